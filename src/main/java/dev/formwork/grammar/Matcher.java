@@ -1,0 +1,53 @@
+package dev.formwork.grammar;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows one document through a grammar. It only ever stands where the document can
+ * still be finished, so its mask is never empty. For one thread at a time.
+ */
+public interface Matcher {
+
+	/** The tokens that may come next, end tokens included where {@link #canEnd()}. */
+	TokenMask mask();
+
+	/** Consumes a text token; returns false, and stays put, if the mask lacks it. */
+	boolean advance(int token);
+
+	/** Consumes bytes; returns false, and stays put, unless all of them may come. */
+	boolean advance(byte[] bytes);
+
+	/** Whether the bytes so far are a whole document. */
+	boolean canEnd();
+
+	/** Whether the document is whole and no byte may follow. */
+	boolean isFinished();
+
+	/** The bytes that must come next, up to the first choice. */
+	byte[] forcedBytes();
+
+	/** The length of the {@link #ending()}, which this does not build. */
+	int endingLength();
+
+	/** The shortest way to finish the document from here. */
+	Ending ending();
+
+	/** The run that has reached its cap here, if any. */
+	@Nullable Cap reachedCap();
+
+	/** The place in the output that is being written, as a JSON pointer. */
+	String pointer();
+
+	/** What may come next, in words. */
+	String expected();
+
+	/** An independent matcher at the same place, cheap enough to try a token with. */
+	Matcher copy();
+
+	enum Cap {
+
+		WHITESPACE, DIGITS
+
+	}
+
+}

@@ -1,0 +1,23 @@
+package dev.formwork.model;
+
+import java.util.List;
+import java.util.Map;
+
+/** Turns a conversation into the prompt that a model was trained to continue. */
+public interface ChatFormat {
+
+	/**
+	 * Renders and tokenizes a conversation, up to the opening of the assistant's turn.
+	 * Control tokens come from the template alone: the same spelling in an argument
+	 * reaches the model as text.
+	 * @param messages in the shape that chat templates read, made of maps, lists,
+	 * strings, numbers, booleans and nulls
+	 * @param variables the template's other variables, such as {@code tools}
+	 * @throws IllegalArgumentException if the template refuses the conversation
+	 */
+	int[] encode(List<Map<String, Object>> messages, Map<String, Object> variables);
+
+	/** The template's source, which shows what conventions the model knows. */
+	String source();
+
+}

@@ -1,0 +1,70 @@
+package dev.formwork.model;
+
+import java.util.List;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A network with its weights. A model is loaded, run and closed on one platform thread,
+ * because MLX allows no other; only the methods that describe it may be called elsewhere.
+ */
+public interface LanguageModel extends AutoCloseable {
+
+	/** The length of a row of logits, which may exceed the vocabulary. */
+	int logitsWidth();
+
+	int contextLength();
+
+	/** The memory that a cache takes once it holds this many tokens. */
+	long cacheBytes(int tokens);
+
+	Cache newCache();
+
+	/**
+	 * Appends each step's tokens to its cache, in one pass over the weights. A backend
+	 * may return before the work is done, so that the caller computes masks meanwhile.
+	 */
+	Pass forward(List<Step> batch);
+
+	@Override
+	void close();
+
+	/** What one sequence has read so far. */
+	interface Cache extends AutoCloseable {
+
+		int length();
+
+		/** An independent cache of the first {@code length} tokens of this one. */
+		Cache copyPrefix(int length);
+
+		@Override
+		void close();
+
+	}
+
+	/**
+	 * One sequence's part in a batch.
+	 *
+	 * @param wantsLogits false for a chunk of a prompt that more chunks follow
+	 */
+	@SuppressWarnings("ArrayRecordComponent")
+	record Step(Cache cache, int[] tokens, boolean wantsLogits) {
+	}
+
+	/** A forward pass under way. It must be closed before the next one starts. */
+	interface Pass extends AutoCloseable {
+
+		/**
+		 * Waits for the logits that follow each step's last token, and writes them by
+		 * token id. Both arrays have one entry for each step of the batch.
+		 * @param wanted the only ids that the caller will read, or null for all
+		 * @param rows where each step's logits go; null for a step that wants none
+		 */
+		void readLogits(int[] @Nullable [] wanted, float[] @Nullable [] rows);
+
+		@Override
+		void close();
+
+	}
+
+}

@@ -1,0 +1,7 @@
+/**
+ * The application's entry point.
+ */
+@NullMarked
+package dev.formwork;
+
+import org.jspecify.annotations.NullMarked;

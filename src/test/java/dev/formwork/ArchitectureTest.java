@@ -1,0 +1,71 @@
+package dev.formwork;
+
+import java.util.Arrays;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+class ArchitectureTest {
+
+	private static final JavaClasses CLASSES = new ClassFileImporter()
+		.withImportOption(new ImportOption.DoNotIncludeTests())
+		.importPackages("dev.formwork");
+
+	@ParameterizedTest
+	@CsvSource(textBlock = """
+			automaton,  ''
+			text,       ''
+			template,   ''
+			tensor,     ''
+			schema,     automaton
+			grammar,    automaton schema text
+			model,      tensor template text
+			constraint, automaton grammar schema text
+			generation, constraint grammar schema model text
+			openai,     generation constraint grammar schema model text
+			admin,      generation constraint grammar schema model text
+			""")
+	void dependenciesPointDownwards(String name, String allowed) {
+		noClasses().that()
+			.resideInAnyPackage(packages(name))
+			.should()
+			.dependOnClassesThat(
+					resideInAPackage("dev.formwork..").and(not(resideInAnyPackage(packages(name + " " + allowed)))))
+			.allowEmptyShould(true)
+			.check(CLASSES);
+	}
+
+	@Test
+	void theCoreIsFreeOfSpring() {
+		noClasses().that()
+			.resideInAnyPackage(packages("automaton schema grammar text template tensor"))
+			.should()
+			.dependOnClassesThat()
+			.resideInAPackage("org.springframework..")
+			.check(CLASSES);
+	}
+
+	@Test
+	void jsonGoesThroughJackson3Alone() {
+		noClasses().should()
+			.dependOnClassesThat()
+			.resideInAnyPackage("com.fasterxml.jackson.databind..", "com.fasterxml.jackson.core..")
+			.check(CLASSES);
+	}
+
+	private static String[] packages(String names) {
+		return Arrays.stream(names.trim().split(" "))
+			.map((name) -> "dev.formwork." + name + "..")
+			.toArray(String[]::new);
+	}
+
+}
