@@ -1,0 +1,15 @@
+package dev.formwork.tensor;
+
+/** The function that opens a feed-forward gate. */
+public enum Activation {
+
+	/** {@code x * sigmoid(x)}. */
+	SILU,
+
+	/**
+	 * {@code x * (1 + tanh(u)) / 2} with {@code u = sqrt(2 / pi) * (x + 0.044715 x^3)},
+	 * which equals {@code x * sigmoid(2 u)}.
+	 */
+	GELU_TANH
+
+}

@@ -1,0 +1,38 @@
+package dev.formwork.tensor;
+
+/**
+ * The device that holds one model's weights and runs its operations. A backend and all
+ * that it makes are used and closed on the platform thread that opened it.
+ * <p>
+ * Weights are copied into the backend's own layout before the call that takes them
+ * returns, and live until the backend is closed.
+ */
+public interface Backend extends AutoCloseable {
+
+	/** {@code jvm} or {@code mlx}. */
+	String name();
+
+	/** How many bytes of weights and caches the device can hold in all. */
+	long memoryLimit();
+
+	/** A tensor of one row that outlives every scope, such as a norm's weight. */
+	Tensor constant(float[] values);
+
+	Matrix matrix(Weights weights);
+
+	/** An empty cache for one layer of one sequence. */
+	KvCache newCache(int heads, int headSize);
+
+	/**
+	 * The memory that such a cache takes once it holds this many tokens. Any thread may
+	 * ask.
+	 */
+	long cacheBytes(int heads, int headSize, int tokens);
+
+	/** Opens the scope of one forward pass. Only one is open at a time. */
+	Scope openScope();
+
+	@Override
+	void close();
+
+}
