@@ -10,9 +10,11 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 import dev.formwork.InstalledTools;
+import dev.formwork.model.hub.TestModels;
 import dev.formwork.template.TemplateException;
 import dev.formwork.text.TinyTokenizers;
 import dev.formwork.text.TokenizerFiles;
@@ -67,6 +69,24 @@ class TemplateChatFormatTest {
 			}
 		}
 		assertThat(String.join(" ", digests)).as(name).isEqualTo(expected);
+	}
+
+	@Test
+	void tokenizesTheRealModelsPromptsAsTransformersDoes() {
+		Path model = TestModels.smallest();
+		ChatFormat format = TemplateChatFormat.load(model, TokenizerFiles.load(model));
+		int[][] expected = JSON.readValue(Path.of("src/test/resources/template/prompt-tokens.json"), int[][].class);
+		assertThat(expected).hasNumberOfRows(CONVERSATIONS.size());
+		for (int i = 0; i < expected.length; i++) {
+			JsonNode conversation = CONVERSATIONS.get(i);
+			Supplier<int[]> tokens = () -> format.encode(messages(conversation), variables(conversation));
+			if (expected[i] == null) {
+				assertThatIllegalArgumentException().isThrownBy(tokens::get);
+			}
+			else {
+				assertThat(tokens.get()).containsExactly(expected[i]);
+			}
+		}
 	}
 
 	@Test
