@@ -13,6 +13,9 @@ public sealed interface Weights {
 
 	int columns();
 
+	/** The type of the real numbers among the weights. */
+	FloatType type();
+
 	/** One value, slowly: the definition that every backend has to agree with. */
 	float get(int row, int column);
 

@@ -1,0 +1,158 @@
+package dev.formwork.tensor.jvm;
+
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+import dev.formwork.tensor.jvm.Kernel.Operands;
+import jdk.incubator.vector.FloatVector;
+
+import static dev.formwork.tensor.jvm.PagedCache.BLOCK_POSITIONS;
+import static dev.formwork.tensor.jvm.Simd.FLOATS;
+import static dev.formwork.tensor.jvm.Simd.LANES;
+import static dev.formwork.tensor.jvm.Simd.PANEL_ROWS;
+import static dev.formwork.tensor.jvm.Simd.VECTOR_BYTES;
+
+/**
+ * One thread's attention, with its scratch space. The queries that share a head of the
+ * cache take the part of the tokens in two matrix products, so that the head is read once
+ * for all of them.
+ */
+final class Attention {
+
+	static final int MAX_QUERIES = 4 * Kernels.MAX_TOKENS;
+
+	private static final Kernels KERNELS = Kernels.of(Encoding.INT16);
+
+	private static final int BAND_ROWS = KERNELS.panelsAtOnce() * PANEL_ROWS;
+
+	private final float[] tile = Kernels.newTile();
+
+	private final float[] normalisers = new float[MAX_QUERIES];
+
+	private float[] queries = {};
+
+	private float[] scores = {};
+
+	private float[] mixed = {};
+
+	void run(Task task, JvmTensor input, float scale, int window, JvmTensor out) {
+		int headSize = task.cache().headSize();
+		int valueRows = PagedCache.valueRows(headSize);
+		int firstBlock = firstSeen(task.position(0), window) / BLOCK_POSITIONS;
+		int positions = task.position(task.count() - 1) + 1 - firstBlock * BLOCK_POSITIONS;
+		// The odd vectors keep the queries' rows from competing for one set of the cache.
+		int stride = Simd.roundUp(positions, BLOCK_POSITIONS) + PANEL_ROWS;
+		this.queries = zeroed(this.queries, task.count() * headSize);
+		this.scores = zeroed(this.scores, task.count() * stride);
+		this.mixed = zeroed(this.mixed, task.count() * valueRows);
+
+		for (int query = 0; query < task.count(); query++) {
+			FloatLoops.scale(input.data(), task.start(query, input), scale, this.queries, query * headSize, headSize);
+		}
+		score(task, firstBlock, positions, stride);
+		for (int query = 0; query < task.count(); query++) {
+			softmax(task, query, window, firstBlock, stride);
+		}
+		mix(task, firstBlock, positions, stride);
+		for (int query = 0; query < task.count(); query++) {
+			FloatLoops.scale(this.mixed, query * valueRows, this.normalisers[query], out.data(), task.start(query, out),
+					headSize);
+		}
+	}
+
+	private void score(Task task, int firstBlock, int positions, int stride) {
+		int headSize = task.cache().headSize();
+		Operands operands = new Operands(this.queries, headSize, this.scores, stride, (long) headSize * VECTOR_BYTES);
+		for (int at = 0; at < positions; at += BAND_ROWS) {
+			KERNELS.multiply(operands, task.cache().keys(firstBlock + at / BLOCK_POSITIONS, task.head()),
+					at % BLOCK_POSITIONS / PANEL_ROWS, headSize, task.count(), 0, at, this.tile);
+		}
+	}
+
+	/**
+	 * Turns one query's scores into the weights of the values' integers, with zero for the
+	 * positions that it does not see.
+	 */
+	private void softmax(Task task, int query, int window, int firstBlock, int stride) {
+		int row = query * stride;
+		int from = row + firstSeen(task.position(query), window) - firstBlock * BLOCK_POSITIONS;
+		int to = row + task.position(query) + 1 - firstBlock * BLOCK_POSITIONS;
+		int blocks = Math.ceilDiv(to - row, BLOCK_POSITIONS);
+		int count = Simd.roundUp(to - row, LANES);
+		for (int block = 0; block < blocks; block++) {
+			applyScales(row + block * BLOCK_POSITIONS, task.cache().keyScales(firstBlock + block, task.head()));
+		}
+		fillOutside(row, from, to, row + count, Float.NEGATIVE_INFINITY);
+		FloatLoops.exponentiate(this.scores, row, count, FloatLoops.max(this.scores, row, count));
+		fillOutside(row, from, to, row + count, 0);
+		this.normalisers[query] = 1 / FloatLoops.sum(this.scores, row, count);
+		for (int block = 0; block < blocks; block++) {
+			applyScales(row + block * BLOCK_POSITIONS, task.cache().valueScales(firstBlock + block, task.head()));
+		}
+		// Again, since the scales of positions that were never written may be anything.
+		fillOutside(row, from, to, row + stride, 0);
+	}
+
+	private void mix(Task task, int firstBlock, int positions, int stride) {
+		int valueRows = PagedCache.valueRows(task.cache().headSize());
+		Operands operands = new Operands(this.scores, stride, this.mixed, valueRows,
+				(long) BLOCK_POSITIONS * VECTOR_BYTES);
+		for (int at = 0; at < positions; at += BLOCK_POSITIONS) {
+			long values = task.cache().values(firstBlock + at / BLOCK_POSITIONS, task.head());
+			for (int row = 0; row < valueRows; row += BAND_ROWS) {
+				KERNELS.multiply(operands, values, row / PANEL_ROWS, Math.min(BLOCK_POSITIONS, positions - at),
+						task.count(), at, row, this.tile);
+			}
+		}
+	}
+
+	private void applyScales(int at, long scales) {
+		for (int i = 0; i < BLOCK_POSITIONS; i += LANES) {
+			FloatVector
+				.fromMemorySegment(FLOATS, NativeMemory.ALL, scales + (long) i * Float.BYTES, ByteOrder.LITTLE_ENDIAN)
+				.mul(FloatVector.fromArray(FLOATS, this.scores, at + i))
+				.intoArray(this.scores, at + i);
+		}
+	}
+
+	private void fillOutside(int start, int from, int to, int end, float value) {
+		Arrays.fill(this.scores, start, from, value);
+		Arrays.fill(this.scores, to, end, value);
+	}
+
+	private static int firstSeen(int position, int window) {
+		return Math.max(0, position + 1 - window);
+	}
+
+	private static float[] zeroed(float[] array, int length) {
+		if (array.length < length) {
+			return new float[2 * length];
+		}
+		Arrays.fill(array, 0, length, 0);
+		return array;
+	}
+
+	/**
+	 * Some of the queries that one span has for one head of its cache. A span's queries
+	 * are numbered row by row, and within a row by query head.
+	 *
+	 * @param sharing how many query heads share the cache's head
+	 * @param firstRow the span's first row in the tensor of queries
+	 * @param firstPosition that row's position
+	 * @param first the number of the first of these queries
+	 */
+	record Task(PagedCache cache, int head, int sharing, int firstRow, int firstPosition, int first, int count) {
+
+		int position(int query) {
+			return this.firstPosition + (this.first + query) / this.sharing;
+		}
+
+		int start(int query, JvmTensor tensor) {
+			int number = this.first + query;
+			return tensor.start(this.firstRow + number / this.sharing)
+					+ (this.head * this.sharing + number % this.sharing) * this.cache.headSize();
+		}
+
+	}
+
+}

@@ -1,0 +1,118 @@
+package dev.formwork.tensor.jvm;
+
+import java.lang.System.Logger.Level;
+import java.lang.management.ManagementFactory;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+
+import com.sun.management.OperatingSystemMXBean;
+import dev.formwork.tensor.Backend;
+import dev.formwork.tensor.KvCache;
+import dev.formwork.tensor.Matrix;
+import dev.formwork.tensor.Scope;
+import dev.formwork.tensor.Tensor;
+import dev.formwork.tensor.Weights;
+
+/** The backend that needs nothing but the JVM. */
+public final class JvmBackend implements Backend {
+
+	private static final System.Logger LOG = System.getLogger(JvmBackend.class.getName());
+
+	private final NativeMemory memory = new NativeMemory();
+
+	private final FloatPool pool = new FloatPool();
+
+	private final Map<Encoding, PanelMatrix> matrixByEncoding = new HashMap<>();
+
+	private final Workers workers;
+
+	private final MatrixProduct product;
+
+	private final Attention[] attentionByWorker;
+
+	private JvmBackend(int threads) {
+		this.workers = new Workers(threads);
+		this.product = new MatrixProduct(this.workers);
+		this.attentionByWorker = Stream.generate(Attention::new).limit(threads).toArray(Attention[]::new);
+	}
+
+	/** Opens a backend that uses every core. */
+	public static JvmBackend open() {
+		return open(Runtime.getRuntime().availableProcessors());
+	}
+
+	/**
+	 * @param threads how many compute, the calling thread included
+	 */
+	public static JvmBackend open(int threads) {
+		if (ModuleLayer.boot().findModule("jdk.incubator.vector").isEmpty()) {
+			throw new IllegalStateException(
+					"The JVM backend needs the Vector API: start Java with --add-modules=jdk.incubator.vector");
+		}
+		return new JvmBackend(threads);
+	}
+
+	@Override
+	public String name() {
+		return "jvm";
+	}
+
+	@Override
+	public long memoryLimit() {
+		return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+	}
+
+	/** The bytes that weights and open caches take. */
+	public long bytesInUse() {
+		return this.memory.bytesInUse();
+	}
+
+	@Override
+	public Tensor constant(float[] values) {
+		return new JvmTensor(Arrays.copyOf(values, Simd.padded(values.length)), 1, values.length);
+	}
+
+	@Override
+	public Matrix matrix(Weights weights) {
+		PanelMatrix matrix = new PanelMatrix(weights, this.memory, this.workers);
+		this.matrixByEncoding.putIfAbsent(matrix.encoding(), matrix);
+		return matrix;
+	}
+
+	@Override
+	public KvCache newCache(int heads, int headSize) {
+		return new PagedCache(this.memory, heads, headSize);
+	}
+
+	@Override
+	public long cacheBytes(int heads, int headSize, int tokens) {
+		return PagedCache.bytes(heads, headSize, tokens);
+	}
+
+	@Override
+	public Scope openScope() {
+		this.memory.requireOpen();
+		return new JvmScope(this.workers, this.pool, this.product, this.attentionByWorker);
+	}
+
+	@Override
+	public void warmUp() {
+		if (WarmUp.run(this, this.matrixByEncoding.values())) {
+			LOG.log(Level.INFO, "The JVM backend runs on {0} threads with {1}-bit vectors", this.workers.threads(),
+					Simd.FLOATS.vectorBitSize());
+		}
+		else {
+			LOG.log(Level.WARNING, "The vector kernels are not compiled yet. If generation stays slow, the optimising"
+					+ " compiler is off (-XX:TieredStopAtLevel) or the processor lacks fused multiply-add");
+		}
+	}
+
+	@Override
+	public void close() {
+		this.workers.close();
+		this.memory.close();
+	}
+
+}

@@ -1,0 +1,83 @@
+package dev.formwork.tensor.jvm;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.stream.Stream;
+
+import dev.formwork.tensor.jvm.Kernel.Operands;
+
+/**
+ * Shares a product among the workers. The unit of work is a <em>band</em> of the matrix,
+ * as many rows as the kernels take at once, which is read from memory once and then stays
+ * in the core's cache while the tokens pass by.
+ */
+final class MatrixProduct {
+
+	/** Splits a long prompt, so that a small matrix still has work for every core. */
+	private static final int TOKENS_PER_ITEM = 8 * Kernels.MAX_TOKENS;
+
+	private final Workers workers;
+
+	private final float[][] tiles;
+
+	private float[] groupSums = {};
+
+	MatrixProduct(Workers workers) {
+		this.workers = workers;
+		this.tiles = Stream.generate(Kernels::newTile).limit(workers.threads()).toArray(float[][]::new);
+	}
+
+	void multiply(JvmTensor x, PanelMatrix matrix, JvmTensor out) {
+		Operands operands = operands(x, matrix, out);
+		int blocks = Math.ceilDiv(x.rows(), TOKENS_PER_ITEM);
+		int bands = Math.ceilDiv(matrix.rows(), bandRows(matrix));
+		this.workers.forEach(bands * blocks, (long) x.rows() * matrix.rows() * matrix.columns(), (item, worker) -> {
+			int token = item % blocks * TOKENS_PER_ITEM;
+			multiplyBand(operands, matrix, item / blocks, token, Math.min(TOKENS_PER_ITEM, x.rows() - token), worker);
+		});
+	}
+
+	/** Computes only these bands of the output. */
+	void multiply(JvmTensor x, PanelMatrix matrix, BitSet bands, JvmTensor out) {
+		Operands operands = operands(x, matrix, out);
+		int[] chosen = bands.stream().toArray();
+		this.workers.forEach(chosen.length, (long) x.rows() * chosen.length * bandRows(matrix) * matrix.columns(),
+				(item, worker) -> multiplyBand(operands, matrix, chosen[item], 0, x.rows(), worker));
+	}
+
+	static int bandRows(PanelMatrix matrix) {
+		return matrix.kernels().panelsAtOnce() * Simd.PANEL_ROWS;
+	}
+
+	private void multiplyBand(Operands operands, PanelMatrix matrix, int band, int token, int tokens, int worker) {
+		int bandRows = bandRows(matrix);
+		int outAt = token * operands.outStride() + band * bandRows;
+		for (int i = 0; i < tokens; i++) {
+			int start = outAt + i * operands.outStride();
+			Arrays.fill(operands.out(), start, start + bandRows, 0);
+		}
+		Kernels kernels = matrix.kernels();
+		kernels.multiply(operands, matrix.address(), band * kernels.panelsAtOnce(), matrix.columns(), tokens,
+				token * operands.xStride(), outAt, this.tiles[worker]);
+	}
+
+	private Operands operands(JvmTensor x, PanelMatrix matrix, JvmTensor out) {
+		if (matrix.encoding().isAffine()) {
+			sumGroups(x, matrix.groupSize());
+		}
+		return new Operands(x.data(), x.stride(), out.data(), out.stride(), matrix.streamBytes(), matrix.scales(),
+				matrix.groupSize(), this.groupSums);
+	}
+
+	/** Strides and group sizes are such that no group straddles two rows. */
+	private void sumGroups(JvmTensor x, int groupSize) {
+		int groups = x.rows() * x.stride() / groupSize;
+		if (this.groupSums.length < groups) {
+			this.groupSums = new float[2 * groups];
+		}
+		for (int group = 0; group < groups; group++) {
+			this.groupSums[group] = FloatLoops.sum(x.data(), group * groupSize, groupSize);
+		}
+	}
+
+}

@@ -1,0 +1,133 @@
+package dev.formwork.tensor.jvm;
+
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+import org.jspecify.annotations.Nullable;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+/**
+ * One backend's memory outside the heap, handed out as plain addresses.
+ * <p>
+ * It comes from {@code malloc} and not from an arena, because an arena zeroes its memory
+ * before Linux can be asked for huge pages, and every token reads all of the weights.
+ */
+final class NativeMemory implements AutoCloseable {
+
+	/** The whole address space. Being a constant, it costs a hot loop no checks. */
+	static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
+	private static final long CACHE_LINE = 64;
+
+	private static final long HUGE_PAGE = 2L << 20;
+
+	private static final long SLAB_BYTES = 64L << 20;
+
+	private static final int MADV_HUGEPAGE = 14;
+
+	private static final MethodHandle MALLOC = bind("malloc", FunctionDescriptor.of(JAVA_LONG, JAVA_LONG));
+
+	private static final MethodHandle FREE = bind("free", FunctionDescriptor.ofVoid(JAVA_LONG));
+
+	private static final @Nullable MethodHandle MADVISE = "Linux".equals(System.getProperty("os.name"))
+			? bind("madvise", FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT)) : null;
+
+	private final List<Long> slabs = new ArrayList<>();
+
+	private final Map<Long, Deque<Long>> recycledBySize = new HashMap<>();
+
+	private long next;
+
+	private long limit;
+
+	private long bytesInUse;
+
+	private boolean closed;
+
+	/** Memory of undefined content that starts on a cache line. */
+	long allocate(long bytes) {
+		requireOpen();
+		Deque<Long> recycled = this.recycledBySize.get(bytes);
+		long address = (recycled == null || recycled.isEmpty()) ? carve(alignUp(bytes, CACHE_LINE)) : recycled.pop();
+		this.bytesInUse += bytes;
+		return address;
+	}
+
+	/** Keeps memory for the next request of the same size. */
+	void recycle(long address, long bytes) {
+		this.recycledBySize.computeIfAbsent(bytes, (_) -> new ArrayDeque<>()).push(address);
+		this.bytesInUse -= bytes;
+	}
+
+	long bytesInUse() {
+		return this.bytesInUse;
+	}
+
+	void requireOpen() {
+		if (this.closed) {
+			throw new IllegalStateException("The backend is closed");
+		}
+	}
+
+	private long carve(long bytes) {
+		if (bytes > SLAB_BYTES / 4) {
+			return newSlab(bytes);
+		}
+		if (this.next + bytes > this.limit) {
+			this.next = newSlab(SLAB_BYTES);
+			this.limit = this.next + SLAB_BYTES;
+		}
+		this.next += bytes;
+		return this.next - bytes;
+	}
+
+	private long newSlab(long bytes) {
+		long slab = (long) call(MALLOC, bytes + HUGE_PAGE);
+		if (slab == 0) {
+			throw new IllegalStateException("The system has no room for " + (bytes >> 20) + " MiB more");
+		}
+		this.slabs.add(slab);
+		long start = alignUp(slab, HUGE_PAGE);
+		if (MADVISE != null) {
+			// Only advice: a kernel without huge pages refuses it, and nothing is lost.
+			call(MADVISE, start, bytes, MADV_HUGEPAGE);
+		}
+		return start;
+	}
+
+	@Override
+	public void close() {
+		this.closed = true;
+		this.slabs.forEach((slab) -> call(FREE, slab));
+		this.slabs.clear();
+	}
+
+	private static long alignUp(long value, long alignment) {
+		return (value + alignment - 1) & -alignment;
+	}
+
+	private static MethodHandle bind(String name, FunctionDescriptor descriptor) {
+		Linker linker = Linker.nativeLinker();
+		return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), descriptor);
+	}
+
+	private static Object call(MethodHandle function, Object... arguments) {
+		try {
+			return function.invokeWithArguments(arguments);
+		}
+		catch (Throwable ex) {
+			throw new IllegalStateException("A call to the C library failed", ex);
+		}
+	}
+
+}

@@ -1,0 +1,198 @@
+package dev.formwork.tensor.jvm;
+
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+
+import dev.formwork.tensor.KvCache;
+
+import static dev.formwork.tensor.jvm.NativeMemory.ALL;
+import static dev.formwork.tensor.jvm.Simd.PANEL_ROWS;
+import static dev.formwork.tensor.jvm.Simd.VECTOR_BYTES;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
+
+/**
+ * Keys and values in blocks of positions, which copies share until one of them writes.
+ * <p>
+ * In a block, each head has two small matrices in the layout of {@link PanelMatrix}, so
+ * that attention runs on the same kernels: the keys with a row for each position, and the
+ * values with a column for each. Numbers are 16-bit integers with a scale for each key and
+ * each value. That is the size of half floats, at more precision and no risk of overflow.
+ */
+final class PagedCache implements KvCache {
+
+	static final int BLOCK_POSITIONS = 64;
+
+	private static final int SCALES_BYTES = BLOCK_POSITIONS * Float.BYTES;
+
+	/** The kernels read a 16-bit integer as the high half of a 32-bit one. */
+	private static final float HIGH_HALF = 0x1p-16f;
+
+	private final NativeMemory memory;
+
+	private final int heads;
+
+	private final int headSize;
+
+	private final long headBytes;
+
+	private final List<Block> blocks = new ArrayList<>();
+
+	private int length;
+
+	PagedCache(NativeMemory memory, int heads, int headSize) {
+		this.memory = memory;
+		this.heads = heads;
+		this.headSize = headSize;
+		this.headBytes = headBytes(headSize);
+	}
+
+	static long bytes(int heads, int headSize, int positions) {
+		return heads * headBytes(headSize) * Math.ceilDiv(positions, BLOCK_POSITIONS);
+	}
+
+	/** The rows of a block's matrix of values, which the kernels take two panels at once. */
+	static int valueRows(int headSize) {
+		return Simd.roundUp(headSize, 2 * PANEL_ROWS);
+	}
+
+	private static long headBytes(int headSize) {
+		return 2L * SCALES_BYTES + (long) BLOCK_POSITIONS * (headSize + valueRows(headSize)) * Short.BYTES;
+	}
+
+	int heads() {
+		return this.heads;
+	}
+
+	int headSize() {
+		return this.headSize;
+	}
+
+	int length() {
+		return this.length;
+	}
+
+	long keys(int block, int head) {
+		return this.blocks.get(block).address + head * this.headBytes;
+	}
+
+	long keyScales(int block, int head) {
+		return keys(block, head) + (long) BLOCK_POSITIONS * this.headSize * Short.BYTES;
+	}
+
+	long valueScales(int block, int head) {
+		return keyScales(block, head) + SCALES_BYTES;
+	}
+
+	long values(int block, int head) {
+		return valueScales(block, head) + SCALES_BYTES;
+	}
+
+	/** Makes these positions the cache's last, in blocks that no copy shares. */
+	void prepareToWrite(int from, int to) {
+		requireHolds(from);
+		truncate(from);
+		if (from % BLOCK_POSITIONS != 0 && this.blocks.getLast().owners > 1) {
+			Block copy = new Block(this.memory.allocate(blockBytes()));
+			MemorySegment.copy(ALL, this.blocks.getLast().address, ALL, copy.address, blockBytes());
+			release(this.blocks.set(this.blocks.size() - 1, copy));
+		}
+		while (this.blocks.size() * BLOCK_POSITIONS < to) {
+			this.blocks.add(new Block(this.memory.allocate(blockBytes())));
+		}
+		this.length = to;
+	}
+
+	/** Writes one prepared position. Threads may write different positions at once. */
+	void write(int position, float[] keys, float[] values, int at) {
+		int block = position / BLOCK_POSITIONS;
+		int slot = position % BLOCK_POSITIONS;
+		for (int head = 0; head < this.heads; head++) {
+			int from = at + head * this.headSize;
+			float toInteger = writeScale(keys, from, keyScales(block, head), slot);
+			long key = keys(block, head) + offset(slot, 0, this.headSize);
+			for (int i = 0; i < this.headSize; i++) {
+				ALL.set(JAVA_SHORT_UNALIGNED, key + (long) i * VECTOR_BYTES, round(keys[from + i] * toInteger));
+			}
+			toInteger = writeScale(values, from, valueScales(block, head), slot);
+			long value = values(block, head);
+			for (int i = 0; i < this.headSize; i++) {
+				ALL.set(JAVA_SHORT_UNALIGNED, value + offset(i, slot, BLOCK_POSITIONS),
+						round(values[from + i] * toInteger));
+			}
+		}
+	}
+
+	/** Stores the scale of one head's numbers, and returns what makes integers of them. */
+	private float writeScale(float[] numbers, int from, long scales, int slot) {
+		// The bits of floats without their signs are ordered as the magnitudes are.
+		int largestBits = 0;
+		for (int i = from; i < from + this.headSize; i++) {
+			largestBits = Math.max(largestBits, Float.floatToRawIntBits(numbers[i]) & Integer.MAX_VALUE);
+		}
+		float step = Float.intBitsToFloat(largestBits) / Short.MAX_VALUE;
+		ALL.set(JAVA_FLOAT_UNALIGNED, scales + (long) slot * Float.BYTES, step * HIGH_HALF);
+		return (step >= Float.MIN_NORMAL) ? 1 / step : 0;
+	}
+
+	/** Adding the constant leaves the nearest integer in a float's low bits. */
+	private static short round(float value) {
+		return (short) Float.floatToRawIntBits(value + 0x1.8p23f);
+	}
+
+	private static int offset(int row, int column, int columns) {
+		return (row / PANEL_ROWS * columns + column) * VECTOR_BYTES + Encoding.INT16.offsetOfReal(row % PANEL_ROWS);
+	}
+
+	@Override
+	public KvCache copyPrefix(int length) {
+		requireHolds(length);
+		PagedCache copy = new PagedCache(this.memory, this.heads, this.headSize);
+		copy.blocks.addAll(this.blocks.subList(0, Math.ceilDiv(length, BLOCK_POSITIONS)));
+		copy.blocks.forEach((block) -> block.owners++);
+		copy.length = length;
+		return copy;
+	}
+
+	void requireHolds(int positions) {
+		if (positions < 0 || positions > this.length) {
+			throw new IllegalArgumentException("The cache holds " + this.length + " positions, not " + positions);
+		}
+	}
+
+	private void truncate(int positions) {
+		while (this.blocks.size() > Math.ceilDiv(positions, BLOCK_POSITIONS)) {
+			release(this.blocks.removeLast());
+		}
+		this.length = positions;
+	}
+
+	private void release(Block block) {
+		if (--block.owners == 0) {
+			this.memory.recycle(block.address, blockBytes());
+		}
+	}
+
+	private long blockBytes() {
+		return this.heads * this.headBytes;
+	}
+
+	@Override
+	public void close() {
+		truncate(0);
+	}
+
+	private static final class Block {
+
+		private final long address;
+
+		private int owners = 1;
+
+		Block(long address) {
+			this.address = address;
+		}
+
+	}
+
+}

@@ -1,0 +1,184 @@
+package dev.formwork.tensor.jvm;
+
+import java.lang.foreign.MemorySegment;
+
+import dev.formwork.tensor.FloatType;
+import dev.formwork.tensor.Matrix;
+import dev.formwork.tensor.Weights;
+import dev.formwork.tensor.jvm.Encoding.Reals;
+
+import static dev.formwork.tensor.jvm.NativeMemory.ALL;
+import static dev.formwork.tensor.jvm.Simd.LANES;
+import static dev.formwork.tensor.jvm.Simd.PANEL_ROWS;
+import static dev.formwork.tensor.jvm.Simd.VECTOR_BYTES;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
+
+/**
+ * Weights laid out so that a vector's lanes are rows. A product then reads memory front to
+ * back, never sums across lanes, and applies a group's scales to a whole vector at once.
+ * <p>
+ * A <em>panel</em> is two vectors' worth of rows, stored column after column as a
+ * <em>stream</em>. A 32-bit lane holds a row of the panel's first half in its low 16 bits,
+ * and a row of the second half in its high ones. Codes of 8 or 4 bits leave room there for
+ * two or four panels, which share a stream. Scales and biases follow the streams, by panel
+ * and then by group. The values are exactly the checkpoint's.
+ */
+final class PanelMatrix implements Matrix {
+
+	private final int rows;
+
+	private final int columns;
+
+	private final FloatType type;
+
+	private final Encoding encoding;
+
+	private final Kernels kernels;
+
+	private final int groupSize;
+
+	private final long address;
+
+	private final long scales;
+
+	PanelMatrix(Weights weights, NativeMemory memory, Workers workers) {
+		this.rows = weights.rows();
+		this.columns = weights.columns();
+		this.type = weights.type();
+		this.groupSize = (weights instanceof Weights.Affine affine) ? affine.groupSize() : 0;
+		// Codes of other widths are widened, and cost the memory of the next width up.
+		int codeBits = (weights instanceof Weights.Affine affine) ? ((affine.bits() <= 4) ? 4 : 8) : 0;
+		this.encoding = new Encoding(Reals.of(this.type), codeBits);
+		this.kernels = Kernels.of(this.encoding);
+		int panels = Simd.padded(this.rows) / PANEL_ROWS;
+		int streams = panels / this.encoding.panelsPerStream();
+		long weightBytes = streams * streamBytes();
+		this.address = memory.allocate(weightBytes + panels * scaleBytesPerPanel());
+		this.scales = this.address + weightBytes;
+		workers.forEach(streams, weightBytes, (stream, _) -> pack(weights, stream));
+	}
+
+	@Override
+	public int rows() {
+		return this.rows;
+	}
+
+	@Override
+	public int columns() {
+		return this.columns;
+	}
+
+	Encoding encoding() {
+		return this.encoding;
+	}
+
+	Kernels kernels() {
+		return this.kernels;
+	}
+
+	long address() {
+		return this.address;
+	}
+
+	long streamBytes() {
+		return (long) this.columns * this.encoding.columnBytes();
+	}
+
+	long scales() {
+		return this.scales;
+	}
+
+	int groupSize() {
+		return this.groupSize;
+	}
+
+	void readRow(int row, float[] out, int at) {
+		long stream = streamOf(row);
+		if (!this.encoding.isAffine()) {
+			long first = stream + this.encoding.offsetOfReal(row % PANEL_ROWS);
+			for (int column = 0; column < this.columns; column++) {
+				out[at + column] = real(first + (long) column * this.encoding.columnBytes());
+			}
+			return;
+		}
+		int shift = codeShift(row);
+		int mask = (1 << this.encoding.codeBits()) - 1;
+		for (int first = 0; first < this.columns; first += this.groupSize) {
+			float scale = real(scaleOf(row, first / this.groupSize));
+			float bias = real(scaleOf(row, first / this.groupSize) + this.encoding.realsBytes());
+			for (int column = first; column < first + this.groupSize; column++) {
+				int word = ALL.get(JAVA_INT_UNALIGNED, wordOf(stream, row, column));
+				out[at + column] = scale * ((word >>> shift) & mask) + bias;
+			}
+		}
+	}
+
+	private void pack(Weights weights, int stream) {
+		int panels = this.encoding.panelsPerStream();
+		int firstRow = stream * panels * PANEL_ROWS;
+		ALL.asSlice(streamOf(firstRow), streamBytes()).fill((byte) 0);
+		ALL.asSlice(scaleOf(firstRow, 0), panels * scaleBytesPerPanel()).fill((byte) 0);
+		for (int row = firstRow; row < Math.min(this.rows, firstRow + panels * PANEL_ROWS); row++) {
+			switch (weights) {
+				case Weights.Dense dense -> copyReals(dense.data(), row, this.columns,
+						streamOf(row) + this.encoding.offsetOfReal(row % PANEL_ROWS), this.encoding.columnBytes());
+				case Weights.Affine affine -> packCodes(affine, row);
+			}
+		}
+	}
+
+	private void packCodes(Weights.Affine weights, int row) {
+		long stream = streamOf(row);
+		int shift = codeShift(row);
+		for (int column = 0; column < this.columns; column++) {
+			long word = wordOf(stream, row, column);
+			ALL.set(JAVA_INT_UNALIGNED, word, ALL.get(JAVA_INT_UNALIGNED, word) | (weights.code(row, column) << shift));
+		}
+		int groups = this.columns / this.groupSize;
+		int realsBytes = this.encoding.realsBytes();
+		copyReals(weights.scales(), row, groups, scaleOf(row, 0), 2L * realsBytes);
+		copyReals(weights.biases(), row, groups, scaleOf(row, 0) + realsBytes, 2L * realsBytes);
+	}
+
+	/** Scatters one row of a source that has {@code count} numbers in each. */
+	private void copyReals(MemorySegment source, int row, int count, long target, long step) {
+		long first = (long) row * count;
+		if (this.type == FloatType.F32) {
+			for (int i = 0; i < count; i++) {
+				ALL.set(JAVA_INT_UNALIGNED, target + i * step, source.getAtIndex(JAVA_INT_UNALIGNED, first + i));
+			}
+			return;
+		}
+		for (int i = 0; i < count; i++) {
+			ALL.set(JAVA_SHORT_UNALIGNED, target + i * step, source.getAtIndex(JAVA_SHORT_UNALIGNED, first + i));
+		}
+	}
+
+	private float real(long address) {
+		return this.type.get(ALL, address / this.type.bytes());
+	}
+
+	private long streamOf(int row) {
+		return this.address + row / PANEL_ROWS / this.encoding.panelsPerStream() * streamBytes();
+	}
+
+	private static long wordOf(long stream, int row, int column) {
+		return stream + (long) column * VECTOR_BYTES + (long) (row % LANES) * Integer.BYTES;
+	}
+
+	private int codeShift(int row) {
+		int panelInStream = row / PANEL_ROWS % this.encoding.panelsPerStream();
+		return row % PANEL_ROWS / LANES * Short.SIZE + panelInStream * this.encoding.codeBits();
+	}
+
+	private long scaleOf(int row, int group) {
+		return this.scales + row / PANEL_ROWS * scaleBytesPerPanel() + 2L * group * this.encoding.realsBytes()
+				+ this.encoding.offsetOfReal(row % PANEL_ROWS);
+	}
+
+	private long scaleBytesPerPanel() {
+		return this.encoding.isAffine() ? 2L * (this.columns / this.groupSize) * this.encoding.realsBytes() : 0;
+	}
+
+}
