@@ -1,0 +1,232 @@
+"""Configs of tiny models, each spelled the way that its family's published ones are.
+
+That includes what they leave out, so that a loader's defaults are tested too.
+"""
+
+from typing import Any
+
+Config = dict[str, Any]
+
+SHAPE: Config = {
+    "vocab_size": 67,
+    "hidden_size": 40,
+    "intermediate_size": 72,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "max_position_embeddings": 256,
+    "bos_token_id": 1,
+    "eos_token_id": 2,
+}
+
+LLAMA3_ROPE: Config = {
+    "rope_theta": 500000.0,
+    "rope_scaling": {
+        "rope_type": "llama3",
+        "factor": 32.0,
+        "low_freq_factor": 1.0,
+        "high_freq_factor": 4.0,
+        "original_max_position_embeddings": 128,
+    },
+}
+
+GEMMA4_ROPE: Config = {
+    "rope_parameters": {
+        "full_attention": {"rope_type": "proportional", "partial_rotary_factor": 0.25, "rope_theta": 1e6},
+        "sliding_attention": {"rope_type": "default", "rope_theta": 1e4},
+    }
+}
+
+GEMMA4: Config = {
+    **SHAPE,
+    **GEMMA4_ROPE,
+    "head_dim": 16,
+    "global_head_dim": 32,
+    "sliding_window": 9,
+    "final_logit_softcapping": 3.0,
+    "tie_word_embeddings": True,
+}
+
+VISION: Config = {
+    "hidden_size": 8,
+    "intermediate_size": 8,
+    "num_hidden_layers": 1,
+    "num_attention_heads": 2,
+    "image_size": 8,
+    "patch_size": 4,
+}
+
+# By name: the config, and the type that the weights are stored in.
+TINY: dict[str, tuple[Config, str]] = {
+    "llama": (
+        {**SHAPE, **LLAMA3_ROPE, "model_type": "llama", "head_dim": 16, "rms_norm_eps": 1e-5},
+        "bfloat16",
+    ),
+    "qwen2": (
+        {
+            **SHAPE,
+            "model_type": "qwen2",
+            "rope_theta": 1e6,
+            "sliding_window": 4,
+            "use_sliding_window": False,
+            "max_window_layers": 1,
+            "tie_word_embeddings": True,
+        },
+        "float16",
+    ),
+    "qwen3": (
+        {
+            **SHAPE,
+            "model_type": "qwen3",
+            "head_dim": 24,
+            "rope_theta": 1e4,
+            "rope_scaling": {"rope_type": "yarn", "factor": 4.0, "original_max_position_embeddings": 64},
+            "sliding_window": None,
+            "tie_word_embeddings": True,
+        },
+        "float32",
+    ),
+    "mistral": ({**SHAPE, "model_type": "mistral", "sliding_window": 9}, "bfloat16"),
+    "ministral3-multimodal": (
+        {
+            "model_type": "mistral3",
+            "text_config": {
+                **SHAPE,
+                "model_type": "ministral3",
+                "head_dim": 16,
+                "sliding_window": None,
+                "tie_word_embeddings": True,
+                "rms_norm_eps": 1e-5,
+                "rope_parameters": {
+                    "rope_type": "yarn",
+                    "rope_theta": 1e6,
+                    "factor": 2.0,
+                    "mscale": 1.0,
+                    "mscale_all_dim": 1.0,
+                    "llama_4_scaling_beta": 0.1,
+                    "original_max_position_embeddings": 128,
+                },
+            },
+            "vision_config": {**VISION, "model_type": "pixtral", "head_dim": 4},
+        },
+        "bfloat16",
+    ),
+    "gemma3": (
+        {
+            **SHAPE,
+            "model_type": "gemma3_text",
+            "num_hidden_layers": 3,
+            "num_key_value_heads": 1,
+            "head_dim": 16,
+            "query_pre_attn_scalar": 12,
+            "rope_local_base_freq": 1000,
+            "rope_scaling": None,
+            "sliding_window": 9,
+            "sliding_window_pattern": 2,
+        },
+        "bfloat16",
+    ),
+    "gemma3-multimodal": (
+        {
+            "model_type": "gemma3",
+            "mm_tokens_per_image": 4,
+            "text_config": {
+                "model_type": "gemma3_text",
+                "vocab_size": 67,
+                "hidden_size": 24,
+                "intermediate_size": 40,
+                "num_hidden_layers": 7,
+                "head_dim": 8,
+                "rope_scaling": {"factor": 8.0, "rope_type": "linear"},
+                "sliding_window": 9,
+            },
+            "vision_config": {**VISION, "model_type": "siglip_vision_model", "vision_use_head": False},
+        },
+        "bfloat16",
+    ),
+    # As the E2B and E4B sizes: embeddings for each layer, and shared caches.
+    "gemma4-small": (
+        {
+            **GEMMA4,
+            "model_type": "gemma4_text",
+            "num_hidden_layers": 5,
+            "intermediate_size": 40,
+            "layer_types": [f"{kind}_attention" for kind in ("sliding", "full", "sliding", "sliding", "full")],
+            "hidden_size_per_layer_input": 12,
+            "vocab_size_per_layer_input": 67,
+            "num_kv_shared_layers": 2,
+            "use_double_wide_mlp": True,
+        },
+        "bfloat16",
+    ),
+    # As the 12B size: full layers whose values are their keys.
+    "gemma4-multimodal": (
+        {
+            "model_type": "gemma4_unified",
+            "text_config": {
+                **GEMMA4,
+                "model_type": "gemma4_unified_text",
+                "num_hidden_layers": 3,
+                "layer_types": ["sliding_attention", "sliding_attention", "full_attention"],
+                "attention_k_eq_v": True,
+                "num_global_key_value_heads": 1,
+                "hidden_size_per_layer_input": 0,
+                "num_kv_shared_layers": 0,
+                "use_bidirectional_attention": "vision",
+            },
+            "vision_config": {
+                "patch_size": 2,
+                "pooling_kernel_size": 1,
+                "mm_embed_dim": 8,
+                "mm_posemb_size": 4,
+                "output_proj_dims": 8,
+            },
+        },
+        "bfloat16",
+    ),
+}
+
+WIDE: Config = {**SHAPE, "hidden_size": 128, "intermediate_size": 128, "head_dim": 32, "rms_norm_eps": 1e-6}
+
+# By name: the config, the type, and the bits and group size for mlx-lm to quantize to.
+QUANTIZED: dict[str, tuple[Config, str, int, int]] = {
+    "llama-4bit": (
+        {**WIDE, **LLAMA3_ROPE, "model_type": "llama", "tie_word_embeddings": True},
+        "float16",
+        4,
+        64,
+    ),
+    "qwen3-8bit": (
+        {**WIDE, "model_type": "qwen3", "num_hidden_layers": 1, "rope_theta": 1e6, "tie_word_embeddings": False},
+        "bfloat16",
+        8,
+        32,
+    ),
+    "gemma4-mixed": (
+        {
+            "model_type": "gemma4_unified",
+            "vocab_size": 67,
+            "text_config": {
+                **TINY["gemma4-multimodal"][0]["text_config"],
+                **WIDE,
+                "global_head_dim": 64,
+                "use_double_wide_mlp": False,
+                "layer_types": ["sliding_attention", "full_attention"],
+            },
+            "vision_config": TINY["gemma4-multimodal"][0]["vision_config"],
+        },
+        "bfloat16",
+        4,
+        128,
+    ),
+}
+
+# What a "mixed" checkpoint does to single layers instead, by the end of their path.
+OVERRIDES: dict[str, bool | dict[str, int]] = {
+    "embed_tokens": {"bits": 6, "group_size": 32},
+    "0.mlp.down_proj": {"bits": 8, "group_size": 64},
+    "0.mlp.up_proj": {"bits": 3, "group_size": 64},
+    "1.mlp.up_proj": {"bits": 5, "group_size": 32},
+    "1.mlp.gate_proj": {"bits": 2, "group_size": 32},
+    "0.self_attn.k_proj": False,
+}

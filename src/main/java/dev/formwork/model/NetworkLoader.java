@@ -1,0 +1,73 @@
+package dev.formwork.model;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+
+import dev.formwork.tensor.Backend;
+import dev.formwork.tensor.FloatType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Puts the network in a folder on a backend. */
+final class NetworkLoader {
+
+	private static final Logger LOG = LoggerFactory.getLogger(NetworkLoader.class);
+
+	private NetworkLoader() {
+	}
+
+	/**
+	 * @param backends opens the backend, given the type that the model computes in
+	 * @param quantizeBits what plain matrices are quantized to, or 0
+	 */
+	static Transformer load(Path folder, Function<FloatType, Backend> backends, int quantizeBits) {
+		ModelConfig config = ModelConfig.read(folder);
+		String modelType = config.text("model_type", "");
+		Function<Modules, Architecture> architecture = architecture(modelType);
+		try (Checkpoint checkpoint = new Checkpoint(folder, config)) {
+			// Gemma's activations outgrow half floats.
+			boolean overflows = modelType.startsWith("gemma") && checkpoint.floatType() == FloatType.F16;
+			Backend backend = backends.apply(overflows ? FloatType.BF16 : checkpoint.floatType());
+			try {
+				requireRoom(checkpoint.bytes(quantizeBits), backend);
+				Transformer network = new Transformer(backend,
+						architecture.apply(new Modules(checkpoint, backend, quantizeBits)));
+				List<String> unused = checkpoint.unused();
+				if (!unused.isEmpty()) {
+					LOG.warn("{} has {} tensors that a {} model does not use, such as {}", folder, unused.size(),
+							modelType, unused.getFirst());
+				}
+				return network;
+			}
+			catch (RuntimeException | Error ex) {
+				backend.close();
+				throw ex;
+			}
+		}
+	}
+
+	private static Function<Modules, Architecture> architecture(String modelType) {
+		return switch (modelType) {
+			case "llama" -> Llama::llama;
+			case "mistral", "ministral", "ministral3" -> Llama::mistral;
+			case "qwen2" -> Llama::qwen2;
+			case "qwen3" -> Llama::qwen3;
+			case "gemma3", "gemma3_text" -> Gemma3::load;
+			case "gemma4", "gemma4_text", "gemma4_unified", "gemma4_unified_text" -> Gemma4::load;
+			default -> throw new ModelException("The architecture '" + modelType + "' (model_type in config.json)"
+					+ " is not supported. Llama, Mistral, Qwen2, Qwen3, Gemma 3 and the dense Gemma 4 are");
+		};
+	}
+
+	private static void requireRoom(long bytes, Backend backend) {
+		if (bytes > backend.memoryLimit()) {
+			throw new ModelException(String.format(Locale.ROOT,
+					"The weights need %,d MiB of memory, and the %s backend has %,d MiB."
+							+ " Choose a smaller or a quantized model, or set formwork.quantize",
+					bytes >> 20, backend.name(), backend.memoryLimit() >> 20));
+		}
+	}
+
+}

@@ -1,0 +1,71 @@
+package dev.formwork.model;
+
+import java.util.List;
+
+import dev.formwork.model.LanguageModel.Step;
+import dev.formwork.tensor.Logits;
+import dev.formwork.tensor.Scope;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands a pass's logits to the steps that asked for them.
+ *
+ * @param logits a row for each step that wants one; null if none does
+ * @param cap the bound that logits are squeezed under, or 0
+ */
+record RunningPass(Scope scope, @Nullable Logits logits, List<Step> steps, int width,
+		float cap) implements LanguageModel.Pass {
+
+	private static final int[] NO_IDS = {};
+
+	@Override
+	public void readLogits(int[] @Nullable [] wanted, float[] @Nullable [] rows) {
+		if (this.logits == null) {
+			return;
+		}
+		int count = (int) this.steps.stream().filter(Step::wantsLogits).count();
+		int[][] ids = new int[count][];
+		float[][] destinations = new float[count][];
+		int row = 0;
+		for (int i = 0; i < this.steps.size(); i++) {
+			if (this.steps.get(i).wantsLogits()) {
+				// A sequence may have been given up since the pass began.
+				boolean abandoned = rows[i] == null;
+				ids[row] = abandoned ? NO_IDS : wanted[i];
+				destinations[row++] = abandoned ? new float[this.width] : rows[i];
+			}
+		}
+		this.logits.read(ids, destinations);
+		for (int i = 0; i < count && this.cap > 0; i++) {
+			squeeze(destinations[i], ids[i]);
+		}
+	}
+
+	private void squeeze(float[] row, int @Nullable [] ids) {
+		if (ids == null) {
+			for (int id = 0; id < this.width; id++) {
+				row[id] = squeezed(row[id]);
+			}
+			return;
+		}
+		// Read before any is written, in case an id is listed twice.
+		float[] values = new float[ids.length];
+		for (int i = 0; i < ids.length; i++) {
+			values[i] = squeezed(row[ids[i]]);
+		}
+		for (int i = 0; i < ids.length; i++) {
+			row[ids[i]] = values[i];
+		}
+	}
+
+	/** {@code cap * tanh(logit / cap)}, through the much faster exponential. */
+	private float squeezed(float logit) {
+		return (float) (this.cap * (1 - 2 / (Math.exp(2.0 * logit / this.cap) + 1)));
+	}
+
+	@Override
+	public void close() {
+		this.scope.close();
+	}
+
+}
