@@ -39,8 +39,6 @@ final class Checkpoint implements AutoCloseable {
 	Checkpoint(Path folder, ModelConfig config) {
 		this.config = config;
 		try {
-			refuseOtherQuantizations(config.section("quantization"));
-			refuseOtherQuantizations(config.section("quantization_config"));
 			Safetensors.map(folder, this.arena).forEach((stored, tensor) -> {
 				String name = PREFIX.matcher(stored).replaceFirst("");
 				if (!OTHER_MODALITY.matcher(name).matches()) {
@@ -51,14 +49,6 @@ final class Checkpoint implements AutoCloseable {
 		catch (RuntimeException ex) {
 			this.arena.close();
 			throw ex;
-		}
-	}
-
-	private static void refuseOtherQuantizations(ModelConfig quantization) {
-		String method = quantization.text("quant_method", quantization.text("mode", "affine"));
-		if (!method.equals("affine")) {
-			throw new ModelException("The checkpoint is quantized with " + method + ", which is not supported:"
-					+ " use MLX's affine quantization, or the original weights with formwork.quantize");
 		}
 	}
 

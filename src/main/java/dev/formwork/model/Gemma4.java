@@ -50,9 +50,6 @@ final class Gemma4 {
 	static Architecture load(Modules modules) {
 		ModelConfig config = modules.config();
 		Gemma3.refuseVariants(config);
-		if (config.flag("enable_moe_block", false)) {
-			throw new ModelException("This Gemma 4 is a mixture of experts, and only the dense ones are supported");
-		}
 		config.refuse("use_bidirectional_attention", config.text("use_bidirectional_attention", "").equals("all"));
 		return new Gemma4(modules).load();
 	}

@@ -18,6 +18,11 @@ final class NetworkLoader {
 	private NetworkLoader() {
 	}
 
+	/** Refuses what {@code config.json} alone shows to be unsupported. */
+	static void requireSupported(Path folder) {
+		var _ = architecture(ModelConfig.read(folder));
+	}
+
 	/**
 	 * @param backends opens the backend, given the type that the model computes in
 	 * @param quantizeBits what plain matrices are quantized to, or 0
@@ -25,7 +30,7 @@ final class NetworkLoader {
 	static Transformer load(Path folder, Function<FloatType, Backend> backends, int quantizeBits) {
 		ModelConfig config = ModelConfig.read(folder);
 		String modelType = config.text("model_type", "");
-		Function<Modules, Architecture> architecture = architecture(modelType);
+		Function<Modules, Architecture> architecture = architecture(config);
 		try (Checkpoint checkpoint = new Checkpoint(folder, config)) {
 			// Gemma's activations outgrow half floats.
 			boolean overflows = modelType.startsWith("gemma") && checkpoint.floatType() == FloatType.F16;
@@ -48,7 +53,13 @@ final class NetworkLoader {
 		}
 	}
 
-	private static Function<Modules, Architecture> architecture(String modelType) {
+	private static Function<Modules, Architecture> architecture(ModelConfig config) {
+		refuseOtherQuantizations(config.section("quantization"));
+		refuseOtherQuantizations(config.section("quantization_config"));
+		if (config.flag("enable_moe_block", false)) {
+			throw new ModelException("The model is a mixture of experts, and only dense ones are supported");
+		}
+		String modelType = config.text("model_type", "");
 		return switch (modelType) {
 			case "llama" -> Llama::llama;
 			case "mistral", "ministral", "ministral3" -> Llama::mistral;
@@ -59,6 +70,14 @@ final class NetworkLoader {
 			default -> throw new ModelException("The architecture '" + modelType + "' (model_type in config.json)"
 					+ " is not supported. Llama, Mistral, Qwen2, Qwen3, Gemma 3 and the dense Gemma 4 are");
 		};
+	}
+
+	private static void refuseOtherQuantizations(ModelConfig quantization) {
+		String method = quantization.text("quant_method", quantization.text("mode", "affine"));
+		if (!method.equals("affine")) {
+			throw new ModelException("The checkpoint is quantized with " + method + ", which is not supported:"
+					+ " use MLX's affine quantization, or the original weights with formwork.quantize");
+		}
 	}
 
 	private static void requireRoom(long bytes, Backend backend) {

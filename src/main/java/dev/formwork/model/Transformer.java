@@ -33,6 +33,10 @@ final class Transformer implements LanguageModel {
 			.toList();
 	}
 
+	void warmUp() {
+		this.backend.warmUp();
+	}
+
 	@Override
 	public int logitsWidth() {
 		return this.architecture.head().rows();
