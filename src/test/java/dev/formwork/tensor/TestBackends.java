@@ -3,6 +3,7 @@ package dev.formwork.tensor;
 import java.util.List;
 
 import dev.formwork.tensor.jvm.JvmBackend;
+import dev.formwork.tensor.mlx.TestMlx;
 
 /** The backends that the conformance and architecture tests run on. */
 public enum TestBackends {
@@ -12,6 +13,13 @@ public enum TestBackends {
 		public Backend open(FloatType activations) {
 			// More threads than a small machine has cores, so that work is always shared.
 			return JvmBackend.open(3);
+		}
+	},
+
+	MLX {
+		@Override
+		public Backend open(FloatType activations) {
+			return TestMlx.load().open(activations);
 		}
 	};
 

@@ -1,0 +1,179 @@
+package dev.formwork.tensor.mlx;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+
+import dev.formwork.tensor.Activation;
+import dev.formwork.tensor.KvCache;
+import dev.formwork.tensor.Logits;
+import dev.formwork.tensor.Matrix;
+import dev.formwork.tensor.Rope;
+import dev.formwork.tensor.Scope;
+import dev.formwork.tensor.Span;
+import dev.formwork.tensor.Tensor;
+import org.jspecify.annotations.Nullable;
+
+import static dev.formwork.tensor.mlx.MlxTensor.arrayOf;
+
+/** Records one forward pass as a graph, and has MLX compute it in one go. */
+final class MlxScope implements Scope {
+
+	/** GELU is {@code x * sigmoid(x * (GELU_LINEAR + GELU_CUBIC * x * x))}. */
+	private static final float GELU_LINEAR = (float) (2 * Math.sqrt(2 / Math.PI));
+
+	private static final float GELU_CUBIC = 0.044715f * GELU_LINEAR;
+
+	private final MlxBackend backend;
+
+	private final Graph graph;
+
+	private final Graph shared;
+
+	private final MlxAttention attention;
+
+	MlxScope(MlxBackend backend, Graph graph) {
+		this.backend = backend;
+		this.graph = graph;
+		this.shared = graph.sibling();
+		this.attention = new MlxAttention(backend, graph, this.shared);
+	}
+
+	@Override
+	public Tensor tensor(float[] values, int rows, int columns) {
+		return new MlxTensor(this.graph.cast(this.graph.floats(values, rows, columns), this.backend.type()), rows,
+				columns);
+	}
+
+	@Override
+	public Tensor embed(Matrix table, int[] ids) {
+		return new MlxTensor(((MlxMatrix) table).takeRows(this.graph, indices(ids, table.rows())), ids.length,
+				table.columns());
+	}
+
+	@Override
+	public Tensor linear(Tensor x, Matrix weights) {
+		return new MlxTensor(((MlxMatrix) weights).project(this.graph, arrayOf(x)), x.rows(), weights.rows());
+	}
+
+	@Override
+	public Tensor add(Tensor x, Tensor y) {
+		return like(x, this.graph.add(arrayOf(x), arrayOf(y)));
+	}
+
+	@Override
+	public Tensor scale(Tensor x, float factor) {
+		return like(x, this.graph.multiply(arrayOf(x), this.backend.scalar(factor)));
+	}
+
+	@Override
+	public Tensor gate(Activation activation, Tensor gate, Tensor x) {
+		MlxArray input = arrayOf(gate);
+		MlxArray logit = switch (activation) {
+			case SILU -> input;
+			case GELU_TANH -> {
+				MlxArray square = this.graph.multiply(input, input);
+				yield this.graph.multiply(input, this.graph
+					.add(this.graph.multiply(square, this.backend.scalar(GELU_CUBIC)), this.backend.scalar(GELU_LINEAR)));
+			}
+		};
+		return like(x, this.graph.multiply(this.graph.multiply(this.graph.sigmoid(logit), input), arrayOf(x)));
+	}
+
+	@Override
+	public Tensor rmsNorm(Tensor x, int width, @Nullable Tensor weight, float epsilon) {
+		MlxArray factors = (weight != null) ? this.graph.reshape(arrayOf(weight), width) : null;
+		if (width == x.columns()) {
+			return like(x, this.graph.rmsNorm(arrayOf(x), factors, epsilon));
+		}
+		MlxArray normed = this.graph.rmsNorm(this.graph.reshape(arrayOf(x), -1, width), factors, epsilon);
+		return like(x, this.graph.reshape(normed, x.rows(), x.columns()));
+	}
+
+	@Override
+	public Tensor rope(Tensor x, Rope rope, List<Span> spans) {
+		return like(x, this.attention.rope(x, rope, spans));
+	}
+
+	@Override
+	public void store(Tensor keys, Tensor values, List<Span> spans, List<KvCache> caches) {
+		this.attention.store(keys, values, spans, caches);
+	}
+
+	@Override
+	public Tensor attend(Tensor queries, List<Span> spans, List<KvCache> caches, float scale, int window) {
+		return like(queries, this.attention.attend(queries, spans, caches, scale, window));
+	}
+
+	@Override
+	public Tensor selectRows(Tensor x, int[] rows) {
+		return new MlxTensor(this.graph.takeRows(arrayOf(x), indices(rows, x.rows())), rows.length, x.columns());
+	}
+
+	@Override
+	public Tensor sliceColumns(Tensor x, int first, int count) {
+		Objects.checkFromIndexSize(first, count, x.columns());
+		return new MlxTensor(this.graph.slice(arrayOf(x), new int[] { 0, first }, new int[] { x.rows(), first + count }),
+				x.rows(), count);
+	}
+
+	@Override
+	public void keepOnly(Tensor... tensors) {
+		this.graph.keepOnly(Arrays.stream(tensors).map(MlxTensor::arrayOf).toList());
+	}
+
+	@Override
+	public Logits logits(Tensor x, Matrix head) {
+		MlxArray scores = this.graph.readable(arrayOf(linear(x, head)));
+		// MLX reuses the memory of an intermediate result only if no handle to it is left.
+		this.graph.keepOnly(List.of(scores));
+		List<MlxArray> outputs = new ArrayList<>(this.attention.writtenArrays());
+		outputs.add(scores);
+		this.graph.startEvaluating(outputs);
+		int width = head.rows();
+		return (_, destinations) -> {
+			MemorySegment data = this.graph.await(scores, (long) x.rows() * width);
+			for (int row = 0; row < x.rows(); row++) {
+				MemorySegment.copy(data, ValueLayout.JAVA_FLOAT, (long) row * width * Float.BYTES, destinations[row], 0,
+						width);
+			}
+		};
+	}
+
+	/**
+	 * Waits for the work, so that a long prompt's chunks do not queue up, each holding its
+	 * memory, ahead of other sequences' steps.
+	 */
+	@Override
+	public void evaluate() {
+		this.graph.keepOnly(List.of());
+		this.graph.evaluate(this.attention.writtenArrays());
+	}
+
+	@Override
+	public float[] read(Tensor x) {
+		return this.graph.read(arrayOf(x), Math.multiplyExact(x.rows(), x.columns()));
+	}
+
+	@Override
+	public void close() {
+		this.graph.close();
+		this.shared.close();
+		this.backend.forget(this);
+	}
+
+	private MlxArray indices(int[] indices, int limit) {
+		for (int index : indices) {
+			Objects.checkIndex(index, limit);
+		}
+		return this.graph.integers(indices);
+	}
+
+	private static Tensor like(Tensor shape, MlxArray array) {
+		return new MlxTensor(array, shape.rows(), shape.columns());
+	}
+
+}
