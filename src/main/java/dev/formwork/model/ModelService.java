@@ -9,6 +9,8 @@ import dev.formwork.model.hub.DownloadListener;
 import dev.formwork.model.hub.Hub;
 import dev.formwork.text.ModelTokenizer;
 import dev.formwork.text.TokenizerFiles;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,7 +18,7 @@ import org.springframework.stereotype.Service;
 
 /** Loads the configured models, from the hub or from folders. */
 @Service
-class ModelService implements ModelSource {
+class ModelService implements ModelSource, MeterBinder {
 
 	/** Quick enough on two cores, and the best at extraction of those that are. */
 	static final String CPU_DEFAULT = "HuggingFaceTB/SmolLM2-360M-Instruct";
@@ -42,6 +44,11 @@ class ModelService implements ModelSource {
 	@Override
 	public List<String> ids() {
 		return this.ids;
+	}
+
+	@Override
+	public void bindTo(MeterRegistry registry) {
+		this.backends.bindTo(registry);
 	}
 
 	@Override

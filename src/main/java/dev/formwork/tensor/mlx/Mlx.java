@@ -88,9 +88,13 @@ public final class Mlx {
 
 	/** What MLX holds for all models together. This never waits for a running model. */
 	public Memory memory() {
-		MlxLibrary library = this.device.library();
+		MlxLibrary library = library();
 		return new Memory(library.counter(MlxFunction.GET_ACTIVE_MEMORY), library.counter(MlxFunction.GET_PEAK_MEMORY),
 				library.counter(MlxFunction.GET_CACHE_MEMORY), library.liveHandles());
+	}
+
+	MlxLibrary library() {
+		return this.device.library();
 	}
 
 	AttentionShape attentionShape() {
