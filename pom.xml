@@ -25,7 +25,9 @@
 
 	<properties>
 		<java.version>25</java.version>
+		<start-class>dev.formwork.launcher.Launcher</start-class>
 		<jvm.flags>--add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED</jvm.flags>
+		<error-prone.main>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.formwork -XepOpt:NullAway:JSpecifyMode=true</error-prone.main>
 		<archunit.version>1.5.1</archunit.version>
 		<djl.version>0.40.0</djl.version>
 		<error-prone.version>2.53.0</error-prone.version>
@@ -97,6 +99,8 @@
 				<version>3.3.0</version>
 				<executions>
 					<execution>
+						<!-- Maven prints this id with the plugin's error, which by itself is no help. -->
+						<id>Formwork needs JDK 25; if none is found, install one or set JAVA_HOME to it</id>
 						<goals>
 							<goal>select-jdk-toolchain</goal>
 						</goals>
@@ -160,8 +164,27 @@
 					<execution>
 						<id>default-compile</id>
 						<configuration>
+							<excludes>
+								<exclude>dev/formwork/launcher/**</exclude>
+							</excludes>
 							<compilerArgs combine.children="append">
-								<arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.formwork -XepOpt:NullAway:JSpecifyMode=true</arg>
+								<arg>${error-prone.main}</arg>
+							</compilerArgs>
+						</configuration>
+					</execution>
+					<execution>
+						<!-- An older Java has to load the launcher, to be told about a newer one. -->
+						<id>launcher</id>
+						<goals>
+							<goal>compile</goal>
+						</goals>
+						<configuration>
+							<release>17</release>
+							<includes>
+								<include>dev/formwork/launcher/**</include>
+							</includes>
+							<compilerArgs combine.children="append">
+								<arg>${error-prone.main}</arg>
 							</compilerArgs>
 						</configuration>
 					</execution>

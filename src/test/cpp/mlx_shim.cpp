@@ -1,9 +1,9 @@
 // A stand-in for mlx-c, which has no Linux package, for tests alone. It exports just the
 // functions that the Java bindings use, over the real MLX library.
 //
-// SHAPE picks the signature of the attention function: 0 as in mlx-c 0.6.0, 1 with
-// force_fused, 2 with window_size too. Two functions that mlx-c lacks let a test stage
-// what this machine cannot show: shim_break and shim_pretend_gpu.
+// SHAPE picks the signature of the attention function, by its name in AttentionShape.java.
+// Two functions that mlx-c lacks let a test stage what a Linux machine cannot show:
+// shim_break and shim_pretend_gpu.
 
 #include <cstdlib>
 #include <cstring>
@@ -16,6 +16,10 @@
 #include "mlx/memory.h"
 #include "mlx/ops.h"
 #include "mlx/transforms.h"
+
+#define PLAIN 1
+#define FORCE_FUSED 2
+#define WINDOW_SIZE 3
 
 namespace mx = mlx::core;
 
@@ -218,18 +222,18 @@ int mlx_fast_rope_dynamic(Handle* out, Handle x, int columns, bool interleaved, 
 }
 
 int mlx_fast_scaled_dot_product_attention(Handle* out, Handle queries, Handle keys, Handle values, float scale,
-#if SHAPE >= 2
+#if SHAPE == WINDOW_SIZE
                                           int window_size,
 #endif
                                           const char* mode, Handle mask, Handle sinks,
-#if SHAPE >= 1
+#if SHAPE != PLAIN
                                           bool force_fused,
 #endif
                                           Handle s) {
-#if SHAPE < 2
+#if SHAPE != WINDOW_SIZE
   int window_size = -1;
 #endif
-#if SHAPE < 1
+#if SHAPE == PLAIN
   bool force_fused = false;
 #endif
   // Every pointer is followed before the stream is checked, which is the order that Clang

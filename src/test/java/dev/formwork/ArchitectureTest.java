@@ -23,6 +23,7 @@ class ArchitectureTest {
 	@ParameterizedTest
 	@CsvSource(textBlock = """
 			automaton,  ''
+			launcher,   ''
 			text,       ''
 			template,   ''
 			tensor,     ''

@@ -39,7 +39,9 @@ final class Budget {
 		CURRENT.get().spend(1 + count * STEPS_PER_ITEM);
 	}
 
-	/** Begins a level of recursion. A failure ends the rendering, so it need not leave. */
+	/**
+	 * Begins a level of recursion. A failure ends the rendering, so it need not leave.
+	 */
 	static void enter() {
 		Budget budget = CURRENT.get();
 		budget.spend(1);

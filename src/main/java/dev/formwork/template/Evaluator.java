@@ -21,7 +21,8 @@ final class Evaluator {
 			case Expression.Sequence sequence ->
 				Items.of(sequence.tuple() ? Items.Kind.TUPLE : Items.Kind.LIST, each(sequence.items(), frame));
 			case Expression.Dictionary dictionary -> dictionary(dictionary, frame);
-			case Expression.Attribute attribute -> Members.attribute(evaluate(attribute.owner(), frame), attribute.name());
+			case Expression.Attribute attribute ->
+				Members.attribute(evaluate(attribute.owner(), frame), attribute.name());
 			case Expression.Item item -> Members.item(evaluate(item.owner(), frame), evaluate(item.key(), frame));
 			case Expression.Slice slice -> Members.slice(evaluate(slice.owner(), frame), evaluate(slice.start(), frame),
 					evaluate(slice.stop(), frame), evaluate(slice.step(), frame));
@@ -33,8 +34,8 @@ final class Evaluator {
 			case Expression.Not not -> !Values.isTrue(evaluate(not.operand(), frame));
 			case Expression.Binary binary -> binary(binary, frame);
 			case Expression.Comparison comparison -> comparison(comparison, frame);
-			case Expression.Conditional choice ->
-				evaluate(Values.isTrue(evaluate(choice.condition(), frame)) ? choice.then() : choice.otherwise(), frame);
+			case Expression.Conditional choice -> evaluate(
+					Values.isTrue(evaluate(choice.condition(), frame)) ? choice.then() : choice.otherwise(), frame);
 			case Expression.Captured captured -> Renderer.render(captured.body(), new Frame(frame));
 		};
 		Budget.leave();

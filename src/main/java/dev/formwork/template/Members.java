@@ -18,7 +18,10 @@ final class Members {
 	private Members() {
 	}
 
-	/** As in Jinja, {@code schema.items} is the method and {@code schema['items']} the key. */
+	/**
+	 * As in Jinja, {@code schema.items} is the method and {@code schema['items']} the
+	 * key.
+	 */
 	static Object attribute(Object owner, String name) {
 		Object value = builtIn(owner, name);
 		value = (value != null) ? value : lookUp(owner, Text.plain(name));

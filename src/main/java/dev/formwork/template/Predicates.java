@@ -60,7 +60,8 @@ final class Predicates {
 		return Values.equal(Operators.apply("%", value, divisor), 0L);
 	}
 
-	private static boolean isSame(Object left, Object right) {
+	@SuppressWarnings("ReferenceEquality")
+	static boolean isSame(Object left, Object right) {
 		return left == right || (Values.isWhole(left) && left.equals(right));
 	}
 

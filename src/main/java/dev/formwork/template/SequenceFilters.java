@@ -22,9 +22,10 @@ final class SequenceFilters {
 			case "list" -> Items.of(Values.iterate(value));
 			case "first" -> orUndefined(Values.iterate(value).stream().findFirst(), name);
 			case "last" -> orUndefined(Values.iterate(value).reversed().stream().findFirst(), name);
-			case "reverse" ->
-				(value instanceof Text text) ? Strings.reverse(text) : generator(Values.iterate(value).reversed().stream());
-			case "items" -> generator((value instanceof Value.Undefined) ? Stream.of() : Values.entries(value).stream());
+			case "reverse" -> (value instanceof Text text) ? Strings.reverse(text)
+					: generator(Values.iterate(value).reversed().stream());
+			case "items" ->
+				generator((value instanceof Value.Undefined) ? Stream.of() : Values.entries(value).stream());
 			case "join" -> Strings.join(Printer.print(arguments.get(0, "d", Text.EMPTY)),
 					each(value).map(getter(arguments.optional(1, "attribute"))).toList());
 			case "sum" -> each(value).map(getter(arguments.optional(0, "attribute")))
@@ -32,16 +33,18 @@ final class SequenceFilters {
 			case "min", "max" -> orUndefined(each(value).min(
 					order(arguments.optional(1, "attribute"), arguments.flag(0, "case_sensitive"), name.equals("max"))),
 					name);
-			case "sort" -> Items.of(each(value)
-				.sorted(order(arguments.optional(2, "attribute"), arguments.flag(1, "case_sensitive"),
-						arguments.flag(0, "reverse")))
-				.toList());
+			case "sort" -> Items.of(
+					each(value)
+						.sorted(order(arguments.optional(2, "attribute"), arguments.flag(1, "case_sensitive"),
+								arguments.flag(0, "reverse")))
+						.toList());
 			case "dictsort" -> Items.of(Values.entries(value)
 				.stream()
 				.sorted(order(Values.equal(arguments.optional(1, "by"), Text.plain("value")) ? 1L : 0L,
 						arguments.flag(0, "case_sensitive"), arguments.flag(2, "reverse")))
 				.toList());
-			case "unique" -> unique(value, key(arguments.optional(1, "attribute"), arguments.flag(0, "case_sensitive")));
+			case "unique" ->
+				unique(value, key(arguments.optional(1, "attribute"), arguments.flag(0, "case_sensitive")));
 			case "map" -> generator(eachIfAny(value).map((item) -> map(item, arguments)));
 			case "select", "reject" -> select(value, Value.NONE, arguments, name.equals("select"));
 			case "selectattr", "rejectattr" ->
@@ -64,9 +67,9 @@ final class SequenceFilters {
 
 	private static Items select(Object value, Object attribute, Arguments test, boolean wanted) {
 		UnaryOperator<Object> getter = getter(attribute);
-		return generator(eachIfAny(value).filter((item) -> wanted == (test.positional().isEmpty()
-				? Values.isTrue(getter.apply(item))
-				: Predicates.test(test.text(0, "test").toString(), getter.apply(item), test.after(1)))));
+		return generator(eachIfAny(value)
+			.filter((item) -> wanted == (test.positional().isEmpty() ? Values.isTrue(getter.apply(item))
+					: Predicates.test(test.text(0, "test").toString(), getter.apply(item), test.after(1)))));
 	}
 
 	private static Items unique(Object value, UnaryOperator<Object> key) {

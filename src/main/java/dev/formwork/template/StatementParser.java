@@ -37,7 +37,8 @@ final class StatementParser {
 		this.tokens.skip(":");
 		this.tokens.expectTagEnd();
 		List<Statement> body = new ArrayList<>();
-		while (!this.tokens.at(Kind.STATEMENT_START) || Stream.of(keywords).noneMatch((word) -> this.tokens.at(1, word))) {
+		while (!this.tokens.at(Kind.STATEMENT_START)
+				|| Stream.of(keywords).noneMatch((word) -> this.tokens.at(1, word))) {
 			if (this.tokens.at(Kind.END)) {
 				throw this.tokens.expected("'" + keywords[keywords.length - 1] + "'");
 			}

@@ -80,7 +80,7 @@ final class Strings {
 	static int indexOf(Text text, Text part, int from) {
 		String string = text.toString();
 		// A search may compare the whole part at each offset, so a long part costs more.
-		long weight = 1 + part.length() / 64;
+		long weight = 1L + part.length() / 64;
 		if (weight > 1) {
 			Budget.spendOnCharacters(weight * Math.max(0, string.length() - from - part.length()));
 		}

@@ -26,8 +26,8 @@ public final class Template {
 	/**
 	 * Renders the template. Strings in the variables are data: they are never evaluated,
 	 * and never become markup.
-	 * @param variables made of maps, collections, strings, {@link Text}, numbers, booleans
-	 * and nulls
+	 * @param variables made of maps, collections, strings, {@link Text}, numbers,
+	 * booleans and nulls
 	 * @param now what {@code strftime_now} prints
 	 * @throws TemplateException if the template refuses the variables or fails on them
 	 */

@@ -16,14 +16,17 @@ public final class TemplateException extends IllegalArgumentException {
 		this.complete = complete;
 	}
 
-	/** The template's own complaint, which is meant for users and needs no line number. */
+	/**
+	 * The template's own complaint, which is meant for users and needs no line number.
+	 */
 	static TemplateException raised(String message) {
 		return new TemplateException(message, true);
 	}
 
 	/** Adds the line, unless a statement further in has done so. */
 	TemplateException at(int line) {
-		return this.complete ? this : new TemplateException("%s (template line %d)".formatted(getMessage(), line), true);
+		return this.complete ? this
+				: new TemplateException("%s (template line %d)".formatted(getMessage(), line), true);
 	}
 
 }

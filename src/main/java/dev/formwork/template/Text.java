@@ -28,7 +28,9 @@ public final class Text {
 		this.markup = markup;
 	}
 
-	/** Text that counts as the template's own, such as the spelling of a control token. */
+	/**
+	 * Text that counts as the template's own, such as the spelling of a control token.
+	 */
 	public static Text markup(String value) {
 		BitSet all = new BitSet(value.length());
 		all.set(0, value.length());

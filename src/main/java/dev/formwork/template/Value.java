@@ -41,7 +41,9 @@ sealed interface Value {
 			return of(Kind.TUPLE, List.of(key, value));
 		}
 
-		/** A generator, which filters such as {@code select} give, is true even if empty. */
+		/**
+		 * A generator, which filters such as {@code select} give, is true even if empty.
+		 */
 		enum Kind {
 
 			LIST, TUPLE, GENERATOR

@@ -48,7 +48,9 @@ final class Values {
 		return value;
 	}
 
-	/** Only plain values are keys: hashing a container would be work that nobody paid for. */
+	/**
+	 * Only plain values are keys: hashing a container would be work that nobody paid for.
+	 */
 	static Object key(Object value) {
 		return switch (value) {
 			case Text text -> {
@@ -118,7 +120,10 @@ final class Values {
 	}
 
 	static List<Items> entries(Object mapping) {
-		return mapping(mapping).entrySet().stream().map((entry) -> Items.pair(entry.getKey(), entry.getValue())).toList();
+		return mapping(mapping).entrySet()
+			.stream()
+			.map((entry) -> Items.pair(entry.getKey(), entry.getValue()))
+			.toList();
 	}
 
 	static long length(Object value) {
@@ -134,7 +139,7 @@ final class Values {
 			case Items a -> right instanceof Items b && a.kind() == b.kind() && a.list().size() == b.list().size()
 					&& firstDifference(a.list(), b.list()) == a.list().size();
 			case Map<?, ?> a -> right instanceof Map<?, ?> b && a.size() == b.size() && includes(a, b);
-			default -> left == right;
+			default -> Predicates.isSame(left, right);
 		};
 		Budget.leave();
 		return equal;

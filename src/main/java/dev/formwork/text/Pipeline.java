@@ -54,7 +54,11 @@ record Pipeline(JsonNode normalizer, JsonNode preTokenizer) {
 		String member = step.has("normalizers") ? "normalizers" : "pretokenizers";
 		ObjectNode copy = (ObjectNode) step.deepCopy();
 		ArrayNode steps = copy.putArray(member);
-		step.path(member).valueStream().map((each) -> edit(each, change)).filter(JsonNode::isObject).forEach(steps::add);
+		step.path(member)
+			.valueStream()
+			.map((each) -> edit(each, change))
+			.filter(JsonNode::isObject)
+			.forEach(steps::add);
 		return copy;
 	}
 

@@ -56,7 +56,9 @@ enum TokenSpelling {
 
 	abstract byte[] ofAddedToken(String spelling);
 
-	/** Printable Latin-1 stands for itself; the other bytes follow in order from U+0100. */
+	/**
+	 * Printable Latin-1 stands for itself; the other bytes follow in order from U+0100.
+	 */
 	private static int[] byteLevelTable() {
 		int[] table = new int[512];
 		Arrays.fill(table, -1);

@@ -26,7 +26,9 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public final class TokenizerFiles {
 
-	/** Several times the largest vocabulary in use; a damaged id must not size an array. */
+	/**
+	 * Several times the largest vocabulary in use; a damaged id must not size an array.
+	 */
 	private static final int MAX_TOKENS = 1 << 21;
 
 	private static final Pattern TAG = Pattern.compile("<.+>|\\[.+]");
@@ -132,7 +134,8 @@ public final class TokenizerFiles {
 	private void addToken(int id, JsonNode token) {
 		String content = token.path("content").asString("");
 		boolean special = token.path("special").asBoolean(false) || this.namedTokens.containsValue(content);
-		// Qwen's <tool_call> is not special, so that it can be printed, yet it was added to
+		// Qwen's <tool_call> is not special, so that it can be printed, yet it was added
+		// to
 		// give structure. Gemma's <table> is a piece of the vocabulary like any other.
 		boolean marker = special || (!this.pieces.containsKey(content) && TAG.matcher(content).matches());
 		if (!content.isEmpty()) {
@@ -149,8 +152,8 @@ public final class TokenizerFiles {
 	}
 
 	private Vocabulary toVocabulary() {
-		int size = 1 + Stream.concat(this.pieces.values().stream(), this.addedTokens.keySet().stream())
-			.reduce(0, Math::max);
+		int size = 1
+				+ Stream.concat(this.pieces.values().stream(), this.addedTokens.keySet().stream()).reduce(0, Math::max);
 		byte[] none = {};
 		byte[][] bytes = new byte[size][];
 		Arrays.fill(bytes, none);
@@ -177,7 +180,8 @@ public final class TokenizerFiles {
 	}
 
 	private ModelTokenizer toTokenizer() {
-		// Most tokenizers treat the three kinds of text alike, and one instance serves all.
+		// Most tokenizers treat the three kinds of text alike, and one instance serves
+		// all.
 		Map<Pipeline, NativeTokenizer> instances = new HashMap<>();
 		Pipeline pipeline = Pipeline.of(this.definition);
 		List<NativeTokenizer> natives = Stream.of(pipeline, pipeline.afterStart(), pipeline.verbatim())

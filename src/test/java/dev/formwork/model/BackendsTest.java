@@ -62,8 +62,9 @@ class BackendsTest {
 		backends.bindTo(registry);
 		try (Backend backend = backends.open(FloatType.F32)) {
 			backend.constant(new float[1 << 20]);
-			assertThat(List.of("active", "peak")).allSatisfy(
-					(name) -> assertThat(registry.get("formwork.mlx.memory." + name).gauge().value()).isGreaterThanOrEqualTo(4 << 20));
+			assertThat(List.of("active", "peak"))
+				.allSatisfy((name) -> assertThat(registry.get("formwork.mlx.memory." + name).gauge().value())
+					.isGreaterThanOrEqualTo(4 << 20));
 			assertThat(registry.get("formwork.mlx.handles").gauge().value()).isEqualTo(2);
 		}
 	}

@@ -49,11 +49,14 @@ class TemplateChatFormatTest {
 		TinyTokenizers.byteLevel(this.folder);
 	}
 
-	/** The digests are those of transformers' output, from {@code record_templates.py}. */
+	/**
+	 * The digests are those of transformers' output, from {@code record_templates.py}.
+	 */
 	@ParameterizedTest(name = "{0}")
 	@CsvFileSource(resources = "/template/published.csv")
 	void rendersPublishedTemplatesAsTransformersDoes(String name, String expected) throws Exception {
-		Files.copy(InstalledTools.require("chat-templates/" + name + ".jinja"), this.folder.resolve("chat_template.jinja"));
+		Files.copy(InstalledTools.require("chat-templates/" + name + ".jinja"),
+				this.folder.resolve("chat_template.jinja"));
 		write("tokenizer_config.json", "{\"bos_token\": {\"content\": \"<s>\"}, \"eos_token\": \"</s>\"}");
 		TemplateChatFormat format = load();
 		List<String> digests = new ArrayList<>();
@@ -120,8 +123,9 @@ class TemplateChatFormatTest {
 
 	@Test
 	void aNamedTemplateServesRequestsWithTools() throws IOException {
-		write("tokenizer_config.json", """
-				{"chat_template": [{"name": "tool_use", "template": "tools"}, {"name": "default", "template": "plain"}]}""");
+		write("tokenizer_config.json",
+				"""
+						{"chat_template": [{"name": "tool_use", "template": "tools"}, {"name": "default", "template": "plain"}]}""");
 		assertThat(prompt(Map.of())).isEqualTo("plain");
 		assertThat(prompt(Map.of("tools", List.of("now")))).isEqualTo("tools");
 	}

@@ -75,17 +75,18 @@ class TemplateTest {
 	}
 
 	@ParameterizedTest
-	@CsvSource(delimiter = '→', quoteCharacter = '`', textBlock = """
-			{% set r = range(99999) %}{% for a in r %}{% for b in r %}{% endfor %}{% endfor %}          → too much work
-			{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}                                             → nests too deeply
-			{{ 'abcdefgh' * 999999999999 }}                                                             → too long
-			{{ [0] * 999999999999 }}                                                                    → too much work
-			{{ ('a' * 900000).find('a' * 400000 + 'b') }}                                               → too much work
-			{% set n = namespace(x=1) %}{% for i in range(99) %}{% set n.x = [n.x, n.x] %}{% endfor %}{{ n.x == n.x }} → too much work
-			{% set n = namespace(x=1) %}{% for i in range(9999) %}{% set n.x = [n.x] %}{% endfor %}{{ n.x|tojson }}    → nests too deeply
-			{{ 9 ** 99 }}                                                                               → 64 bits
-			{% include '/etc/passwd' %}                                                                 → Unexpected tag 'include'
-			""")
+	@CsvSource(delimiter = '→', quoteCharacter = '`',
+			textBlock = """
+					{% set r = range(99999) %}{% for a in r %}{% for b in r %}{% endfor %}{% endfor %}          → too much work
+					{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}                                             → nests too deeply
+					{{ 'abcdefgh' * 999999999999 }}                                                             → too long
+					{{ [0] * 999999999999 }}                                                                    → too much work
+					{{ ('a' * 900000).find('a' * 400000 + 'b') }}                                               → too much work
+					{% set n = namespace(x=1) %}{% for i in range(99) %}{% set n.x = [n.x, n.x] %}{% endfor %}{{ n.x == n.x }} → too much work
+					{% set n = namespace(x=1) %}{% for i in range(9999) %}{% set n.x = [n.x] %}{% endfor %}{{ n.x|tojson }}    → nests too deeply
+					{{ 9 ** 99 }}                                                                               → 64 bits
+					{% include '/etc/passwd' %}                                                                 → Unexpected tag 'include'
+					""")
 	void boundsWhatATemplateCanDo(String source, String complaint) {
 		assertThatExceptionOfType(TemplateException.class).isThrownBy(() -> render(source, VARIABLES))
 			.withMessageContaining(complaint);

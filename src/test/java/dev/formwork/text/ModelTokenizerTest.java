@@ -59,7 +59,8 @@ class ModelTokenizerTest {
 				"<think>", "<0x41>", "\0");
 		Random random = new Random(2);
 		for (int round = 0; round < 1000; round++) {
-			String text = String.join("", random.ints(random.nextInt(12), 0, parts.size()).mapToObj(parts::get).toList());
+			String text = String.join("",
+					random.ints(random.nextInt(12), 0, parts.size()).mapToObj(parts::get).toList());
 			int[] tokens = tokenizer.encode(text);
 			assertThat(text(tokenizer.vocabulary(), tokens)).isEqualTo(text);
 		}

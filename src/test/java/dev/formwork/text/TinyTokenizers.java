@@ -24,16 +24,18 @@ public final class TinyTokenizers {
 			pieces.add(Character.toString(printable ? value : substitute++));
 		}
 		pieces.addAll(List.of("hi", "Ġhi", "Ã©", "ðŁ"));
-		return write(folder, pieces, "\"h i\", \"Ġ hi\", \"Ã ©\", \"ð Ł\"", false, """
-				"normalizer": {"type": "NFC"},
-				"truncation": {"direction": "Right", "max_length": 4, "strategy": "LongestFirst", "stride": 0},
-				"pre_tokenizer": {"type": "ByteLevel", "add_prefix_space": false, "trim_offsets": true, "use_regex": true},
-				"added_tokens": [{"id": 260, "content": "<|im_start|>", "special": true},
-					{"id": 261, "content": "<|im_end|>", "special": true},
-					{"id": 262, "content": "<think>", "special": false},
-					{"id": 263, "content": "<|pad|>", "special": true, "lstrip": true, "rstrip": true},
-					{"id": 265, "content": "   ", "special": false}]
-				""", "<|im_end|>");
+		return write(folder, pieces, "\"h i\", \"Ġ hi\", \"Ã ©\", \"ð Ł\"", false,
+				"""
+						"normalizer": {"type": "NFC"},
+						"truncation": {"direction": "Right", "max_length": 4, "strategy": "LongestFirst", "stride": 0},
+						"pre_tokenizer": {"type": "ByteLevel", "add_prefix_space": false, "trim_offsets": true, "use_regex": true},
+						"added_tokens": [{"id": 260, "content": "<|im_start|>", "special": true},
+							{"id": 261, "content": "<|im_end|>", "special": true},
+							{"id": 262, "content": "<think>", "special": false},
+							{"id": 263, "content": "<|pad|>", "special": true, "lstrip": true, "rstrip": true},
+							{"id": 265, "content": "   ", "special": false}]
+						""",
+				"<|im_end|>");
 	}
 
 	/** Like Mistral's: ids 0 to 2 are control tokens, and 3 to 258 the bytes. */

@@ -75,7 +75,8 @@ final class Download {
 			.toList();
 		for (RemoteFile file : wanted) {
 			if (!file.isVerifiable()) {
-				// The hub hides a gated model's hashes. Asking for the file gets its reason.
+				// The hub hides a gated model's hashes. Asking for the file gets its
+				// reason.
 				retrying(() -> this.client.open(commit, file, 0), () -> 0).stream().close();
 				throw new HubException(this.client.host() + " gives no hash for " + label(file));
 			}
@@ -100,8 +101,9 @@ final class Download {
 		long free = this.cache.blobs().toFile().getUsableSpace();
 		// Some network file systems report no size at all.
 		if (needed > free && this.cache.blobs().toFile().getTotalSpace() > 0) {
-			throw new HubException("%s needs %s more in %s, where %s is free. Make room, or set HF_HOME to another disk."
-				.formatted(this.model, ProgressLog.size(needed), this.cache.blobs(), ProgressLog.size(free)));
+			throw new HubException(
+					"%s needs %s more in %s, where %s is free. Make room, or set HF_HOME to another disk."
+						.formatted(this.model, ProgressLog.size(needed), this.cache.blobs(), ProgressLog.size(free)));
 		}
 	}
 
@@ -182,7 +184,8 @@ final class Download {
 				? "If a proxy signs the traffic, add its certificate to Java's trust store."
 				: "Check the network, HTTPS_PROXY and HF_ENDPOINT. The next start resumes the download.";
 		return new HubException(
-				"%s cannot be downloaded from %s (%s). %s".formatted(this.model, this.client.host(), cause, advice), cause);
+				"%s cannot be downloaded from %s (%s). %s".formatted(this.model, this.client.host(), cause, advice),
+				cause);
 	}
 
 	private String label(RemoteFile file) {

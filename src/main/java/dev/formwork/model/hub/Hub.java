@@ -24,7 +24,9 @@ public final class Hub {
 		return new Hub(environment, Duration.ofMillis(500));
 	}
 
-	/** Whether this has the form {@code owner/name}, with or without {@code @revision}. */
+	/**
+	 * Whether this has the form {@code owner/name}, with or without {@code @revision}.
+	 */
 	public static boolean isModelId(String id) {
 		return ModelId.isValid(id);
 	}
@@ -60,8 +62,10 @@ public final class Hub {
 				.run(beforeWeights);
 		}
 		catch (IOException ex) {
-			throw new HubException("The model cache in %s cannot be used (%s). Set HF_HOME to a folder that can be written."
-				.formatted(this.settings.cache(), ex), ex);
+			throw new HubException(
+					"The model cache in %s cannot be used (%s). Set HF_HOME to a folder that can be written."
+						.formatted(this.settings.cache(), ex),
+					ex);
 		}
 		catch (InterruptedException ex) {
 			Thread.currentThread().interrupt();

@@ -19,8 +19,8 @@ import tools.jackson.databind.json.JsonMapper;
 
 /**
  * The hub's HTTP interface, for one model. An {@link IOException} may pass if the call is
- * repeated, and a {@link HubException} will not. It uses {@link HttpURLConnection} because
- * the JDK's newer client cannot time out a body that stalls.
+ * repeated, and a {@link HubException} will not. It uses {@link HttpURLConnection}
+ * because the JDK's newer client cannot time out a body that stalls.
  */
 final class HubClient {
 
@@ -69,7 +69,8 @@ final class HubClient {
 			for (JsonNode entry : json(reply)) {
 				String name = entry.path("path").asString("");
 				JsonNode content = entry.hasNonNull("lfs") ? entry.path("lfs") : entry;
-				files.put(name, new RemoteFile(name, content.path("size").asLong(-1), content.path("oid").asString("")));
+				files.put(name,
+						new RemoteFile(name, content.path("size").asLong(-1), content.path("oid").asString("")));
 			}
 			Matcher next = NEXT_PAGE.matcher(Objects.toString(reply.getHeaderField("Link"), ""));
 			if (!next.find()) {
@@ -83,16 +84,20 @@ final class HubClient {
 	/** Asks for a file from an offset on. A server may send all of it regardless. */
 	Body open(String commit, RemoteFile file, long offset) throws IOException {
 		HttpURLConnection reply = get(
-				URI.create("%s/%s/resolve/%s/%s".formatted(this.endpoint, this.model.repository(), commit, file.name())),
+				URI.create(
+						"%s/%s/resolve/%s/%s".formatted(this.endpoint, this.model.repository(), commit, file.name())),
 				offset);
-		return new Body(reply.getInputStream(), (reply.getResponseCode() == HttpURLConnection.HTTP_PARTIAL) ? offset : 0);
+		return new Body(reply.getInputStream(),
+				(reply.getResponseCode() == HttpURLConnection.HTTP_PARTIAL) ? offset : 0);
 	}
 
 	private URI api(String path) {
 		return URI.create("%s/api/models/%s/%s".formatted(this.endpoint, this.model.repository(), path));
 	}
 
-	/** Redirects are followed here, so that the token goes to the hub and nowhere else. */
+	/**
+	 * Redirects are followed here, so that the token goes to the hub and nowhere else.
+	 */
 	private HttpURLConnection get(URI first, long offset) throws IOException {
 		URI address = first;
 		for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {

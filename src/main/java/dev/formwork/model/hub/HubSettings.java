@@ -14,7 +14,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The hub's environment variables, with the meaning that its Python client gives them. */
+/**
+ * The hub's environment variables, with the meaning that its Python client gives them.
+ */
 final class HubSettings {
 
 	private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
@@ -105,12 +107,15 @@ final class HubSettings {
 	}
 
 	private Optional<Path> path(String... names) {
-		return value(names).map((path) -> (path.equals("~") || path.startsWith("~/")) ? userHome() + path.substring(1) : path)
+		return value(names)
+			.map((path) -> (path.equals("~") || path.startsWith("~/")) ? userHome() + path.substring(1) : path)
 			.map((path) -> Path.of(path).toAbsolutePath());
 	}
 
 	private Optional<String> value(String... names) {
-		return Stream.of(names).flatMap((name) -> cleaned(this.environment.getOrDefault(name, "")).stream()).findFirst();
+		return Stream.of(names)
+			.flatMap((name) -> cleaned(this.environment.getOrDefault(name, "")).stream())
+			.findFirst();
 	}
 
 	private static Optional<String> cleaned(String value) {

@@ -7,7 +7,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Which of a repository's files serve a model. Many hold the weights in several formats. */
+/**
+ * Which of a repository's files serve a model. Many hold the weights in several formats.
+ */
 final class NeededFiles {
 
 	private static final List<String> REQUIRED = List.of("config.json", "tokenizer.json");

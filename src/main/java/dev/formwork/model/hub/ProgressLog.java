@@ -7,7 +7,9 @@ import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Logs progress in whole lines, which read well in a terminal and in a log file alike. */
+/**
+ * Logs progress in whole lines, which read well in a terminal and in a log file alike.
+ */
 final class ProgressLog implements DownloadListener {
 
 	private static final Logger logger = LoggerFactory.getLogger(Hub.class);

@@ -32,7 +32,8 @@ final class RepositoryCache {
 
 	Optional<String> commit(String revision) throws IOException {
 		Path ref = this.folder.resolve("refs").resolve(revision);
-		return Optional.of(Files.isRegularFile(ref) ? Files.readString(ref).strip() : revision).filter(ModelId::isCommit);
+		return Optional.of(Files.isRegularFile(ref) ? Files.readString(ref).strip() : revision)
+			.filter(ModelId::isCommit);
 	}
 
 	void setCommit(String revision, String commit) throws IOException {
@@ -93,7 +94,8 @@ final class RepositoryCache {
 			// Another process has just made the same link.
 		}
 		catch (UnsupportedOperationException | FileSystemException _) {
-			// Without links, as on Windows by default, the Python client moves the blob too.
+			// Without links, as on Windows by default, the Python client moves the blob
+			// too.
 			Files.move(blob(file), entry, StandardCopyOption.ATOMIC_MOVE);
 		}
 	}

@@ -33,9 +33,9 @@ enum AttentionShape {
 	}
 
 	/**
-	 * Tries the longest shape first. A shorter function then finds a zero where its stream
-	 * should be and reports that, whereas a longer one would take a stream for an array, and
-	 * crash.
+	 * Tries the longest shape first. A shorter function then finds a zero where its
+	 * stream should be and reports that, whereas a longer one would take a stream for an
+	 * array, and crash.
 	 */
 	static AttentionShape probe(MlxLibrary library, long stream) {
 		try (Graph graph = new Graph(library, stream, PLAIN); Arena arena = Arena.ofConfined()) {
@@ -50,7 +50,9 @@ enum AttentionShape {
 		}
 	}
 
-	/** A complaint about the mode or the window comes from MLX, so the stream was found. */
+	/**
+	 * A complaint about the mode or the window comes from MLX, so the stream was found.
+	 */
 	private static boolean hasStream(Graph graph, MlxArray x, long[] words) {
 		try {
 			graph.attention(x, x, x, 1, words);

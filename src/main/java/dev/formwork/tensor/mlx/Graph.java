@@ -149,7 +149,8 @@ final class Graph implements AutoCloseable {
 
 	/** The last query sees every key, and each one before it one key fewer. */
 	MlxArray causalAttention(MlxArray queries, MlxArray keys, MlxArray values, float scale) {
-		return attention(queries, keys, values, scale, this.attentionShape.words(CAUSAL.address(), ABSENT, this.stream));
+		return attention(queries, keys, values, scale,
+				this.attentionShape.words(CAUSAL.address(), ABSENT, this.stream));
 	}
 
 	/** Each query sees the keys that the mask marks, or without one every key. */
@@ -159,8 +160,8 @@ final class Graph implements AutoCloseable {
 	}
 
 	MlxArray attention(MlxArray queries, MlxArray keys, MlxArray values, float scale, long[] words) {
-		return own(MlxFunction.FAST_SCALED_DOT_PRODUCT_ATTENTION, queries.handle(), keys.handle(), values.handle(), scale,
-				words[0], words[1], words[2], words[3], words[4], words[5]);
+		return own(MlxFunction.FAST_SCALED_DOT_PRODUCT_ATTENTION, queries.handle(), keys.handle(), values.handle(),
+				scale, words[0], words[1], words[2], words[3], words[4], words[5]);
 	}
 
 	void evaluate(Collection<MlxArray> arrays) {

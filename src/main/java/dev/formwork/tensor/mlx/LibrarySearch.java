@@ -37,7 +37,8 @@ final class LibrarySearch {
 		if (configured != null) {
 			Path file = Files.isDirectory(configured) ? configured.resolve(FILE_NAME) : configured;
 			if (!Files.isRegularFile(file)) {
-				throw new MlxUnavailableException("formwork.mlx.library leads to " + file + ", which does not exist", null);
+				throw new MlxUnavailableException("formwork.mlx.library leads to " + file + ", which does not exist",
+						null);
 			}
 			return file;
 		}
@@ -58,7 +59,8 @@ final class LibrarySearch {
 			boolean intelJavaOnMac = System.getProperty("os.name").startsWith("Mac")
 					&& !System.getProperty("os.arch").equals("aarch64");
 			throw new MlxUnavailableException(file + " cannot be loaded: "
-					+ (intelJavaOnMac ? "this Java is built for Intel, and MLX needs an aarch64 one" : reason(file)), ex);
+					+ (intelJavaOnMac ? "this Java is built for Intel, and MLX needs an aarch64 one" : reason(file)),
+					ex);
 		}
 	}
 

@@ -80,7 +80,8 @@ public final class Mlx {
 
 	/**
 	 * A backend for one model, which belongs to the calling platform thread.
-	 * @param activations the type of activations and caches, to which weights are converted
+	 * @param activations the type of activations and caches, to which weights are
+	 * converted
 	 */
 	public Backend open(FloatType activations) {
 		return new MlxBackend(this.device, this.attentionShape, ElementType.of(activations));

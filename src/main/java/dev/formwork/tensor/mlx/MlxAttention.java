@@ -42,10 +42,8 @@ final class MlxAttention {
 
 	/** As a batch of one-token sequences, any mix of spans takes a single kernel. */
 	MlxArray rope(Tensor x, Rope rope, List<Span> spans) {
-		MlxArray rowPositions = this.positions.computeIfAbsent(List.copyOf(spans),
-				(_) -> this.shared.integers(spans.stream()
-					.flatMapToInt((span) -> IntStream.range(span.position(), span.end()))
-					.toArray()));
+		MlxArray rowPositions = this.positions.computeIfAbsent(List.copyOf(spans), (_) -> this.shared
+			.integers(spans.stream().flatMapToInt((span) -> IntStream.range(span.position(), span.end())).toArray()));
 		MlxArray heads = this.graph.reshape(MlxTensor.arrayOf(x), x.rows(), -1, 1, rope.headSize());
 		return this.graph.reshape(this.graph.rope(heads, rope.headSize(), rowPositions, this.backend.periods(rope)),
 				x.rows(), x.columns());

@@ -3,7 +3,6 @@ package dev.formwork.tensor.mlx;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -38,7 +37,7 @@ final class MlxBackend implements Backend {
 
 	private final Map<Float, MlxArray> scalars = new HashMap<>();
 
-	private final Map<Rope, MlxArray> periods = new IdentityHashMap<>();
+	private final Map<Rope, MlxArray> periods = new HashMap<>();
 
 	private final Set<MlxCache> caches = new HashSet<>();
 
@@ -65,8 +64,8 @@ final class MlxBackend implements Backend {
 
 	@Override
 	public Tensor constant(float[] values) {
-		return new MlxTensor(permanentArray((graph) -> graph.cast(graph.floats(values, 1, values.length), this.type)), 1,
-				values.length);
+		return new MlxTensor(permanentArray((graph) -> graph.cast(graph.floats(values, 1, values.length), this.type)),
+				1, values.length);
 	}
 
 	@Override
@@ -110,7 +109,9 @@ final class MlxBackend implements Backend {
 				(_) -> permanentArray((graph) -> graph.cast(graph.floats(new float[] { value }, 1), this.type)));
 	}
 
-	/** What MLX calls {@code freqs} are the reciprocals. An infinite one turns nothing. */
+	/**
+	 * What MLX calls {@code freqs} are the reciprocals. An infinite one turns nothing.
+	 */
 	MlxArray periods(Rope rope) {
 		return this.periods.computeIfAbsent(rope, (_) -> {
 			float[] values = new float[rope.headSize() / 2];

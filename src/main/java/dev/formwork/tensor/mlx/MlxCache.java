@@ -11,8 +11,8 @@ import dev.formwork.tensor.Span;
  * <p>
  * MLX has no assignment: an update makes a new array, and takes over the old one's memory
  * if nothing else refers to that when it runs. So the cache holds the only handles to its
- * arrays, and frees them as soon as an update is recorded. With one handle too many, every
- * step would copy the whole cache.
+ * arrays, and frees them as soon as an update is recorded. With one handle too many,
+ * every step would copy the whole cache.
  */
 final class MlxCache implements KvCache {
 

@@ -14,8 +14,8 @@ record MlxDevice(MlxLibrary library, boolean isGpu, long memoryLimit) {
 	private static final int GPU = 1;
 
 	/**
-	 * The share of the memory that MLX may keep in freed buffers. Its default is all of it,
-	 * which prompts of ever different lengths would slowly fill.
+	 * The share of the memory that MLX may keep in freed buffers. Its default is all of
+	 * it, which prompts of ever different lengths would slowly fill.
 	 */
 	private static final int BUFFER_CACHE_DIVISOR = 16;
 
@@ -59,7 +59,8 @@ record MlxDevice(MlxLibrary library, boolean isGpu, long memoryLimit) {
 		if (Thread.currentThread().isVirtual()) {
 			throw new IllegalStateException("MLX needs a platform thread");
 		}
-		return this.library.create(this.isGpu ? MlxFunction.DEFAULT_GPU_STREAM_NEW : MlxFunction.DEFAULT_CPU_STREAM_NEW);
+		return this.library
+			.create(this.isGpu ? MlxFunction.DEFAULT_GPU_STREAM_NEW : MlxFunction.DEFAULT_CPU_STREAM_NEW);
 	}
 
 	/** Waits for the stream's work, and gives freed memory back to the system. */

@@ -6,8 +6,8 @@ import java.lang.foreign.ValueLayout;
 import java.util.Locale;
 
 /**
- * Every function of mlx-c that is bound, with its C signature. Few are, since each one can
- * drift between releases and has to be checked by the {@link SelfTest}.
+ * Every function of mlx-c that is bound, with its C signature. Few are, since each one
+ * can drift between releases and has to be checked by the {@link SelfTest}.
  * <p>
  * A signature is the result and then the parameters. Handles and optionals are structs of
  * eight bytes with an integer member. The calling conventions of x86-64 and of Arm,

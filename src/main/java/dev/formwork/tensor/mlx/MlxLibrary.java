@@ -8,6 +8,9 @@ import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -19,24 +22,25 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 final class MlxLibrary {
 
 	/**
-	 * Each model has a thread of its own, and MLX before 0.31.2 is not safe for two at once.
-	 * The lock is fair so that a busy model cannot starve another.
+	 * Each model has a thread of its own, and MLX before 0.31.2 is not safe for two at
+	 * once. The lock is fair so that a busy model cannot starve another.
 	 */
 	private static final Lock LOCK = new ReentrantLock(true);
 
 	private static final ThreadLocal<String> LAST_ERROR = ThreadLocal.withInitial(() -> "");
 
-	private final MethodHandle[] functions = new MethodHandle[MlxFunction.values().length];
+	private final Map<MlxFunction, MethodHandle> functions = new EnumMap<>(MlxFunction.class);
 
 	private final AtomicLong liveHandles = new AtomicLong();
 
 	MlxLibrary(SymbolLookup symbols) {
 		for (MlxFunction function : MlxFunction.values()) {
 			MemorySegment address = symbols.find(function.symbol())
-				.orElseThrow(() -> new MlxException("it has no " + function.symbol() + "; mlx-c 0.6 or later is needed"));
+				.orElseThrow(
+						() -> new MlxException("it has no " + function.symbol() + "; mlx-c 0.6 or later is needed"));
 			MethodHandle handle = Linker.nativeLinker().downcallHandle(address, function.descriptor());
-			this.functions[function.ordinal()] = handle.asType(handle.type().generic())
-				.asSpreader(Object[].class, handle.type().parameterCount());
+			this.functions.put(function, handle.asType(handle.type().generic())
+				.asSpreader(Object[].class, handle.type().parameterCount()));
 		}
 		// This comes before any other call: the default handler ends the process.
 		invoke(MlxFunction.SET_ERROR_HANDLER, errorHandler(), MemorySegment.NULL, MemorySegment.NULL);
@@ -61,7 +65,9 @@ final class MlxLibrary {
 		}
 	}
 
-	/** Reads one of the allocator's counters, without waiting for a model's step to end. */
+	/**
+	 * Reads one of the allocator's counters, without waiting for a model's step to end.
+	 */
 	long counter(MlxFunction function) {
 		try (Arena arena = Arena.ofConfined()) {
 			MemorySegment result = arena.allocate(JAVA_LONG);
@@ -112,7 +118,7 @@ final class MlxLibrary {
 
 	private Object invokeUnlocked(MlxFunction function, Object... arguments) {
 		try {
-			return (Object) this.functions[function.ordinal()].invokeExact(arguments);
+			return (Object) Objects.requireNonNull(this.functions.get(function)).invokeExact(arguments);
 		}
 		catch (RuntimeException | Error ex) {
 			throw ex;
@@ -134,14 +140,17 @@ final class MlxLibrary {
 			MethodHandle handler = MethodHandles.lookup()
 				.findStatic(MlxLibrary.class, "onError",
 						MethodType.methodType(void.class, MemorySegment.class, MemorySegment.class));
-			return Linker.nativeLinker().upcallStub(handler, FunctionDescriptor.ofVoid(ADDRESS, ADDRESS), Arena.global());
+			return Linker.nativeLinker()
+				.upcallStub(handler, FunctionDescriptor.ofVoid(ADDRESS, ADDRESS), Arena.global());
 		}
 		catch (ReflectiveOperationException ex) {
 			throw new IllegalStateException(ex);
 		}
 	}
 
-	/** Called by mlx-c on the failing thread. An exception from here would end the JVM. */
+	/**
+	 * Called by mlx-c on the failing thread. An exception from here would end the JVM.
+	 */
 	static void onError(MemorySegment message, MemorySegment data) {
 		try {
 			LAST_ERROR.set(message.reinterpret(Long.MAX_VALUE).getString(0));

@@ -18,8 +18,8 @@ sealed interface MlxMatrix extends Matrix {
 	List<MlxArray> arrays();
 
 	/**
-	 * Copies weights, converted to the type of the activations. Left in another, they would
-	 * make MLX widen every later result, and the caches with them, to 32 bits.
+	 * Copies weights, converted to the type of the activations. Left in another, they
+	 * would make MLX widen every later result, and the caches with them, to 32 bits.
 	 */
 	static MlxMatrix copyOf(Weights weights, Graph graph, ElementType type) {
 		int rows = weights.rows();
@@ -31,11 +31,13 @@ sealed interface MlxMatrix extends Matrix {
 			}
 			case Weights.Affine affine -> {
 				int groups = columns / affine.groupSize();
-				yield new Affine(rows, columns, new Graph.Quantized(
-						graph.array(affine.codes(), ElementType.UINT32, rows, columns * affine.bits() / Integer.SIZE),
-						copy(graph, affine.scales(), affine.type(), type, rows, groups),
-						copy(graph, affine.biases(), affine.type(), type, rows, groups), affine.groupSize(),
-						affine.bits()));
+				yield new Affine(rows, columns,
+						new Graph.Quantized(
+								graph.array(affine.codes(), ElementType.UINT32, rows,
+										columns * affine.bits() / Integer.SIZE),
+								copy(graph, affine.scales(), affine.type(), type, rows, groups),
+								copy(graph, affine.biases(), affine.type(), type, rows, groups), affine.groupSize(),
+								affine.bits()));
 			}
 		};
 	}

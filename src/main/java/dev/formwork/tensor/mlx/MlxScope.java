@@ -76,8 +76,9 @@ final class MlxScope implements Scope {
 			case SILU -> input;
 			case GELU_TANH -> {
 				MlxArray square = this.graph.multiply(input, input);
-				yield this.graph.multiply(input, this.graph
-					.add(this.graph.multiply(square, this.backend.scalar(GELU_CUBIC)), this.backend.scalar(GELU_LINEAR)));
+				yield this.graph.multiply(input,
+						this.graph.add(this.graph.multiply(square, this.backend.scalar(GELU_CUBIC)),
+								this.backend.scalar(GELU_LINEAR)));
 			}
 		};
 		return like(x, this.graph.multiply(this.graph.multiply(this.graph.sigmoid(logit), input), arrayOf(x)));
@@ -116,8 +117,9 @@ final class MlxScope implements Scope {
 	@Override
 	public Tensor sliceColumns(Tensor x, int first, int count) {
 		Objects.checkFromIndexSize(first, count, x.columns());
-		return new MlxTensor(this.graph.slice(arrayOf(x), new int[] { 0, first }, new int[] { x.rows(), first + count }),
-				x.rows(), count);
+		return new MlxTensor(
+				this.graph.slice(arrayOf(x), new int[] { 0, first }, new int[] { x.rows(), first + count }), x.rows(),
+				count);
 	}
 
 	@Override
@@ -128,7 +130,8 @@ final class MlxScope implements Scope {
 	@Override
 	public Logits logits(Tensor x, Matrix head) {
 		MlxArray scores = this.graph.readable(arrayOf(linear(x, head)));
-		// MLX reuses the memory of an intermediate result only if no handle to it is left.
+		// MLX reuses the memory of an intermediate result only if no handle to it is
+		// left.
 		this.graph.keepOnly(List.of(scores));
 		List<MlxArray> outputs = new ArrayList<>(this.attention.writtenArrays());
 		outputs.add(scores);
@@ -144,8 +147,8 @@ final class MlxScope implements Scope {
 	}
 
 	/**
-	 * Waits for the work, so that a long prompt's chunks do not queue up, each holding its
-	 * memory, ahead of other sequences' steps.
+	 * Waits for the work, so that a long prompt's chunks do not queue up, each holding
+	 * its memory, ahead of other sequences' steps.
 	 */
 	@Override
 	public void evaluate() {

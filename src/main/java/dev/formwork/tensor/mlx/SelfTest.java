@@ -46,8 +46,8 @@ final class SelfTest {
 		expect("transpose_axes", this.graph.transpose(x, 1, 0), 1, 4, 2, 5, 3, 6);
 		expect("reshape", this.graph.transpose(this.graph.reshape(x, 3, -1), 1, 0), 1, 3, 5, 2, 4, 6);
 		expect("slice", this.graph.slice(x, new int[] { 0, 1 }, new int[] { 2, 3 }), 2, 3, 5, 6);
-		expect("slice_update", this.graph.updateSlice(x, matrix(2, 8, 9), new int[] { 0, 1 }, new int[] { 2, 2 }), 1, 8, 3,
-				4, 9, 6);
+		expect("slice_update", this.graph.updateSlice(x, matrix(2, 8, 9), new int[] { 0, 1 }, new int[] { 2, 2 }), 1, 8,
+				3, 4, 9, 6);
 		expect("concatenate_axis", this.graph.concatenate(List.of(x, matrix(2, 8, 9)), 1), 1, 2, 3, 8, 4, 5, 6, 9);
 		expect("take_axis", this.graph.takeRows(x, this.graph.integers(new int[] { 1, 0 })), 4, 5, 6, 1, 2, 3);
 	}
@@ -58,12 +58,13 @@ final class SelfTest {
 		expect("multiply", this.graph.multiply(x, matrix(1, 5, 7)), 5, 14, 15, 28);
 		expect("sigmoid", this.graph.sigmoid(matrix(1, 0, 2)), 0.5f, 0.881f);
 		expect("matmul", this.graph.matmul(x, matrix(2, 5, 7)), 19, 43);
-		expect("fast_rms_norm", this.graph.rmsNorm(matrix(1, 1, 7), this.graph.reshape(matrix(1, 6, 12), 2), 11), 1, 14);
+		expect("fast_rms_norm", this.graph.rmsNorm(matrix(1, 1, 7), this.graph.reshape(matrix(1, 6, 12), 2), 11), 1,
+				14);
 		expect("fast_rms_norm", this.graph.rmsNorm(matrix(1, 1, 7), null, 0), 0.2f, 1.4f);
 		// The first pair of columns turns a quarter circle with each position.
 		MlxArray periods = this.graph.floats(new float[] { (float) (2 / Math.PI), Float.POSITIVE_INFINITY }, 2);
-		expect("fast_rope_dynamic", this.graph.rope(this.graph.reshape(matrix(2, 1, 2, 3, 4, 1, 2, 3, 4), 2, 1, 1, 4), 4,
-				this.graph.integers(new int[] { 1, 2 }), periods), -3, 2, 1, 4, -1, 2, -3, 4);
+		expect("fast_rope_dynamic", this.graph.rope(this.graph.reshape(matrix(2, 1, 2, 3, 4, 1, 2, 3, 4), 2, 1, 1, 4),
+				4, this.graph.integers(new int[] { 1, 2 }), periods), -3, 2, 1, 4, -1, 2, -3, 4);
 	}
 
 	/** One row of the 4-bit codes 0 to 7 over and over, in two groups of 32. */
@@ -126,7 +127,8 @@ final class SelfTest {
 		this.graph.startEvaluating(List.of(readable));
 		float[] actual = this.graph.await(readable, expected.length).toArray(ValueLayout.JAVA_FLOAT);
 		for (int i = 0; i < expected.length; i++) {
-			if (Float.isNaN(actual[i]) || Math.abs(actual[i] - expected[i]) > TOLERANCE * Math.max(1, Math.abs(expected[i]))) {
+			if (Float.isNaN(actual[i])
+					|| Math.abs(actual[i] - expected[i]) > TOLERANCE * Math.max(1, Math.abs(expected[i]))) {
 				throw new MlxException("mlx_%s gave %s where %s is right".formatted(function, actual[i], expected[i]));
 			}
 		}

@@ -202,8 +202,10 @@ class HubTest {
 			.resolve(weightsHash() + ".lock");
 		Process holder = new ProcessBuilder("flock", lock.toString(), "-c", "echo; cat").start();
 		assertThat(holder.getInputStream().read()).isEqualTo('\n');
-		CompletableFuture<Path> first = CompletableFuture.supplyAsync(() -> download("acme/tiny"), Thread::startVirtualThread);
-		CompletableFuture<Path> second = CompletableFuture.supplyAsync(() -> download("acme/tiny"), Thread::startVirtualThread);
+		CompletableFuture<Path> first = CompletableFuture.supplyAsync(() -> download("acme/tiny"),
+				Thread::startVirtualThread);
+		CompletableFuture<Path> second = CompletableFuture.supplyAsync(() -> download("acme/tiny"),
+				Thread::startVirtualThread);
 		try (var _ = holder.getOutputStream()) {
 			assertThatExceptionOfType(TimeoutException.class).isThrownBy(() -> first.get(1, TimeUnit.SECONDS));
 			assertThat(rangesAsked()).isEmpty();
@@ -214,16 +216,17 @@ class HubTest {
 
 	@Test
 	void aCheckOfTheSettingsCanSpareTheWeights() {
-		assertThatIllegalStateException().isThrownBy(() -> hub().snapshot("acme/tiny", DownloadListener.logging(), (folder) -> {
-			assertThat(folder.resolve("config.json")).exists();
-			throw new IllegalStateException("unsupported");
-		}));
+		assertThatIllegalStateException()
+			.isThrownBy(() -> hub().snapshot("acme/tiny", DownloadListener.logging(), (folder) -> {
+				assertThat(folder.resolve("config.json")).exists();
+				throw new IllegalStateException("unsupported");
+			}));
 		assertThat(rangesAsked()).isEmpty();
 	}
 
 	@ParameterizedTest
-	@CsvSource({ "401, RepoNotFound, spelling", "403, GatedRepo, accept its terms", "404, RevisionNotFound, no revision",
-			"200, '', does not answer like", "500, '', HTTP 500" })
+	@CsvSource({ "401, RepoNotFound, spelling", "403, GatedRepo, accept its terms",
+			"404, RevisionNotFound, no revision", "200, '', does not answer like", "500, '', HTTP 500" })
 	void aRefusalIsExplained(int status, String code, String explanation) {
 		this.server.api = (exchange) -> {
 			exchange.getResponseHeaders().add("X-Error-Code", code);
@@ -250,8 +253,10 @@ class HubTest {
 	@Test
 	void settingsFollowThePythonClient() {
 		assertThat(new HubSettings(Map.of("HOME", "/u")).cache()).hasToString("/u/.cache/huggingface/hub");
-		assertThat(new HubSettings(Map.of("XDG_CACHE_HOME", "/x", "HF_HOME", "")).cache()).hasToString("/x/huggingface/hub");
-		assertThat(new HubSettings(Map.of("HOME", "/u", "HF_HOME", "/h", "HF_HUB_CACHE", "~/c")).cache()).hasToString("/u/c");
+		assertThat(new HubSettings(Map.of("XDG_CACHE_HOME", "/x", "HF_HOME", "")).cache())
+			.hasToString("/x/huggingface/hub");
+		assertThat(new HubSettings(Map.of("HOME", "/u", "HF_HOME", "/h", "HF_HUB_CACHE", "~/c")).cache())
+			.hasToString("/u/c");
 		this.environment.put("HF_ENDPOINT", "localhost");
 		assertFails("HF_ENDPOINT");
 	}
@@ -275,8 +280,8 @@ class HubTest {
 		for (long done = 100_000_000; done <= 500_000_000; done += 100_000_000) {
 			log.progress("file", done, 2_000_000_000);
 		}
-		assertThat(output.getAll().lines().map((line) -> line.substring(line.indexOf("Downloading"))))
-			.containsExactly("Downloading file (2.0 GB), resuming after 100.0 MB", "Downloading file: 20% at 100.0 MB/s");
+		assertThat(output.getAll().lines().map((line) -> line.substring(line.indexOf("Downloading")))).containsExactly(
+				"Downloading file (2.0 GB), resuming after 100.0 MB", "Downloading file: 20% at 100.0 MB/s");
 	}
 
 	private void publish(String... names) {

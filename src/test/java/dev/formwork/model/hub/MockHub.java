@@ -79,7 +79,9 @@ final class MockHub implements AutoCloseable {
 		}
 	}
 
-	/** Sends the range that was asked for, and cuts the connection after so many bytes. */
+	/**
+	 * Sends the range that was asked for, and cuts the connection after so many bytes.
+	 */
 	void sendFile(HttpExchange exchange, int cutAfter) throws IOException {
 		byte[] content = this.files.get(exchange.getRequestURI().getPath().split(COMMIT + "/", 2)[1]);
 		String range = exchange.getRequestHeaders().getFirst("Range");

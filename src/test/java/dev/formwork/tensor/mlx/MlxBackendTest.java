@@ -56,8 +56,10 @@ class MlxBackendTest {
 	void whatWouldCrashNativelyIsRefused() {
 		try (Backend backend = this.mlx.open(FloatType.F32); Scope scope = backend.openScope()) {
 			Tensor x = scope.tensor(new float[2], 1, 2);
-			assertThatExceptionOfType(IndexOutOfBoundsException.class).isThrownBy(() -> scope.selectRows(x, new int[] { 1 }));
-			assertThatExceptionOfType(IndexOutOfBoundsException.class).isThrownBy(() -> scope.tensor(new float[2], 2, 2));
+			assertThatExceptionOfType(IndexOutOfBoundsException.class)
+				.isThrownBy(() -> scope.selectRows(x, new int[] { 1 }));
+			assertThatExceptionOfType(IndexOutOfBoundsException.class)
+				.isThrownBy(() -> scope.tensor(new float[2], 2, 2));
 			scope.keepOnly();
 			assertThatIllegalStateException().isThrownBy(() -> scope.read(x)).withMessageContaining("freed");
 			assertThat(CompletableFuture.runAsync(() -> backend.newCache(1, 2))).failsWithin(Duration.ofSeconds(30))
@@ -79,7 +81,8 @@ class MlxBackendTest {
 				moves += (now != address) ? 1 : 0;
 				address = now;
 			}
-			// It grows three times. MLX also copies if its own threads have not yet let go.
+			// It grows three times. MLX also copies if its own threads have not yet let
+			// go.
 			assertThat(moves).isBetween(3, 120);
 		}
 	}
@@ -130,8 +133,8 @@ class MlxBackendTest {
 
 	/** MLX's threads drop their references a moment after the work is done. */
 	private void assertActive(long bytes) {
-		await()
-			.untilAsserted(() -> assertThat(this.mlx.memory().active() - this.before.active()).isBetween(bytes - 4096, bytes + 4096));
+		await().untilAsserted(() -> assertThat(this.mlx.memory().active() - this.before.active())
+			.isBetween(bytes - 4096, bytes + 4096));
 	}
 
 	private static void step(Backend backend, KvCache cache, Span span) {

@@ -49,7 +49,8 @@ class MlxTest {
 	@EnumSource(from = "ZEROS")
 	@EnabledOnOs(OS.LINUX)
 	void theSelfTestNamesAnyOperationThatGivesWrongValues(MlxFunction function) throws IOException {
-		assertUnavailable(Shim.copyTo(this.folder).miscomputing(function.symbol()).file(), function.symbol(), "is right");
+		assertUnavailable(Shim.copyTo(this.folder).miscomputing(function.symbol()).file(), function.symbol(),
+				"is right");
 	}
 
 	@Test
@@ -68,8 +69,8 @@ class MlxTest {
 	@Test
 	@EnabledOnOs(OS.LINUX)
 	void aGpuWhoseMemoryCannotBePinnedIsStillTaken() throws IOException {
-		assertThat(Mlx.load(Shim.copyTo(this.folder).pretendingGpu(1L << 30).failing("mlx_set_wired_limit").file()).hasGpu())
-			.isTrue();
+		assertThat(Mlx.load(Shim.copyTo(this.folder).pretendingGpu(1L << 30).failing("mlx_set_wired_limit").file())
+			.hasGpu()).isTrue();
 	}
 
 	@Test

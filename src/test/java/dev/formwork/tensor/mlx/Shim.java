@@ -22,7 +22,7 @@ public record Shim(Path file) {
 	}
 
 	static Shim copyTo(Path folder, AttentionShape shape) throws IOException {
-		return new Shim(Files.copy(InstalledTools.require("mlx/shim-%d.so".formatted(shape.ordinal())),
+		return new Shim(Files.copy(InstalledTools.require("mlx/shim-%s.so".formatted(shape)),
 				folder.resolve("libmlxc.so")));
 	}
 
@@ -45,8 +45,8 @@ public record Shim(Path file) {
 	}
 
 	private Shim tamper(String function, boolean silently) {
-		return call("shim_break", FunctionDescriptor.ofVoid(ADDRESS, JAVA_BOOLEAN), Arena.ofAuto().allocateFrom(function),
-				silently);
+		return call("shim_break", FunctionDescriptor.ofVoid(ADDRESS, JAVA_BOOLEAN),
+				Arena.ofAuto().allocateFrom(function), silently);
 	}
 
 	private Shim call(String name, FunctionDescriptor signature, Object... arguments) {

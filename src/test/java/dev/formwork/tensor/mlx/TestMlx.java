@@ -11,8 +11,9 @@ public final class TestMlx {
 	}
 
 	/**
-	 * The library that {@code -Dformwork.mlx.library} names, else an installed mlx-c, else
-	 * the stand-in that {@code .ci/run} builds. Without any, the calling test is skipped.
+	 * The library that {@code -Dformwork.mlx.library} names, else an installed mlx-c,
+	 * else the stand-in that {@code .ci/run} builds. Without any, the calling test is
+	 * skipped.
 	 */
 	public static Mlx load() {
 		String named = System.getProperty("formwork.mlx.library");
@@ -23,7 +24,7 @@ public final class TestMlx {
 			if (!ex.isAbsent()) {
 				throw ex;
 			}
-			return Mlx.load(InstalledTools.require("mlx/shim-0.so"));
+			return Mlx.load(InstalledTools.require("mlx/shim-PLAIN.so"));
 		}
 	}
 
