@@ -17,6 +17,14 @@ public interface ChatFormat {
 	 */
 	int[] encode(List<Map<String, Object>> messages, Map<String, Object> variables);
 
+	/**
+	 * Likewise, but may stop once there are more tokens than the limit, so that a prompt
+	 * far too long is refused quickly. Such a result is incomplete.
+	 */
+	default int[] encode(List<Map<String, Object>> messages, Map<String, Object> variables, int limit) {
+		return encode(messages, variables);
+	}
+
 	/** The template's source, which shows what conventions the model knows. */
 	String source();
 

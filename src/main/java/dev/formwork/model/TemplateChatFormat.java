@@ -92,8 +92,13 @@ public final class TemplateChatFormat implements ChatFormat {
 
 	@Override
 	public int[] encode(List<Map<String, Object>> messages, Map<String, Object> variables) {
+		return encode(messages, variables, Integer.MAX_VALUE);
+	}
+
+	@Override
+	public int[] encode(List<Map<String, Object>> messages, Map<String, Object> variables, int limit) {
 		Text prompt = render(messages, variables, LocalDateTime.now(ZoneId.systemDefault()));
-		return this.tokenizer.encodePrompt(prompt.toString(), prompt.markupOffsets());
+		return this.tokenizer.encodePrompt(prompt.toString(), prompt.markupOffsets(), limit);
 	}
 
 	Text render(List<Map<String, Object>> messages, Map<String, Object> variables, LocalDateTime now) {

@@ -20,24 +20,18 @@ public final class ModelTokenizer implements Tokenizer {
 
 	private final TokenSpelling spelling;
 
-	private final NativeTokenizer atStart;
-
-	private final NativeTokenizer afterStart;
-
-	private final NativeTokenizer verbatim;
+	private final PieceEncoder pieces;
 
 	/** The token of each single byte, or -1. */
 	private final int[] byteTokens = new int[256];
 
 	ModelTokenizer(Vocabulary vocabulary, AddedTokens addedTokens, Map<String, String> namedTokens,
-			TokenSpelling spelling, NativeTokenizer atStart, NativeTokenizer afterStart, NativeTokenizer verbatim) {
+			TokenSpelling spelling, PieceEncoder pieces) {
 		this.vocabulary = vocabulary;
 		this.addedTokens = addedTokens;
 		this.namedTokens = Map.copyOf(namedTokens);
 		this.spelling = spelling;
-		this.atStart = atStart;
-		this.afterStart = afterStart;
-		this.verbatim = verbatim;
+		this.pieces = pieces;
 		Arrays.fill(this.byteTokens, -1);
 		for (int token = 0; token < vocabulary.size(); token++) {
 			if (vocabulary.bytes(token).length == 1) {
@@ -90,12 +84,15 @@ public final class ModelTokenizer implements Tokenizer {
 	 * Tokenizes a rendered prompt as {@code transformers} does, except that a control
 	 * token counts only where all of its spelling is markup.
 	 * @param markup the offsets of the characters that the template itself wrote
+	 * @param limit once there are more tokens than this, the rest may be left out
 	 */
-	public int[] encodePrompt(String prompt, BitSet markup) {
+	public int[] encodePrompt(String prompt, BitSet markup, int limit) {
 		IntStream.Builder tokens = IntStream.builder();
+		int[] room = { limit };
 		split(withoutLoneSurrogates(prompt), markup, true, tokens, (piece, offset) -> {
-			for (long id : ((offset == 0) ? this.atStart : this.afterStart).encode(piece)) {
-				int token = (int) id;
+			int[] encoded = this.pieces.encode(piece, (offset == 0) ? Place.PROMPT_START : Place.AFTER_ADDED_TOKEN, room[0]);
+			room[0] -= encoded.length;
+			for (int token : encoded) {
 				// Merges can build a control token that is also in the base vocabulary.
 				String marker = this.addedTokens.marker(token);
 				if (marker != null) {
@@ -142,7 +139,7 @@ public final class ModelTokenizer implements Tokenizer {
 	}
 
 	private void encodeVerbatim(String piece, IntConsumer tokens) {
-		int[] encoded = Arrays.stream(this.verbatim.encode(piece)).mapToInt(Math::toIntExact).toArray();
+		int[] encoded = this.pieces.encode(piece, Place.OUTPUT, Integer.MAX_VALUE);
 		if (spells(encoded, piece.getBytes(StandardCharsets.UTF_8))) {
 			Arrays.stream(encoded).forEach(tokens);
 		}

@@ -1,5 +1,6 @@
 package dev.formwork.text;
 
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 import tools.jackson.databind.JsonNode;
@@ -15,16 +16,20 @@ record Pipeline(JsonNode normalizer, JsonNode preTokenizer) {
 				tokenizer.optional("pre_tokenizer").orElse(NullNode.instance));
 	}
 
-	/** For text after an added token, where a space due only at the very start is not. */
-	Pipeline afterStart() {
-		return new Pipeline(this.normalizer, edit(this.preTokenizer,
-				(step) -> step.path("prepend_scheme").asString("").equals("first") ? withoutPrefix(step) : step));
+	/** This pipeline without the steps that do not apply in a place. */
+	Pipeline at(Place place) {
+		return switch (place) {
+			case PROMPT_START -> this;
+			case AFTER_ADDED_TOKEN -> new Pipeline(this.normalizer, edit(this.preTokenizer,
+					(step) -> step.path("prepend_scheme").asString("").equals("first") ? withoutSpace(step) : step));
+			case MID_PIECE -> withoutPrefix((step) -> !step.path("type").asString("").equals("Prepend"));
+			case OUTPUT -> withoutPrefix(Pipeline::writesSpaceSigns);
+		};
 	}
 
-	/** For text that must keep its bytes: no normal form, and no space in front. */
-	Pipeline verbatim() {
-		return new Pipeline(edit(this.normalizer, (step) -> writesSpaceSigns(step) ? step : NullNode.instance),
-				edit(this.preTokenizer, Pipeline::withoutPrefix));
+	private Pipeline withoutPrefix(Predicate<JsonNode> normalizerStays) {
+		return new Pipeline(edit(this.normalizer, (step) -> normalizerStays.test(step) ? step : NullNode.instance),
+				edit(this.preTokenizer, Pipeline::withoutSpace));
 	}
 
 	private static boolean writesSpaceSigns(JsonNode step) {
@@ -32,7 +37,7 @@ record Pipeline(JsonNode normalizer, JsonNode preTokenizer) {
 				&& step.path("content").asString("").equals(String.valueOf(TokenSpelling.SPACE_SIGN));
 	}
 
-	private static JsonNode withoutPrefix(JsonNode step) {
+	private static JsonNode withoutSpace(JsonNode step) {
 		ObjectNode copy = (ObjectNode) step.deepCopy();
 		if (copy.has("add_prefix_space")) {
 			copy.put("add_prefix_space", false);

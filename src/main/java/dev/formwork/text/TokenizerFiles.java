@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -180,15 +179,8 @@ public final class TokenizerFiles {
 	}
 
 	private ModelTokenizer toTokenizer() {
-		// Most tokenizers treat the three kinds of text alike, and one instance serves
-		// all.
-		Map<Pipeline, NativeTokenizer> instances = new HashMap<>();
-		Pipeline pipeline = Pipeline.of(this.definition);
-		List<NativeTokenizer> natives = Stream.of(pipeline, pipeline.afterStart(), pipeline.verbatim())
-			.map((variant) -> instances.computeIfAbsent(variant, this::toNative))
-			.toList();
 		return new ModelTokenizer(toVocabulary(), new AddedTokens(this.addedTokens.values()), this.namedTokens,
-				this.spelling, natives.get(0), natives.get(1), natives.get(2));
+				this.spelling, new PieceEncoder(Pipeline.of(this.definition), this::toNative));
 	}
 
 	/** Leaves out added tokens, truncation, padding and post-processing. */

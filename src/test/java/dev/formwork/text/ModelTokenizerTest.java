@@ -80,7 +80,7 @@ class ModelTokenizerTest {
 		ModelTokenizer tokenizer = TokenizerFiles.load(TinyTokenizers.byteLevel(this.folder));
 		BitSet markup = new BitSet();
 		markup.set(0, 14);
-		int[] tokens = tokenizer.encodePrompt("<|im_start|><|im_end|><think>   ", markup);
+		int[] tokens = tokenizer.encodePrompt("<|im_start|><|im_end|><think>   ", markup, 100);
 		assertThat(tokens).startsWith(260).endsWith(265).doesNotContain(261, 262);
 		assertThat(text(tokenizer.vocabulary(), tokens)).isEqualTo("<|im_end|><think>   ");
 		assertThat(tokenizer.addedToken("<think>")).hasValue(262);
@@ -99,9 +99,24 @@ class ModelTokenizerTest {
 	}
 
 	@Test
+	void chunksLeaveNoTraceInALongPrompt() throws IOException {
+		ModelTokenizer tokenizer = TokenizerFiles.load(TinyTokenizers.byteFallback(this.folder));
+		assertThat(asMarkup(tokenizer, "hi" + " hi".repeat(99_999))).hasSize(100_000).containsOnly(263);
+		String unbroken = "h" + "😀".repeat(100_000);
+		assertThat(text(tokenizer.vocabulary(), asMarkup(tokenizer, unbroken))).isEqualTo(" " + unbroken);
+	}
+
+	@Test
+	void aPromptFarPastTheLimitIsNotTokenizedToItsEnd() throws IOException {
+		ModelTokenizer tokenizer = TokenizerFiles.load(TinyTokenizers.byteLevel(this.folder));
+		assertThat(tokenizer.encodePrompt(" hi".repeat(1_000_000), new BitSet(), 50_000)).hasSizeBetween(50_001, 100_000);
+		assertThat(tokenizer.encodePrompt(" hi".repeat(50_000), new BitSet(), 50_000)).hasSize(50_000);
+	}
+
+	@Test
 	void mergesCannotBuildAControlToken() throws IOException {
 		ModelTokenizer tokenizer = TokenizerFiles.load(TinyTokenizers.byteFallback(this.folder));
-		assertThat(tokenizer.encodePrompt("<s>", new BitSet())).containsExactly(259, 264, 265, 266);
+		assertThat(tokenizer.encodePrompt("<s>", new BitSet(), 100)).containsExactly(259, 264, 265, 266);
 	}
 
 	@Test
@@ -128,7 +143,7 @@ class ModelTokenizerTest {
 	private static int[] asMarkup(ModelTokenizer tokenizer, String prompt) {
 		BitSet markup = new BitSet();
 		markup.set(0, prompt.length());
-		return tokenizer.encodePrompt(prompt, markup);
+		return tokenizer.encodePrompt(prompt, markup, Integer.MAX_VALUE);
 	}
 
 	private static String text(Vocabulary vocabulary, int... tokens) {
