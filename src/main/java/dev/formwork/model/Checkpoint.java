@@ -14,11 +14,15 @@ import dev.formwork.tensor.Weights;
 
 /**
  * A folder's text model, with the quirks of its publisher ironed out. Tensors go by the
- * names that they have inside the text model, such as {@code layers.0.mlp.up_proj.weight}.
+ * names that they have inside the text model, such as
+ * {@code layers.0.mlp.up_proj.weight}.
  */
 final class Checkpoint implements AutoCloseable {
 
-	/** How text-only and multimodal checkpoints, of transformers and of MLX, nest the model. */
+	/**
+	 * How text-only and multimodal checkpoints, of transformers and of MLX, nest the
+	 * model.
+	 */
 	private static final Pattern PREFIX = Pattern.compile("^((model|language_model)\\.)*");
 
 	private static final Pattern OTHER_MODALITY = Pattern
@@ -133,7 +137,9 @@ final class Checkpoint implements AutoCloseable {
 				scales.requireShape(rows, columns / groupSize).data(), biases.data());
 	}
 
-	/** Gives back the pages of a module that has been copied, so that it is resident once. */
+	/**
+	 * Gives back the pages of a module that has been copied, so that it is resident once.
+	 */
 	void release(String module) {
 		for (String suffix : List.of(".weight", ".scales", ".biases")) {
 			if (has(module + suffix)) {

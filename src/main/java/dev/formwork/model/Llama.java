@@ -13,8 +13,8 @@ import dev.formwork.tensor.Tensor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Llama, and the families that differ from it in one detail each: Mistral slides a window,
- * Qwen2 adds biases, and Qwen3 norms its queries and keys.
+ * Llama, and the families that differ from it in one detail each: Mistral slides a
+ * window, Qwen2 adds biases, and Qwen3 norms its queries and keys.
  */
 final class Llama {
 
@@ -75,8 +75,8 @@ final class Llama {
 					modules.feedForward(name + "mlp", width, Activation.SILU)));
 		}
 		Matrix embedding = modules.table("embed_tokens", width);
-		return new Architecture(embedding, 1, null, layers, modules.norm("norm", width), modules.head(embedding, true), 0,
-				contextLength(config, ropeParameters));
+		return new Architecture(embedding, 1, null, layers, modules.norm("norm", width), modules.head(embedding, true),
+				0, contextLength(config, ropeParameters));
 	}
 
 	private static int contextLength(ModelConfig config, ModelConfig ropeParameters) {

@@ -10,12 +10,15 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
 /**
- * A checkpoint's {@code config.json}, or a section of it. A setting that is null counts as
- * absent, and one of the wrong kind is an error that names it.
+ * A checkpoint's {@code config.json}, or a section of it. A setting that is null counts
+ * as absent, and one of the wrong kind is an error that names it.
  *
  * @param outer where to look for what {@code settings} lacks
  */
 record ModelConfig(JsonNode settings, JsonNode outer) {
+
+	/** Far above any real setting, and small enough to allocate. */
+	private static final int MAX_COUNT = 1 << 26;
 
 	/** Of a multimodal checkpoint, reads the text model's settings. */
 	static ModelConfig read(Path folder) {
@@ -51,8 +54,8 @@ record ModelConfig(JsonNode settings, JsonNode outer) {
 
 	/** A whole number that may be zero. */
 	int count(String name, int fallback) {
-		if (has(name) && get(name).asInt(-1) < 0) {
-			throw invalid(name, "a whole number");
+		if (has(name) && (get(name).asInt(-1) < 0 || get(name).asInt(-1) > MAX_COUNT)) {
+			throw invalid(name, "a whole number up to " + MAX_COUNT);
 		}
 		return get(name).asInt(fallback);
 	}
@@ -107,8 +110,8 @@ record ModelConfig(JsonNode settings, JsonNode outer) {
 	}
 
 	private ModelException invalid(String name, String expected) {
-		return new ModelException("config.json has " + (has(name) ? get(name) + " for " : "no ") + name
-				+ ", which must be " + expected);
+		return new ModelException(
+				"config.json has " + (has(name) ? get(name) + " for " : "no ") + name + ", which must be " + expected);
 	}
 
 }

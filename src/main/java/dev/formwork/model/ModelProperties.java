@@ -11,7 +11,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 /**
  * Which models are served, and on what.
  *
- * @param models hub ids or folders, the default first; if none, one that suits the backend
+ * @param models hub ids or folders, the default first; if none, one that suits the
+ * backend
  * @param backend where models run
  * @param quantize 8 or 4 to quantize plain weights to that many bits as they load, or 0
  * @param threads how many threads the JVM backend computes on, or 0 for one on each core

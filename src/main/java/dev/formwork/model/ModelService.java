@@ -23,7 +23,9 @@ class ModelService implements ModelSource, MeterBinder {
 	/** Quick enough on two cores, and the best at extraction of those that are. */
 	static final String CPU_DEFAULT = "HuggingFaceTB/SmolLM2-360M-Instruct";
 
-	/** Openly licensed, ungated, trained for tools, and it answers without thinking first. */
+	/**
+	 * Openly licensed, ungated, trained for tools, and it answers without thinking first.
+	 */
 	static final String GPU_DEFAULT = "mlx-community/Qwen3-4B-Instruct-2507-4bit";
 
 	private static final Logger LOG = LoggerFactory.getLogger(ModelService.class);

@@ -36,7 +36,10 @@ record Modules(Checkpoint checkpoint, Backend backend, int quantizeBits) {
 		}
 	}
 
-	/** A matrix with a row for each token. Checkpoints often pad it past {@code vocab_size}. */
+	/**
+	 * A matrix with a row for each token. Checkpoints often pad it past
+	 * {@code vocab_size}.
+	 */
 	Matrix table(String name, int columns) {
 		return matrix(name, this.checkpoint.rows(name), columns);
 	}
@@ -77,7 +80,9 @@ record Modules(Checkpoint checkpoint, Backend backend, int quantizeBits) {
 		return (float) config().number("rms_norm_eps", 1e-6);
 	}
 
-	/** Its inner width comes from the weights, since it may differ from layer to layer. */
+	/**
+	 * Its inner width comes from the weights, since it may differ from layer to layer.
+	 */
 	FeedForward feedForward(String name, int width, Activation activation) {
 		int inner = this.checkpoint.rows(name + ".gate_proj");
 		return new FeedForward(linear(name + ".gate_proj", width, inner), linear(name + ".up_proj", width, inner),
@@ -104,7 +109,8 @@ record Modules(Checkpoint checkpoint, Backend backend, int quantizeBits) {
 	record FeedForward(Linear gate, Linear up, Linear down, Activation activation) {
 
 		Tensor apply(Scope scope, Tensor x) {
-			return this.down.apply(scope, scope.gate(this.activation, this.gate.apply(scope, x), this.up.apply(scope, x)));
+			return this.down.apply(scope,
+					scope.gate(this.activation, this.gate.apply(scope, x), this.up.apply(scope, x)));
 		}
 
 	}

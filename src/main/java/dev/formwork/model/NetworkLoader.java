@@ -37,14 +37,9 @@ final class NetworkLoader {
 			Backend backend = backends.apply(overflows ? FloatType.BF16 : checkpoint.floatType());
 			try {
 				requireRoom(checkpoint.bytes(quantizeBits), backend);
-				Transformer network = new Transformer(backend,
-						architecture.apply(new Modules(checkpoint, backend, quantizeBits)));
-				List<String> unused = checkpoint.unused();
-				if (!unused.isEmpty()) {
-					LOG.warn("{} has {} tensors that a {} model does not use, such as {}", folder, unused.size(),
-							modelType, unused.getFirst());
-				}
-				return network;
+				Architecture model = architecture.apply(new Modules(checkpoint, backend, quantizeBits));
+				checkUnused(checkpoint.unused(), model.layers().size());
+				return new Transformer(backend, model);
 			}
 			catch (RuntimeException | Error ex) {
 				backend.close();
@@ -77,6 +72,16 @@ final class NetworkLoader {
 		if (!method.equals("affine")) {
 			throw new ModelException("The checkpoint is quantized with " + method + ", which is not supported:"
 					+ " use MLX's affine quantization, or the original weights with formwork.quantize");
+		}
+	}
+
+	private static void checkUnused(List<String> unused, int layers) {
+		if (unused.contains("layers." + layers + ".input_layernorm.weight")) {
+			throw new ModelException("The weights have more layers than the " + layers + " in config.json");
+		}
+		if (!unused.isEmpty()) {
+			LOG.warn("The checkpoint has {} tensors that its architecture does not use, such as {}", unused.size(),
+					unused.getFirst());
 		}
 	}
 

@@ -19,6 +19,9 @@ record RopeScaling(Rope rope, float scoreFactor) {
 	 * @param theta the base, unless the parameters have their own
 	 */
 	static RopeScaling read(ModelConfig parameters, double theta, int headSize) {
+		if (headSize == 0 || headSize % 2 != 0) {
+			throw new ModelException("config.json implies a head of " + headSize + " columns, which cannot be paired");
+		}
 		double base = parameters.number("rope_theta", theta);
 		String type = parameters.text("rope_type", parameters.text("type", "default"));
 		double turning = parameters.number("partial_rotary_factor", 1);
@@ -36,6 +39,9 @@ record RopeScaling(Rope rope, float scoreFactor) {
 		float[] frequencies = new float[headSize / 2];
 		for (int pair = 0; pair < frequencies.length; pair++) {
 			frequencies[pair] = (float) (frequency(base, pair, headSize) * kept.applyAsDouble(pair));
+			if (!Float.isFinite(frequencies[pair])) {
+				throw new ModelException("The RoPE settings in config.json give no usable frequencies");
+			}
 		}
 		// YaRN lengthens queries and keys alike, so their product grows by the square.
 		double length = type.equals("yarn") ? yarnLength(parameters) : 1;
@@ -46,7 +52,9 @@ record RopeScaling(Rope rope, float scoreFactor) {
 		return Math.pow(base, -2.0 * pair / headSize);
 	}
 
-	/** Slows the pairs that turn few times over the original context, and fades between. */
+	/**
+	 * Slows the pairs that turn few times over the original context, and fades between.
+	 */
 	private static double llama3(ModelConfig parameters, double frequency) {
 		double turns = parameters.number("original_max_position_embeddings") * frequency / (2 * Math.PI);
 		double slowed = 1 - ramp(turns, parameters.number("low_freq_factor"), parameters.number("high_freq_factor"));

@@ -24,15 +24,15 @@ record RunningPass(Scope scope, @Nullable Logits logits, List<Step> steps, int w
 			return;
 		}
 		int count = (int) this.steps.stream().filter(Step::wantsLogits).count();
-		int[][] ids = new int[count][];
+		int[] @Nullable [] ids = new int[count][];
 		float[][] destinations = new float[count][];
 		int row = 0;
 		for (int i = 0; i < this.steps.size(); i++) {
 			if (this.steps.get(i).wantsLogits()) {
 				// A sequence may have been given up since the pass began.
-				boolean abandoned = rows[i] == null;
-				ids[row] = abandoned ? NO_IDS : wanted[i];
-				destinations[row++] = abandoned ? new float[this.width] : rows[i];
+				float[] destination = rows[i];
+				ids[row] = (destination != null) ? wanted[i] : NO_IDS;
+				destinations[row++] = (destination != null) ? destination : new float[this.width];
 			}
 		}
 		this.logits.read(ids, destinations);

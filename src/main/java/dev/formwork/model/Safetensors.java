@@ -59,7 +59,10 @@ final class Safetensors {
 		}
 		List<String> present;
 		try (Stream<Path> entries = Files.list(folder)) {
-			present = entries.filter(Files::isRegularFile).map((file) -> file.getFileName().toString()).sorted().toList();
+			present = entries.filter(Files::isRegularFile)
+				.map((file) -> file.getFileName().toString())
+				.sorted()
+				.toList();
 		}
 		List<String> shards = present.stream().filter((name) -> name.matches("model.*\\.safetensors")).toList();
 		List<String> indexed = present.contains(INDEX) ? indexedFiles(folder) : List.of();
@@ -94,7 +97,8 @@ final class Safetensors {
 		}
 		JsonNode header;
 		try {
-			header = JsonMapper.shared().readTree(content.asSlice(Long.BYTES, headerBytes).toArray(ValueLayout.JAVA_BYTE));
+			header = JsonMapper.shared()
+				.readTree(content.asSlice(Long.BYTES, headerBytes).toArray(ValueLayout.JAVA_BYTE));
 		}
 		catch (JacksonException ex) {
 			throw damaged(file, "its header is not JSON");

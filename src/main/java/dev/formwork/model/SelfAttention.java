@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * Grouped-query attention. Writing to the cache and reading from it are separate steps,
  * because the last layers need only write most of a prompt's tokens.
  *
- * @param cacheLayer the layer whose cache this one reads: its own, unless it has no writer
+ * @param cacheLayer the layer whose cache this one reads: its own, unless it has no
+ * writer
  * @param window how many positions a token sees, or {@link #NO_WINDOW}
  */
 record SelfAttention(Linear query, @Nullable RmsNorm queryNorm, @Nullable Writer writer, Linear output, Rope rope,
@@ -37,7 +38,8 @@ record SelfAttention(Linear query, @Nullable RmsNorm queryNorm, @Nullable Writer
 	}
 
 	Tensor read(Scope scope, Batch batch, Tensor x) {
-		Tensor queries = scope.rope(normed(scope, this.queryNorm, this.query.apply(scope, x)), this.rope, batch.spans());
+		Tensor queries = scope.rope(normed(scope, this.queryNorm, this.query.apply(scope, x)), this.rope,
+				batch.spans());
 		return this.output.apply(scope,
 				scope.attend(queries, batch.spans(), batch.caches(this.cacheLayer), this.scale, this.window));
 	}

@@ -26,7 +26,8 @@ record StoredTensor(String name, String dtype, List<Integer> shape, MemorySegmen
 	/** The size of one dimension, of a tensor that has to have this many. */
 	int size(int dimension, int dimensions) {
 		if (this.shape.size() != dimensions || this.shape.contains(0)) {
-			throw new ModelException(this.name + " has the shape " + this.shape + ", which this architecture cannot use");
+			throw new ModelException(
+					this.name + " has the shape " + this.shape + ", which this architecture cannot use");
 		}
 		return this.shape.get(dimension);
 	}

@@ -29,8 +29,9 @@ public interface Scope extends AutoCloseable {
 	Tensor gate(Activation activation, Tensor gate, Tensor x);
 
 	/**
-	 * Divides each run of {@code width} columns by {@code sqrt(mean square + epsilon)}, and
-	 * multiplies it by {@code weight}, which is one row of that width, if there is one.
+	 * Divides each run of {@code width} columns by {@code sqrt(mean square + epsilon)},
+	 * and multiplies it by {@code weight}, which is one row of that width, if there is
+	 * one.
 	 */
 	Tensor rmsNorm(Tensor x, int width, @Nullable Tensor weight, float epsilon);
 
@@ -59,7 +60,8 @@ public interface Scope extends AutoCloseable {
 
 	/**
 	 * Frees every tensor that this scope has made but these, so that a pass takes the
-	 * memory of one layer and not of all. Work that depends on a freed tensor is not lost.
+	 * memory of one layer and not of all. Work that depends on a freed tensor is not
+	 * lost.
 	 */
 	void keepOnly(Tensor... tensors);
 

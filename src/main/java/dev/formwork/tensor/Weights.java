@@ -30,8 +30,8 @@ public sealed interface Weights {
 	}
 
 	/**
-	 * MLX's affine quantization. Each run of {@code groupSize} columns in a row has a scale
-	 * and a bias, and a value is {@code scale * code + bias}.
+	 * MLX's affine quantization. Each run of {@code groupSize} columns in a row has a
+	 * scale and a bias, and a value is {@code scale * code + bias}.
 	 *
 	 * @param columns the number of values in a row, a multiple of the group size
 	 * @param bits 2, 3, 4, 5, 6 or 8

@@ -21,9 +21,8 @@ class RealModelTest {
 		LoadedModel model = load(0);
 		try (LanguageModel network = model.network()) {
 			assertThat(model.chatFormat()
-				.encode(List
-					.of(Map.of("role", "user", "content", "Name three rivers in Europe, and say which is the longest.")),
-						Map.of()))
+				.encode(List.of(Map.of("role", "user", "content",
+						"Name three rivers in Europe, and say which is the longest.")), Map.of()))
 				.isEqualTo(this.reference.prompt());
 			this.reference.check(network, 0.01f);
 		}

@@ -44,7 +44,9 @@ record Reference(int[] prompt, int[] positions, int idStep, float[][] logits, in
 		return rows[0];
 	}
 
-	/** Reads the prompt in chunks that end at the positions, and then goes on greedily. */
+	/**
+	 * Reads the prompt in chunks that end at the positions, and then goes on greedily.
+	 */
 	void check(LanguageModel model, float tolerance) {
 		try (Cache cache = model.newCache()) {
 			float[] row = {};

@@ -83,7 +83,8 @@ class BackendConformanceTest {
 			assertClose(scope.read(scope.add(tensor, scope.tensor(y, 3, 37))),
 					table(3, 37, (row, i) -> x[row * 37 + i] + y[row * 37 + i]), 1e-6f);
 			assertClose(scope.read(scope.add(tensor, bias)), table(3, 37, (row, i) -> x[row * 37 + i] + y[i]), 1e-6f);
-			assertClose(scope.read(scope.scale(tensor, -1.5f)), table(3, 37, (row, i) -> x[row * 37 + i] * -1.5), 1e-6f);
+			assertClose(scope.read(scope.scale(tensor, -1.5f)), table(3, 37, (row, i) -> x[row * 37 + i] * -1.5),
+					1e-6f);
 			assertThat(scope.read(tensor)).isEqualTo(x);
 		}
 	}

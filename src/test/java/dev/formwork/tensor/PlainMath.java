@@ -19,7 +19,8 @@ final class PlainMath {
 	static float[] linear(float[] x, Weights weights) {
 		int width = weights.columns();
 		float[] plain = table(weights.rows(), width, weights::get);
-		return table(x.length / width, weights.rows(), (row, output) -> dot(x, row * width, plain, output * width, width));
+		return table(x.length / width, weights.rows(),
+				(row, output) -> dot(x, row * width, plain, output * width, width));
 	}
 
 	static double activate(Activation activation, double x) {

@@ -19,7 +19,7 @@ import static dev.formwork.tensor.jvm.Simd.VECTOR_BYTES;
  */
 final class Attention {
 
-	static final int MAX_QUERIES = 4 * Kernels.MAX_TOKENS;
+	static final int MAX_QUERIES = 6 * Kernels.MAX_TOKENS;
 
 	private static final Kernels KERNELS = Kernels.of(Encoding.INT16);
 
@@ -70,8 +70,8 @@ final class Attention {
 	}
 
 	/**
-	 * Turns one query's scores into the weights of the values' integers, with zero for the
-	 * positions that it does not see.
+	 * Turns one query's scores into the weights of the values' integers, with zero for
+	 * the positions that it does not see.
 	 */
 	private void softmax(Task task, int query, int window, int firstBlock, int stride) {
 		int row = query * stride;

@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 /** Runs each operation at once, in 32-bit floats. */
 final class JvmScope implements Scope {
 
-	/** What an element of a cheap loop is worth, in a matrix product's multiplications. */
+	/**
+	 * What an element of a cheap loop is worth, in a matrix product's multiplications.
+	 */
 	private static final int LIGHT = 4;
 
 	/** The same for a loop that calls for an exponential or moves single numbers. */
@@ -48,7 +50,8 @@ final class JvmScope implements Scope {
 	@Override
 	public Tensor tensor(float[] values, int rows, int columns) {
 		JvmTensor out = allocate(rows, columns);
-		return eachRow(out, LIGHT, (row) -> System.arraycopy(values, row * columns, out.data(), out.start(row), columns));
+		return eachRow(out, LIGHT,
+				(row) -> System.arraycopy(values, row * columns, out.data(), out.start(row), columns));
 	}
 
 	@Override
@@ -170,8 +173,8 @@ final class JvmScope implements Scope {
 	@Override
 	public JvmTensor selectRows(Tensor x, int[] rows) {
 		JvmTensor out = allocate(rows.length, x.columns());
-		return eachRow(out, LIGHT, (row) -> System.arraycopy(data(x), out.start(Objects.checkIndex(rows[row], x.rows())),
-				out.data(), out.start(row), x.columns()));
+		return eachRow(out, LIGHT, (row) -> System.arraycopy(data(x),
+				out.start(Objects.checkIndex(rows[row], x.rows())), out.data(), out.start(row), x.columns()));
 	}
 
 	@Override

@@ -19,11 +19,12 @@ import static dev.formwork.tensor.jvm.Simd.VECTOR_BYTES;
 /**
  * The one inner loop of this backend.
  * <p>
- * Vectors stay in registers only as local variables, so the loop is written out for six
- * slots, each of them one token times one panel and two vectors wide. With the two
- * vectors of weights and the broadcast input, that fills the sixteen registers of AVX2.
- * {@link Kernels} defines this class anew for every {@link Shape}. To the compiler the
- * shape is then a constant, and each copy keeps only its own slots and its own decoding.
+ * Vectors stay in registers only as local variables, so the loop is written out for five
+ * slots, each of them one token times one panel and two vectors wide. With the weights
+ * and the broadcast inputs, that is all that AVX2's sixteen registers hold without
+ * spilling. {@link Kernels} defines this class anew for every {@link Shape}. To the
+ * compiler the shape is then a constant, and each copy keeps only its own slots and its
+ * own decoding.
  * <p>
  * A lane sums its row's products in the order of the columns, whatever the shape. So a
  * token's results are the same to the last bit, alone or in any batch.
@@ -34,7 +35,9 @@ final class KernelTemplate implements Kernel {
 
 	private static final int TOKENS = SHAPE.tokens();
 
-	private static final int SLOTS = TOKENS * SHAPE.panels();
+	private static final int PANELS = SHAPE.panels();
+
+	private static final int SLOTS = TOKENS * PANELS;
 
 	private static final Reals REALS = SHAPE.encoding().reals();
 
@@ -48,11 +51,19 @@ final class KernelTemplate implements Kernel {
 
 	private static final long REALS_BYTES = SHAPE.encoding().realsBytes();
 
+	private static final int[] CODE_MASKS = codeMasks();
+
 	/** The bits of a half float once they are shifted to their places in a float. */
 	private static final int F16_FIELDS = 0x8FFFE000;
 
 	/** The difference between the two types' exponent biases. */
 	private static final float F16_RESCALE = 0x1p112f;
+
+	/**
+	 * A step that the compiler cannot see through. It would unroll a short loop, load
+	 * every iteration's inputs first, and spill the sums to make room: half the speed.
+	 */
+	private static final int[] OPAQUE_ONE = { 1 };
 
 	@Override
 	public void multiply(Operands operands, long weights, int panel, int columns, int xAt, int outAt, float[] tile) {
@@ -75,11 +86,12 @@ final class KernelTemplate implements Kernel {
 	private static void sum(Operands operands, long stream, int panel, int columns, int xAt, float[] tile) {
 		float[] x = operands.x();
 		int xStride = operands.xStride();
-		long streamBytes = operands.streamBytes();
-		int mask0 = codeMask(panel);
-		int mask1 = codeMask(panel + 1 / TOKENS);
-		int mask2 = codeMask(panel + 2 / TOKENS);
-		int mask3 = codeMask(panel + 3 / TOKENS);
+		long firstStream = bounded(stream);
+		long secondStream = bounded(stream + operands.streamBytes());
+		IntVector mask0 = codeMask(panel);
+		IntVector mask1 = (AFFINE && PANELS > 1) ? codeMask(panel + 1) : mask0;
+		IntVector mask2 = (PANELS > 2) ? codeMask(panel + 2) : mask1;
+		IntVector mask3 = (PANELS > 2) ? codeMask(panel + 3) : mask1;
 		FloatVector zero = FloatVector.zero(FLOATS);
 		FloatVector low0 = zero;
 		FloatVector high0 = zero;
@@ -91,19 +103,20 @@ final class KernelTemplate implements Kernel {
 		FloatVector high3 = zero;
 		FloatVector low4 = zero;
 		FloatVector high4 = zero;
-		FloatVector low5 = zero;
-		FloatVector high5 = zero;
-		for (int k = 0; k < columns; k++) {
-			long column = stream + k * COLUMN_BYTES;
-			FloatVector low = low(column, 0, mask0);
-			FloatVector high = high(column, 0, mask0);
+		int step = (TOKENS < 4) ? OPAQUE_ONE[0] : 1;
+		for (int k = 0; k < columns; k += step) {
+			long offset = (k & Integer.MAX_VALUE) * COLUMN_BYTES;
+			IntVector words = words(firstStream + offset);
+			FloatVector low = low(words, mask0);
+			FloatVector high = high(words, firstStream + offset, mask0);
 			FloatVector input = FloatVector.broadcast(FLOATS, x[xAt + k]);
 			low0 = low.fma(input, low0);
 			high0 = high.fma(input, high0);
 			if (SLOTS > 1) {
 				if (1 % TOKENS == 0) {
-					low = low(column, streamOf(1, streamBytes), mask1);
-					high = high(column, streamOf(1, streamBytes), mask1);
+					words = AFFINE ? words : words(secondStream + offset);
+					low = low(words, mask1);
+					high = high(words, secondStream + offset, mask1);
 				}
 				input = FloatVector.broadcast(FLOATS, x[xAt + 1 % TOKENS * xStride + k]);
 				low1 = low.fma(input, low1);
@@ -111,8 +124,9 @@ final class KernelTemplate implements Kernel {
 			}
 			if (SLOTS > 2) {
 				if (2 % TOKENS == 0) {
-					low = low(column, streamOf(2, streamBytes), mask2);
-					high = high(column, streamOf(2, streamBytes), mask2);
+					words = AFFINE ? words : words(secondStream + offset);
+					low = low(words, mask2);
+					high = high(words, secondStream + offset, mask2);
 				}
 				input = FloatVector.broadcast(FLOATS, x[xAt + 2 % TOKENS * xStride + k]);
 				low2 = low.fma(input, low2);
@@ -120,8 +134,9 @@ final class KernelTemplate implements Kernel {
 			}
 			if (SLOTS > 3) {
 				if (3 % TOKENS == 0) {
-					low = low(column, streamOf(3, streamBytes), mask3);
-					high = high(column, streamOf(3, streamBytes), mask3);
+					words = AFFINE ? words : words(secondStream + offset);
+					low = low(words, mask3);
+					high = high(words, secondStream + offset, mask3);
 				}
 				input = FloatVector.broadcast(FLOATS, x[xAt + 3 % TOKENS * xStride + k]);
 				low3 = low.fma(input, low3);
@@ -131,11 +146,6 @@ final class KernelTemplate implements Kernel {
 				input = FloatVector.broadcast(FLOATS, x[xAt + 4 % TOKENS * xStride + k]);
 				low4 = low.fma(input, low4);
 				high4 = high.fma(input, high4);
-			}
-			if (SLOTS > 5) {
-				input = FloatVector.broadcast(FLOATS, x[xAt + 5 % TOKENS * xStride + k]);
-				low5 = low.fma(input, low5);
-				high5 = high.fma(input, high5);
 			}
 		}
 		low0.intoArray(tile, 0 * LANES);
@@ -155,10 +165,6 @@ final class KernelTemplate implements Kernel {
 		if (SLOTS > 4) {
 			low4.intoArray(tile, 8 * LANES);
 			high4.intoArray(tile, 9 * LANES);
-		}
-		if (SLOTS > 5) {
-			low5.intoArray(tile, 10 * LANES);
-			high5.intoArray(tile, 11 * LANES);
 		}
 	}
 
@@ -180,56 +186,69 @@ final class KernelTemplate implements Kernel {
 			float[] tile) {
 		float[] out = operands.out();
 		int groupShift = Integer.numberOfTrailingZeros(operands.groupSize());
-		for (int slot = 0; slot < SLOTS; slot++) {
-			int panel = firstPanel + slot / TOKENS;
-			int at = outAt + slot % TOKENS * operands.outStride() + slot / TOKENS * PANEL_ROWS;
-			long scales = operands.scales() + ((long) panel * groups + group) * 2 * REALS_BYTES;
-			// A code was masked where it lay and not shifted down, which this makes up for.
-			float unshift = Float.intBitsToFloat((127 - codeShift(panel)) << 23);
-			FloatVector inputSum = FloatVector.broadcast(FLOATS,
-					operands.groupSums()[(xAt + slot % TOKENS * operands.xStride()) >> groupShift]);
-			FloatVector low = lowReals(scales + REALS_BYTES).fma(inputSum, FloatVector.fromArray(FLOATS, out, at));
-			FloatVector.fromArray(FLOATS, tile, slot * PANEL_ROWS)
-				.fma(lowReals(scales).mul(unshift), low)
-				.intoArray(out, at);
-			FloatVector high = highReals(scales + REALS_BYTES).fma(inputSum,
-					FloatVector.fromArray(FLOATS, out, at + LANES));
-			FloatVector.fromArray(FLOATS, tile, slot * PANEL_ROWS + LANES)
-				.fma(highReals(scales).mul(unshift), high)
-				.intoArray(out, at + LANES);
+		for (int offset = 0; offset < PANELS; offset++) {
+			int panel = firstPanel + offset;
+			long scalesAt = bounded(operands.scales() + ((long) panel * groups + group) * 2 * REALS_BYTES);
+			// A code was masked where it lay and not shifted down, which this makes up
+			// for.
+			float unshift = Float.intBitsToFloat((Float.MAX_EXPONENT - codeShift(panel)) << 23);
+			IntVector scales = words(scalesAt);
+			IntVector biases = words(scalesAt + REALS_BYTES);
+			FloatVector lowScale = lowReals(scales).mul(unshift);
+			FloatVector highScale = highReals(scales, scalesAt).mul(unshift);
+			FloatVector lowBias = lowReals(biases);
+			FloatVector highBias = highReals(biases, scalesAt + REALS_BYTES);
+			for (int token = 0; token < TOKENS; token++) {
+				int from = (offset * TOKENS + token) * PANEL_ROWS;
+				int to = outAt + token * operands.outStride() + offset * PANEL_ROWS;
+				FloatVector inputSum = FloatVector.broadcast(FLOATS,
+						operands.groupSums()[(xAt + token * operands.xStride()) >> groupShift]);
+				FloatVector.fromArray(FLOATS, tile, from)
+					.fma(lowScale, lowBias.fma(inputSum, FloatVector.fromArray(FLOATS, out, to)))
+					.intoArray(out, to);
+				FloatVector.fromArray(FLOATS, tile, from + LANES)
+					.fma(highScale, highBias.fma(inputSum, FloatVector.fromArray(FLOATS, out, to + LANES)))
+					.intoArray(out, to + LANES);
+			}
 		}
 	}
 
-	private static long streamOf(int slot, long streamBytes) {
-		return slot / TOKENS / PANELS_PER_STREAM * streamBytes;
+	/**
+	 * Changes no address, but shows the compiler that adding an offset cannot overflow,
+	 * so that it drops the bounds checks and the loop nest that it would build around
+	 * them.
+	 */
+	private static long bounded(long address) {
+		return address & ((1L << 60) - 1);
 	}
 
 	private static int codeShift(int panel) {
 		return (panel & (PANELS_PER_STREAM - 1)) * BITS;
 	}
 
-	private static int codeMask(int panel) {
-		return ((1 << BITS) - 1) << codeShift(panel);
+	/** Loaded, because the compiler would repeat a broadcast inside the loop. */
+	private static IntVector codeMask(int panel) {
+		return IntVector.fromArray(INTS, CODE_MASKS, (panel & (PANELS_PER_STREAM - 1)) * LANES);
 	}
 
 	/** One column of the first half of a panel's rows. */
-	private static FloatVector low(long column, long offset, int mask) {
-		return AFFINE ? toFloats(words(column + offset).and(mask)) : lowReals(column + offset);
+	private static FloatVector low(IntVector words, IntVector mask) {
+		return AFFINE ? toFloats(words.and(mask)) : lowReals(words);
 	}
 
-	private static FloatVector high(long column, long offset, int mask) {
-		return AFFINE ? toFloats(words(column + offset).lanewise(VectorOperators.LSHR, 16).and(mask))
-				: highReals(column + offset);
+	private static FloatVector high(IntVector words, long address, IntVector mask) {
+		return AFFINE ? toFloats(words.lanewise(VectorOperators.LSHR, 16).and(mask)) : highReals(words, address);
 	}
 
-	private static FloatVector lowReals(long address) {
-		return (REALS == Reals.F32) ? words(address).reinterpretAsFloats()
-				: fromHighHalves(words(address).lanewise(VectorOperators.LSHL, 16));
+	private static FloatVector lowReals(IntVector words) {
+		return (REALS == Reals.F32) ? words.reinterpretAsFloats()
+				: fromHighHalves(words.lanewise(VectorOperators.LSHL, 16));
 	}
 
-	private static FloatVector highReals(long address) {
+	/** Only 32-bit floats need a second vector, which follows the words' address. */
+	private static FloatVector highReals(IntVector words, long address) {
 		return (REALS == Reals.F32) ? words(address + VECTOR_BYTES).reinterpretAsFloats()
-				: fromHighHalves(words(address).and(0xFFFF0000));
+				: fromHighHalves(words.and(0xFFFF0000));
 	}
 
 	/** An {@code INT16} comes out 65,536 times too large, which its scale allows for. */
@@ -248,10 +267,18 @@ final class KernelTemplate implements Kernel {
 		return IntVector.fromMemorySegment(INTS, NativeMemory.ALL, address, ByteOrder.LITTLE_ENDIAN);
 	}
 
+	private static int[] codeMasks() {
+		int[] masks = new int[PANELS_PER_STREAM * LANES];
+		for (int i = 0; i < masks.length; i++) {
+			masks[i] = ((1 << BITS) - 1) << codeShift(i / LANES);
+		}
+		return masks;
+	}
+
 	private static Shape shape() {
 		try {
-			return Objects
-				.requireNonNull(MethodHandles.classData(MethodHandles.lookup(), ConstantDescs.DEFAULT_NAME, Shape.class));
+			return Objects.requireNonNull(
+					MethodHandles.classData(MethodHandles.lookup(), ConstantDescs.DEFAULT_NAME, Shape.class));
 		}
 		catch (IllegalAccessException ex) {
 			throw new IllegalStateException(ex);

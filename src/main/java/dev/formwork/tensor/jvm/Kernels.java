@@ -10,11 +10,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import dev.formwork.tensor.jvm.Kernel.Operands;
 import dev.formwork.tensor.jvm.Kernel.Shape;
 
-/** The kernels of one encoding, one for each count of tokens, and the tiling over them. */
+/**
+ * The kernels of one encoding, one for each count of tokens, and the tiling over them.
+ */
 final class Kernels {
 
 	/** The slots of {@link KernelTemplate}. */
-	static final int MAX_TOKENS = 6;
+	static final int MAX_TOKENS = 5;
 
 	private static final Map<Encoding, Kernels> BY_ENCODING = new ConcurrentHashMap<>();
 
@@ -27,7 +29,9 @@ final class Kernels {
 	private Kernels(Encoding encoding) {
 		this.panelsAtOnce = Math.max(2, encoding.panelsPerStream());
 		for (int tokens = 1; tokens <= MAX_TOKENS; tokens++) {
-			this.panelsByTokens[tokens] = Math.min(this.panelsAtOnce, Integer.highestOneBit(MAX_TOKENS / tokens));
+			// More panels hide the latency of few tokens' sums, if the registers allow.
+			boolean wide = tokens == 1 || (tokens == 2 && !encoding.isAffine());
+			this.panelsByTokens[tokens] = wide ? this.panelsAtOnce : 1;
 			this.byTokens[tokens] = define(new Shape(encoding, tokens, this.panelsByTokens[tokens]));
 		}
 	}
@@ -63,9 +67,11 @@ final class Kernels {
 		}
 	}
 
-	/** A tile of one token leaves the multipliers half idle, so seven are not 6 + 1. */
+	/**
+	 * A small tile leaves the multipliers idle, so eight tokens are 4 + 4 and not 5 + 3.
+	 */
 	private static int nextTile(int tokensLeft) {
-		return (tokensLeft == MAX_TOKENS + 1) ? 4 : Math.min(tokensLeft, MAX_TOKENS);
+		return Math.ceilDiv(tokensLeft, Math.ceilDiv(tokensLeft, MAX_TOKENS));
 	}
 
 	private static Kernel define(Shape shape) {

@@ -14,7 +14,7 @@ import dev.formwork.tensor.jvm.Kernel.Operands;
 final class MatrixProduct {
 
 	/** Splits a long prompt, so that a small matrix still has work for every core. */
-	private static final int TOKENS_PER_ITEM = 8 * Kernels.MAX_TOKENS;
+	private static final int TOKENS_PER_ITEM = 10 * Kernels.MAX_TOKENS;
 
 	private final Workers workers;
 

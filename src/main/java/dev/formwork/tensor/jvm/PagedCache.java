@@ -17,8 +17,9 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
  * <p>
  * In a block, each head has two small matrices in the layout of {@link PanelMatrix}, so
  * that attention runs on the same kernels: the keys with a row for each position, and the
- * values with a column for each. Numbers are 16-bit integers with a scale for each key and
- * each value. That is the size of half floats, at more precision and no risk of overflow.
+ * values with a column for each. Numbers are 16-bit integers with a scale for each key
+ * and each value. That is the size of half floats, at more precision and no risk of
+ * overflow.
  */
 final class PagedCache implements KvCache {
 
@@ -52,7 +53,9 @@ final class PagedCache implements KvCache {
 		return heads * headBytes(headSize) * Math.ceilDiv(positions, BLOCK_POSITIONS);
 	}
 
-	/** The rows of a block's matrix of values, which the kernels take two panels at once. */
+	/**
+	 * The rows of a block's matrix of values, which the kernels take two panels at once.
+	 */
 	static int valueRows(int headSize) {
 		return Simd.roundUp(headSize, 2 * PANEL_ROWS);
 	}
@@ -124,7 +127,9 @@ final class PagedCache implements KvCache {
 		}
 	}
 
-	/** Stores the scale of one head's numbers, and returns what makes integers of them. */
+	/**
+	 * Stores the scale of one head's numbers, and returns what makes integers of them.
+	 */
 	private float writeScale(float[] numbers, int from, long scales, int slot) {
 		// The bits of floats without their signs are ordered as the magnitudes are.
 		int largestBits = 0;

@@ -15,14 +15,15 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 /**
- * Weights laid out so that a vector's lanes are rows. A product then reads memory front to
- * back, never sums across lanes, and applies a group's scales to a whole vector at once.
+ * Weights laid out so that a vector's lanes are rows. A product then reads memory front
+ * to back, never sums across lanes, and applies a group's scales to a whole vector at
+ * once.
  * <p>
  * A <em>panel</em> is two vectors' worth of rows, stored column after column as a
- * <em>stream</em>. A 32-bit lane holds a row of the panel's first half in its low 16 bits,
- * and a row of the second half in its high ones. Codes of 8 or 4 bits leave room there for
- * two or four panels, which share a stream. Scales and biases follow the streams, by panel
- * and then by group. The values are exactly the checkpoint's.
+ * <em>stream</em>. A 32-bit lane holds a row of the panel's first half in its low 16
+ * bits, and a row of the second half in its high ones. Codes of 8 or 4 bits leave room
+ * there for two or four panels, which share a stream. Scales and biases follow the
+ * streams, by panel and then by group. The values are exactly the checkpoint's.
  */
 final class PanelMatrix implements Matrix {
 

@@ -22,7 +22,9 @@ final class Simd {
 	private Simd() {
 	}
 
-	/** Rounds a count of outputs up to the four panels that a kernel may write at once. */
+	/**
+	 * Rounds a count of outputs up to the four panels that a kernel may write at once.
+	 */
 	static int padded(int count) {
 		return roundUp(count, 4 * PANEL_ROWS);
 	}

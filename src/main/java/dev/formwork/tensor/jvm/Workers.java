@@ -92,7 +92,8 @@ final class Workers implements AutoCloseable {
 		long deadline = System.nanoTime() + SPIN_NANOS;
 		for (int spins = 1; this.current == done && !this.closed; spins++) {
 			if (spins % SPINS_BETWEEN_YIELDS == 0 && System.nanoTime() - deadline > 0) {
-				// Announced before the last look, so that a new loop sees one or the other.
+				// Announced before the last look, so that a new loop sees one or the
+				// other.
 				this.parked.incrementAndGet();
 				if (this.current == done && !this.closed) {
 					LockSupport.park(this);
