@@ -15,6 +15,7 @@ import mlx.core as mx
 import torch
 import transformers
 from mlx_lm import utils as mlx_utils
+
 from tiny_configs import OVERRIDES, QUANTIZED, TINY, Config
 
 TARGET = Path(__file__).parent.parent / "src/test/resources/checkpoints"

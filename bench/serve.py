@@ -1,0 +1,197 @@
+"""Measures Formwork's server beside llama.cpp's, with the same weights, prompts and threads.
+
+Shared machines change speed by the second, so whatever is compared takes turns.
+"""
+
+import argparse
+import itertools
+import json
+import os
+import statistics
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from huggingface_hub import snapshot_download
+
+import extraction
+import formwork_build
+import gguf_export
+import llama_cpp_build
+import serve_report
+import servers
+from extraction import Case
+from servers import CLIENTS, Json, Reply, Server
+
+SPEED_ROUNDS = 5
+DOCUMENT_ROUNDS = 2
+DECODED_TOKENS = 48
+PREFILLED_CASES = 8
+IDLE_SECONDS = 5
+WHITESPACE_MODES = ("flexible", "spaced", "compact")
+MIB = 1 << 20
+
+CASES = extraction.load()
+RUNS = itertools.count(10)
+
+
+def say(step: str) -> None:
+    print(time.strftime("%H:%M:%S"), step, file=sys.stderr)
+
+
+def in_turns(pair: Sequence[Server], round_number: int) -> Iterator[Server]:
+    return iter(pair) if round_number % 2 == 0 else reversed(pair)
+
+
+def decode_tps(server: Server) -> float:
+    """The same cached prompt with and without more tokens, so that all else cancels."""
+    messages = [{"role": "user", "content": "Tell a long story about a lighthouse."}]
+    server.chat_for_exactly(messages, 1)
+    short = server.chat_for_exactly(messages, 1)
+    long = server.chat_for_exactly(messages, 1 + DECODED_TOKENS)
+    return DECODED_TOKENS / (long.seconds - short.seconds)
+
+
+def measure_speed(pair: Sequence[Server], results: Json, suffix: str) -> None:
+    samples: dict[tuple[str, str], list[float]] = {}
+    # Round zero warms both up, and does not count.
+    for round_number in range(SPEED_ROUNDS + 1):
+        text = f"({next(RUNS)})\n" + "\n".join(case.text for case in CASES[:PREFILLED_CASES])
+        for server in in_turns(pair, round_number):
+            samples.setdefault((server.name, "decode_tps"), []).append(decode_tps(server))
+        lengths = set()
+        for server in in_turns(pair, round_number):
+            reply = server.chat_for_exactly([{"role": "user", "content": text}], 1)
+            read = reply.prompt_tokens - reply.cached_tokens
+            samples.setdefault((server.name, "prefill_tps"), []).append(read / reply.seconds)
+            lengths.add(reply.prompt_tokens)
+        if len(lengths) != 1:
+            raise RuntimeError(f"The servers made {lengths} tokens of the same prompt")
+    for (name, measure), values in samples.items():
+        results[name][measure + suffix] = statistics.median(values[1:])
+
+
+def ask_together(server: Server, cases: Sequence[Case], run: int, whitespace: str | None = None) -> list[Reply]:
+    with ThreadPoolExecutor(CLIENTS) as clients:
+        return list(clients.map(lambda case: case.ask(server, run, whitespace), cases))
+
+
+def valid_documents(cases: Sequence[Case], replies: Sequence[Reply]) -> int:
+    return sum(case.document(reply) is not None for case, reply in zip(cases, replies, strict=True))
+
+
+def accuracy(cases: Sequence[Case], replies: Sequence[Reply]) -> float:
+    return statistics.mean(r for case, reply in zip(cases, replies, strict=True) for r in case.right_fields(reply))
+
+
+def measure_documents(pair: Sequence[Server], results: Json) -> None:
+    ours = pair[0]
+    warm_up = next(RUNS)
+    for server in pair:
+        ask_together(server, CASES[:CLIENTS], warm_up)
+    seconds = {server.name: 0.0 for server in pair}
+    replies: dict[str, list[Reply]] = {server.name: [] for server in pair}
+    alone: list[Reply] = []
+    free: list[Reply] = []
+    for round_number in range(DOCUMENT_ROUNDS):
+        run = next(RUNS)
+        for server in in_turns(pair, round_number + 1):
+            start = time.perf_counter()
+            replies[server.name] += ask_together(server, CASES, run)
+            seconds[server.name] += time.perf_counter() - start
+        # Each round has its share of the cases for one client. The free text is held to the
+        # document's length, so that the prompt weighs the same in both rates.
+        constrained_run, free_run = next(RUNS), next(RUNS)
+        for case in CASES[len(alone) : len(CASES) * (round_number + 1) // DOCUMENT_ROUNDS]:
+            alone.append(case.ask(ours, constrained_run))
+            free.append(ours.chat_for_exactly(case.messages(free_run), alone[-1].output_tokens))
+
+    asked = CASES * DOCUMENT_ROUNDS
+    for name, answers in replies.items():
+        results[name] |= {
+            "documents_per_s": valid_documents(asked, answers) / seconds[name],
+            "valid_share": valid_documents(asked, answers) / len(asked),
+            "output_tokens": statistics.mean(reply.output_tokens for reply in answers),
+            "output_tps": sum(reply.output_tokens for reply in answers) / seconds[name],
+            "prompt_tokens": statistics.mean(reply.prompt_tokens for reply in answers),
+            "cached_tokens": statistics.mean(reply.cached_tokens for reply in answers),
+            "field_accuracy": accuracy(asked, answers),
+        }
+    results[ours.name] |= {
+        "documents_per_s_one_client": valid_documents(CASES, alone) / sum(reply.seconds for reply in alone),
+        "constrained_tps": sum(reply.output_tokens for reply in alone) / sum(reply.seconds for reply in alone),
+        "unconstrained_tps": sum(reply.output_tokens for reply in free) / sum(reply.seconds for reply in free),
+    }
+
+
+def measure_footprint(pair: Sequence[Server], results: Json) -> None:
+    time.sleep(1)
+    before = [server.cpu_seconds() for server in pair]
+    time.sleep(IDLE_SECONDS)
+    for server, earlier in zip(pair, before, strict=True):
+        results[server.name]["idle_cpu_percent"] = 100 * (server.cpu_seconds() - earlier) / IDLE_SECONDS
+        results[server.name]["resident_mib"] = server.peak_resident_bytes / MIB
+
+
+def measure_accuracy(server: Server) -> Json:
+    """Always the same prompts, so that only the setting differs."""
+    by_mode = {}
+    for mode in WHITESPACE_MODES:
+        replies = ask_together(server, CASES, 1, mode)
+        by_mode[mode] = {
+            "field_accuracy": accuracy(CASES, replies),
+            "output_tokens": statistics.mean(reply.output_tokens for reply in replies),
+            "forced_tokens": statistics.mean(reply.forced_tokens for reply in replies),
+        }
+    return by_mode
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run serve", description=__doc__)
+    parser.add_argument("--size", choices=("135M", "360M"), default="360M", help="which SmolLM2 to run")
+    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument("--plot", type=Path, help="also draw the ratios into this image")
+    arguments = parser.parse_args()
+
+    model_id = f"HuggingFaceTB/SmolLM2-{arguments.size}-Instruct"
+    model = Path(snapshot_download(model_id, allow_patterns=["*config.json", "tokenizer.json", "model.safetensors"]))
+    binary = llama_cpp_build.server()
+    ggufs = {
+        precision: gguf_export.export(model, precision, formwork_build.TOOLS / f"{model.name}-{precision}.gguf")
+        for precision in gguf_export.FORMATS
+    }
+    jar = formwork_build.jar()
+    threads = arguments.threads
+    weights_mib = (model / "model.safetensors").stat().st_size / MIB
+    results: Json = {"formwork": {"weights_mib": weights_mib, "kv_budget_mib": servers.KV_BUDGET_MIB}, "llama.cpp": {}}
+
+    say("bf16: decode and prefill")
+    with servers.formwork(jar, model, threads) as ours, servers.llama_cpp(binary, ggufs["bf16"], threads) as theirs:
+        measure_speed((ours, theirs), results, "")
+        say("bf16: documents")
+        measure_documents((ours, theirs), results)
+        say("accuracy with forced tokens")
+        results["formwork"]["with_forced_tokens"] = measure_accuracy(ours)
+        measure_footprint((ours, theirs), results)
+    say("accuracy without forced tokens")
+    with servers.formwork(jar, model, threads, "scheduler.forced-tokens=false") as ours:
+        results["formwork"]["without_forced_tokens"] = measure_accuracy(ours)
+    say("8-bit: decode and prefill")
+    with (
+        servers.formwork(jar, model, threads, "quantize=8") as ours,
+        servers.llama_cpp(binary, ggufs["8-bit"], threads) as theirs,
+    ):
+        measure_speed((ours, theirs), results, "_8bit")
+    say("done")
+
+    print(f"{model_id}, {threads} threads, llama.cpp from llama-cpp-python {llama_cpp_build.VERSION}\n")
+    print(serve_report.tables(results))
+    if arguments.plot:
+        serve_report.plot(results, arguments.plot)
+    print(json.dumps(results))
+
+
+if __name__ == "__main__":
+    main()

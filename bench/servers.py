@@ -1,0 +1,133 @@
+"""Starts the two servers on loopback, and talks to both through the OpenAI API."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from formwork_build import TOOLS, java
+
+HOST = "127.0.0.1"
+CLIENTS = 8
+CONTEXT_PER_CLIENT = 1024
+KV_BUDGET_MIB = 512
+START_SECONDS = 180
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Reply:
+    content: str
+    finish_reason: str
+    prompt_tokens: int
+    cached_tokens: int
+    output_tokens: int
+    forced_tokens: int
+    seconds: float
+
+
+@dataclass
+class Server:
+    name: str
+    port: int
+    process: psutil.Process
+    peak_resident_bytes: int = 0
+
+    def chat(self, messages: list[Json], max_tokens: int, **options: Any) -> Reply:
+        body = {"model": "default", "messages": messages, "temperature": 0, "max_tokens": max_tokens, **options}
+        start = time.perf_counter()
+        with closing(HTTPConnection(HOST, self.port, timeout=600)) as connection:
+            connection.request("POST", "/v1/chat/completions", json.dumps(body), {"Content-Type": "application/json"})
+            response = connection.getresponse()
+            reply = json.load(response)
+        seconds = time.perf_counter() - start
+        if response.status != 200:
+            raise RuntimeError(f"{self.name} answered {response.status}: {reply}")
+        self.peak_resident_bytes = max(self.peak_resident_bytes, self.process.memory_info().rss)
+        choice, usage = reply["choices"][0], reply["usage"]
+        return Reply(
+            content=choice["message"]["content"] or "",
+            finish_reason=choice["finish_reason"],
+            prompt_tokens=usage["prompt_tokens"],
+            cached_tokens=usage["prompt_tokens_details"]["cached_tokens"],
+            output_tokens=usage["completion_tokens"],
+            forced_tokens=choice.get("constraint_report", {}).get("forced_tokens", 0),
+            seconds=seconds,
+        )
+
+    def chat_for_exactly(self, messages: list[Json], tokens: int) -> Reply:
+        """Free text that goes on for this many tokens."""
+        no_early_end: Json = {"min_tokens": tokens} if self.name == "formwork" else {"ignore_eos": True}
+        reply = self.chat(messages, tokens, **no_early_end)
+        if reply.output_tokens != tokens:
+            raise RuntimeError(f"{self.name} wrote {reply.output_tokens} tokens, not {tokens}")
+        return reply
+
+    def cpu_seconds(self) -> float:
+        times = self.process.cpu_times()
+        return float(times.user + times.system)
+
+
+def free_port() -> int:
+    with socket.socket() as listener:
+        listener.bind((HOST, 0))
+        return int(listener.getsockname()[1])
+
+
+def is_ready(port: int, path: str) -> bool:
+    try:
+        with closing(HTTPConnection(HOST, port, timeout=5)) as connection:
+            connection.request("GET", path)
+            return connection.getresponse().status == 200
+    except OSError:
+        return False
+
+
+@contextmanager
+def running(name: str, command: list[str], port: int, readiness: str) -> Iterator[Server]:
+    log_path = TOOLS / f"{name}.log"
+    with log_path.open("w") as log, subprocess.Popen(command, stdout=log, stderr=log) as process:
+        try:
+            deadline = time.monotonic() + START_SECONDS
+            while not is_ready(port, readiness):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    sys.exit(f"{name} did not start: see {log_path}")
+                time.sleep(0.25)
+            yield Server(name, port, psutil.Process(process.pid))
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def formwork(jar: Path, model: Path, threads: int, *settings: str) -> Iterator[Server]:
+    port = free_port()
+    own = (f"models={model}", "backend=jvm", f"threads={threads}", f"scheduler.kv-budget={KV_BUDGET_MIB}MB", *settings)
+    command = [*java(), "-jar", str(jar), f"--server.port={port}", *(f"--formwork.{setting}" for setting in own)]
+    with running("formwork", command, port, "/actuator/health/readiness") as server:
+        yield server
+
+
+@contextmanager
+def llama_cpp(binary: Path, model: Path, threads: int) -> Iterator[Server]:
+    port = free_port()
+    options = {
+        "model": model,
+        "host": HOST,
+        "port": port,
+        "threads": threads,
+        "parallel": CLIENTS,
+        "ctx-size": CLIENTS * CONTEXT_PER_CLIENT,
+    }
+    command = [str(binary), "--offline", *(part for k, v in options.items() for part in (f"--{k}", str(v)))]
+    with running("llama.cpp", command, port, "/health") as server:
+        yield server
