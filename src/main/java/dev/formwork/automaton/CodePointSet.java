@@ -1,0 +1,103 @@
+package dev.formwork.automaton;
+
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+
+/** An immutable set of code points, held as the points at which membership flips. */
+final class CodePointSet {
+
+	static final int END = Character.MAX_CODE_POINT + 1;
+
+	static final CodePointSet ALL = range(0, Character.MAX_CODE_POINT);
+
+	private final int[] flips;
+
+	private CodePointSet(int[] flips) {
+		this.flips = flips;
+	}
+
+	static CodePointSet of(int codePoint) {
+		return range(codePoint, codePoint);
+	}
+
+	static CodePointSet range(int first, int last) {
+		return new CodePointSet(new int[] { first, last + 1 });
+	}
+
+	/** From ascending, separate ranges, each given as its first and last character. */
+	static CodePointSet ranges(String bounds) {
+		return new CodePointSet(IntStream.range(0, bounds.length()).map((i) -> bounds.charAt(i) + i % 2).toArray());
+	}
+
+	static CodePointSet matching(IntPredicate member) {
+		IntStream.Builder flips = IntStream.builder();
+		boolean inside = false;
+		for (int codePoint = 0; codePoint <= END; codePoint++) {
+			if (inside != (codePoint < END && member.test(codePoint))) {
+				inside = !inside;
+				flips.add(codePoint);
+			}
+		}
+		return new CodePointSet(flips.build().toArray());
+	}
+
+	static CodePointSet union(Collection<CodePointSet> sets) {
+		long[] ranges = sets.stream()
+			.distinct()
+			.flatMapToLong((set) -> IntStream.range(0, set.flips.length / 2)
+				.mapToLong((i) -> (long) set.flips[2 * i] << 32 | set.flips[2 * i + 1]))
+			.sorted()
+			.toArray();
+		int[] flips = new int[2 * ranges.length];
+		int size = 0;
+		for (long range : ranges) {
+			int start = (int) (range >> 32);
+			if (size > 0 && start <= flips[size - 1]) {
+				flips[size - 1] = Math.max(flips[size - 1], (int) range);
+			}
+			else {
+				flips[size++] = start;
+				flips[size++] = (int) range;
+			}
+		}
+		return new CodePointSet(Arrays.copyOf(flips, size));
+	}
+
+	CodePointSet complement() {
+		boolean fromStart = flips.length > 0 && flips[0] == 0;
+		boolean toEnd = flips.length > 0 && flips[flips.length - 1] == END;
+		IntStream inner = Arrays.stream(flips, fromStart ? 1 : 0, flips.length - (toEnd ? 1 : 0));
+		return new CodePointSet(IntStream
+			.concat(IntStream.concat(fromStart ? IntStream.empty() : IntStream.of(0), inner),
+					toEnd ? IntStream.empty() : IntStream.of(END))
+			.toArray());
+	}
+
+	boolean contains(int codePoint) {
+		int found = Arrays.binarySearch(flips, codePoint);
+		return ((found >= 0) ? found + 1 : -found - 1) % 2 == 1;
+	}
+
+	/** The only member, or -1 if there are more or none. */
+	int single() {
+		return (flips.length == 2 && flips[1] == flips[0] + 1) ? flips[0] : -1;
+	}
+
+	/** Each range's first member, then the first code point past it. Not to be changed. */
+	int[] flips() {
+		return flips;
+	}
+
+	@Override
+	public boolean equals(Object other) {
+		return other instanceof CodePointSet set && Arrays.equals(flips, set.flips);
+	}
+
+	@Override
+	public int hashCode() {
+		return Arrays.hashCode(flips);
+	}
+
+}

@@ -1,0 +1,128 @@
+package dev.formwork.automaton;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Thompson's construction, with two more kinds of state for assertions. A lookahead is a
+ * second path that must, or must not, match from the same place. A lookbehind, and the
+ * start anchor as the simplest one, asks a <em>context</em>: an automaton that reads the
+ * input alongside.
+ */
+final class Nfa {
+
+	static final int MATCH = 0;
+
+	/** Matches only where the input ends. */
+	static final int END = 1;
+
+	private static final int MAX_STATES = 4 * Automata.MAX_STATES;
+
+	final List<State> states = new ArrayList<>(List.of(new Final(), new Final()));
+
+	final Numbering<CodePointSet> sets = new Numbering<>();
+
+	final Numbering<Dfa> contexts = new Numbering<>();
+
+	final int start;
+
+	private final Map<Regex, Dfa> lookbehinds = new HashMap<>();
+
+	private final WorkBudget budget;
+
+	/** For the strings that end in a match if {@code toEnd}, else that contain one. */
+	Nfa(Regex regex, boolean toEnd, WorkBudget budget) {
+		this.budget = budget;
+		Regex skip = new Regex.Repeat(new Regex.Chars(CodePointSet.ALL), 0, Regex.UNBOUNDED, false);
+		int exit = toEnd ? END : MATCH;
+		this.start = (regex instanceof Regex.Sequence(var parts) && !parts.isEmpty()
+				&& parts.getFirst() == Regex.Anchor.START)
+						? add(new Regex.Sequence(parts.subList(1, parts.size())), exit) : add(skip, add(regex, exit));
+	}
+
+	/** Adds the states that match {@code regex} and go on to {@code next}. */
+	private int add(Regex regex, int next) {
+		budget.spend(1);
+		return switch (regex) {
+			case Regex.Chars(var set) -> add(new Read(sets.get(sets.numberOf(set)), next));
+			case Regex.Group(var body, var _) -> add(body, next);
+			case Regex.Sequence(var parts) -> {
+				int entry = next;
+				for (Regex part : parts.reversed()) {
+					entry = add(part, entry);
+				}
+				yield entry;
+			}
+			case Regex.Choice(var options) -> {
+				int entry = add(options.getFirst(), next);
+				for (Regex option : options.subList(1, options.size())) {
+					entry = add(new Fork(entry, add(option, next)));
+				}
+				yield entry;
+			}
+			case Regex.Repeat repeat -> addRepeat(repeat, next);
+			case Regex.Anchor anchor -> add((anchor == Regex.Anchor.END) ? new Ahead(END, false, next)
+					: new Behind(contexts.numberOf(Automata.ofLengths(0, 0, budget)), false, next));
+			case Regex.Look(var body, var behind, var negated) -> add(behind
+					? new Behind(contextOf(body), negated, next) : new Ahead(add(body, MATCH), negated, next));
+			case Regex.BackReference _ -> throw new BeyondReachException("back-reference");
+		};
+	}
+
+	private int addRepeat(Regex.Repeat repeat, int next) {
+		int entry = next;
+		if (repeat.max() == Regex.UNBOUNDED) {
+			entry = add(new Final());
+			states.set(entry, new Fork(add(repeat.body(), entry), next));
+		}
+		else {
+			for (int count = repeat.min(); count < repeat.max(); count++) {
+				entry = add(new Fork(add(repeat.body(), entry), next));
+			}
+		}
+		for (int count = 0; count < repeat.min(); count++) {
+			entry = add(repeat.body(), entry);
+		}
+		return entry;
+	}
+
+	private int contextOf(Regex lookbehind) {
+		return contexts.numberOf(lookbehinds.computeIfAbsent(lookbehind, (_) -> {
+			Nfa inner = new Nfa(lookbehind, true, budget);
+			if (inner.states.stream().anyMatch(Ahead.class::isInstance)) {
+				throw new BeyondReachException("a lookahead inside a lookbehind");
+			}
+			return Determinizer.determinize(inner, budget);
+		}));
+	}
+
+	private int add(State state) {
+		if (states.size() == MAX_STATES) {
+			throw Automata.tooLarge();
+		}
+		states.add(state);
+		return states.size() - 1;
+	}
+
+	sealed interface State {
+
+	}
+
+	record Final() implements State {
+	}
+
+	record Read(CodePointSet set, int next) implements State {
+	}
+
+	record Fork(int first, int second) implements State {
+	}
+
+	record Ahead(int condition, boolean negated, int next) implements State {
+	}
+
+	record Behind(int context, boolean negated, int next) implements State {
+	}
+
+}

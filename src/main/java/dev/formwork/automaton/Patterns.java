@@ -1,0 +1,93 @@
+package dev.formwork.automaton;
+
+import java.util.List;
+import java.util.regex.PatternSyntaxException;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import org.jspecify.annotations.Nullable;
+
+/** Compiles ECMA-262 patterns, each once: the same ones recur from schema to schema. */
+public final class Patterns {
+
+	/** A fifth of the default budget of a schema, so that one bad pattern spares the rest. */
+	private static final long STEPS_PER_PATTERN = 20_000_000;
+
+	private static final Cache<String, Outcome> COMPILED = Caffeine.newBuilder()
+		.executor(Runnable::run)
+		.maximumWeight(32 << 20)
+		.<String, Outcome>weigher((source, outcome) -> 2 * source.length() + outcome.sizeInBytes())
+		.build();
+
+	private Patterns() {
+	}
+
+	/** @throws PatternSyntaxException if the pattern is malformed */
+	public static void checkSyntax(String source) {
+		try {
+			if (COMPILED.getIfPresent(source) == null) {
+				RegexParser.parse(source);
+			}
+		}
+		catch (BeyondReachException reportedOnCompiling) {
+			// Well formed as far as it could be read.
+		}
+	}
+
+	/**
+	 * The strings in which the pattern finds a match. The budget is charged even if the
+	 * result is cached, so that a schema's fate does not depend on those before it.
+	 * @throws PatternSyntaxException if the pattern is malformed
+	 * @throws BeyondReachException if no automaton of a reasonable size matches it
+	 */
+	public static Language compile(String source, WorkBudget budget) {
+		Outcome outcome = COMPILED.getIfPresent(source);
+		if (outcome == null) {
+			outcome = attempt(source);
+			COMPILED.put(source, outcome);
+		}
+		budget.spend(outcome.steps());
+		if (outcome.language() == null) {
+			throw new BeyondReachException(outcome.failure());
+		}
+		return outcome.language();
+	}
+
+	private static Outcome attempt(String source) {
+		WorkBudget budget = new WorkBudget(STEPS_PER_PATTERN);
+		try {
+			return new Outcome(compile(RegexParser.parse(source), budget), "", budget.spent());
+		}
+		catch (BeyondReachException ex) {
+			return new Outcome(null, ex.reason(), budget.spent());
+		}
+		catch (WorkBudget.ExhaustedException ex) {
+			return new Outcome(null, Automata.tooLarge().reason(), STEPS_PER_PATTERN);
+		}
+	}
+
+	private static Language compile(Regex regex, WorkBudget budget) {
+		// In ^[a-f]{2,4000}$ the counts are the string's length, and need no states.
+		if (regex instanceof Regex.Sequence(var parts) && parts.size() == 3 && parts.getFirst() == Regex.Anchor.START
+				&& parts.getLast() == Regex.Anchor.END && ungrouped(parts.get(1)) instanceof Regex.Repeat repeat
+				&& ungrouped(repeat.body()) instanceof Regex.Chars(var set)) {
+			Dfa anyNumber = Automata.explore(Alphabet.dividing(List.of(set), List.of(), budget), true,
+					(inside, codePoint) -> inside && set.contains(codePoint), (inside) -> inside, budget);
+			return new Language(anyNumber, repeat.min(), repeat.max());
+		}
+		return Language.of(Determinizer.determinize(new Nfa(regex, false, budget), budget));
+	}
+
+	private static Regex ungrouped(Regex regex) {
+		return (regex instanceof Regex.Group group) ? ungrouped(group.body()) : regex;
+	}
+
+	private record Outcome(@Nullable Language language, String failure, long steps) {
+
+		int sizeInBytes() {
+			return (language == null) ? 200 : (int) language.dfa().sizeInBytes();
+		}
+
+	}
+
+}

@@ -1,0 +1,38 @@
+package dev.formwork.automaton;
+
+import java.util.List;
+
+/** The syntax tree of a pattern. */
+sealed interface Regex {
+
+	int UNBOUNDED = Integer.MAX_VALUE;
+
+	record Chars(CodePointSet set) implements Regex {
+	}
+
+	record Sequence(List<Regex> parts) implements Regex {
+	}
+
+	record Choice(List<Regex> options) implements Regex {
+	}
+
+	record Repeat(Regex body, int min, int max, boolean lazy) implements Regex {
+	}
+
+	/** A capturing group, numbered from 1 by its opening parenthesis. */
+	record Group(Regex body, int number) implements Regex {
+	}
+
+	record Look(Regex body, boolean behind, boolean negated) implements Regex {
+	}
+
+	record BackReference(int group) implements Regex {
+	}
+
+	enum Anchor implements Regex {
+
+		START, END
+
+	}
+
+}

@@ -1,0 +1,331 @@
+package dev.formwork.automaton;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+
+import dev.formwork.automaton.Regex.Anchor;
+import dev.formwork.automaton.Regex.Chars;
+import dev.formwork.automaton.Regex.Look;
+import dev.formwork.automaton.Regex.Sequence;
+
+/**
+ * Reads ECMA-262 patterns as its Unicode mode does. Where that mode would refuse, this
+ * accepts what schemas in the wild mean: stray braces and needless escapes as literals,
+ * and Python's named groups and {@code \A}, {@code \Z} anchors.
+ */
+final class RegexParser {
+
+	private static final int MAX_NESTING = 100;
+
+	private static final CodePointSet DIGIT = CodePointSet.ranges("09");
+
+	private static final CodePointSet WORD = CodePointSet.ranges("09AZ__az");
+
+	private static final CodePointSet SPACE = CodePointSet
+		.ranges("\t\r  \u00a0\u00a0\u1680\u1680\u2000\u200a\u2028\u2029\u202f\u202f\u205f\u205f\u3000\u3000\ufeff\ufeff");
+
+	private static final CodePointSet DOT = CodePointSet.ranges("\n\n\r\r\u2028\u2029").complement();
+
+	private static final Pattern BOUNDS = Pattern.compile("\\{(\\d++)(,(\\d*+))?}");
+
+	private static final Pattern GROUP_NAME = Pattern.compile("P?<([^>=!()]{1,200})>");
+
+	private static final Pattern BRACED = Pattern.compile("\\{([\\w=]{1,60})}");
+
+	private static final Pattern FLAGS = Pattern.compile("[ims-]{1,4}:");
+
+	private static final Pattern NUMBER = Pattern.compile("[1-9]\\d{0,5}");
+
+	private static final Pattern HEX_BYTE = Pattern.compile("\\p{XDigit}{2}");
+
+	private static final Pattern HEX_UNIT = Pattern.compile("\\p{XDigit}{4}");
+
+	private static final Pattern LOW_SURROGATE = Pattern.compile("\\\\u([dD][c-fC-F]\\p{XDigit}{2})");
+
+	private static final Pattern HEX_POINT = Pattern.compile("\\{0*+(10\\p{XDigit}{4}|\\p{XDigit}{0,5})}");
+
+	private final String source;
+
+	private final Map<String, Integer> groupNames = new HashMap<>();
+
+	private int position;
+
+	private int groups;
+
+	private int nesting;
+
+	private RegexParser(String source) {
+		this.source = source;
+	}
+
+	/**
+	 * @throws PatternSyntaxException if the pattern is malformed
+	 * @throws BeyondReachException if it is well formed but uses what is not offered
+	 */
+	static Regex parse(String source) {
+		RegexParser parser = new RegexParser(source);
+		Regex regex = parser.choice();
+		if (parser.position < source.length()) {
+			throw parser.error("unmatched )");
+		}
+		return regex;
+	}
+
+	private Regex choice() {
+		List<Regex> options = new ArrayList<>();
+		do {
+			List<Regex> parts = new ArrayList<>();
+			while (position < source.length() && !at("|") && !at(")")) {
+				parts.add(repeated(atom()));
+			}
+			options.add((parts.size() == 1) ? parts.getFirst() : new Sequence(parts));
+		}
+		while (take("|"));
+		return (options.size() == 1) ? options.getFirst() : new Regex.Choice(options);
+	}
+
+	private Regex repeated(Regex atom) {
+		int min = 0;
+		int max = Regex.UNBOUNDED;
+		if (take("+")) {
+			min = 1;
+		}
+		else if (take("?")) {
+			max = 1;
+		}
+		else if (!take("*")) {
+			Matcher bounds = ahead(BOUNDS);
+			if (!take(bounds)) {
+				return atom;
+			}
+			min = count(bounds.group(1));
+			max = (bounds.group(2) == null) ? min : bounds.group(3).isEmpty() ? max : count(bounds.group(3));
+			if (min > max) {
+				throw error("repetition counts out of order");
+			}
+		}
+		return new Regex.Repeat(atom, min, max, take("?"));
+	}
+
+	private static int count(String digits) {
+		return (digits.length() > 9) ? Regex.UNBOUNDED - 1 : Integer.parseInt(digits);
+	}
+
+	private Regex atom() {
+		int c = next();
+		return switch (c) {
+			case '^' -> Anchor.START;
+			case '$' -> Anchor.END;
+			case '.' -> new Chars(DOT);
+			case '[' -> new Chars(characterClass());
+			case '(' -> group();
+			case '\\' -> escapedAtom();
+			case '*', '+', '?' -> throw error("nothing to repeat");
+			default -> new Chars(CodePointSet.of(c));
+		};
+	}
+
+	private Regex group() {
+		if (!take("?")) {
+			return capture();
+		}
+		if (take(":")) {
+			return groupBody();
+		}
+		Matcher name = ahead(GROUP_NAME);
+		if (take(name)) {
+			groupNames.put(name.group(1), groups + 1);
+			return capture();
+		}
+		if (take(ahead(FLAGS))) {
+			throw new BeyondReachException("inline flags");
+		}
+		boolean behind = take("<");
+		boolean negated = take("!");
+		if (!negated && !take("=")) {
+			throw error("unknown kind of group");
+		}
+		return new Look(groupBody(), behind, negated);
+	}
+
+	private Regex capture() {
+		int number = ++groups;
+		return new Regex.Group(groupBody(), number);
+	}
+
+	private Regex groupBody() {
+		if (++nesting > MAX_NESTING) {
+			throw error("groups nested more than " + MAX_NESTING + " deep");
+		}
+		Regex body = choice();
+		if (!take(")")) {
+			throw error("unclosed group");
+		}
+		nesting--;
+		return body;
+	}
+
+	private Regex escapedAtom() {
+		if (at("b") || at("B")) {
+			return wordBoundary(next() == 'b');
+		}
+		if (take("A")) {
+			return Anchor.START;
+		}
+		if (take("Z") || take("z")) {
+			return Anchor.END;
+		}
+		Matcher number = ahead(NUMBER);
+		if (take(number)) {
+			return new Regex.BackReference(Integer.parseInt(number.group()));
+		}
+		if (at("k<")) {
+			position++;
+			Matcher name = ahead(GROUP_NAME);
+			Integer group = take(name) ? groupNames.get(name.group(1)) : null;
+			if (group == null) {
+				throw error("reference to an unknown group");
+			}
+			return new Regex.BackReference(group);
+		}
+		return new Chars(escapedSet());
+	}
+
+	private static Regex wordBoundary(boolean present) {
+		Regex word = new Chars(WORD);
+		return new Regex.Choice(
+				List.of(new Sequence(List.of(new Look(word, true, false), new Look(word, false, present))),
+						new Sequence(List.of(new Look(word, true, true), new Look(word, false, !present)))));
+	}
+
+	private CodePointSet characterClass() {
+		boolean negated = take("^");
+		List<CodePointSet> members = new ArrayList<>();
+		while (!take("]")) {
+			CodePointSet first = classMember();
+			if (at("-]") || !take("-")) {
+				members.add(first);
+				continue;
+			}
+			CodePointSet last = classMember();
+			if (first.single() < 0 || last.single() < 0) {
+				members.addAll(List.of(first, CodePointSet.of('-'), last));
+			}
+			else if (first.single() > last.single()) {
+				throw error("range out of order");
+			}
+			else {
+				members.add(CodePointSet.range(first.single(), last.single()));
+			}
+		}
+		CodePointSet set = CodePointSet.union(members);
+		return negated ? set.complement() : set;
+	}
+
+	private CodePointSet classMember() {
+		if (position == source.length()) {
+			throw error("unclosed character class");
+		}
+		return take("\\") ? escapedSet() : CodePointSet.of(next());
+	}
+
+	private CodePointSet escapedSet() {
+		int c = next();
+		return switch (c) {
+			case 'd' -> DIGIT;
+			case 'w' -> WORD;
+			case 's' -> SPACE;
+			case 'p' -> property();
+			case 'D' -> DIGIT.complement();
+			case 'W' -> WORD.complement();
+			case 'S' -> SPACE.complement();
+			case 'P' -> property().complement();
+			default -> CodePointSet.of(escapedCharacter(c));
+		};
+	}
+
+	private CodePointSet property() {
+		Matcher name = ahead(BRACED);
+		if (!take(name)) {
+			throw error("\\p needs a property name in braces");
+		}
+		CodePointSet set = UnicodeProperties.named(name.group(1));
+		if (set == null) {
+			throw new BeyondReachException("the Unicode property " + name.group(1));
+		}
+		return set;
+	}
+
+	private int escapedCharacter(int c) {
+		return switch (c) {
+			case 'b' -> '\b';
+			case 't' -> '\t';
+			case 'n' -> '\n';
+			case 'v' -> 0x0B;
+			case 'f' -> '\f';
+			case 'r' -> '\r';
+			case '0' -> 0;
+			case 'c' -> next() % 32;
+			case 'x' -> {
+				Matcher hex = ahead(HEX_BYTE);
+				yield take(hex) ? Integer.parseInt(hex.group(), 16) : c;
+			}
+			case 'u' -> unicodeEscape();
+			default -> c;
+		};
+	}
+
+	private int unicodeEscape() {
+		Matcher point = ahead(HEX_POINT);
+		if (take(point)) {
+			return Integer.parseInt("0" + point.group(1), 16);
+		}
+		Matcher unit = ahead(HEX_UNIT);
+		if (!take(unit)) {
+			return 'u';
+		}
+		char first = (char) Integer.parseInt(unit.group(), 16);
+		Matcher low = ahead(LOW_SURROGATE);
+		return (Character.isHighSurrogate(first) && take(low))
+				? Character.toCodePoint(first, (char) Integer.parseInt(low.group(1), 16)) : first;
+	}
+
+	private int next() {
+		if (position == source.length()) {
+			throw error("the pattern ends inside an escape");
+		}
+		int c = source.codePointAt(position);
+		position += Character.charCount(c);
+		return c;
+	}
+
+	private boolean at(String text) {
+		return source.startsWith(text, position);
+	}
+
+	private boolean take(String text) {
+		boolean found = at(text);
+		position += found ? text.length() : 0;
+		return found;
+	}
+
+	private Matcher ahead(Pattern token) {
+		return token.matcher(source).region(position, source.length());
+	}
+
+	private boolean take(Matcher token) {
+		boolean found = token.lookingAt();
+		position = found ? token.end() : position;
+		return found;
+	}
+
+	private PatternSyntaxException error(String description) {
+		return new PatternSyntaxException(description, source, position);
+	}
+
+}

@@ -1,0 +1,181 @@
+package dev.formwork.schema;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BinaryOperator;
+import java.util.function.Predicate;
+
+import dev.formwork.automaton.BeyondReachException;
+import dev.formwork.automaton.WorkBudget;
+import org.jspecify.annotations.Nullable;
+
+/** Intersects shapes, and drops the alternatives that it can show to be empty. */
+final class Intersection {
+
+	/** The matcher follows every live alternative, so each one slows every token. */
+	private static final int MAX_ALTERNATIVES = 1500;
+
+	private final Nodes nodes;
+
+	private final WorkBudget budget;
+
+	private final Emptiness emptiness;
+
+	Intersection(Nodes nodes, Emptiness emptiness, WorkBudget budget) {
+		this.nodes = nodes;
+		this.emptiness = emptiness;
+		this.budget = budget;
+	}
+
+	/** @throws BeyondReachException if there would be too many alternatives */
+	Shapes and(Shapes a, Shapes b) {
+		return and(a, b, false);
+	}
+
+	/** As {@link #and}, but looks into the members even of a lone alternative. */
+	Shapes andPruned(Shapes a, Shapes b) {
+		return and(a, b, true);
+	}
+
+	private Shapes and(Shapes a, Shapes b, boolean alwaysPrune) {
+		boolean pruneArrays = alwaysPrune || a.arrays().size() * b.arrays().size() > 1;
+		boolean pruneObjects = alwaysPrune || a.objects().size() * b.objects().size() > 1;
+		return new Shapes(a.literals() & b.literals(),
+				product(a.numbers(), b.numbers(), Shapes.ALL.numbers(), this::and, NumberShape::isEmpty),
+				product(a.strings(), b.strings(), Shapes.ALL.strings(), (x, y) -> x.and(y, budget), StringShape::isEmpty),
+				product(a.arrays(), b.arrays(), Shapes.ALL.arrays(), this::and,
+						pruneArrays ? emptiness::isProvedEmpty : ArrayShape::contradictsItself),
+				product(a.objects(), b.objects(), Shapes.ALL.objects(), this::and,
+						pruneObjects ? emptiness::isProvedEmpty : ObjectShape::contradictsItself));
+	}
+
+	private NumberShape and(NumberShape a, NumberShape b) {
+		budget.spend(40L + 5L * ((a.values() != null) ? a.values() : a.barredValues()).size()
+				+ 5L * ((b.values() != null) ? b.values() : b.barredValues()).size());
+		return a.and(b);
+	}
+
+	private ArrayShape and(ArrayShape a, ArrayShape b) {
+		budget.spend(10L + a.prefix().size() + b.prefix().size());
+		return a.and(b, nodes);
+	}
+
+	private ObjectShape and(ObjectShape a, ObjectShape b) {
+		long names = a.members().named().size() + (long) b.members().named().size();
+		budget.spend(20 + names * (4 + a.members().others().size() + b.members().others().size()) + a.implied().size());
+		return a.and(b, nodes);
+	}
+
+	@SuppressWarnings("ReferenceEquality")
+	private <T> List<T> product(List<T> a, List<T> b, List<T> everything, BinaryOperator<T> and, Predicate<T> isEmpty) {
+		if (a.isEmpty() || b == everything) {
+			return a;
+		}
+		if (b.isEmpty() || (a == everything && b.size() > 1)) {
+			return b;
+		}
+		if (a.size() == 1 && b.size() == 1) {
+			T both = (a == everything) ? b.getFirst() : and.apply(a.getFirst(), b.getFirst());
+			return isEmpty.test(both) ? List.of() : List.of(both);
+		}
+		Set<T> products = new LinkedHashSet<>();
+		for (T left : a) {
+			for (T right : b) {
+				T both = and.apply(left, right);
+				if (!isEmpty.test(both) && products.add(both)
+						&& products.size() > Math.max(MAX_ALTERNATIVES, Math.max(a.size(), b.size()))) {
+					throw tooMany();
+				}
+			}
+		}
+		return new ArrayList<>(products);
+	}
+
+	/** The union of cases that came of splitting {@code context}. */
+	Shapes unionOfCases(Shapes context, List<Shapes> cases) {
+		List<Shapes> present = cases.stream().filter((part) -> !part.isEmpty()).toList();
+		if (present.size() <= 1) {
+			return present.isEmpty() ? Shapes.NONE : present.getFirst();
+		}
+		int largest = Math.max(context.size(), cases.size());
+		for (Shapes part : present) {
+			largest = Math.max(largest, part.size());
+			budget.spend(5L * part.size());
+			part.objects().forEach((shape) -> budget.spend(shape.members().named().size()));
+		}
+		Shapes union = Shapes.union(present);
+		if (union.size() > Math.max(MAX_ALTERNATIVES, largest)) {
+			throw tooMany();
+		}
+		return union;
+	}
+
+	private static BeyondReachException tooMany() {
+		return new BeyondReachException("it splits into more than " + MAX_ALTERNATIVES + " cases");
+	}
+
+	/** Divides {@code context} by which alternatives may share a value with {@code other}. */
+	Division divide(Shapes context, Shapes other) {
+		budget.spend(context.size());
+		Shapes touching = context.filter(other.literals(), (shape) -> overlaps(shape, other));
+		if (touching.isEmpty()) {
+			return new Division(context, touching);
+		}
+		Set<Object> touched = Collections.newSetFromMap(new IdentityHashMap<>());
+		touching.filter(0, touched::add);
+		return new Division(context.filter(~other.literals(), (shape) -> !touched.contains(shape)), touching);
+	}
+
+	private boolean overlaps(Object shape, Shapes other) {
+		return switch (shape) {
+			case NumberShape number -> any(other.numbers(), (b) -> !areDisjoint(number.values(), b.values()) && !and(number, b).isEmpty());
+			case StringShape string -> any(other.strings(), (b) -> !areDisjoint(string.words(), b.words()) && overlaps(string, b));
+			case ArrayShape array -> any(other.arrays(), (b) -> !emptiness.isProvedEmpty(and(array, b)));
+			case ObjectShape object -> any(other.objects(), (b) -> overlaps(object, b));
+			default -> throw new IllegalArgumentException("Not a shape: " + shape);
+		};
+	}
+
+	private boolean overlaps(StringShape a, StringShape b) {
+		try {
+			return !a.and(b, budget).isEmpty();
+		}
+		catch (BeyondReachException unknown) {
+			return true;
+		}
+	}
+
+	/** Tries the required keys first: a discriminator settles it without building anything. */
+	private boolean overlaps(ObjectShape a, ObjectShape b) {
+		for (Set<String> required : List.of(a.required(), b.required())) {
+			for (String key : required) {
+				budget.spend(3);
+				if (emptiness.isProvedEmpty(nodes.and(a.members().valueFor(key, nodes), b.members().valueFor(key, nodes)))) {
+					return false;
+				}
+			}
+		}
+		return !emptiness.isProvedEmpty(and(a, b));
+	}
+
+	private static boolean areDisjoint(@Nullable Set<?> a, @Nullable Set<?> b) {
+		return a != null && b != null && ((a.size() < b.size()) ? Collections.disjoint(b, a) : Collections.disjoint(a, b));
+	}
+
+	private static <T> boolean any(List<T> alternatives, Predicate<T> test) {
+		for (T alternative : alternatives) {
+			if (test.test(alternative)) {
+				return true;
+			}
+		}
+		return false;
+	}
+
+	record Division(Shapes apart, Shapes touching) {
+	}
+
+}

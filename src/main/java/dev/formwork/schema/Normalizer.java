@@ -1,0 +1,214 @@
+package dev.formwork.schema;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+import dev.formwork.automaton.BeyondReachException;
+import dev.formwork.automaton.WorkBudget;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rewrites a schema, one level at a time, as alternatives with no combinators left in them.
+ * <p>
+ * Two operations do all of it, each on a <em>context</em>, the values still in question:
+ * {@link Passing} keeps those that satisfy a keyword and {@link Failing} those that do not.
+ * Negation is thereby pushed down to single keywords. A keyword that is beyond reach leaves
+ * the context as it is in either direction, so a relaxation can only ever widen the
+ * language, under any number of {@code not}s.
+ */
+public final class Normalizer {
+
+	final Nodes nodes;
+
+	final WorkBudget budget;
+
+	final Emptiness emptiness;
+
+	final Intersection intersection;
+
+	final KeyLanguages keyLanguages;
+
+	final Unevaluated unevaluated;
+
+	final Failing failing;
+
+	private final Passing passing;
+
+	private final Subschema root;
+
+	private final Map<Subschema, Shapes> bySubschema = new HashMap<>();
+
+	private final Map<Node, Shapes> byNode = new HashMap<>();
+
+	private final Set<Subschema> underWay = new HashSet<>();
+
+	private final Map<Object, Origin> contradictions = new HashMap<>();
+
+	private final Map<String, Relaxation> relaxations = new LinkedHashMap<>();
+
+	private @Nullable Keyword current;
+
+	/** @throws SchemaException if the schema is invalid */
+	public Normalizer(SchemaDocument document, WorkBudget budget) {
+		this.root = document.subschemas().getFirst();
+		this.budget = budget;
+		this.nodes = new Nodes(document.subschemas(), budget);
+		this.emptiness = new Emptiness(nodes, this::expandIfPossible);
+		this.intersection = new Intersection(nodes, emptiness, budget);
+		this.keyLanguages = new KeyLanguages(this);
+		this.unevaluated = new Unevaluated(this);
+		this.passing = new Passing(this);
+		this.failing = new Failing(this);
+	}
+
+	public Node root() {
+		return nodes.passing(root);
+	}
+
+	public Nodes nodes() {
+		return nodes;
+	}
+
+	/**
+	 * The alternatives of a node, as a grammar can follow them.
+	 * @param closing whether objects that are silent on extra keys will get none
+	 */
+	public Shapes alternativesOf(Node node, boolean closing) {
+		Shapes shapes = expand(node);
+		return shapes.objects().isEmpty() ? shapes : new ObjectCases(this).prepare(shapes, closing, node);
+	}
+
+	Shapes expand(Node node) {
+		if (node == Node.ANYTHING || node == Node.NOTHING) {
+			return (node == Node.ANYTHING) ? Shapes.ALL : Shapes.NONE;
+		}
+		Shapes shapes = byNode.get(node);
+		if (shapes == null) {
+			shapes = narrow(narrow(Shapes.ALL, node, false), node, true);
+			byNode.put(node, shapes);
+		}
+		return shapes;
+	}
+
+	private Shapes narrow(Shapes context, Node node, boolean negated) {
+		Shapes shapes = context;
+		for (int literal : node.literals.values()) {
+			if (Nodes.isNegated(literal) != negated || shapes.isEmpty()) {
+				continue;
+			}
+			Subschema subschema = nodes.subschemaOf(literal);
+			try {
+				shapes = negated ? failing.subschema(shapes, subschema) : pass(shapes, subschema);
+			}
+			catch (BeyondReachException ex) {
+				relax(subschema.keywords.getLast().origin(), ex.reason());
+			}
+			if (shapes.isEmpty()) {
+				contradictions.put(node, negated ? new Origin(subschema.pointer, "not")
+						: contradictions.getOrDefault(subschema, subschema.keywords.getLast().origin()));
+			}
+		}
+		return shapes;
+	}
+
+	@Nullable Shapes expandIfPossible(Node node) {
+		try {
+			return expand(node);
+		}
+		catch (UnderWayException ex) {
+			return null;
+		}
+	}
+
+	/** The values in the context that satisfy the subschema. */
+	@SuppressWarnings("ReferenceEquality")
+	Shapes pass(Shapes context, Subschema subschema) {
+		return (context == Shapes.ALL) ? shapesOf(subschema) : intersection.and(context, shapesOf(subschema));
+	}
+
+	Shapes shapesOf(Subschema subschema) {
+		Shapes known = bySubschema.get(subschema);
+		if (known != null) {
+			return known;
+		}
+		if (!underWay.add(subschema)) {
+			throw new UnderWayException();
+		}
+		try {
+			Shapes shapes = Shapes.ALL;
+			for (Keyword keyword : subschema.keywords) {
+				shapes = apply(keyword, shapes, true);
+				if (shapes.isEmpty()) {
+					contradictions.put(subschema, blame(keyword));
+					break;
+				}
+			}
+			bySubschema.put(subschema, shapes);
+			return shapes;
+		}
+		finally {
+			underWay.remove(subschema);
+		}
+	}
+
+	private Origin blame(Keyword keyword) {
+		if (keyword.assertion() instanceof Assertion.AllOf(var parts)) {
+			for (Subschema part : parts) {
+				Origin deeper = contradictions.get(part);
+				if (deeper != null) {
+					return deeper;
+				}
+			}
+		}
+		return keyword.origin();
+	}
+
+	/** The values in the context that pass, or else fail, one keyword. */
+	Shapes apply(Keyword keyword, Shapes context, boolean passes) {
+		current = keyword;
+		budget.spend(10);
+		try {
+			return passes ? passing.keyword(context, keyword) : failing.keyword(context, keyword);
+		}
+		catch (BeyondReachException ex) {
+			relax(keyword.origin(), ex.reason());
+			return context;
+		}
+	}
+
+	public void relax(Origin origin, String reason) {
+		relaxations.putIfAbsent(origin.pointer(), new Relaxation(origin.pointer(), origin.keyword(), reason));
+	}
+
+	public List<Relaxation> relaxations() {
+		return new ArrayList<>(relaxations.values());
+	}
+
+	/** The keyword that left a node with no alternative at all, if one did. */
+	public @Nullable Origin contradictionIn(Node node) {
+		return contradictions.get(node);
+	}
+
+	/** The keyword that was last taken up: the one to name if the budget runs out. */
+	public Origin lastKeyword() {
+		return (current == null) ? new Origin("", "") : current.origin();
+	}
+
+	/**
+	 * A look ahead into a member has come back to a subschema that is still being expanded.
+	 * Cycles that involve no member are refused on reading, so nothing else leads here.
+	 */
+	private static final class UnderWayException extends RuntimeException {
+
+		UnderWayException() {
+			super(null, null, false, false);
+		}
+
+	}
+
+}

@@ -1,0 +1,22 @@
+package dev.formwork.schema;
+
+/** What a JSON object in a schema document is, which decides what its keys mean. */
+enum Role {
+
+	SCHEMA, SCHEMAS_BY_NAME, DATA;
+
+	Role ofMember(String key) {
+		return switch (this) {
+			case DATA -> DATA;
+			case SCHEMAS_BY_NAME -> SCHEMA;
+			case SCHEMA -> switch (key) {
+				case "enum", "const", "default", "examples" -> DATA;
+				case "properties", "patternProperties", "$defs", "definitions", "dependencies", "dependentSchemas",
+						"dependentRequired" ->
+					SCHEMAS_BY_NAME;
+				default -> SCHEMA;
+			};
+		};
+	}
+
+}

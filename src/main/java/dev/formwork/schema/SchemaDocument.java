@@ -1,0 +1,127 @@
+package dev.formwork.schema;
+
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+
+import dev.formwork.schema.SchemaException.Kind;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.exc.StreamConstraintsException;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * A schema as it was sent, within the limits on size. Its keywords are read only when they
+ * are needed, so that finding a cached grammar costs no more than a fingerprint.
+ */
+public final class SchemaDocument {
+
+	private static final JsonMapper JSON = JsonMapper
+		.builder(JsonFactory.builder()
+			.streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(2000).build())
+			.build())
+		.enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+		.build();
+
+	private final JsonNode source;
+
+	private final SchemaLimits limits;
+
+	private volatile @Nullable List<Subschema> subschemas;
+
+	private SchemaDocument(JsonNode source, SchemaLimits limits) {
+		this.source = source;
+		this.limits = limits;
+	}
+
+	/** @throws SchemaException if the text is no schema, or is past the limits */
+	public static SchemaDocument parse(String json, SchemaLimits limits) {
+		try {
+			return of(JSON.readTree(json.startsWith("\uFEFF") ? json.substring(1) : json), limits);
+		}
+		catch (StreamConstraintsException ex) {
+			throw new SchemaException(Kind.TOO_COMPLEX, "", "", ex.getOriginalMessage());
+		}
+		catch (JacksonException | NumberFormatException ex) {
+			throw new SchemaException(Kind.INVALID, "", "", "it is not JSON: "
+					+ ((ex instanceof JacksonException jackson) ? jackson.getOriginalMessage() : ex.getMessage()));
+		}
+	}
+
+	/**
+	 * @param source read with exact decimals, and never changed afterwards
+	 * @throws SchemaException if the value is no schema, or is past the limits
+	 */
+	public static SchemaDocument of(JsonNode source, SchemaLimits limits) {
+		if (!source.isObject() && !source.isBoolean()) {
+			throw new SchemaException(Kind.INVALID, "", "", "a schema is a JSON object or a boolean");
+		}
+		long size = compactSize(source, 1, limits);
+		if (size > limits.maxBytes()) {
+			throw new SchemaException(Kind.TOO_COMPLEX, "", "",
+					"it has " + size + " bytes, and the limit is " + limits.maxBytes());
+		}
+		return new SchemaDocument(source, limits);
+	}
+
+	private static long compactSize(JsonNode node, int depth, SchemaLimits limits) {
+		if (!node.isContainer()) {
+			return node.isString() ? quotedSize(node.stringValue()) : node.asString().length();
+		}
+		if (depth > limits.maxDepth()) {
+			throw new SchemaException(Kind.TOO_COMPLEX, "", "", "it nests more than " + limits.maxDepth() + " deep");
+		}
+		long size = 1 + Math.max(1, node.size());
+		for (Map.Entry<String, JsonNode> member : node.properties()) {
+			size += quotedSize(member.getKey()) + 1;
+		}
+		for (JsonNode child : node) {
+			size += compactSize(child, depth + 1, limits);
+		}
+		return size;
+	}
+
+	private static int quotedSize(String text) {
+		return text.getBytes(StandardCharsets.UTF_8).length + 2;
+	}
+
+	public JsonNode source() {
+		return source;
+	}
+
+	public SchemaLimits limits() {
+		return limits;
+	}
+
+	/**
+	 * A SHA-256 that is blind to whitespace and to the order of keywords, but not to the
+	 * order of {@code properties}, which changes the grammar.
+	 */
+	public String fingerprint() {
+		return Fingerprint.of(source);
+	}
+
+	/**
+	 * The same assertions in draft 2020-12, with every reference resolved to an entry of
+	 * the root's {@code $defs}.
+	 * @throws SchemaException if the schema is invalid
+	 */
+	public JsonNode upgraded() {
+		return UpgradedSchema.of(subschemas());
+	}
+
+	/** All that the root reaches, by id, starting with the root. */
+	List<Subschema> subschemas() {
+		List<Subschema> read = subschemas;
+		if (read == null) {
+			read = SchemaReader.read(source);
+			subschemas = read;
+		}
+		return read;
+	}
+
+}

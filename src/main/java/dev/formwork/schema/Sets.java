@@ -1,0 +1,23 @@
+package dev.formwork.schema;
+
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** Shapes share their sets and never change them. */
+final class Sets {
+
+	private Sets() {
+	}
+
+	/** In the order of {@code a}, then of {@code b}. */
+	static <T> Set<T> union(Set<T> a, Set<T> b) {
+		if (a.isEmpty() || a.containsAll(b)) {
+			return a.isEmpty() ? b : a;
+		}
+		Set<T> union = new LinkedHashSet<>(a);
+		union.addAll(b);
+		return Collections.unmodifiableSet(union);
+	}
+
+}

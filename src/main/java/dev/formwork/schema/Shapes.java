@@ -1,0 +1,170 @@
+package dev.formwork.schema;
+
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * A set of JSON values, as alternatives for each type. Alternatives may overlap.
+ *
+ * @param literals which of {@link #NULL}, {@link #TRUE} and {@link #FALSE} belong
+ */
+public record Shapes(int literals, List<NumberShape> numbers, List<StringShape> strings, List<ArrayShape> arrays,
+		List<ObjectShape> objects) {
+
+	public static final int NULL = 1;
+
+	public static final int TRUE = 2;
+
+	public static final int FALSE = 4;
+
+	static final Shapes ALL = new Shapes(NULL | TRUE | FALSE, List.of(NumberShape.ANY), List.of(StringShape.ANY),
+			List.of(ArrayShape.ANY), List.of(ObjectShape.ANY));
+
+	static final Shapes NONE = new Shapes(0, List.of(), List.of(), List.of(), List.of());
+
+	static Shapes ofTypes(Set<JsonType> types) {
+		return new Shapes((types.contains(JsonType.NULL) ? NULL : 0) | (types.contains(JsonType.BOOLEAN) ? TRUE | FALSE : 0),
+				types.contains(JsonType.NUMBER) ? ALL.numbers
+						: types.contains(JsonType.INTEGER) ? List.of(NumberShape.INTEGER) : List.of(),
+				types.contains(JsonType.STRING) ? ALL.strings : List.of(),
+				types.contains(JsonType.ARRAY) ? ALL.arrays : List.of(),
+				types.contains(JsonType.OBJECT) ? ALL.objects : List.of());
+	}
+
+	/** These scalars if {@code wanted}, else every other value. */
+	static Shapes ofScalars(Set<Object> scalars, boolean wanted) {
+		int literals = 0;
+		Set<BigDecimal> numbers = new LinkedHashSet<>();
+		Set<String> words = new LinkedHashSet<>();
+		for (Object scalar : scalars) {
+			switch (scalar) {
+				case BigDecimal number -> numbers.add(number);
+				case String word -> words.add(word);
+				default -> literals |= literalOf(scalar);
+			}
+		}
+		if (!wanted) {
+			return new Shapes(ALL.literals & ~literals, List.of(NumberShape.except(numbers)),
+					List.of(StringShape.except(words)), ALL.arrays, ALL.objects);
+		}
+		return new Shapes(literals, numbers.isEmpty() ? List.of() : List.of(NumberShape.of(numbers, false)),
+				words.isEmpty() ? List.of() : List.of(StringShape.of(words)), List.of(), List.of());
+	}
+
+	/** The bit of a null or a boolean from {@link JsonValues}. */
+	public static int literalOf(Object value) {
+		return (value instanceof Boolean truth) ? (truth ? TRUE : FALSE) : NULL;
+	}
+
+	static Shapes union(Collection<Shapes> parts) {
+		int literals = 0;
+		Set<NumberShape> numbers = new LinkedHashSet<>();
+		Set<StringShape> strings = new LinkedHashSet<>();
+		Set<ArrayShape> arrays = new LinkedHashSet<>();
+		Set<ObjectShape> objects = new LinkedHashSet<>();
+		Set<String> words = new LinkedHashSet<>();
+		List<BigDecimal> decimals = new ArrayList<>();
+		List<BigDecimal> integers = new ArrayList<>();
+		for (Shapes part : parts) {
+			literals |= part.literals;
+			for (NumberShape shape : part.numbers) {
+				if (shape.values() == null) {
+					numbers.add(shape);
+				}
+				else {
+					(shape.integer() ? integers : decimals).addAll(shape.values());
+				}
+			}
+			for (StringShape shape : part.strings) {
+				if (shape.words() == null || !shape.certain().acceptsAnything()) {
+					strings.add(shape);
+				}
+				else {
+					words.addAll(shape.words());
+				}
+			}
+			arrays.addAll(part.arrays);
+			objects.addAll(part.objects);
+		}
+		if (!words.isEmpty()) {
+			strings.add(StringShape.of(words));
+		}
+		if (!decimals.isEmpty()) {
+			numbers.add(NumberShape.of(decimals, false));
+		}
+		if (!integers.isEmpty()) {
+			numbers.add(NumberShape.of(integers, true));
+		}
+		return new Shapes(literals, absorbed(numbers, ALL.numbers), absorbed(strings, ALL.strings),
+				absorbed(arrays, ALL.arrays), absorbed(objects, ALL.objects));
+	}
+
+	private static <T> List<T> absorbed(Set<T> alternatives, List<T> everything) {
+		return alternatives.contains(everything.getFirst()) ? everything : List.copyOf(alternatives);
+	}
+
+	Shapes with(NumberShape... alternatives) {
+		return new Shapes(literals, List.of(alternatives), strings, arrays, objects);
+	}
+
+	Shapes withStrings(List<StringShape> alternatives) {
+		return new Shapes(literals, numbers, alternatives, arrays, objects);
+	}
+
+	Shapes withArrays(List<ArrayShape> alternatives) {
+		return new Shapes(literals, numbers, strings, alternatives, objects);
+	}
+
+	Shapes withObjects(List<ObjectShape> alternatives) {
+		return new Shapes(literals, numbers, strings, arrays, alternatives);
+	}
+
+	Shapes with(StringShape shape) {
+		return withStrings(List.of(shape));
+	}
+
+	Shapes with(ArrayShape shape) {
+		return withArrays(List.of(shape));
+	}
+
+	Shapes with(ObjectShape shape) {
+		return withObjects(List.of(shape));
+	}
+
+	/** These literals, and the alternatives that pass the test. */
+	Shapes filter(int keptLiterals, Predicate<Object> test) {
+		return new Shapes(literals & keptLiterals, filter(numbers, test), filter(strings, test), filter(arrays, test),
+				filter(objects, test));
+	}
+
+	private static <T> List<T> filter(List<T> alternatives, Predicate<Object> test) {
+		if (alternatives.size() <= 1) {
+			return (alternatives.isEmpty() || test.test(alternatives.getFirst())) ? alternatives : List.of();
+		}
+		return alternatives.stream().filter(test).toList();
+	}
+
+	/** False where a costly keyword concerns only a type that is absent here. */
+	boolean isAffectedBy(Assertion assertion) {
+		return switch (assertion) {
+			case Assertion.Pattern _,Assertion.Format _ -> !strings.isEmpty();
+			case Assertion.PatternProperties _,Assertion.AdditionalProperties _,Assertion.PropertyNames _ ->
+				!objects.isEmpty();
+			default -> true;
+		};
+	}
+
+	int size() {
+		return Integer.bitCount(literals) + numbers.size() + strings.size() + arrays.size() + objects.size();
+	}
+
+	public boolean isEmpty() {
+		return size() == 0;
+	}
+
+}

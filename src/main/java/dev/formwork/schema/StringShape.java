@@ -1,0 +1,72 @@
+package dev.formwork.schema;
+
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+import dev.formwork.automaton.Automata;
+import dev.formwork.automaton.Dfa;
+import dev.formwork.automaton.Language;
+import dev.formwork.automaton.WorkBudget;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A set of strings.
+ *
+ * @param words if present, the members; {@code language} and {@code barredWords} then rule
+ * out nothing
+ * @param certain the strings whose membership is beyond doubt, and so may be generated
+ * (see {@link Formats})
+ */
+public record StringShape(@Nullable Set<String> words, Language language, Dfa certain, Set<String> barredWords) {
+
+	public static final StringShape ANY = of(Language.ANYTHING);
+
+	static StringShape of(Language language) {
+		return new StringShape(null, language, Dfa.ANYTHING, Set.of());
+	}
+
+	static StringShape of(Set<String> words) {
+		return new StringShape(words, Language.ANYTHING, Dfa.ANYTHING, Set.of());
+	}
+
+	static StringShape except(Set<String> words) {
+		return new StringShape(null, Language.ANYTHING, Dfa.ANYTHING, words);
+	}
+
+	StringShape and(StringShape other, WorkBudget budget) {
+		if (other.words != null && (words == null || other.words.size() < words.size())) {
+			return other.and(this, budget);
+		}
+		Dfa bothCertain = Automata.intersection(certain, other.certain, budget);
+		if (words == null) {
+			budget.spend(barredWords.size() + (long) other.barredWords.size());
+			return new StringShape(null, language.and(other.language, budget), bothCertain,
+					Sets.union(barredWords, other.barredWords));
+		}
+		budget.spend(2L * words.size());
+		Set<String> kept = new LinkedHashSet<>();
+		for (String word : words) {
+			if (other.contains(word)) {
+				kept.add(word);
+			}
+		}
+		return new StringShape(kept, Language.ANYTHING, bothCertain, Set.of());
+	}
+
+	private boolean contains(String text) {
+		return (words != null) ? words.contains(text) : language.contains(text) && !barredWords.contains(text);
+	}
+
+	/** May miss that the barred words use the language up. */
+	boolean isEmpty() {
+		return (words != null) ? words.isEmpty() : language.isEmpty();
+	}
+
+	/** The members that may be generated, as one automaton. */
+	Dfa toDfa(WorkBudget budget) {
+		Dfa members = (words != null) ? Automata.ofWords(words, budget)
+				: Automata.difference(language.toDfa(budget), Automata.ofWords(barredWords, budget), budget);
+		return Automata.intersection(members, certain, budget);
+	}
+
+}
