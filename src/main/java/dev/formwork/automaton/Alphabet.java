@@ -27,11 +27,16 @@ public final class Alphabet {
 
 	private final int[] firstMembers;
 
+	private final int[] memberCounts;
+
 	private Alphabet(int[] starts, int[] symbols) {
 		this.starts = starts;
 		this.symbols = symbols;
 		this.firstMembers = new int[Arrays.stream(symbols).max().orElseThrow() + 1];
+		this.memberCounts = new int[firstMembers.length];
+		memberCounts[symbols[intervalOf(Character.MIN_SURROGATE)]] = Character.MIN_SURROGATE - Character.MAX_SURROGATE - 1;
 		for (int i = starts.length - 1; i >= 0; i--) {
+			memberCounts[symbols[i]] += last(i) - starts[i] + 1;
 			firstMembers[symbols[i]] = starts[i];
 			Arrays.fill(asciiSymbols, Math.min(starts[i], ASCII), Math.min(last(i) + 1, ASCII), symbols[i]);
 		}
@@ -81,6 +86,10 @@ public final class Alphabet {
 
 	public int symbolOf(int codePoint) {
 		return (codePoint < ASCII) ? asciiSymbols[codePoint] : symbols[intervalOf(codePoint)];
+	}
+
+	int membersOf(int symbol) {
+		return memberCounts[symbol];
 	}
 
 	int firstMember(int symbol) {

@@ -125,6 +125,35 @@ public final class Dfa {
 		return known;
 	}
 
+	/** How many strings are accepted; {@link #NEVER} if that many or more. */
+	public int countStrings() {
+		int[] entering = new int[states()];
+		Arrays.stream(targets).filter((target) -> target != DEAD).forEach((target) -> entering[target]++);
+		if (isEmpty() || entering[0] > 0) {
+			return isEmpty() ? 0 : NEVER;
+		}
+		long[] paths = new long[states()];
+		paths[0] = 1;
+		int[] queue = new int[states()];
+		int size = 1;
+		long strings = 0;
+		for (int head = 0; head < size; head++) {
+			int state = queue[head];
+			strings += accepting[state] ? paths[state] : 0;
+			for (int symbol = 0; symbol < symbols; symbol++) {
+				int target = nextBySymbol(state, symbol);
+				if (target != DEAD) {
+					paths[target] = Math.min(NEVER, paths[target] + paths[state] * alphabet.membersOf(symbol));
+					if (--entering[target] == 0) {
+						queue[size++] = target;
+					}
+				}
+			}
+		}
+		// A state that never came up lies on or behind a cycle.
+		return (size < states()) ? NEVER : (int) Math.min(NEVER, strings);
+	}
+
 	public long sizeInBytes() {
 		return 700 + 4L * targets.length + 5L * states() + 8L * alphabet.intervals();
 	}

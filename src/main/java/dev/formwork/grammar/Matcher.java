@@ -11,6 +11,12 @@ public interface Matcher {
 	/** The tokens that may come next, end tokens included where {@link #canEnd()}. */
 	TokenMask mask();
 
+	/**
+	 * Writes the {@link #mask()} over {@code words}, in which bit {@code i % 64} of word
+	 * {@code i / 64} is token i.
+	 */
+	void fillMask(long[] words);
+
 	/** Consumes a text token; returns false, and stays put, if the mask lacks it. */
 	boolean advance(int token);
 
@@ -23,10 +29,13 @@ public interface Matcher {
 	/** Whether the document is whole and no byte may follow. */
 	boolean isFinished();
 
-	/** The bytes that must come next, up to the first choice. */
+	/**
+	 * The bytes that must come next, up to the first choice. Spelling a character as an
+	 * escape where it needs none does not count as a choice.
+	 */
 	byte[] forcedBytes();
 
-	/** The length of the {@link #ending()}, which this does not build. */
+	/** The length of the {@link #ending()}. */
 	int endingLength();
 
 	/** The shortest way to finish the document from here. */

@@ -235,6 +235,7 @@ final class KeywordReader {
 
 	private List<Subschema> schemas(String name) {
 		int count = array(name).size();
+		require(count > 0 || !name.endsWith("Of"), name, "it must have at least one schema");
 		Location list = at.member(name);
 		List<Subschema> schemas = new ArrayList<>(count);
 		for (int i = 0; i < count; i++) {

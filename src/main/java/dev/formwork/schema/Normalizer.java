@@ -83,6 +83,18 @@ public final class Normalizer {
 		return shapes.objects().isEmpty() ? shapes : new ObjectCases(this).prepare(shapes, closing, node);
 	}
 
+	/**
+	 * The values that satisfy both nodes: the first node itself, or {@link Node#NOTHING},
+	 * where that is quick to show.
+	 */
+	public Node narrowed(Node node, Node by) {
+		Node both = nodes.and(node, by);
+		if (emptiness.isProvedEmpty(both)) {
+			return Node.NOTHING;
+		}
+		return emptiness.isProvedEmpty(nodes.and(node, nodes.not(by))) ? node : both;
+	}
+
 	Shapes expand(Node node) {
 		if (node == Node.ANYTHING || node == Node.NOTHING) {
 			return (node == Node.ANYTHING) ? Shapes.ALL : Shapes.NONE;

@@ -79,6 +79,11 @@ public record NumberShape(@Nullable NavigableSet<BigDecimal> values, boolean int
 				&& (barredValues.isEmpty() || !barredValues.contains(JsonValues.number(number)));
 	}
 
+	/** A number that no member exceeds, if there is one. */
+	public @Nullable BigDecimal greatest() {
+		return (values != null && !values.isEmpty()) ? values.last() : (upper == null) ? null : upper.value();
+	}
+
 	boolean isEmpty() {
 		if (values != null) {
 			return values.isEmpty();

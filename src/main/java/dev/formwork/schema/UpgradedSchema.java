@@ -30,7 +30,7 @@ final class UpgradedSchema {
 
 	private static void write(Assertion assertion, ObjectNode out) {
 		switch (assertion) {
-			case Assertion.Types(var types) when types.isEmpty() -> out.putObject("not");
+			case Assertion.Types(var types) when types.isEmpty() -> out.withArrayProperty("allOf").add(false);
 			case Assertion.Types(var types) ->
 				strings(out.putArray("type"), types.stream().map((type) -> type.spelling).toList());
 			case Assertion.OneOfValues(var source, var _, var _) ->
@@ -44,6 +44,8 @@ final class UpgradedSchema {
 			case Assertion.PropertyCount(int min, int max) -> range(out, "Properties", min, max);
 			case Assertion.Pattern(var source) -> out.put("pattern", source);
 			case Assertion.Format(var name) -> out.put("format", name);
+			case Assertion.PrefixItems(var items) when items.isEmpty() -> {
+			}
 			case Assertion.PrefixItems(var items) -> references(out.putArray("prefixItems"), items);
 			case Assertion.Items(var _, var item) -> out.set("items", reference(item));
 			case Assertion.Contains(var item, int min, int max, boolean evaluates) -> {

@@ -1,0 +1,157 @@
+package dev.formwork.grammar;
+
+import java.util.List;
+
+import dev.formwork.automaton.WorkBudget;
+import dev.formwork.schema.ArrayShape;
+import dev.formwork.schema.ArrayShape.Quota;
+
+/**
+ * One alternative for an array. Its length is a counter. Each quota has a counter too, and
+ * those are packed into one number, the <em>tally</em>; an item is read in one way for each
+ * set of quotas that it may count towards.
+ */
+final class ArrayRule implements ContainerRule {
+
+	final ArrayShape shape;
+
+	final List<Quota> quotas;
+
+	/** By position, the last standing for all the rest, then by the set of quotas. */
+	final ValueRule[][] items;
+
+	/** The compiler clears this if it relaxes uniqueness. */
+	boolean unique;
+
+	/** The compiler sets this if there are too few different items. */
+	boolean impossible;
+
+	private final int separator;
+
+	private final WorkBudget budget;
+
+	/** The length from which only the room that is left matters to a tally. */
+	private final int steadyLength;
+
+	/** The cost by length and tally, if there are quotas. */
+	private final long[][] costs;
+
+	private long cost = Cost.NEVER;
+
+	ArrayRule(ArrayShape shape, List<Quota> quotas, ValueRule[][] items, int separator, WorkBudget budget) {
+		this.shape = shape;
+		this.quotas = quotas;
+		this.items = items;
+		this.separator = separator;
+		this.budget = budget;
+		this.unique = shape.unique() != null && shape.hasDuplicates() == null && shape.max() > 1;
+		this.steadyLength = Math.max(items.length - 1, shape.min());
+		this.costs = new long[quotas.isEmpty() ? 0 : (int) horizon(shape, quotas) + 1][(int) tallies(quotas)];
+	}
+
+	/** No shortest array is longer than this. */
+	static long horizon(ArrayShape shape, List<Quota> quotas) {
+		return Math.min(shape.max(),
+				Math.max(positions(shape, quotas), shape.min()) + quotas.stream().mapToLong(Quota::min).sum());
+	}
+
+	/** The number of positions whose items differ from the rest. */
+	static int positions(ArrayShape shape, List<Quota> quotas) {
+		int positions = shape.prefix().size();
+		for (Quota quota : quotas) {
+			positions = Math.max(positions, quota.from());
+		}
+		return positions;
+	}
+
+	static long tallies(List<Quota> quotas) {
+		long tallies = 1;
+		for (Quota quota : quotas) {
+			tallies = Cost.times(tallies, ceiling(quota) + 1);
+		}
+		return tallies;
+	}
+
+	static boolean hasMaximum(Quota quota) {
+		return quota.max() < Integer.MAX_VALUE;
+	}
+
+	private static int ceiling(Quota quota) {
+		return hasMaximum(quota) ? quota.max() : quota.min();
+	}
+
+	ValueRule[] itemsAt(int index) {
+		return items[Math.min(index, items.length - 1)];
+	}
+
+	/** The tally after an item that counts towards this set of quotas, or -1. */
+	int tallyAfter(int tally, int index, int counted) {
+		int after = tally;
+		int weight = 1;
+		for (int i = 0; i < quotas.size(); i++) {
+			Quota quota = quotas.get(i);
+			if ((counted & (1 << i)) != 0) {
+				if (index < quota.from() || tally / weight % (ceiling(quota) + 1) == ceiling(quota)) {
+					return -1;
+				}
+				after += weight;
+			}
+			weight *= ceiling(quota) + 1;
+		}
+		return after;
+	}
+
+	boolean canClose(int length, int tally) {
+		int rest = tally;
+		for (Quota quota : quotas) {
+			if (rest % (ceiling(quota) + 1) < quota.min()) {
+				return false;
+			}
+			rest /= ceiling(quota) + 1;
+		}
+		return length >= shape.min();
+	}
+
+	long costFrom(int length, int tally) {
+		if (!quotas.isEmpty()) {
+			int horizon = costs.length - 1;
+			return costs[(length <= steadyLength) ? length : Math.max(steadyLength, horizon - (shape.max() - length))][tally];
+		}
+		long total = 1;
+		int index = length;
+		for (; index < Math.min(shape.min(), items.length - 1); index++) {
+			total = Cost.sum(total, items[index][0].cost + separator);
+		}
+		return Cost.sum(total, Cost.times(itemsAt(index)[0].cost + separator, shape.min() - index));
+	}
+
+	@Override
+	public long updateCost() {
+		budget.spend(items.length + (long) costs.length * tallies(quotas) * items[0].length);
+		for (int length = costs.length - 1; length >= 0; length--) {
+			for (int tally = 0; tally < costs[length].length; tally++) {
+				long least = canClose(length, tally) ? 1 : Cost.NEVER;
+				for (int counted = 0; counted < items[0].length && length + 1 < costs.length; counted++) {
+					int after = tallyAfter(tally, length, counted);
+					least = (after < 0) ? least
+							: Math.min(least, Cost.sum(itemsAt(length)[counted].cost + separator, costs[length + 1][after]));
+				}
+				costs[length][tally] = least;
+			}
+		}
+		cost = (impossible || shape.min() > shape.max()) ? Cost.NEVER
+				: Cost.sum(costFrom(0, 0), canClose(0, 0) ? 1 : 1 - separator);
+		return cost;
+	}
+
+	@Override
+	public long cost() {
+		return cost;
+	}
+
+	@Override
+	public Progress start() {
+		return new ArrayProgress(this, 0, 0);
+	}
+
+}

@@ -1,0 +1,15 @@
+package dev.formwork.grammar;
+
+/** One alternative for an array or an object. */
+sealed interface ContainerRule permits ArrayRule, ObjectRule {
+
+	/** The length of the shortest instance, by the present costs of the members. */
+	long updateCost();
+
+	/** What {@link #updateCost()} last gave. */
+	long cost();
+
+	/** The progress just after the opening bracket. */
+	Progress start();
+
+}

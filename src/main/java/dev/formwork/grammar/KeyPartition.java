@@ -1,0 +1,107 @@
+package dev.formwork.grammar;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+import dev.formwork.automaton.Automata;
+import dev.formwork.automaton.BeyondReachException;
+import dev.formwork.automaton.Dfa;
+import dev.formwork.automaton.WorkBudget;
+import dev.formwork.schema.MemberRules;
+import dev.formwork.schema.MemberRules.KeyRule;
+import dev.formwork.schema.Node;
+import dev.formwork.schema.Nodes;
+import dev.formwork.schema.Normalizer;
+import dev.formwork.schema.ObjectShape.Breach;
+
+/** Divides the keys that an object does not name by which of its rules match them. */
+final class KeyPartition {
+
+	private static final int MAX_PARTS = 300;
+
+	private static final List<Part> UNDIVIDED = List.of(new Part(Dfa.ANYTHING, Set.of()));
+
+	private final Normalizer normalizer;
+
+	private final WorkBudget budget;
+
+	private final Map<List<Dfa>, List<Dfa>> halves = new HashMap<>();
+
+	KeyPartition(Normalizer normalizer, WorkBudget budget) {
+		this.normalizer = normalizer;
+		this.budget = budget;
+	}
+
+	/**
+	 * Leaves out the keys that are forbidden.
+	 * @throws BeyondReachException only on account of the breaches
+	 */
+	List<Part> of(MemberRules members, List<Breach> breaches) {
+		List<Part> parts = UNDIVIDED;
+		// Forbidden keys go first, so that the other rules have less to divide.
+		for (boolean forbidding : new boolean[] { true, false }) {
+			for (KeyRule rule : members.others()) {
+				try {
+					parts = ((rule.value() == Node.NOTHING) == forbidding) ? divide(parts, rule.keys(), forbidding) : parts;
+				}
+				catch (BeyondReachException ex) {
+					normalizer.relax(rule.origin(), ex.reason());
+				}
+			}
+		}
+		for (Breach breach : breaches) {
+			for (KeyRule rule : breach.rules().others()) {
+				parts = divide(parts, rule.keys(), false);
+			}
+		}
+		return parts;
+	}
+
+	private List<Part> divide(List<Part> parts, Dfa keys, boolean dropMatching) {
+		List<Part> divided = new ArrayList<>();
+		for (Part part : parts) {
+			budget.spend(10L + part.matched().size());
+			List<Dfa> both = halves.computeIfAbsent(List.of(part.keys(), keys), (_) -> List
+				.of(Automata.intersection(part.keys(), keys, budget), Automata.difference(part.keys(), keys, budget)));
+			if (!both.getFirst().isEmpty() && !dropMatching) {
+				Set<Dfa> matched = new HashSet<>(part.matched());
+				matched.add(keys);
+				divided.add(new Part(both.getFirst(), matched));
+			}
+			if (!both.getLast().isEmpty()) {
+				divided.add(new Part(both.getLast(), part.matched()));
+			}
+		}
+		if (divided.size() > MAX_PARTS) {
+			throw new BeyondReachException("its key patterns overlap in more than " + MAX_PARTS + " ways");
+		}
+		return divided;
+	}
+
+	/** @param matched the key languages that hold all of these keys; the rest hold none */
+	record Part(Dfa keys, Set<Dfa> matched) {
+
+		int size() {
+			return keys.acceptsAnything() ? Dfa.NEVER : keys.countStrings();
+		}
+
+		Node valueUnder(MemberRules rules, Nodes nodes) {
+			Node value = Node.ANYTHING;
+			for (KeyRule rule : rules.others()) {
+				value = matched.contains(rule.keys()) ? nodes.and(value, rule.value()) : value;
+			}
+			return value;
+		}
+
+		boolean isDeclaredBy(MemberRules rules) {
+			return !matched.isEmpty()
+					&& rules.others().stream().anyMatch((rule) -> rule.declares() && matched.contains(rule.keys()));
+		}
+
+	}
+
+}

@@ -1,0 +1,163 @@
+package dev.formwork.grammar;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a key is about to start. Each branch of the object offers one strand for its open
+ * names and one for each open class of other keys; a strand's owner is its index.
+ */
+final class KeySlot extends Boundary implements StringEnd {
+
+	/** In an offer, for "whichever name the text is". */
+	private static final int A_NAME = -1;
+
+	private final Container object;
+
+	private final List<Offer> offers = new ArrayList<>(2);
+
+	private final List<Strand> strands = new ArrayList<>(2);
+
+	private @Nullable StringState opened;
+
+	private KeySlot(Container object) {
+		this.object = object;
+	}
+
+	/** Null if no key may come. */
+	static @Nullable KeySlot of(Container object) {
+		KeySlot slot = new KeySlot(object);
+		object.branches.forEach(slot::addOffers);
+		return slot.offers.isEmpty() ? null : slot;
+	}
+
+	private void addOffers(Branch branch) {
+		ObjectRule rule = (ObjectRule) branch.progress().rule();
+		BitSet open = branch.openKeys();
+		WordStrand names = new WordStrand(rule.names, open, offers.size());
+		if (names.leadsToOpenWord(rule.names)) {
+			offers.add(new Offer(branch, rule, A_NAME, open));
+			strands.add(names);
+		}
+		for (int key = open.nextSetBit(rule.nameCount()); key >= 0; key = open.nextSetBit(key + 1)) {
+			strands.add(reached(branch.classStrand(key, offers.size())));
+			offers.add(new Offer(branch, rule, key, open));
+		}
+	}
+
+	@Override
+	int maxRun() {
+		return object.maxRun();
+	}
+
+	@Override
+	@Nullable StringState mark(int b) {
+		if (b == '"' && opened == null) {
+			opened = StringState.open(this, strands);
+		}
+		return (b == '"') ? opened : null;
+	}
+
+	@Override
+	void collectMarks(TokenNode node, MaskWalk walk) {
+		walk.follow(node, '"', this);
+	}
+
+	@Override
+	public State after(BitSet owners, @Nullable String text) {
+		List<Branch.Step> steps = new ArrayList<>(2);
+		for (int owner = owners.nextSetBit(0); owner >= 0; owner = owners.nextSetBit(owner + 1)) {
+			steps.addAll(stepsOf(offers.get(owner), text));
+		}
+		return new Colon(new Slot(object, text, steps));
+	}
+
+	@Override
+	public State after(int owner, @Nullable String text) {
+		Offer offer = offers.get(owner);
+		State after = (text == null) ? offer.afterUnknownKey : null;
+		if (after == null) {
+			after = new Colon(new Slot(object, text, stepsOf(offer, text)));
+			offer.afterUnknownKey = (text == null) ? after : offer.afterUnknownKey;
+		}
+		return after;
+	}
+
+	private static List<Branch.Step> stepsOf(Offer offer, @Nullable String text) {
+		return offer.branch.memberSteps((offer.key == A_NAME) ? offer.rule.names.indexOf(reached(text)) : offer.key, text);
+	}
+
+	@Override
+	public long costAfter(int owner, int word) {
+		Offer offer = offers.get(owner);
+		long least = Cost.NEVER;
+		for (Progress.Move move : ((ObjectProgress) offer.branch.progress()).moves((word < 0) ? offer.key : word, null)) {
+			least = Math.min(least, move.cost());
+		}
+		return Cost.sum(least, object.slot.costAfter(offer.branch.owner()));
+	}
+
+	/** A key that must come anyway adds nothing, unless its order rules out others. */
+	@Override
+	public int cheapestWord(int owner, int from, int to) {
+		Offer offer = offers.get(owner);
+		BitSet missing = ((ObjectProgress) offer.branch.progress()).missing();
+		boolean applies = offer.rule.order == null || !offer.rule.needsOptionalKeys();
+		for (int key = missing.nextSetBit(from); applies && key >= 0 && key < to; key = missing.nextSetBit(key + 1)) {
+			if (offer.open.get(key)) {
+				return key;
+			}
+		}
+		return -1;
+	}
+
+	@Override
+	byte[] towardsEnd() {
+		return oneByte('"');
+	}
+
+	@Override
+	public boolean isKey() {
+		return true;
+	}
+
+	@Override
+	public boolean captures() {
+		return object.slot.captures();
+	}
+
+	@Override
+	public String pointer() {
+		return object.pointer();
+	}
+
+	@Override
+	String expected() {
+		return reached(mark('"')).describeValue();
+	}
+
+	private static final class Offer {
+
+		final Branch branch;
+
+		final ObjectRule rule;
+
+		final int key;
+
+		final BitSet open;
+
+		@Nullable State afterUnknownKey;
+
+		Offer(Branch branch, ObjectRule rule, int key, BitSet open) {
+			this.branch = branch;
+			this.rule = rule;
+			this.key = key;
+			this.open = open;
+		}
+
+	}
+
+}

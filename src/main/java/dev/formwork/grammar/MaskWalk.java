@@ -1,0 +1,112 @@
+package dev.formwork.grammar;
+
+import java.util.Arrays;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fills one mask. The plain way is {@link #stepThrough}: walk the trie of tokens, step the
+ * state with each byte, and drop a subtree when a byte is refused. States do better by
+ * cutting the tokens at the end of the whitespace, string or number that they are in. Such a
+ * cut depends on no schema and is cached, so what is left to walk is a few bytes of
+ * punctuation.
+ */
+final class MaskWalk {
+
+	private static final int[] NO_TOKENS = {};
+
+	final TokenIndex index;
+
+	private final long[] mask;
+
+	private int[] doubtful = NO_TOKENS;
+
+	private int doubtfulCount;
+
+	/** While positive, another alternative may have allowed a token that this one refuses. */
+	private int forks;
+
+	private MaskWalk(TokenIndex index, long[] mask) {
+		this.index = index;
+		this.mask = mask;
+	}
+
+	static void fill(long[] mask, State state, TokenIndex index) {
+		Arrays.fill(mask, 0);
+		MaskWalk walk = new MaskWalk(index, mask);
+		state.collect(index.root, walk);
+		for (int i = 0; i < walk.doubtfulCount; i++) {
+			walk.set(walk.doubtful[i], state.step(index.vocabulary.bytes(walk.doubtful[i])) != null);
+		}
+		for (int i = 0; i < index.endTokens.length && state.canEnd(); i++) {
+			walk.set(index.endTokens[i], true);
+		}
+	}
+
+	void stepThrough(TokenNode node, State state) {
+		TokenNode.Edges edges = node.edges();
+		for (int i = 0; i < edges.labels.length; i++) {
+			enter(edges.children[i], state.step(edges.labels[i]));
+		}
+	}
+
+	/** As {@link #stepThrough}, for one byte only. */
+	void follow(TokenNode node, int b, State state) {
+		TokenNode child = node.child(b);
+		if (child != null) {
+			enter(child, state.step(b));
+		}
+	}
+
+	/** Takes up a node whose bytes have led to {@code state}, unless they were refused. */
+	void enter(TokenNode node, @Nullable State state) {
+		if (state != null) {
+			allowOwn(node);
+			if (!node.isLeaf()) {
+				state.collect(node, this);
+			}
+		}
+	}
+
+	void allowOwn(TokenNode node) {
+		for (int i = node.from; i < node.ownEnd; i++) {
+			mask[node.ids[i] >>> 6] |= 1L << node.ids[i];
+		}
+	}
+
+	void allow(TokenSet tokens) {
+		tokens.addTo(mask);
+	}
+
+	/** Allows those of the tokens that have at most so many characters. */
+	void allowShort(TokenSet tokens, int length) {
+		tokens.addTo(mask, index.tokensUpTo(length));
+	}
+
+	/** Takes back a subtree that a split has allowed too freely. */
+	void withdraw(TokenNode node) {
+		node.forEachToken((forks > 0) ? this::replay : (token) -> set(token, false));
+	}
+
+	/** Has a token decided at the end, by stepping through its bytes. */
+	void replay(int token) {
+		if (doubtfulCount == doubtful.length) {
+			doubtful = Arrays.copyOf(doubtful, 2 * doubtfulCount + 8);
+		}
+		doubtful[doubtfulCount++] = token;
+	}
+
+	/** Brackets, with {@link #join}, alternatives that each add their own tokens. */
+	void fork(int ways) {
+		forks += ways - 1;
+	}
+
+	void join(int ways) {
+		forks -= ways - 1;
+	}
+
+	private void set(int token, boolean allowed) {
+		mask[token >>> 6] = allowed ? mask[token >>> 6] | 1L << token : mask[token >>> 6] & ~(1L << token);
+	}
+
+}

@@ -1,0 +1,49 @@
+package dev.formwork.grammar;
+
+import java.util.ArrayList;
+import java.util.List;
+
+import dev.formwork.grammar.NumberRule.Reading;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node's tokens, cut where a number ends.
+ *
+ * @param inside the tokens that continue the number to their last byte
+ * @param exits what is left of those that continue it and then end it, if any do
+ */
+record NumberSplit(TokenSet inside, @Nullable TokenNode exits) {
+
+	static NumberSplit of(TokenNode node, Reading reading) {
+		TokenSet.Builder inside = new TokenSet.Builder();
+		List<TokenNode> exits = new ArrayList<>();
+		walk(node, reading, inside, exits);
+		return new NumberSplit(inside.build(),
+				exits.isEmpty() ? null : TokenNode.merge(exits, NumberState::endsNumber, false));
+	}
+
+	private static void walk(TokenNode node, Reading reading, TokenSet.Builder inside, List<TokenNode> exits) {
+		TokenNode.Edges edges = node.edges();
+		for (int i = 0; i < edges.labels.length && edges.labels[i] <= 'e'; i++) {
+			Reading next = reading.next(edges.labels[i]);
+			if (next != null) {
+				TokenNode child = edges.children[i];
+				inside.addOwn(child);
+				if (hasDelimiter(child) && next.canEnd()) {
+					exits.add(child);
+				}
+				walk(child, next, inside, exits);
+			}
+		}
+	}
+
+	private static boolean hasDelimiter(TokenNode node) {
+		for (char label : node.edges().labels) {
+			if (NumberState.endsNumber(label)) {
+				return true;
+			}
+		}
+		return false;
+	}
+
+}

@@ -1,0 +1,78 @@
+package dev.formwork.grammar;
+
+import java.math.BigDecimal;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The beginning of a JSON number, as far as its syntax goes.
+ *
+ * @param run the digits of the part that is being written
+ * @param magnitude of the digits before any exponent, with as many decimals as were written
+ */
+record Numeral(Phase phase, boolean negative, int run, BigDecimal magnitude) {
+
+	static final Numeral START = new Numeral(Phase.START, false, 0, BigDecimal.ZERO);
+
+	static final int MAX_EXPONENT_DIGITS = 3;
+
+	static boolean isDigit(int b) {
+		return b >= '0' && b <= '9';
+	}
+
+	/** @param tracked false to leave sign and magnitude out, so that more numerals are equal */
+	@Nullable Numeral next(int b, boolean tracked) {
+		Phase next = phase.next(b);
+		if (next == null) {
+			return null;
+		}
+		int longer = !isDigit(b) ? 0 : run + 1;
+		if (!tracked) {
+			return new Numeral(next, false, longer, BigDecimal.ZERO);
+		}
+		BigDecimal value = switch (next) {
+			case WHOLE -> magnitude.multiply(BigDecimal.TEN).add(BigDecimal.valueOf(b - '0'));
+			case FRACTION -> magnitude.add(BigDecimal.valueOf(b - '0', longer));
+			default -> magnitude;
+		};
+		return new Numeral(next, negative || next == Phase.SIGN, longer, value);
+	}
+
+	Numeral untracked() {
+		return new Numeral(phase, false, run, BigDecimal.ZERO);
+	}
+
+	enum Phase {
+
+		START, SIGN, ZERO, WHOLE, POINT, FRACTION, E, E_SIGN, EXPONENT;
+
+		boolean isComplete() {
+			return this == ZERO || this == WHOLE || this == FRACTION || this == EXPONENT;
+		}
+
+		boolean isInExponent() {
+			return compareTo(E) >= 0;
+		}
+
+		private @Nullable Phase next(int b) {
+			if (isDigit(b)) {
+				return switch (this) {
+					case START, SIGN -> (b == '0') ? ZERO : WHOLE;
+					case ZERO -> null;
+					case WHOLE -> WHOLE;
+					case POINT, FRACTION -> FRACTION;
+					case E, E_SIGN, EXPONENT -> EXPONENT;
+				};
+			}
+			return switch (b) {
+				case '-' -> (this == START) ? SIGN : (this == E) ? E_SIGN : null;
+				case '+' -> (this == E) ? E_SIGN : null;
+				case '.' -> (this == ZERO || this == WHOLE) ? POINT : null;
+				case 'e', 'E' -> (isComplete() && this != EXPONENT) ? E : null;
+				default -> null;
+			};
+		}
+
+	}
+
+}

@@ -1,0 +1,165 @@
+package dev.formwork.grammar;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+import dev.formwork.automaton.BeyondReachException;
+import dev.formwork.automaton.Dfa;
+import dev.formwork.automaton.Language;
+import dev.formwork.schema.MemberRules;
+import dev.formwork.schema.Node;
+import dev.formwork.schema.Nodes;
+import dev.formwork.schema.ObjectShape;
+import dev.formwork.schema.ObjectShape.Breach;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the rule for one object shape. */
+final class ObjectCompiler {
+
+	/** The cost of finishing an object takes time exponential in these. */
+	private static final int MAX_BREACHES = 10;
+
+	private static final int MAX_MINIMUM_WITH_BREACHES = 32;
+
+	private static final int MAX_VALUES_PER_KEY = 128;
+
+	private static final int BYTES_PER_KEY = 100;
+
+	private final RuleCompiler compiler;
+
+	private final Nodes nodes;
+
+	private final KeyPartition partition;
+
+	ObjectCompiler(RuleCompiler compiler) {
+		this.compiler = compiler;
+		this.nodes = compiler.normalizer.nodes();
+		this.partition = new KeyPartition(compiler.normalizer, compiler.budget);
+	}
+
+	ObjectRule compile(ObjectShape shape) {
+		List<Breach> breaches = new ArrayList<>(shape.breaches());
+		while (true) {
+			try {
+				if (!breaches.isEmpty() && (breaches.size() > MAX_BREACHES || shape.min() > MAX_MINIMUM_WITH_BREACHES)) {
+					throw tooManyBreaches();
+				}
+				return compile(shape, breaches);
+			}
+			catch (BeyondReachException ex) {
+				compiler.normalizer.relax(breaches.removeLast().origin(), ex.reason());
+			}
+		}
+	}
+
+	private static BeyondReachException tooManyBreaches() {
+		return new BeyondReachException("an object would have to fail too many subschemas at once");
+	}
+
+	/** @throws BeyondReachException only on account of the breaches */
+	private ObjectRule compile(ObjectShape shape, List<Breach> breaches) {
+		String[] sorted = WordTrie.sorted(shape.members().named().keySet());
+		WordTrie names = WordTrie.of(sorted);
+		compiler.keepWords(sorted);
+		boolean ordered = compiler.options.propertyOrder() == GrammarOptions.PropertyOrder.SCHEMA;
+		int[] order = ordered ? order(shape, names) : null;
+		int[] positions = new int[sorted.length];
+		for (int position = 0; order != null && position < order.length; position++) {
+			positions[order[position]] = position;
+		}
+		List<KeyPartition.Part> parts = partition.of(shape.members(), breaches);
+		List<ObjectRule.Key> keys = new ArrayList<>(sorted.length + parts.size());
+		int beyondKeys = sorted.length + parts.size();
+		for (String name : sorted) {
+			keys.add(new ObjectRule.Name(1 + JsonChars.spelledLength(name, 0),
+					values(shape.valueOf(name), breaches, (rules) -> rules.valueFor(name, nodes)), positions[keys.size()],
+					implied(name, shape, names, beyondKeys)));
+		}
+		for (KeyPartition.Part part : parts) {
+			Dfa dfa = part.keys();
+			int size = part.size();
+			for (int i = 0; size != Dfa.NEVER && i < sorted.length; i++) {
+				size -= dfa.matches(sorted[i]) ? 1 : 0;
+			}
+			keys.add(new ObjectRule.KeyClass(2 + dfa.shortest(0, 0),
+					(size == 0) ? List.of() : values(part.valueUnder(shape.members(), nodes), breaches, (rules) -> part.valueUnder(rules, nodes)),
+					Language.of(dfa), size, part.isDeclaredBy(shape.members())));
+		}
+		ObjectRule rule = new ObjectRule(shape, names, keys.toArray(new ObjectRule.Key[0]), order, breaches.size(),
+				Spacing.of(compiler.options).separatorLength(), compiler.budget);
+		rule.closed = shape.openness() == ObjectShape.Openness.SILENT
+				&& compiler.options.additionalProperties() == GrammarOptions.AdditionalProperties.CLOSED;
+		return rule;
+	}
+
+	/** The names of {@code properties} as declared, then the others as first mentioned. */
+	private static int[] order(ObjectShape shape, WordTrie names) {
+		int[] order = new int[names.to];
+		int size = 0;
+		BitSet placed = new BitSet();
+		for (Set<String> group : List.of(shape.declared(), shape.members().named().keySet())) {
+			for (String name : (size < order.length) ? group : Set.<String>of()) {
+				int key = names.indexOf(name);
+				if (key >= 0 && !placed.get(key)) {
+					placed.set(key);
+					order[size++] = key;
+				}
+			}
+		}
+		return order;
+	}
+
+	/** One way to write the value for each set of breaches that it can commit together. */
+	private List<ObjectRule.Value> values(Node value, List<Breach> breaches, Function<MemberRules, Node> demanded) {
+		compiler.keep(BYTES_PER_KEY);
+		if (breaches.isEmpty()) {
+			return List.of(new ObjectRule.Value(compiler.ruleOf(value), 0));
+		}
+		Map<Node, Integer> committed = new LinkedHashMap<>(Map.of(value, 0));
+		for (int i = 0; i < breaches.size(); i++) {
+			Node broken = nodes.not(demanded.apply(breaches.get(i).rules()));
+			for (Map.Entry<Node, Integer> earlier : new LinkedHashMap<>(committed).entrySet()) {
+				Node both = compiler.normalizer.narrowed(earlier.getKey(), broken);
+				if (both != Node.NOTHING) {
+					committed.merge(both, earlier.getValue() | 1 << i, (a, b) -> a | b);
+				}
+			}
+			if (committed.size() > MAX_VALUES_PER_KEY) {
+				throw tooManyBreaches();
+			}
+		}
+		compiler.keep(30L * committed.size());
+		return committed.entrySet()
+			.stream()
+			.map((entry) -> new ObjectRule.Value(compiler.ruleOf(entry.getKey()), entry.getValue()))
+			.toList();
+	}
+
+	/** @param beyondKeys a number for names that cannot be spelled */
+	private @Nullable BitSet implied(String name, ObjectShape shape, WordTrie names, int beyondKeys) {
+		if (!shape.implied().containsKey(name)) {
+			return null;
+		}
+		BitSet implied = new BitSet();
+		Deque<String> unvisited = new ArrayDeque<>(List.of(name));
+		while (!unvisited.isEmpty()) {
+			for (String next : shape.implied().getOrDefault(unvisited.pop(), Set.of())) {
+				compiler.budget.spend(5);
+				int key = (names.indexOf(next) < 0) ? beyondKeys : names.indexOf(next);
+				if (!implied.get(key)) {
+					implied.set(key);
+					unvisited.push(next);
+				}
+			}
+		}
+		return implied;
+	}
+
+}

@@ -1,0 +1,124 @@
+package dev.formwork.grammar;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An object so far. Its bit sets are never changed.
+ *
+ * @param variant the breaches that no member has committed yet
+ * @param missing the names that are required or implied, and not seen
+ * @param cursor where there is an order, the position of the first name that may still come
+ * @param taken the texts that a key of a class may not have: the names, and earlier keys
+ * @param drawn the class of each earlier key, if that class can be used up
+ */
+record ObjectProgress(ObjectRule rule, int count, int variant, BitSet seen, BitSet missing, int cursor, WordTrie taken,
+		Chain<Integer> drawn) implements Progress {
+
+	static final BitSet NO_KEYS = new BitSet();
+
+	@Override
+	public boolean canClose() {
+		return missing.isEmpty() && variant == 0 && count >= rule.shape.min();
+	}
+
+	@Override
+	public long cost() {
+		return ObjectCompletion.cost(this);
+	}
+
+	/** How many more members may have this key. */
+	int supplyOf(int key) {
+		if (!rule.usable.get(key)) {
+			return 0;
+		}
+		return switch (rule.keys[key]) {
+			case ObjectRule.Name name -> (seen.get(key) || name.position() < cursor) ? 0 : 1;
+			case ObjectRule.KeyClass others ->
+				others.size() - (drawn.isEmpty() ? 0 : Collections.frequency(drawn.toList(), key));
+		};
+	}
+
+	/** Whether a key can be refused only for itself, and never for what it leaves to do. */
+	private boolean isCarefree() {
+		return variant == 0 && rule.shape.max() == Integer.MAX_VALUE && rule.shape.implied().isEmpty()
+				&& (rule.order == null || count + 1 >= rule.shape.min());
+	}
+
+	/** The keys that have a move. */
+	BitSet openKeys() {
+		BitSet open = new BitSet(rule.keys.length);
+		int[] order = rule.order;
+		if (order == null) {
+			open.or(rule.usable);
+			open.andNot(seen);
+		}
+		for (int position = cursor; order != null && position < order.length; position++) {
+			open.set(order[position], rule.usable.get(order[position]));
+			if (missing.get(order[position])) {
+				break;
+			}
+		}
+		for (int key = rule.nameCount(); key < rule.keys.length; key++) {
+			open.set(key, (order == null || missing.isEmpty()) && supplyOf(key) > 0);
+		}
+		for (int key = isCarefree() ? -1 : open.nextSetBit(0); key >= 0; key = open.nextSetBit(key + 1)) {
+			open.set(key, !moves(key, null, 1).isEmpty());
+		}
+		return open;
+	}
+
+	/** @param text the key itself if it is of a class; null for a new one of no matter */
+	List<Move> moves(int key, @Nullable String text) {
+		return moves(key, text, Integer.MAX_VALUE);
+	}
+
+	private List<Move> moves(int key, @Nullable String text, int most) {
+		if (supplyOf(key) == 0) {
+			return List.of();
+		}
+		ObjectProgress after = after(key, text);
+		List<ObjectRule.Value> values = rule.keys[key].values();
+		List<Move> moves = new ArrayList<>(values.size());
+		boolean certain = isCarefree() && rule.order == null;
+		for (int i = 0; i < values.size() && moves.size() < most; i++) {
+			ObjectRule.Value value = values.get(i);
+			// The first value is the widest, so the others matter only for their breaches.
+			if (value.rule().isSatisfiable() && (i == 0 || (value.breaches() & variant) != 0)) {
+				ObjectProgress next = after.owing(variant & ~value.breaches());
+				if (certain || next.cost() < Cost.NEVER) {
+					moves.add(new Move(value.rule(), next));
+				}
+			}
+		}
+		return moves;
+	}
+
+	private ObjectProgress after(int key, @Nullable String text) {
+		if (rule.keys[key] instanceof ObjectRule.Name name) {
+			BitSet nowSeen = (BitSet) seen.clone();
+			nowSeen.set(key);
+			BitSet nowMissing = missing;
+			if (missing.get(key) || name.implied() != null) {
+				nowMissing = (BitSet) missing.clone();
+				nowMissing.or((name.implied() == null) ? NO_KEYS : name.implied());
+				nowMissing.andNot(nowSeen);
+			}
+			return new ObjectProgress(rule, count + 1, variant, nowSeen, nowMissing,
+					(rule.order == null) ? 0 : name.position() + 1, taken, drawn);
+		}
+		boolean finite = ((ObjectRule.KeyClass) rule.keys[key]).size() < Integer.MAX_VALUE;
+		return new ObjectProgress(rule, count + 1, variant, seen, missing, (rule.order == null) ? 0 : rule.nameCount(),
+				(text == null) ? taken : taken.with(text), finite ? drawn.plus(key) : drawn);
+	}
+
+	private ObjectProgress owing(int breaches) {
+		return (breaches == variant) ? this
+				: new ObjectProgress(rule, count, breaches, seen, missing, cursor, taken, drawn);
+	}
+
+}

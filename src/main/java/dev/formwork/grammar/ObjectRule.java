@@ -1,0 +1,145 @@
+package dev.formwork.grammar;
+
+import java.util.BitSet;
+import java.util.List;
+
+import dev.formwork.automaton.Language;
+import dev.formwork.automaton.WorkBudget;
+import dev.formwork.schema.ObjectShape;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One alternative for an object. Its <em>keys</em> are numbered: first the names, in sorted
+ * order, then the classes into which all other keys fall. Breaches are numbered too, and a
+ * set of them is a bit mask.
+ */
+final class ObjectRule implements ContainerRule {
+
+	final ObjectShape shape;
+
+	final WordTrie names;
+
+	final Key[] keys;
+
+	/** The names' numbers in the order that they must come in; null if any will do. */
+	final int @Nullable [] order;
+
+	final BitSet required = new BitSet();
+
+	/** The keys that have some value and are not closed off. */
+	final BitSet usable = new BitSet();
+
+	final int allBreaches;
+
+	final int separator;
+
+	/** Whether undeclared keys are left out. The compiler clears it if they are needed. */
+	boolean closed;
+
+	private final WorkBudget budget;
+
+	private long cost = Cost.NEVER;
+
+	ObjectRule(ObjectShape shape, WordTrie names, Key[] keys, int @Nullable [] order, int breaches, int separator,
+			WorkBudget budget) {
+		this.shape = shape;
+		this.names = names;
+		this.keys = keys;
+		this.order = order;
+		this.allBreaches = (1 << breaches) - 1;
+		this.separator = separator;
+		this.budget = budget;
+		for (String name : shape.required()) {
+			// A name that cannot be spelled gets a number that is never usable.
+			int key = names.indexOf(name);
+			if (key >= 0 && keys[key] instanceof Name named && named.implied() != null) {
+				required.or(named.implied());
+			}
+			required.set((key < 0) ? keys.length : key);
+		}
+	}
+
+	int nameCount() {
+		return names.to;
+	}
+
+	/** The number of the name or class of this key, or -1 if it may not appear. */
+	int keyOf(String text) {
+		int name = names.indexOf(text);
+		for (int key = nameCount(); name < 0 && key < keys.length; key++) {
+			if (((KeyClass) keys[key]).language().contains(text)) {
+				return key;
+			}
+		}
+		return Math.max(name, -1);
+	}
+
+	/** Whether finishing an object can take keys that are not required. */
+	boolean needsOptionalKeys() {
+		return allBreaches != 0 || shape.min() > shape.required().size();
+	}
+
+	@Override
+	public long updateCost() {
+		budget.spend((long) keys.length * (2 + (long) allBreaches * Integer.bitCount(allBreaches)));
+		for (int key = 0; key < keys.length; key++) {
+			boolean offered = !closed || !(keys[key] instanceof KeyClass others) || others.declared();
+			usable.set(key, offered && cheapestMember(key) < Cost.NEVER);
+		}
+		ObjectProgress start = start();
+		cost = Cost.sum(start.cost(), start.canClose() ? 1 : 1 - separator);
+		return cost;
+	}
+
+	/** The shortest member with this key, and the comma before it. */
+	long cheapestMember(int key) {
+		long least = Cost.NEVER;
+		for (Value value : keys[key].values()) {
+			least = Math.min(least, memberCost(key, value));
+		}
+		return least;
+	}
+
+	long memberCost(int key, Value value) {
+		return Cost.sum(keys[key].length() + 2L * separator, value.rule().cost);
+	}
+
+	@Override
+	public long cost() {
+		return cost;
+	}
+
+	@Override
+	public ObjectProgress start() {
+		return new ObjectProgress(this, 0, allBreaches, ObjectProgress.NO_KEYS, required, 0, names, Chain.empty());
+	}
+
+	sealed interface Key {
+
+		/** Of the key's shortest spelling, with its quotes. */
+		int length();
+
+		List<Value> values();
+
+	}
+
+	/**
+	 * @param position in the order that names must come in
+	 * @param implied every name that must come with this one, directly or not
+	 */
+	record Name(int length, List<Value> values, int position, @Nullable BitSet implied) implements Key {
+	}
+
+	/**
+	 * @param size how many keys it has besides the names, {@link Integer#MAX_VALUE} if no
+	 * object could use them up
+	 * @param declared whether a pattern offers these keys
+	 */
+	record KeyClass(int length, List<Value> values, Language language, int size, boolean declared) implements Key {
+	}
+
+	/** A way to write a key's value, and the breaches that it commits. */
+	record Value(ValueRule rule, int breaches) {
+	}
+
+}

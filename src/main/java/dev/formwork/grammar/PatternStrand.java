@@ -1,0 +1,144 @@
+package dev.formwork.grammar;
+
+import java.util.Arrays;
+
+import dev.formwork.automaton.Alphabet;
+import dev.formwork.automaton.Dfa;
+import dev.formwork.automaton.Language;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A string that becomes a member of a language, other than some barred words.
+ *
+ * @param length stops counting once it no longer matters
+ * @param barred the barred words that begin with the text so far, if any
+ */
+record PatternStrand(Language language, int state, int length, @Nullable WordTrie barred, int owner) implements Strand {
+
+	/** The characters that a placeholder is made of, where it has the choice. */
+	private static final String PREFERRED = "a0123456789bcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_.";
+
+	static @Nullable PatternStrand start(Language language, WordTrie barred, int owner) {
+		boolean barsNothing = !barred.isWord && barred.edges().labels.length == 0;
+		return new PatternStrand(language, language.dfa().start(), 0, barsNothing ? null : barred, owner).ifAlive();
+	}
+
+	private @Nullable PatternStrand ifAlive() {
+		boolean alive = language.stillNeeded(state, length) != Dfa.NEVER
+				&& (barred == null || canEnd() || continuesWithin(0, Character.MAX_CODE_POINT));
+		return alive ? this : null;
+	}
+
+	@Override
+	public @Nullable PatternStrand next(int codePoint) {
+		int target = language.dfa().next(state, codePoint);
+		int longer = (language.max() == Dfa.NEVER) ? Math.min(length + 1, language.min()) : length + 1;
+		if (target == state && longer == length && barred == null) {
+			return this;
+		}
+		return new PatternStrand(language, target, longer, (barred == null) ? null : barred.child(codePoint), owner)
+			.ifAlive();
+	}
+
+	@Override
+	public boolean continuesWithin(int first, int last) {
+		if (unbarredWithin(first, last, Dfa.NEVER - 1) >= 0) {
+			return true;
+		}
+		WordTrie.Edges edges = ((barred == null) ? WordTrie.EMPTY : barred).edges();
+		for (int i = edges.ceiling(first); i < edges.labels.length && edges.labels[i] <= last; i++) {
+			if (next(edges.labels[i]) != null) {
+				return true;
+			}
+		}
+		return false;
+	}
+
+	/**
+	 * The first character of the range that leaves the barred words behind and after which
+	 * at most so many are needed, or -1.
+	 */
+	private int unbarredWithin(int first, int last, int most) {
+		Alphabet alphabet = language.dfa().alphabet();
+		for (int i = alphabet.intervalOf(first); i < alphabet.intervals() && alphabet.first(i) <= last; i++) {
+			if (neededAfter(alphabet.symbolAt(i)) <= most) {
+				for (int c = Math.max(first, alphabet.first(i)); c <= Math.min(last, alphabet.last(i)); c++) {
+					if (!Alphabet.isSurrogate(c) && (barred == null || barred.child(c) == null)) {
+						return c;
+					}
+				}
+			}
+		}
+		return -1;
+	}
+
+	private int neededAfter(int symbol) {
+		return language.stillNeeded(language.dfa().nextBySymbol(state, symbol), length + 1);
+	}
+
+	@Override
+	public boolean canEnd() {
+		return length >= language.min() && language.dfa().accepts(state) && (barred == null || !barred.isWord);
+	}
+
+	/** Whether any text at all may follow, provided that it goes on long enough. */
+	boolean isUnrestricted() {
+		return language.max() == Dfa.NEVER && language.dfa().acceptsAnything(state);
+	}
+
+	@Override
+	public Completion completion(StringEnd end) {
+		String rest = shortestRest();
+		return new Completion(rest, Cost.sum(JsonChars.spelledLength(rest, 0), end.costAfter(owner, -1)));
+	}
+
+	String shortestRest() {
+		StringBuilder rest = new StringBuilder();
+		for (PatternStrand strand = this; !strand.canEnd();) {
+			int c = strand.cheapestNext();
+			rest.appendCodePoint(c);
+			strand = State.reached(strand.next(c));
+		}
+		return rest.toString();
+	}
+
+	/** Leaves the barred words at the first chance, even if staying would be shorter. */
+	private int cheapestNext() {
+		int[] needs = new int[language.dfa().alphabet().size()];
+		Arrays.setAll(needs, this::neededAfter);
+		for (int most = least(needs, -1); most != Dfa.NEVER; most = least(needs, most)) {
+			for (int i = 0; i < PREFERRED.length(); i++) {
+				char c = PREFERRED.charAt(i);
+				if (needs[language.dfa().alphabet().symbolOf(c)] <= most && (barred == null || barred.child(c) == null)) {
+					return c;
+				}
+			}
+			for (int first : new int[] { '#', 0 }) {
+				int c = unbarredWithin(first, (first == 0) ? Character.MAX_CODE_POINT : '~', most);
+				if (c >= 0) {
+					return c;
+				}
+			}
+		}
+		for (int c : State.reached(barred).edges().labels) {
+			if (next(c) != null) {
+				return c;
+			}
+		}
+		throw new IllegalStateException("A live string has no continuation");
+	}
+
+	private static int least(int[] values, int above) {
+		int least = Dfa.NEVER;
+		for (int value : values) {
+			least = (value > above) ? Math.min(least, value) : least;
+		}
+		return least;
+	}
+
+	@Override
+	public @Nullable WordTrie guide() {
+		return barred;
+	}
+
+}

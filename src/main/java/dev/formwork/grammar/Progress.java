@@ -1,0 +1,27 @@
+package dev.formwork.grammar;
+
+/** How far one alternative of a container has come, between two of its members. */
+sealed interface Progress permits ArrayProgress, ObjectProgress {
+
+	ContainerRule rule();
+
+	int count();
+
+	/** What tells apart two progresses of one rule over the same members. */
+	int variant();
+
+	boolean canClose();
+
+	/** The shortest rest, closing bracket included, with a comma before each member. */
+	long cost();
+
+	/** A way to go on: a value of this rule leads to that progress, which can finish. */
+	record Move(ValueRule value, Progress next) {
+
+		long cost() {
+			return Cost.sum(value.cost, next.cost());
+		}
+
+	}
+
+}

@@ -1,0 +1,110 @@
+package dev.formwork.grammar;
+
+import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import java.util.random.RandomGenerator;
+
+/** Writes a document by drawing each token from the mask, as a model with no taste would. */
+public final class RandomWalk {
+
+	/** How often a token is taken from the shortest ending: strings would rarely end otherwise. */
+	private static final double HOMEWARD = 0.15;
+
+	/** Draws before an unreadable token is put up with. */
+	private static final int DRAWS = 12;
+
+	private final TokenIndex index;
+
+	private final Matcher matcher;
+
+	private final RandomGenerator random;
+
+	private final ByteArrayOutputStream text = new ByteArrayOutputStream();
+
+	private RandomWalk(Grammar grammar, RandomGenerator random) {
+		this.index = grammar.index();
+		this.matcher = grammar.newMatcher();
+		this.random = random;
+	}
+
+	/** @param freeTokens after so many, the walk takes the shortest ending */
+	public static String sample(Grammar grammar, RandomGenerator random, int freeTokens) {
+		RandomWalk walk = new RandomWalk(grammar, random);
+		boolean goesOn = true;
+		for (int step = 0; step < freeTokens && goesOn; step++) {
+			goesOn = !walk.matcher.isFinished() && walk.wander();
+		}
+		byte[] ending = walk.matcher.ending().bytes();
+		for (int offset = 0; offset < ending.length;) {
+			offset += walk.take(walk.longestToken(ending, offset));
+		}
+		if (!walk.matcher.canEnd()) {
+			throw new IllegalStateException("The shortest ending left the document open");
+		}
+		return walk.text.toString(StandardCharsets.UTF_8);
+	}
+
+	/** Takes one token, or says that the document ends here. */
+	private boolean wander() {
+		if (random.nextDouble() < HOMEWARD) {
+			byte[] ending = matcher.ending().bytes();
+			return ending.length > 0 && take(longestToken(Arrays.copyOf(ending, 1), 0)) > 0;
+		}
+		TokenMask mask = matcher.mask();
+		int token = draw(mask);
+		for (int i = 1; i < DRAWS && !isReadable(index.vocabulary.bytes(token)); i++) {
+			token = draw(mask);
+		}
+		return take(token) > 0;
+	}
+
+	/**
+	 * Draws a first byte, then a token that starts with it, so that the one token for "true"
+	 * has a chance against the thousand for numbers.
+	 */
+	private int draw(TokenMask mask) {
+		// Whatever may come has a first byte that may come alone.
+		List<TokenNode> subtrees = Arrays.stream(index.root.edges().children)
+			.filter((subtree) -> subtree.ownEnd > subtree.from && mask.allows(subtree.ids[subtree.from]))
+			.toList();
+		if (subtrees.isEmpty()) {
+			throw new IllegalStateException("A mask allows no text, though the document is open");
+		}
+		TokenNode subtree = subtrees.get(random.nextInt(subtrees.size()));
+		int[] allowed = Arrays.stream(subtree.ids, subtree.from, subtree.from + subtree.size).filter(mask::allows).toArray();
+		return allowed[random.nextInt(allowed.length)];
+	}
+
+	private static boolean isReadable(byte[] bytes) {
+		for (byte b : bytes) {
+			if (b < ' ' || b == '\\' || b == 0x7F) {
+				return false;
+			}
+		}
+		return bytes.length < 2 || bytes[1] != ' ';
+	}
+
+	private int longestToken(byte[] bytes, int offset) {
+		int token = -1;
+		TokenNode node = index.root;
+		for (int i = offset; i < bytes.length && (node = node.child(bytes[i] & 0xFF)) != null; i++) {
+			token = (node.ownEnd > node.from) ? node.ids[node.from] : token;
+		}
+		if (token < 0 || !matcher.mask().allows(token)) {
+			throw new IllegalStateException("The mask refuses the shortest ending");
+		}
+		return token;
+	}
+
+	/** Returns the token's length. */
+	private int take(int token) {
+		if (!matcher.advance(token)) {
+			throw new IllegalStateException("The matcher refuses a token of its mask");
+		}
+		text.writeBytes(index.vocabulary.bytes(token));
+		return index.vocabulary.bytes(token).length;
+	}
+
+}

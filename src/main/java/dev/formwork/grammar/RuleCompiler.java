@@ -1,0 +1,235 @@
+package dev.formwork.grammar;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+import dev.formwork.automaton.BeyondReachException;
+import dev.formwork.automaton.WorkBudget;
+import dev.formwork.schema.ArrayShape;
+import dev.formwork.schema.ArrayShape.Quota;
+import dev.formwork.schema.Node;
+import dev.formwork.schema.Nodes;
+import dev.formwork.schema.Normalizer;
+import dev.formwork.schema.NumberShape;
+import dev.formwork.schema.Origin;
+import dev.formwork.schema.Relaxation;
+import dev.formwork.schema.SchemaDocument;
+import dev.formwork.schema.SchemaException;
+import dev.formwork.schema.SchemaException.Kind;
+import dev.formwork.schema.Shapes;
+import dev.formwork.schema.StringShape;
+
+/**
+ * Makes a rule of every node that a schema reaches, then finds the length of each rule's
+ * shortest value. That is a least fixed point, reached downwards from "never": a rule that
+ * stays there has no value, whether through a contradiction or through recursion without
+ * end, and the matcher never enters it.
+ */
+final class RuleCompiler {
+
+	private static final int MAX_QUOTAS = 6;
+
+	private static final int MAX_COST_TABLE = 100_000;
+
+	/** An estimate, with the shapes and the trie nodes that a rule keeps alive. */
+	private static final int BYTES_PER_RULE = 400;
+
+	private static final int BYTES_PER_CHARACTER = 30;
+
+	final Normalizer normalizer;
+
+	final WorkBudget budget;
+
+	final GrammarOptions options;
+
+	private final Nodes nodes;
+
+	private final ObjectCompiler objects;
+
+	private final Map<Node, ValueRule> byNode = new HashMap<>();
+
+	private final List<ValueRule> rules = new ArrayList<>();
+
+	private final Map<NumberShape, NumberRule> numbers = new HashMap<>();
+
+	private long sizeInBytes;
+
+	private RuleCompiler(SchemaDocument document, GrammarOptions options) {
+		this.options = options;
+		this.budget = new WorkBudget(document.limits().maxWork());
+		this.normalizer = new Normalizer(document, budget);
+		this.nodes = normalizer.nodes();
+		this.objects = new ObjectCompiler(this);
+	}
+
+	static Result compile(SchemaDocument document, GrammarOptions options) {
+		RuleCompiler compiler = new RuleCompiler(document, options);
+		try {
+			return compiler.compile();
+		}
+		catch (WorkBudget.ExhaustedException | StackOverflowError ex) {
+			Origin last = compiler.normalizer.lastKeyword();
+			throw new SchemaException(Kind.TOO_COMPLEX, last.pointer(), last.keyword(),
+					"its combinations take more work than one schema is allowed");
+		}
+	}
+
+	private Result compile() {
+		ValueRule root = ruleOf(normalizer.root());
+		for (int i = 0; i < rules.size(); i++) {
+			fill(rules.get(i));
+		}
+		do {
+			findCosts();
+		}
+		while (reopenObjects() || UniqueItemsCheck.ruleOutScarce(rules, normalizer, budget));
+		if (!root.isSatisfiable()) {
+			throw Contradictions.explain(root, normalizer);
+		}
+		for (ValueRule rule : rules) {
+			checkLength(rule);
+		}
+		return new Result(root, normalizer.relaxations(), sizeInBytes);
+	}
+
+	ValueRule ruleOf(Node node) {
+		return byNode.computeIfAbsent(node, (_) -> {
+			rules.add(new ValueRule(node));
+			return rules.getLast();
+		});
+	}
+
+	/** Counts memory that the grammar keeps, and charges for it so that it stays bounded. */
+	void keep(long bytes) {
+		sizeInBytes += bytes;
+		budget.spend(bytes / 2);
+	}
+
+	void keepWords(String[] words) {
+		for (String word : words) {
+			sizeInBytes += 60 + (long) BYTES_PER_CHARACTER * word.length();
+		}
+	}
+
+	private void fill(ValueRule rule) {
+		Shapes shapes = normalizer.alternativesOf(rule.node,
+				options.additionalProperties() == GrammarOptions.AdditionalProperties.CLOSED);
+		rule.literals = shapes.literals();
+		rule.numbers = new NumberRule[shapes.numbers().size()];
+		rule.strings = new StringRule[shapes.strings().size()];
+		rule.arrays = new ContainerRule[shapes.arrays().size()];
+		rule.objects = new ContainerRule[shapes.objects().size()];
+		keep((long) BYTES_PER_RULE * (1 + rule.numbers.length + rule.arrays.length + rule.objects.length));
+		Arrays.setAll(rule.numbers, (i) -> numbers.computeIfAbsent(shapes.numbers().get(i), this::numberRule));
+		Arrays.setAll(rule.strings, (i) -> stringRule(shapes.strings().get(i), rule.node));
+		Arrays.setAll(rule.arrays, (i) -> arrayRule(shapes.arrays().get(i)));
+		Arrays.setAll(rule.objects, (i) -> objects.compile(shapes.objects().get(i)));
+	}
+
+	private NumberRule numberRule(NumberShape shape) {
+		NumberRule rule = NumberRule.of(shape);
+		keep(rule.sizeInBytes());
+		return rule;
+	}
+
+	private StringRule stringRule(StringShape shape, Node node) {
+		try {
+			StringRule rule = StringRule.of(shape, budget);
+			if (shape.words() != null) {
+				keepWords(shape.words().toArray(new String[0]));
+			}
+			sizeInBytes += shape.language().dfa().sizeInBytes();
+			return rule;
+		}
+		catch (BeyondReachException ex) {
+			normalizer.relax(new Origin(nodes.pointerOf(node), "format"), ex.reason());
+			return StringRule.ANY;
+		}
+	}
+
+	private ArrayRule arrayRule(ArrayShape shape) {
+		List<Quota> quotas = new ArrayList<>();
+		for (Quota asked : shape.quotas()) {
+			quotas.add((asked.max() < shape.max()) ? asked
+					: new Quota(asked.from(), asked.item(), asked.min(), Integer.MAX_VALUE, asked.origin()));
+			if (quotas.size() > MAX_QUOTAS
+					|| ArrayRule.tallies(quotas) * (ArrayRule.horizon(shape, quotas) + 1) > MAX_COST_TABLE) {
+				normalizer.relax(quotas.removeLast().origin(), "there are too many items to count at once");
+			}
+		}
+		ValueRule[][] items = new ValueRule[ArrayRule.positions(shape, quotas) + 1][1 << quotas.size()];
+		keep((24L + 4L * items[0].length) * items.length
+				+ (quotas.isEmpty() ? 0 : 8 * ArrayRule.tallies(quotas) * ArrayRule.horizon(shape, quotas)));
+		for (int index = 0; index < items.length; index++) {
+			for (int counted = 0; counted < items[index].length; counted++) {
+				items[index][counted] = ruleOf((index < shape.max()) ? item(shape, quotas, index, counted) : Node.NOTHING);
+			}
+		}
+		return new ArrayRule(shape, quotas, items, Spacing.of(options).separatorLength(), budget);
+	}
+
+	/** An item that is not counted must fail the quota only if that has a maximum. */
+	private Node item(ArrayShape shape, List<Quota> quotas, int index, int counted) {
+		Node item = shape.itemAt(index);
+		for (int i = 0; i < quotas.size(); i++) {
+			Quota quota = quotas.get(i);
+			if ((counted & (1 << i)) != 0) {
+				item = nodes.and(item, (index < quota.from()) ? Node.NOTHING : quota.item());
+			}
+			else if (index >= quota.from() && ArrayRule.hasMaximum(quota)) {
+				item = nodes.and(item, nodes.not(quota.item()));
+			}
+		}
+		return item;
+	}
+
+	private void findCosts() {
+		rules.forEach((rule) -> rule.cost = Cost.NEVER);
+		// Members are found after their containers, so going backwards mostly takes one pass.
+		for (boolean fell = true; fell;) {
+			fell = false;
+			budget.spend(2L * rules.size());
+			for (ValueRule rule : rules.reversed()) {
+				fell |= rule.updateCost();
+			}
+		}
+	}
+
+	/** Closing must not make an object impossible. Says whether any was opened again. */
+	private boolean reopenObjects() {
+		boolean reopened = false;
+		for (ValueRule rule : rules) {
+			for (ContainerRule container : rule.objects) {
+				if (container instanceof ObjectRule object && object.closed && object.needsOptionalKeys()
+						&& object.cost() == Cost.NEVER) {
+					object.closed = false;
+					reopened = true;
+				}
+			}
+		}
+		return reopened;
+	}
+
+	private void checkLength(ValueRule rule) {
+		long longest = 0;
+		for (StringRule string : rule.strings) {
+			longest = Math.max(longest, (string.cost() < Cost.NEVER) ? string.cost() : 0);
+		}
+		for (ContainerRule[] containers : List.of(rule.arrays, rule.objects)) {
+			for (ContainerRule container : containers) {
+				longest = Math.max(longest, (container.cost() < Cost.NEVER) ? container.cost() : 0);
+			}
+		}
+		if (longest > EndingWriter.MAX_VALUE_BYTES) {
+			throw new SchemaException(Kind.TOO_COMPLEX, nodes.pointerOf(rule.node), "",
+					"its shortest value has more than " + EndingWriter.MAX_VALUE_BYTES + " bytes");
+		}
+	}
+
+	record Result(ValueRule root, List<Relaxation> relaxed, long sizeInBytes) {
+	}
+
+}

@@ -1,0 +1,39 @@
+package dev.formwork.grammar;
+
+import org.jspecify.annotations.Nullable;
+
+/** Before the one space that must follow a separator. */
+final class Space extends State {
+
+	private final Boundary next;
+
+	Space(Boundary next) {
+		this.next = next;
+	}
+
+	@Override
+	@Nullable State step(int b) {
+		return (b == ' ') ? next : null;
+	}
+
+	@Override
+	void collect(TokenNode node, MaskWalk walk) {
+		walk.follow(node, ' ', this);
+	}
+
+	@Override
+	byte[] towardsEnd() {
+		return oneByte(' ');
+	}
+
+	@Override
+	String pointer() {
+		return next.pointer();
+	}
+
+	@Override
+	String expected() {
+		return "a space";
+	}
+
+}

@@ -1,0 +1,65 @@
+package dev.formwork.grammar;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place in a document, from which the document can be finished.
+ * <p>
+ * All alternatives of a schema agree on where JSON's brackets and quotes are, so one stack
+ * serves them all: each level keeps the alternatives that are still alive, and a value that
+ * ends tells the level above which of its wishes were met. States are immutable and point to
+ * their parents, which makes trying a byte, and copying a matcher, free of any undoing. What
+ * they cache, they would compute the same again, so threads may race on it.
+ * <p>
+ * {@link #step} alone defines the language. {@link #collect} is the fast way to ask it about
+ * many tokens at once, and must agree with it.
+ */
+abstract class State {
+
+	/** The ending from here, once it has been asked for. */
+	@Nullable Ending ending;
+
+	/** The state after one more byte, or null if the byte may not come. */
+	abstract @Nullable State step(int b);
+
+	/** Allows the tokens below {@code node} whose remaining bytes may come from here. */
+	void collect(TokenNode node, MaskWalk walk) {
+		walk.stepThrough(node, this);
+	}
+
+	/** The next few bytes of the shortest ending. Not for a state that {@link #canEnd}. */
+	abstract byte[] towardsEnd();
+
+	boolean canEnd() {
+		return false;
+	}
+
+	Matcher.@Nullable Cap reachedCap() {
+		return null;
+	}
+
+	abstract String pointer();
+
+	abstract String expected();
+
+	/** For what the absence of dead ends guarantees to be there. */
+	static <T> T reached(@Nullable T value) {
+		if (value == null) {
+			throw new IllegalStateException("The matcher is at a dead end");
+		}
+		return value;
+	}
+
+	static byte[] oneByte(int b) {
+		return new byte[] { (byte) b };
+	}
+
+	final @Nullable State step(byte[] bytes) {
+		State state = this;
+		for (int i = 0; i < bytes.length && state != null; i++) {
+			state = state.step(bytes[i] & 0xFF);
+		}
+		return state;
+	}
+
+}

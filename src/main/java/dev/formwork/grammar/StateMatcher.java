@@ -1,0 +1,122 @@
+package dev.formwork.grammar;
+
+import java.io.ByteArrayOutputStream;
+
+import org.jspecify.annotations.Nullable;
+
+/** A matcher is no more than a reference to its present {@link State}. */
+final class StateMatcher implements Matcher {
+
+	/** A longer run is handed out in parts. */
+	private static final int MAX_FORCED = 1024;
+
+	private static final int NO_BYTE = -1;
+
+	private static final int SEVERAL_BYTES = -2;
+
+	private final TokenIndex index;
+
+	private State state;
+
+	StateMatcher(TokenIndex index, State state) {
+		this.index = index;
+		this.state = state;
+	}
+
+	@Override
+	public TokenMask mask() {
+		long[] words = new long[index.maskWords()];
+		fillMask(words);
+		return new TokenMask(words);
+	}
+
+	@Override
+	public void fillMask(long[] words) {
+		MaskWalk.fill(words, state, index);
+	}
+
+	@Override
+	public boolean advance(int token) {
+		return index.vocabulary.isText(token) && advance(index.vocabulary.bytes(token));
+	}
+
+	@Override
+	public boolean advance(byte[] bytes) {
+		State next = state.step(bytes);
+		state = (next == null) ? state : next;
+		return next != null;
+	}
+
+	@Override
+	public boolean canEnd() {
+		return state.canEnd();
+	}
+
+	@Override
+	public boolean isFinished() {
+		return state instanceof Done || (state.canEnd() && onlyByte(state) == NO_BYTE);
+	}
+
+	@Override
+	public byte[] forcedBytes() {
+		ByteArrayOutputStream forced = new ByteArrayOutputStream();
+		for (State at = state; !at.canEnd() && forced.size() < MAX_FORCED;) {
+			int b = onlyByte(at);
+			if (b < 0) {
+				break;
+			}
+			forced.write(b);
+			at = State.reached(at.step(b));
+		}
+		return forced.toByteArray();
+	}
+
+	private static int onlyByte(State state) {
+		int only = NO_BYTE;
+		for (int b = '\t'; b <= 0xFF; b++) {
+			if (state.step(b) != null && !(b == '\\' && state instanceof StringState string && string.escapeIsNeedless())) {
+				if (only != NO_BYTE) {
+					return SEVERAL_BYTES;
+				}
+				only = b;
+			}
+		}
+		return only;
+	}
+
+	@Override
+	public int endingLength() {
+		return ending().bytes().length;
+	}
+
+	@Override
+	public Ending ending() {
+		Ending ending = state.ending;
+		if (ending == null) {
+			ending = EndingWriter.endingFrom(state);
+			state.ending = ending;
+		}
+		return ending;
+	}
+
+	@Override
+	public @Nullable Cap reachedCap() {
+		return state.reachedCap();
+	}
+
+	@Override
+	public String pointer() {
+		return state.pointer();
+	}
+
+	@Override
+	public String expected() {
+		return state.expected();
+	}
+
+	@Override
+	public Matcher copy() {
+		return new StateMatcher(index, state);
+	}
+
+}

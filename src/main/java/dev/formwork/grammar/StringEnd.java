@@ -1,0 +1,35 @@
+package dev.formwork.grammar;
+
+import java.util.BitSet;
+
+import org.jspecify.annotations.Nullable;
+
+/** What follows a string, which depends on whether it is a value or a key. */
+interface StringEnd {
+
+	boolean isKey();
+
+	/** Whether the text is part of an item that has to differ from others. */
+	boolean captures();
+
+	/** @param text present for a key, and wherever it is captured */
+	State after(BitSet owners, @Nullable String text);
+
+	/**
+	 * The state after a text that only this owner's strand accepts, as far as it goes.
+	 * @param text null for any text that no guide knows, which is not to be captured
+	 */
+	State after(int owner, @Nullable String text);
+
+	/**
+	 * The cost of what follows, up to a constant.
+	 * @param word the text's index in its trie, or -1
+	 */
+	long costAfter(int owner, int word);
+
+	/** A word of the range that is known to be among the cheapest, or -1. */
+	int cheapestWord(int owner, int from, int to);
+
+	String pointer();
+
+}

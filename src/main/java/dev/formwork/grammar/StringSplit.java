@@ -1,0 +1,189 @@
+package dev.formwork.grammar;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+
+import dev.formwork.automaton.Alphabet;
+import dev.formwork.automaton.Dfa;
+import dev.formwork.automaton.Language;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node's tokens, cut where a string ends. Lengths here count the characters that come
+ * after the node.
+ */
+final class StringSplit {
+
+	/** The tokens that continue the string to their last byte. */
+	final TokenSet inside;
+
+	/** A limit on length that is at least this changes nothing. */
+	final int roomNeeded;
+
+	/**
+	 * Whether after every token inside the string may end, or go on for any length. Limits on
+	 * length then rule out just the tokens that are too long.
+	 */
+	final boolean isLoose;
+
+	/** The nodes just after a closing quote, by the characters before it. */
+	private final List<List<TokenNode>> exitsByLength;
+
+	private final @Nullable TokenNode[] mergedExits;
+
+	private StringSplit(Walk walk) {
+		this.inside = walk.inside.build();
+		this.roomNeeded = walk.roomNeeded;
+		this.isLoose = walk.isLoose;
+		this.exitsByLength = walk.exitsByLength;
+		this.mergedExits = new TokenNode[exitsByLength.size() * exitsByLength.size()];
+	}
+
+	/** @param safeRuns by state, filled in as they are needed */
+	static StringSplit of(TokenNode node, Language language, int state, int partial,
+			AtomicReferenceArray<@Nullable List<SafeRun>> safeRuns) {
+		Walk walk = new Walk(language, safeRuns);
+		walk.visit(node, state, partial, 0);
+		return new StringSplit(walk);
+	}
+
+	/** What is left of the tokens that close the string after so many characters. */
+	@Nullable TokenNode exits(int min, int max) {
+		int last = Math.min(max, exitsByLength.size() - 1);
+		if (min > last) {
+			return null;
+		}
+		int slot = min * exitsByLength.size() + last;
+		TokenNode merged = mergedExits[slot];
+		if (merged == null) {
+			List<TokenNode> exits = new ArrayList<>();
+			exitsByLength.subList(min, last + 1).forEach(exits::addAll);
+			merged = TokenNode.merge(exits, StringSplit::mayFollowString, true);
+			mergedExits[slot] = merged;
+		}
+		return merged;
+	}
+
+	private static boolean mayFollowString(int b) {
+		return b == ':' || NumberState.endsNumber(b);
+	}
+
+	/** Allows for the merged nodes that will grow under the exits. */
+	int sizeInBytes() {
+		return 200 + inside.sizeInBytes() + 200 * exitsByLength.stream().mapToInt(List::size).sum();
+	}
+
+	private static final class Walk {
+
+		/** Below this many tokens, walking them is quicker than finding safe runs. */
+		private static final int WORTH_SKIPPING = 8;
+
+		private final TokenSet.Builder inside = new TokenSet.Builder();
+
+		private final List<List<TokenNode>> exitsByLength = new ArrayList<>();
+
+		private final Language language;
+
+		private final Dfa dfa;
+
+		private final AtomicReferenceArray<@Nullable List<SafeRun>> safeRuns;
+
+		private int roomNeeded;
+
+		private boolean isLoose = true;
+
+		Walk(Language language, AtomicReferenceArray<@Nullable List<SafeRun>> safeRuns) {
+			this.language = language;
+			this.dfa = language.dfa();
+			this.safeRuns = safeRuns;
+		}
+
+		void visit(TokenNode node, int state, int partial, int length) {
+			TokenNode.Edges edges = node.edges();
+			List<SafeRun> runs = (partial == JsonChars.READY) ? safeRuns.get(state) : null;
+			if (runs == null && partial == JsonChars.READY && node.size >= WORTH_SKIPPING) {
+				runs = SafeRun.from(dfa, state);
+				safeRuns.set(state, runs);
+			}
+			for (int i = 0; i < edges.labels.length; i++) {
+				int result = JsonChars.step(partial, edges.labels[i]);
+				TokenNode child = edges.children[i];
+				if (result == JsonChars.CLOSING_QUOTE) {
+					addExit(child, state, length);
+				}
+				else if (JsonChars.isCodePoint(result)) {
+					int target = dfa.next(state, result);
+					if (target != Dfa.DEAD && !allowsWhole(runs, child, length) && reaches(target, length + 1)) {
+						enter(child, target, JsonChars.READY, length + 1);
+					}
+				}
+				else if (result != JsonChars.ERROR && !allowsWhole(runs, child, length) && continuesAfter(result, state, length)) {
+					enter(child, state, result, length);
+				}
+			}
+		}
+
+		private void enter(TokenNode child, int state, int partial, int length) {
+			inside.addOwn(child);
+			if (!child.isLeaf()) {
+				visit(child, state, partial, length);
+			}
+		}
+
+		private boolean allowsWhole(@Nullable List<SafeRun> runs, TokenNode child, int length) {
+			for (int i = 0; runs != null && i < runs.size(); i++) {
+				SafeRun run = runs.get(i);
+				int room = length + child.height + run.mostNeeded();
+				if (run.covers(child) && room <= language.max() && (run.loops() || length + 1 >= language.min())) {
+					child.addAllTo(inside);
+					roomNeeded = Math.max(roomNeeded, Math.max(room, language.min()));
+					isLoose &= run.loops() && run.mostNeeded() == 0;
+					return true;
+				}
+			}
+			return false;
+		}
+
+		/** Whether a string that has come to this state can be finished; notes how. */
+		private boolean reaches(int state, int length) {
+			int needed = language.stillNeeded(state, length);
+			if (needed != Dfa.NEVER) {
+				roomNeeded = Math.max(roomNeeded, length + needed);
+				isLoose = isLoose && needed == 0 && SafeRun.loops(dfa, state);
+			}
+			return needed != Dfa.NEVER;
+		}
+
+		private boolean continuesAfter(int partial, int state, int length) {
+			return continuesWithin(JsonChars.first(partial), JsonChars.last(partial), state, length)
+					|| (JsonChars.mayBeAnyAstral(partial)
+							&& continuesWithin(JsonChars.FIRST_ASTRAL, Character.MAX_CODE_POINT, state, length));
+		}
+
+		private boolean continuesWithin(int first, int last, int state, int length) {
+			Alphabet alphabet = dfa.alphabet();
+			for (int i = alphabet.intervalOf(first); i < alphabet.intervals() && alphabet.first(i) <= last; i++) {
+				if (reaches(dfa.nextBySymbol(state, alphabet.symbolAt(i)), length + 1)) {
+					return true;
+				}
+			}
+			return false;
+		}
+
+		private void addExit(TokenNode afterQuote, int state, int length) {
+			boolean useful = afterQuote.ownEnd > afterQuote.from;
+			for (char label : afterQuote.edges().labels) {
+				useful |= mayFollowString(label);
+			}
+			if (useful && dfa.accepts(state)) {
+				while (exitsByLength.size() <= length) {
+					exitsByLength.add(new ArrayList<>());
+				}
+				exitsByLength.get(length).add(afterQuote);
+			}
+		}
+
+	}
+
+}

@@ -1,0 +1,145 @@
+package dev.formwork.grammar;
+
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.formwork.automaton.Dfa;
+import dev.formwork.automaton.Language;
+import dev.formwork.grammar.NumberRule.Reading;
+import dev.formwork.text.Vocabulary;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A vocabulary arranged for computing masks, with the parts of masks that have been computed
+ * so far. No schema appears in their keys, only automata and ranges of numbers, so a new
+ * schema finds most of what it needs already here. Safe for use by several threads.
+ */
+public final class TokenIndex {
+
+	private static final long DEFAULT_CACHE_BYTES = 128L << 20;
+
+	final Vocabulary vocabulary;
+
+	final TokenNode root;
+
+	final int[] endTokens;
+
+	/** By length: the tokens of at most so many characters, one begun counting as whole. */
+	private final long[][] tokensUpTo;
+
+	private final Cache<Object, Object> splits;
+
+	private final Cache<Dfa, AtomicReferenceArray<@Nullable List<SafeRun>>> safeRuns = Caffeine.newBuilder()
+		.executor(Runnable::run)
+		.weakKeys()
+		.build();
+
+	public TokenIndex(Vocabulary vocabulary) {
+		this(vocabulary, DEFAULT_CACHE_BYTES);
+	}
+
+	/** @throws IllegalArgumentException if the vocabulary cannot spell every JSON text */
+	public TokenIndex(Vocabulary vocabulary, long cacheBytes) {
+		this.vocabulary = vocabulary;
+		this.root = TokenTrieBuilder.build(vocabulary);
+		this.endTokens = vocabulary.endTokens();
+		requireSingleBytes(' ', '~');
+		requireSingleBytes(0x80, 0xBF);
+		this.tokensUpTo = byLength();
+		this.splits = Caffeine.newBuilder()
+			.executor(Runnable::run)
+			.maximumWeight(cacheBytes)
+			.weigher(TokenIndex::sizeInBytes)
+			.build();
+	}
+
+	/** The matcher knows that some byte may come; a token must then be able to. */
+	private void requireSingleBytes(int first, int last) {
+		for (int b = first; b <= last; b++) {
+			TokenNode node = root.child(b);
+			if (node == null || node.ownEnd == node.from) {
+				throw new IllegalArgumentException(
+						"The vocabulary has no token for the byte 0x%02X, so it cannot spell every JSON text".formatted(b));
+			}
+		}
+	}
+
+	private long[][] byLength() {
+		long[][] masks = new long[root.height][maskWords()];
+		root.forEachToken((token) -> {
+			int length = 0;
+			int partial = JsonChars.READY;
+			for (byte b : vocabulary.bytes(token)) {
+				length += (partial == JsonChars.READY) ? 1 : 0;
+				int result = JsonChars.step(partial, b & 0xFF);
+				partial = (result < 0 || JsonChars.isCodePoint(result)) ? JsonChars.READY : result;
+			}
+			masks[length][token >>> 6] |= 1L << token;
+		});
+		for (int length = 1; length < masks.length; length++) {
+			for (int i = 0; i < maskWords(); i++) {
+				masks[length][i] |= masks[length - 1][i];
+			}
+		}
+		return masks;
+	}
+
+	/** The least length of an array for {@link Matcher#fillMask}. */
+	public int maskWords() {
+		return (vocabulary.size() + 63) / 64;
+	}
+
+	/** The estimated size of the cached parts of masks. */
+	public long cachedBytes() {
+		splits.cleanUp();
+		return splits.policy().eviction().orElseThrow().weightedSize().orElseThrow();
+	}
+
+	long[] tokensUpTo(int length) {
+		return tokensUpTo[Math.min(length, tokensUpTo.length - 1)];
+	}
+
+	StringSplit stringSplit(TokenNode node, Dfa dfa, int state, int partial, int min, int max) {
+		boolean freeText = dfa.equals(Dfa.ANYTHING) && partial == JsonChars.READY && min == 0 && max == Dfa.NEVER;
+		StringKey key = freeText ? null : new StringKey(node, dfa, state, partial, min, max);
+		StringSplit split = (key == null) ? node.memo().freeText : (StringSplit) splits.getIfPresent(key);
+		if (split == null) {
+			split = StringSplit.of(node, new Language(dfa, min, max), state, partial,
+					safeRuns.get(dfa, (_) -> new AtomicReferenceArray<>(dfa.states())));
+			if (key == null) {
+				node.memo().freeText = split;
+			}
+			else {
+				splits.put(key, split);
+			}
+		}
+		return split;
+	}
+
+	NumberSplit numberSplit(TokenNode node, Reading reading) {
+		NumberKey key = new NumberKey(node, reading);
+		NumberSplit split = (NumberSplit) splits.getIfPresent(key);
+		if (split == null) {
+			split = NumberSplit.of(node, reading);
+			splits.put(key, split);
+		}
+		return split;
+	}
+
+	/** A key keeps its automaton or its numbers alive, so each entry bears a share of them. */
+	private static int sizeInBytes(Object key, Object split) {
+		if (key instanceof StringKey string) {
+			return ((StringSplit) split).sizeInBytes() + (int) (string.dfa().sizeInBytes() / 4);
+		}
+		return 600 + ((NumberSplit) split).inside().sizeInBytes() + ((NumberKey) key).reading().rule().sizeInBytes();
+	}
+
+	private record StringKey(TokenNode node, Dfa dfa, int state, int partial, int min, int max) {
+	}
+
+	private record NumberKey(TokenNode node, Reading reading) {
+	}
+
+}

@@ -1,0 +1,111 @@
+package dev.formwork.grammar;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+
+import dev.formwork.automaton.WorkBudget;
+import dev.formwork.schema.ArrayShape.Quota;
+import dev.formwork.schema.Normalizer;
+import dev.formwork.schema.Origin;
+
+/**
+ * The matcher offers a further item only if a new value is left for it. Items that
+ * <em>must</em> come need more than that: a proof that no choice of the earlier ones can
+ * use up their values. This finds the proof, or shows that there never were enough, or else
+ * relaxes the keyword.
+ */
+final class UniqueItemsCheck {
+
+	/** Counting writes each value out, which takes quadratic time. */
+	private static final int MAX_COUNTED = 200;
+
+	private static final int UNKNOWN = -1;
+
+	private UniqueItemsCheck() {
+	}
+
+	/** Says whether an array turned out impossible, which changes other rules' costs. */
+	static boolean ruleOutScarce(List<ValueRule> rules, Normalizer normalizer, WorkBudget budget) {
+		List<ArrayRule> demanding = new ArrayList<>();
+		for (ValueRule rule : rules) {
+			for (ContainerRule container : rule.arrays) {
+				if (container instanceof ArrayRule array && array.cost() < Cost.NEVER) {
+					Origin repeating = array.shape.repeating();
+					if (repeating != null && array.shape.hasDuplicates() == null) {
+						normalizer.relax(repeating, "an array would have to repeat an item");
+					}
+					if (array.unique && (array.shape.min() > 1 || !array.quotas.isEmpty())) {
+						demanding.add(array);
+					}
+				}
+			}
+		}
+		// Inner arrays first, since counting the items of the outer ones writes them.
+		demanding.sort(Comparator.comparingLong(ArrayRule::cost));
+		for (ArrayRule array : demanding) {
+			boolean proved = hasAmpleItems(array, budget);
+			if (array.impossible) {
+				return true;
+			}
+			if (!proved) {
+				array.unique = false;
+				normalizer.relax(State.reached(array.shape.unique()),
+						"earlier items might use up the values that a required one needs");
+			}
+		}
+		return false;
+	}
+
+	private static boolean hasAmpleItems(ArrayRule array, WorkBudget budget) {
+		int min = array.shape.min();
+		List<Quota> quotas = array.quotas;
+		// One match is still to be had for as long as no item has been one.
+		boolean oneMatchAtMost = quotas.isEmpty()
+				|| (quotas.size() == 1 && quotas.getFirst().min() <= 1 && !ArrayRule.hasMaximum(quotas.getFirst()));
+		if (array.items.length == 1 && oneMatchAtMost) {
+			int values = countValues(array.items[0][0], min, budget);
+			array.impossible = values != UNKNOWN && values < min;
+			return values == min;
+		}
+		int longest = quotas.isEmpty() ? min : array.shape.max();
+		for (int index = 0; index < Math.min(longest, array.items.length); index++) {
+			int needed = (index == array.items.length - 1) ? longest : index + 1;
+			for (ValueRule item : array.items[index]) {
+				if (item.isSatisfiable() && countValues(item, needed, budget) != needed) {
+					return false;
+				}
+			}
+		}
+		return true;
+	}
+
+	/** How many values a rule has, counting no further than {@code enough}. */
+	private static int countValues(ValueRule rule, int enough, WorkBudget budget) {
+		if (Arrays.stream(rule.numbers).anyMatch(NumberRule::isInexhaustible) || Arrays.stream(rule.strings)
+			.anyMatch((string) -> (string instanceof StringRule.Words words) ? words.trie().to >= enough
+					: ((StringRule.Pattern) string).isInexhaustible())) {
+			return enough;
+		}
+		ValueSet found = ValueSet.EMPTY;
+		for (int count = 0; count < enough; count++) {
+			budget.spend(Cost.times(20 * rule.cost, count + 1));
+			Wish another = new Wish(rule, found);
+			if (!another.canBeMet()) {
+				return count;
+			}
+			if (count == MAX_COUNTED) {
+				return UNKNOWN;
+			}
+			try {
+				found = found.with(EndingWriter.shortestValue(another));
+			}
+			catch (IllegalStateException deadEndInAnArrayNotYetChecked) {
+				return UNKNOWN;
+			}
+		}
+		return enough;
+	}
+
+}

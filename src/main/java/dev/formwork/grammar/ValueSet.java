@@ -1,0 +1,23 @@
+package dev.formwork.grammar;
+
+import java.util.List;
+
+/** Values that another must differ from. Adding one leaves the old set as it was. */
+record ValueSet(WordTrie wordTrie, Chain<String> words, Chain<Object> others) {
+
+	static final ValueSet EMPTY = new ValueSet(WordTrie.EMPTY, Chain.empty(), Chain.empty());
+
+	ValueSet with(Object value) {
+		return (value instanceof String word) ? new ValueSet(wordTrie.with(word), words.plus(word), others)
+				: new ValueSet(wordTrie, words, others.plus(value));
+	}
+
+	boolean isEmpty() {
+		return words.isEmpty() && others.isEmpty();
+	}
+
+	<T> List<T> ofType(Class<T> type) {
+		return others.isEmpty() ? List.of() : others.toList().stream().filter(type::isInstance).map(type::cast).toList();
+	}
+
+}

@@ -1,0 +1,71 @@
+package dev.formwork.grammar;
+
+import java.util.ArrayList;
+import java.util.List;
+
+import org.jspecify.annotations.Nullable;
+
+/** A node's tokens, cut where their leading whitespace ends, for any cap on its length. */
+final class WhitespaceSplit {
+
+	private static final String TOKEN_STARTS = "{}[],:\"-0123456789tfn";
+
+	/** The nodes that each number of whitespace bytes leads to, from none up. */
+	private final List<List<TokenNode>> byRun = new ArrayList<>();
+
+	private final @Nullable TokenSet[] blankTokens;
+
+	private final @Nullable TokenNode[] afterRun;
+
+	WhitespaceSplit(TokenNode node) {
+		int longestFollowed = 0;
+		for (List<TokenNode> level = List.of(node); !level.isEmpty();) {
+			List<TokenNode> next = new ArrayList<>();
+			for (TokenNode reached : level) {
+				TokenNode.Edges edges = reached.edges();
+				for (int i = 0; i < edges.labels.length; i++) {
+					if (Spacing.isWhitespace(edges.labels[i])) {
+						next.add(edges.children[i]);
+					}
+					else if (startsToken(edges.labels[i])) {
+						longestFollowed = byRun.size();
+					}
+				}
+			}
+			byRun.add(level);
+			level = next;
+		}
+		this.blankTokens = new TokenSet[byRun.size()];
+		this.afterRun = new TokenNode[longestFollowed + 1];
+	}
+
+	private static boolean startsToken(int b) {
+		return TOKEN_STARTS.indexOf(b) >= 0;
+	}
+
+	/** The tokens with nothing left but up to so much whitespace. */
+	TokenSet blankTokens(int room) {
+		int run = Math.min(room, blankTokens.length - 1);
+		TokenSet tokens = blankTokens[run];
+		if (tokens == null) {
+			TokenSet.Builder builder = new TokenSet.Builder();
+			byRun.subList(1, run + 1).forEach((level) -> level.forEach(builder::addOwn));
+			tokens = builder.build();
+			blankTokens[run] = tokens;
+		}
+		return tokens;
+	}
+
+	/** What is left of the other tokens after up to so much whitespace. */
+	TokenNode afterRun(int room) {
+		int run = Math.min(room, afterRun.length - 1);
+		TokenNode node = afterRun[run];
+		if (node == null) {
+			node = (run == 0) ? byRun.getFirst().getFirst() : TokenNode
+				.merge(byRun.subList(0, run + 1).stream().flatMap(List::stream).toList(), WhitespaceSplit::startsToken, false);
+			afterRun[run] = node;
+		}
+		return node;
+	}
+
+}
