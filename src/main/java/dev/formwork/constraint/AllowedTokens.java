@@ -1,0 +1,74 @@
+package dev.formwork.constraint;
+
+import java.util.Arrays;
+
+import dev.formwork.grammar.Matcher;
+
+/** The tokens that may be sampled at one step: a bitset that is used again and again. */
+public final class AllowedTokens {
+
+	private final long[] words;
+
+	public AllowedTokens(int vocabularySize) {
+		this.words = new long[Math.ceilDiv(vocabularySize, Long.SIZE)];
+	}
+
+	public boolean contains(int token) {
+		return (token >>> 6) < this.words.length && (this.words[token >>> 6] & (1L << token)) != 0;
+	}
+
+	public void add(int token) {
+		this.words[token >>> 6] |= 1L << token;
+	}
+
+	public void remove(int token) {
+		this.words[token >>> 6] &= ~(1L << token);
+	}
+
+	public int count() {
+		int count = 0;
+		for (long word : this.words) {
+			count += Long.bitCount(word);
+		}
+		return count;
+	}
+
+	/** Writes the ids in ascending order, and returns how many there are. */
+	public int copyTo(int[] tokens) {
+		int size = 0;
+		for (int i = 0; i < this.words.length; i++) {
+			long word = this.words[i];
+			if (word == -1L) {
+				// Inside a string nearly every word is full, and this loop is vectorised.
+				for (int bit = 0; bit < Long.SIZE; bit++) {
+					tokens[size + bit] = (i << 6) + bit;
+				}
+				size += Long.SIZE;
+				continue;
+			}
+			for (; word != 0; word &= word - 1) {
+				tokens[size++] = (i << 6) + Long.numberOfTrailingZeros(word);
+			}
+		}
+		return size;
+	}
+
+	void clear() {
+		Arrays.fill(this.words, 0);
+	}
+
+	void setTo(Matcher matcher) {
+		matcher.fillMask(this.words);
+	}
+
+	void setTo(AllowedTokens other) {
+		System.arraycopy(other.words, 0, this.words, 0, this.words.length);
+	}
+
+	void retain(AllowedTokens other) {
+		for (int i = 0; i < this.words.length; i++) {
+			this.words[i] &= other.words[i];
+		}
+	}
+
+}

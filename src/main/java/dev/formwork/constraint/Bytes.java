@@ -1,0 +1,69 @@
+package dev.formwork.constraint;
+
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
+
+/** Operations on byte strings. */
+final class Bytes {
+
+	static final byte[] NONE = {};
+
+	private static final byte[][] SINGLE = new byte[256][];
+
+	static {
+		Arrays.setAll(SINGLE, (value) -> new byte[] { (byte) value });
+	}
+
+	private Bytes() {
+	}
+
+	/** A shared array of one byte, not to be changed. */
+	static byte[] of(int value) {
+		return SINGLE[value & 0xFF];
+	}
+
+	static byte[] concat(byte[]... parts) {
+		ByteArrayOutputStream joined = new ByteArrayOutputStream();
+		for (byte[] part : parts) {
+			joined.writeBytes(part);
+		}
+		return joined.toByteArray();
+	}
+
+	static boolean startsWith(byte[] text, byte[] prefix) {
+		return text.length >= prefix.length && Arrays.equals(text, 0, prefix.length, prefix, 0, prefix.length);
+	}
+
+	static boolean isWhitespace(byte value) {
+		return value == ' ' || value == '\n' || value == '\t' || value == '\r';
+	}
+
+	/** The first byte that is not whitespace, or -1. */
+	static int firstVisible(byte[] text) {
+		for (byte value : text) {
+			if (!isWhitespace(value)) {
+				return value & 0xFF;
+			}
+		}
+		return -1;
+	}
+
+	/**
+	 * Treats sorted strings as a trie. Among those from {@code from} to {@code to}, which
+	 * share their first {@code depth} bytes, finds the first whose next byte is at least
+	 * {@code value}. A string that has no next byte comes before all others.
+	 */
+	static int lowerBound(byte[][] sorted, int from, int to, int depth, int value) {
+		while (from < to) {
+			int middle = (from + to) >>> 1;
+			if (sorted[middle].length <= depth || (sorted[middle][depth] & 0xFF) < value) {
+				from = middle + 1;
+			}
+			else {
+				to = middle;
+			}
+		}
+		return from;
+	}
+
+}

@@ -1,0 +1,83 @@
+package dev.formwork.constraint;
+
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+import dev.formwork.grammar.GrammarOptions;
+import dev.formwork.grammar.GrammarOptions.Whitespace;
+import dev.formwork.schema.Relaxation;
+import dev.formwork.schema.SchemaException;
+import dev.formwork.schema.SchemaException.Kind;
+
+import org.springframework.stereotype.Service;
+
+/** Prepares constrained decoding: a plan per request, then a processor per sequence. */
+@Service
+public class ConstrainedDecodingService {
+
+	private final GrammarCache grammars;
+
+	ConstrainedDecodingService(GrammarCache grammars) {
+		this.grammars = grammars;
+	}
+
+	/**
+	 * Compiles every schema of a request, so that none can be refused later.
+	 * @throws SchemaRefusedException if one is refused
+	 */
+	public OutputPlan plan(OutputSpec spec, ModelDialect dialect) {
+		GrammarOptions options = spec.constraints().grammar();
+		CompiledSchema answer = null;
+		if (spec.answer() != null) {
+			try {
+				answer = compile(spec.answer().schema(), options, dialect);
+			}
+			catch (SchemaException ex) {
+				throw new SchemaRefusedException("", spec.answer().schema().param(), ex);
+			}
+		}
+		Map<String, CompiledSchema> tools = new LinkedHashMap<>();
+		for (OutputSpec.Tool tool : spec.tools()) {
+			tools.put(tool.name(), compile(tool, options, dialect));
+		}
+		return new OutputPlan(spec, dialect, answer, Collections.unmodifiableMap(tools));
+	}
+
+	/**
+	 * @param maxTokens the most tokens that the sequence may add to its prompt
+	 */
+	public JsonSchemaLogitsProcessor newProcessor(OutputPlan plan, int[] prompt, int maxTokens,
+			DecodingListener listener) {
+		return new JsonSchemaLogitsProcessor(plan, prompt, maxTokens, listener);
+	}
+
+	private CompiledSchema compile(OutputSpec.Tool tool, GrammarOptions options, ModelDialect dialect) {
+		if (dialect.callFormat() == CallFormat.GEMMA_4) {
+			// Its notation has no whitespace.
+			options = new GrammarOptions(Whitespace.COMPACT, options.maxWhitespace(), options.propertyOrder(),
+					options.additionalProperties());
+		}
+		try {
+			CompiledSchema parameters = compile(tool.parameters(), options, dialect);
+			if (!parameters.grammar().newMatcher().advance(Bytes.of('{'))) {
+				throw new SchemaException(Kind.INVALID, "", "type", "a tool's parameters must allow an object");
+			}
+			return parameters;
+		}
+		catch (SchemaException ex) {
+			throw new SchemaRefusedException(OutputPlan.subject(tool.name()), tool.parameters().param(), ex);
+		}
+	}
+
+	private CompiledSchema compile(OutputSpec.Schema schema, GrammarOptions options, ModelDialect dialect) {
+		CompiledSchema compiled = this.grammars.get(schema.json(), options, dialect);
+		if (schema.strict() && !compiled.grammar().relaxed().isEmpty()) {
+			Relaxation first = compiled.grammar().relaxed().getFirst();
+			throw new SchemaException(Kind.UNENFORCEABLE, first.pointer(), first.keyword(),
+					first.reason() + "; without \"strict\": true it is checked once the output is complete");
+		}
+		return compiled;
+	}
+
+}

@@ -1,0 +1,24 @@
+package dev.formwork.constraint;
+
+import dev.formwork.grammar.GrammarOptions.AdditionalProperties;
+import dev.formwork.grammar.GrammarOptions.PropertyOrder;
+import dev.formwork.grammar.GrammarOptions.Whitespace;
+import jakarta.validation.constraints.Max;
+import jakarta.validation.constraints.Min;
+
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.validation.annotation.Validated;
+
+/**
+ * The defaults for a request's {@code constraints}.
+ *
+ * @param maxWhitespace the longest run of flexible whitespace
+ */
+@Validated
+@ConfigurationProperties("formwork.constraints")
+public record ConstraintProperties(@DefaultValue("flexible") Whitespace whitespace,
+		@DefaultValue("40") @Min(0) @Max(256) int maxWhitespace, @DefaultValue("schema") PropertyOrder propertyOrder,
+		@DefaultValue("closed") AdditionalProperties additionalProperties, @DefaultValue("close") OnBudget onBudget,
+		@DefaultValue("true") boolean describeSchema) {
+}

@@ -1,0 +1,48 @@
+package dev.formwork.constraint;
+
+import java.util.List;
+
+/** Hears what a {@link JsonSchemaLogitsProcessor} decides, on the model's thread. */
+public interface DecodingListener {
+
+	/** A token has joined the sequence, and has written these pieces. */
+	void onToken(int token, Origin origin, List<Piece> pieces);
+
+	void onFallback(FallbackEvent event);
+
+	/**
+	 * The last call.
+	 * @param pieces what was held back to the end
+	 */
+	void onEnd(Outcome outcome, List<Piece> pieces);
+
+	/** Who chose a token. */
+	enum Origin {
+
+		SAMPLED,
+
+		/** The grammar left no choice. */
+		FORCED,
+
+		/** It ends the reasoning or the document on the model's behalf. */
+		CLOSING
+
+	}
+
+	enum Outcome {
+
+		/** The model wrote all that it meant to. */
+		COMPLETE,
+
+		/** The model was interrupted, but every document is whole. */
+		CLOSED_EARLY,
+
+		/** A document is unfinished or missing. */
+		TRUNCATED,
+
+		/** The engine failed, and no valid ending could be written. */
+		FAILED
+
+	}
+
+}

@@ -1,0 +1,45 @@
+package dev.formwork.constraint;
+
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+import tools.jackson.databind.node.StringNode;
+
+import org.springframework.stereotype.Component;
+
+/** Tells operators of every fallback event, in the log and in a counter. */
+@Component
+public class FallbackLog {
+
+	private static final Logger logger = LoggerFactory.getLogger(FallbackLog.class);
+
+	private static final int LONGEST_POINTER = 200;
+
+	private final Map<FallbackEvent.Type, Counter> counters = new EnumMap<>(FallbackEvent.Type.class);
+
+	FallbackLog(MeterRegistry meters) {
+		for (FallbackEvent.Type type : FallbackEvent.Type.values()) {
+			this.counters.put(type,
+					Counter.builder("formwork.fallbacks")
+						.description("Departures from plain enforcement")
+						.tag("type", type.code())
+						.register(meters));
+		}
+	}
+
+	public void record(String requestId, FallbackEvent event) {
+		Objects.requireNonNull(this.counters.get(event.type())).increment();
+		// The detail can quote the output, which stays out of logs. The pointer is quoted
+		// because its keys are users' text.
+		String pointer = event.pointer().substring(0, Math.min(event.pointer().length(), LONGEST_POINTER));
+		logger.atLevel((event.type() == FallbackEvent.Type.ENGINE_FAULT) ? Level.ERROR : Level.INFO)
+			.log("Request {}: {} at {}", requestId, event.type().code(), StringNode.valueOf(pointer));
+	}
+
+}

@@ -1,0 +1,95 @@
+package dev.formwork.constraint;
+
+import java.util.Arrays;
+
+/**
+ * Finds the tokens that the model need not be asked for.
+ * <p>
+ * Forced bytes are not yet forced tokens. After the key {@code name} a quote must come,
+ * but the model has always seen it as part of {@code ":}, and a lone {@code "} would put
+ * it where it has never been. So the bytes are tokenized as the model would have, and
+ * trailing tokens are withheld wherever a longer legal token could begin among them.
+ */
+final class ForcedTokens {
+
+	private static final int[] NONE = {};
+
+	/** A token that spans the end of the forced bytes starts within this many tokens. */
+	private static final int LOOK_BACK = 4;
+
+	/** A long constant is forced in several goes, so that each stays cheap. */
+	private static final int LONGEST_RUN = 1024;
+
+	private ForcedTokens() {
+	}
+
+	/**
+	 * @param previous the token before, or -1 if the reply has none yet
+	 */
+	static int[] after(Phase phase, int previous, Lexicon lexicon) {
+		byte[] forced = Bytes.NONE;
+		Phase after = phase;
+		for (byte[] more = phase.forced(); more.length > 0 && forced.length < LONGEST_RUN; more = after.forced()) {
+			more = wholeCharacters(more);
+			Phase next = after.copy().read(more, Output.NOWHERE);
+			if (next == null || more.length == 0) {
+				break;
+			}
+			forced = Bytes.concat(forced, more);
+			after = next;
+		}
+		if (forced.length == 0 || isContinuation(forced[0])) {
+			return NONE;
+		}
+		int[] tokens = encode(forced, previous, lexicon);
+		int safe = safeLength(forced, tokens, after, lexicon);
+		int count = 0;
+		for (int length = 0; count < tokens.length; count++) {
+			length += lexicon.symbols(tokens[count]).length;
+			if (length > safe) {
+				break;
+			}
+		}
+		return Arrays.copyOf(tokens, count);
+	}
+
+	/** Tokenizers split by context, so the previous token goes in front if it can. */
+	private static int[] encode(byte[] forced, int previous, Lexicon lexicon) {
+		byte[] context = (previous >= 0) ? lexicon.symbols(previous) : Bytes.NONE;
+		if (context.length > 0 && !isContinuation(context[0])) {
+			int[] tokens = lexicon.encode(Bytes.concat(context, forced));
+			if (tokens[0] == previous) {
+				return Arrays.copyOfRange(tokens, 1, tokens.length);
+			}
+		}
+		return lexicon.encode(forced);
+	}
+
+	/** The number of leading bytes in which no longer legal token begins. */
+	private static int safeLength(byte[] forced, int[] tokens, Phase after, Lexicon lexicon) {
+		int start = forced.length;
+		for (int i = Math.max(0, tokens.length - LOOK_BACK); i < tokens.length; i++) {
+			start -= lexicon.symbols(tokens[i]).length;
+		}
+		while (start < forced.length && !lexicon.extendsInto(Arrays.copyOfRange(forced, start, forced.length), after)) {
+			start++;
+		}
+		return start;
+	}
+
+	private static byte[] wholeCharacters(byte[] symbols) {
+		int end = Math.min(symbols.length, LONGEST_RUN);
+		int last = end - 1;
+		while (last > 0 && isContinuation(symbols[last])) {
+			last--;
+		}
+		// A lead byte has as many leading ones as its character has bytes.
+		int needed = Lexicon.isMarker(symbols[last]) ? 1 : Integer.numberOfLeadingZeros(~symbols[last] << 24);
+		return Arrays.copyOf(symbols, (last + needed > end) ? last : end);
+	}
+
+	private static boolean isContinuation(byte symbol) {
+		return (symbol & 0xC0) == 0x80;
+	}
+
+}

@@ -1,0 +1,106 @@
+package dev.formwork.constraint;
+
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A choice between fixed routes, such as the heads of the calls to each tool, and perhaps
+ * another phase for a reply that takes none of them. Nothing is written until the choice
+ * is made: a route's symbols are dropped, and the other phase reads them from the start.
+ * Immutable.
+ */
+final class Fork implements Phase {
+
+	private final Routes routes;
+
+	private final @Nullable Phase otherwise;
+
+	/** The routes that are still open, which share their first {@code depth} symbols. */
+	private final int from;
+
+	private final int to;
+
+	private final int depth;
+
+	private Fork(Routes routes, @Nullable Phase otherwise, int from, int to, int depth) {
+		this.routes = routes;
+		this.otherwise = otherwise;
+		this.from = from;
+		this.to = to;
+		this.depth = depth;
+	}
+
+	/** No route may be the start of another. */
+	static Fork of(Lexicon lexicon, List<Route> routes, @Nullable Phase otherwise) {
+		List<Route> sorted = routes.stream()
+			.sorted(Comparator.comparing(Route::symbols, Arrays::compareUnsigned))
+			.toList();
+		byte[][] symbols = sorted.stream().map(Route::symbols).toArray(byte[][]::new);
+		return new Fork(new Routes(lexicon, sorted, symbols), otherwise, 0, symbols.length, 0);
+	}
+
+	@Override
+	public @Nullable Phase read(byte symbol, Output output) {
+		byte[][] symbols = this.routes.symbols();
+		int first = Bytes.lowerBound(symbols, this.from, this.to, this.depth, symbol & 0xFF);
+		int end = Bytes.lowerBound(symbols, first, this.to, this.depth, (symbol & 0xFF) + 1);
+		if (first == end) {
+			Phase other = leave(output);
+			return (other != null) ? other.read(symbol, output) : null;
+		}
+		if (symbols[first].length == this.depth + 1) {
+			return this.routes.sorted().get(first).target().apply(output);
+		}
+		return new Fork(this.routes, this.otherwise, first, end, this.depth + 1);
+	}
+
+	/** The other phase after the symbols so far, if it reads them. */
+	private @Nullable Phase leave(Output output) {
+		return (this.otherwise != null)
+				? this.otherwise.copy().read(Arrays.copyOf(this.routes.symbols()[this.from], this.depth), output) : null;
+	}
+
+	@Override
+	public void allow(AllowedTokens allowed) {
+		Phase other = leave(Output.NOWHERE);
+		if (other != null) {
+			other.allow(allowed);
+		}
+		else {
+			allowed.clear();
+		}
+		this.routes.lexicon().addReadable(new Fork(this.routes, null, this.from, this.to, this.depth), allowed);
+	}
+
+	@Override
+	public byte[] forced() {
+		if (leave(Output.NOWHERE) != null) {
+			return Bytes.NONE;
+		}
+		byte[] first = this.routes.symbols()[this.from];
+		int parting = Arrays.mismatch(first, this.routes.symbols()[this.to - 1]);
+		return Arrays.copyOfRange(first, this.depth, (parting < 0) ? first.length : parting);
+	}
+
+	@Override
+	public Phase settle(Output output) {
+		Phase other = (leave(Output.NOWHERE) != null) ? leave(output) : null;
+		return (other != null) ? other.settle(output) : this;
+	}
+
+	/**
+	 * @param target gives the phase at the route's end, and writes what begins it
+	 */
+	@SuppressWarnings("ArrayRecordComponent")
+	record Route(byte[] symbols, Function<Output, Phase> target) {
+	}
+
+	@SuppressWarnings("ArrayRecordComponent")
+	private record Routes(Lexicon lexicon, List<Route> sorted, byte[][] symbols) {
+	}
+
+}

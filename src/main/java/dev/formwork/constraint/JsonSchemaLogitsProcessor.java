@@ -1,0 +1,347 @@
+package dev.formwork.constraint;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+import dev.formwork.constraint.DecodingListener.Origin;
+import dev.formwork.constraint.DecodingListener.Outcome;
+import dev.formwork.constraint.FallbackEvent.Type;
+import dev.formwork.grammar.Ending.Placeholder;
+import dev.formwork.grammar.Matcher;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Steers one sequence. At each step the scheduler lets it {@link #writeUnasked write}
+ * what needs no model, asks what it {@link #allow allows}, and {@link #offer offers} it
+ * the token that was sampled. For one thread at a time.
+ * <p>
+ * Each token is read by a copy of the current {@link Phase}, which replaces it only if
+ * the token stands. So the budget can turn a token down after seeing where it leads, and
+ * a fault leaves a good state to wind down from.
+ */
+public final class JsonSchemaLogitsProcessor {
+
+	/** Reasoning leaves a third of the budget for the answer, but no more than this. */
+	private static final int AMPLE_ANSWER_TOKENS = 1024;
+
+	/** The closing marker and the blank line after it. */
+	private static final int REASONING_EXIT_TOKENS = 3;
+
+	/** Stops an ending that is written at once from being a flood. */
+	private static final int LONGEST_ENDING_AT_ONCE = 1 << 16;
+
+	private final OutputSpec spec;
+
+	private final Lexicon lexicon;
+
+	private final DecodingListener listener;
+
+	private final WindDown windDown;
+
+	private final int maxCalls;
+
+	private final PendingOutput output = new PendingOutput();
+
+	private final Set<FallbackEvent> reported = new HashSet<>();
+
+	private Phase phase;
+
+	private int limit;
+
+	private int reasoningLimit;
+
+	private int used;
+
+	private int previous = -1;
+
+	private int calls;
+
+	/** Why the sequence may have to end before the model is done. */
+	private String pressure = "max_tokens was reached";
+
+	private boolean hurried;
+
+	/** Where the model was first overruled, if it was. */
+	private @Nullable String overruledAt;
+
+	private boolean finished;
+
+	JsonSchemaLogitsProcessor(OutputPlan plan, int[] prompt, int maxTokens, DecodingListener listener) {
+		ReplyLayout layout = new ReplyLayout(plan);
+		this.spec = plan.spec();
+		this.lexicon = plan.dialect().lexicon();
+		this.listener = listener;
+		this.windDown = new WindDown(this.spec.constraints().onBudget());
+		this.maxCalls = layout.maxCalls();
+		this.phase = layout.start(prompt);
+		this.limit = maxTokens;
+		this.reasoningLimit = Boolean.FALSE.equals(this.spec.thinks()) ? 0 : this.spec.thinking().budget();
+		if (this.reasoningLimit > 0 && this.spec.isConstrained()) {
+			int room = Math.max(layout.roomForDocument(maxTokens), Math.min(maxTokens / 3, AMPLE_ANSWER_TOKENS));
+			this.reasoningLimit = Math.min(this.reasoningLimit, maxTokens - room - REASONING_EXIT_TOKENS);
+		}
+	}
+
+	public boolean isFinished() {
+		return this.finished;
+	}
+
+	/**
+	 * Writes the tokens that need no logits: the end of reasoning that has used up its
+	 * budget and, if {@code forcing}, those for which the grammar leaves no choice.
+	 */
+	public void writeUnasked(boolean forcing) {
+		if (this.used >= this.reasoningLimit && this.phase instanceof Prose prose && prose.isReasoning()) {
+			endReasoning(prose);
+		}
+		if (this.hurried && !this.finished) {
+			tighten();
+		}
+		while (forcing && !this.finished) {
+			int[] tokens = ForcedTokens.after(this.phase, this.previous, this.lexicon);
+			forcing = tokens.length > 0;
+			for (int i = 0; i < tokens.length && forcing && !this.finished; i++) {
+				forcing = propose(tokens[i], Origin.FORCED) && this.previous == tokens[i];
+			}
+		}
+	}
+
+	/** Sets {@code allowed} to the tokens that may be sampled next. */
+	public void allow(AllowedTokens allowed) {
+		this.phase.allow(allowed);
+	}
+
+	/**
+	 * Takes a sampled token, or writes another in its place.
+	 * @return false if nothing was written, and another token must be sampled
+	 */
+	public boolean offer(int token) {
+		if (this.spec.isConstrained() && this.phase instanceof Prose prose && prose.isReasoning()
+				&& this.lexicon.vocabulary().isEnd(token)) {
+			// The model is done thinking, but has yet to answer.
+			endReasoning(prose);
+			return true;
+		}
+		return propose(token, Origin.SAMPLED);
+	}
+
+	/** Ends the sequence as soon as {@code on_budget} allows, the model still writing. */
+	public void hurry(String reason) {
+		this.pressure = reason;
+		this.hurried = true;
+		this.reasoningLimit = 0;
+	}
+
+	/** Ends a sequence that the model will not be asked about again. */
+	public void abandon(String reason) {
+		this.pressure = reason;
+		if (this.spec.constraints().onBudget() != OnBudget.FILL || !closeNow()) {
+			runOut();
+		}
+	}
+
+	/** Ends the sequence after a fault: with a valid document, if one can be reached. */
+	public void recover(Throwable fault) {
+		this.pressure = "the engine failed";
+		try {
+			report(Type.ENGINE_FAULT, pointerOrRoot(), "The engine failed: " + fault);
+			if (closeNow()) {
+				return;
+			}
+		}
+		catch (RuntimeException again) {
+			if (again != fault) {
+				fault.addSuppressed(again);
+			}
+		}
+		this.output.discard();
+		end(Outcome.FAILED);
+	}
+
+	private boolean propose(int token, Origin origin) {
+		byte[] symbols = this.lexicon.symbols(token);
+		Phase after = tryToken(token);
+		if (!(this.phase instanceof Document document)) {
+			if (after instanceof Document next && this.calls > 0 && !hasRoomFor(next)) {
+				// Better the calls so far than one more that cannot be finished.
+				this.output.discard();
+				runOut();
+			}
+			else if (after != null) {
+				this.windDown.reset();
+				commit(token, origin, after);
+			}
+			return after != null;
+		}
+		if (after == null) {
+			throw new IllegalStateException("The matcher refused a token that it had allowed");
+		}
+		switch (this.windDown.judge(document, symbols, after, this.limit - this.used)) {
+			case WindDown.Keep _ -> commit(token, origin, after);
+			case WindDown.CloseNow _ -> abandon(this.pressure);
+			case WindDown.Resample _ -> {
+				overrule();
+				return false;
+			}
+			case WindDown.Replace(int replacement, String filledAt) -> {
+				overrule();
+				if (filledAt != null) {
+					reportFilled(filledAt);
+				}
+				impose(replacement);
+			}
+		}
+		return true;
+	}
+
+	private boolean hasRoomFor(Document document) {
+		int left = this.limit - this.used - 1;
+		return this.spec.constraints().onBudget() == OnBudget.CUT || ClosingPlan.room(document, left) < left;
+	}
+
+	private @Nullable Phase tryToken(int token) {
+		this.output.discard();
+		return this.phase.copy().read(this.lexicon.symbols(token), this.output);
+	}
+
+	private void impose(int token) {
+		Phase after = tryToken(token);
+		if (after == null) {
+			throw new IllegalStateException("The matcher refused its own ending");
+		}
+		commit(token, Origin.CLOSING, after);
+	}
+
+	private void commit(int token, Origin origin, Phase after) {
+		List<Piece> pieces = this.output.take();
+		this.phase = after;
+		this.previous = token;
+		this.used++;
+		for (Piece piece : pieces) {
+			this.calls += (piece.channel() == Channel.CALL) ? 1 : 0;
+		}
+		this.listener.onToken(token, origin, pieces);
+		if (after instanceof Document document) {
+			reportCap(document.matcher());
+		}
+		else if (after instanceof Phase.Finished || this.calls >= this.maxCalls || this.overruledAt != null) {
+			end((this.overruledAt != null) ? Outcome.CLOSED_EARLY : Outcome.COMPLETE);
+		}
+		if (!this.finished && this.used >= this.limit) {
+			runOut();
+		}
+	}
+
+	private void endReasoning(Prose reasoning) {
+		for (int token : this.lexicon.encode(reasoning.exit())) {
+			if (!this.finished) {
+				impose(token);
+			}
+		}
+	}
+
+	/** Brings the limit down to what the reply needs in order to be valid. */
+	private void tighten() {
+		if (this.phase instanceof Document document && this.spec.constraints().onBudget() != OnBudget.CUT) {
+			int left = this.limit - this.used;
+			this.limit = this.used + Math.clamp(ClosingPlan.room(document, left), 1, left);
+			this.hurried = false;
+		}
+		else if (this.phase instanceof Document || !owesDocument()) {
+			runOut();
+		}
+	}
+
+	private boolean owesDocument() {
+		return this.calls == 0 && (this.spec.answer() != null || this.spec.toolUse().required());
+	}
+
+	/**
+	 * Writes the shortest ending at once, whatever the budget.
+	 * @return false if there is none, or it would make up a tool's arguments
+	 */
+	private boolean closeNow() {
+		this.limit = Integer.MAX_VALUE;
+		if (this.spec.answer() != null && this.phase instanceof Prose reasoning) {
+			endReasoning(reasoning);
+		}
+		// What a fork has held back goes out with the first token of the ending.
+		if (!(this.phase.settle(Output.NOWHERE) instanceof Document document)
+				|| document.matcher().endingLength() > LONGEST_ENDING_AT_ONCE) {
+			return false;
+		}
+		List<Placeholder> placeholders = ClosingPlan.placeholders(document, document.matcher().ending());
+		if (document.channel() == Channel.ARGUMENTS && !placeholders.isEmpty()) {
+			return false;
+		}
+		overrule();
+		placeholders.forEach((placeholder) -> reportFilled(placeholder.pointer()));
+		this.output.discard();
+		this.phase = this.phase.settle(this.output);
+		for (int token : WindDown.endingTokens(document)) {
+			Phase after = this.phase.copy().read(this.lexicon.symbols(token), this.output);
+			if (after == null) {
+				throw new IllegalStateException("The matcher refused its own ending");
+			}
+			commit(token, Origin.CLOSING, after);
+		}
+		if (!this.finished) {
+			end(Outcome.CLOSED_EARLY);
+		}
+		return true;
+	}
+
+	/** Ends the sequence where it stands. */
+	private void runOut() {
+		this.output.discard();
+		this.phase = this.phase.settle(this.output);
+		boolean whole = (this.phase instanceof Document document)
+				? document.matcher().canEnd() && this.spec.constraints().onBudget() != OnBudget.CUT : !owesDocument();
+		end(whole ? Outcome.CLOSED_EARLY : Outcome.TRUNCATED);
+	}
+
+	private void end(Outcome outcome) {
+		if (outcome == Outcome.TRUNCATED) {
+			report(Type.TRUNCATED, pointerOrRoot(), "The output is incomplete: " + this.pressure);
+		}
+		else if (outcome == Outcome.CLOSED_EARLY && this.spec.isConstrained()) {
+			report(Type.CLOSED_EARLY, (this.overruledAt != null) ? this.overruledAt : pointerOrRoot(),
+					"The output was wound down: " + this.pressure);
+		}
+		this.finished = true;
+		this.listener.onEnd(outcome, this.output.take());
+	}
+
+	private void overrule() {
+		if (this.overruledAt == null) {
+			this.overruledAt = pointerOrRoot();
+		}
+	}
+
+	private String pointerOrRoot() {
+		return (this.phase instanceof Document document) ? document.matcher().pointer() : "";
+	}
+
+	private void reportCap(Matcher matcher) {
+		Matcher.Cap cap = matcher.reachedCap();
+		if (cap == Matcher.Cap.WHITESPACE) {
+			report(Type.WHITESPACE_CAPPED, matcher.pointer(), "A run of whitespace reached its cap");
+		}
+		else if (cap == Matcher.Cap.DIGITS) {
+			report(Type.DIGITS_CAPPED, matcher.pointer(), "A run of digits reached its cap");
+		}
+	}
+
+	private void reportFilled(String pointer) {
+		report(Type.VALUE_FILLED, pointer, "The model did not write this value, or not all of it");
+	}
+
+	private void report(Type type, String pointer, String detail) {
+		FallbackEvent event = new FallbackEvent(type, pointer, detail);
+		if (this.reported.add(event)) {
+			this.listener.onFallback(event);
+		}
+	}
+
+}

@@ -1,0 +1,12 @@
+package dev.formwork.constraint;
+
+/** Takes what phases write for the client. */
+@FunctionalInterface
+interface Output {
+
+	Output NOWHERE = (channel, bytes) -> {
+	};
+
+	void write(Channel channel, byte[] bytes);
+
+}

@@ -1,0 +1,68 @@
+package dev.formwork.constraint;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+import dev.formwork.constraint.FallbackEvent.Type;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.StringNode;
+
+/**
+ * A request's {@link OutputSpec} with its schemas compiled for one model. Its sequences
+ * share it.
+ *
+ * @param tools by name, in the request's order
+ */
+public record OutputPlan(OutputSpec spec, ModelDialect dialect, @Nullable CompiledSchema answer,
+		Map<String, CompiledSchema> tools) {
+
+	/** The keywords of the answer's schema that are left to the validator. */
+	public List<FallbackEvent> relaxedInAnswer() {
+		return (this.answer != null) ? relaxed(this.answer, "") : List.of();
+	}
+
+	public List<FallbackEvent> relaxedInTool(String name) {
+		return relaxed(tool(name), subject(name));
+	}
+
+	/** The validator's complaint about a whole answer, if it has one. */
+	public Optional<FallbackEvent> checkAnswer(String content) {
+		return check(Objects.requireNonNull(this.answer),
+				isPlainText() ? StringNode.valueOf(content).toString() : content, "");
+	}
+
+	public Optional<FallbackEvent> checkArguments(String name, String arguments) {
+		return check(tool(name), arguments, subject(name));
+	}
+
+	boolean isPlainText() {
+		return this.spec.answer() != null && this.spec.answer().kind() == OutputSpec.Answer.Kind.PLAIN_TEXT;
+	}
+
+	public CompiledSchema tool(String name) {
+		return Objects.requireNonNull(this.tools.get(name));
+	}
+
+	/** Begins a message about a tool. */
+	static String subject(String tool) {
+		return "Tool '" + tool + "': ";
+	}
+
+	private static List<FallbackEvent> relaxed(CompiledSchema schema, String subject) {
+		return schema.grammar()
+			.relaxed()
+			.stream()
+			.map((relaxation) -> new FallbackEvent(Type.KEYWORD_RELAXED, relaxation.pointer(),
+					subject + relaxation.keyword() + " is left to the validator: " + relaxation.reason()))
+			.toList();
+	}
+
+	private static Optional<FallbackEvent> check(CompiledSchema schema, String json, String subject) {
+		return new DocumentValidator(schema.document()).check(json)
+			.map((violation) -> new FallbackEvent(Type.VALIDATION_FAILED, violation.pointer(),
+					subject + violation.message()));
+	}
+
+}

@@ -1,0 +1,64 @@
+package dev.formwork.constraint;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place in a reply, which reads the {@link Lexicon}'s symbols one at a time. Because a
+ * phase hands over to the next between any two symbols, a token may span phases, as
+ * <code>"}}</code> does at the end of a tool call.
+ */
+sealed interface Phase permits Prose, Fork, Document, Phase.Finished {
+
+	Phase FINISHED = new Finished();
+
+	/**
+	 * Reads a symbol. This phase is used up, whatever the result: {@link #copy()} it
+	 * first to keep it.
+	 * @return the phase after the symbol, or null if it may not come here
+	 */
+	@Nullable Phase read(byte symbol, Output output);
+
+	/** Sets {@code allowed} to the tokens that may come next. */
+	void allow(AllowedTokens allowed);
+
+	/** The symbols that must come next, as far as this phase knows. */
+	default byte[] forced() {
+		return Bytes.NONE;
+	}
+
+	/**
+	 * Writes what was held back, as no more is coming to decide what it is.
+	 * @return the phase that it belongs to
+	 */
+	default Phase settle(Output output) {
+		return this;
+	}
+
+	default Phase copy() {
+		return this;
+	}
+
+	default @Nullable Phase read(byte[] symbols, Output output) {
+		Phase phase = this;
+		for (int i = 0; i < symbols.length && phase != null; i++) {
+			phase = phase.read(symbols[i], output);
+		}
+		return phase;
+	}
+
+	/** The end of the reply. */
+	record Finished() implements Phase {
+
+		@Override
+		public @Nullable Phase read(byte symbol, Output output) {
+			return null;
+		}
+
+		@Override
+		public void allow(AllowedTokens allowed) {
+			allowed.clear();
+		}
+
+	}
+
+}

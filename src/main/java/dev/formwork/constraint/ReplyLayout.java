@@ -1,0 +1,165 @@
+package dev.formwork.constraint;
+
+import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+
+import dev.formwork.constraint.Fork.Route;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.util.function.SingletonSupplier;
+
+/**
+ * Wires the phases of one sequence: perhaps reasoning, then text, an answer or calls.
+ */
+final class ReplyLayout {
+
+	private static final byte[] OPEN_BRACE = Bytes.of('{');
+
+	private final OutputPlan plan;
+
+	private final Lexicon lexicon;
+
+	private final CallFormat calls;
+
+	private final Supplier<Phase> afterCall = SingletonSupplier.of(this::afterCall);
+
+	private final Supplier<Phase> afterOpener = SingletonSupplier.of(this::afterOpener);
+
+	ReplyLayout(OutputPlan plan) {
+		this.plan = plan;
+		this.lexicon = plan.dialect().lexicon();
+		this.calls = plan.dialect().callFormat();
+	}
+
+	Phase start(int[] prompt) {
+		Phase body = body();
+		ReasoningFormat format = this.plan.dialect().reasoningFormat();
+		if (format == null) {
+			return body;
+		}
+		// Models leave a blank line after their reasoning, which is no part of the answer.
+		Phase afterReasoning = skipping("\n", skipping("\n", body));
+		Phase reasoning = Prose.until(this.lexicon, Channel.REASONING, this.lexicon.spell(format.close),
+				() -> afterReasoning);
+		if (this.plan.dialect().opensReasoning(prompt)) {
+			return reasoning;
+		}
+		if (Boolean.FALSE.equals(this.plan.spec().thinks())) {
+			return body;
+		}
+		return Fork.of(this.lexicon, List.of(new Route(this.lexicon.spell(format.open + format.label), (_) -> reasoning)),
+				body);
+	}
+
+	/** The most calls that the reply may make. */
+	int maxCalls() {
+		return (this.plan.spec().toolUse().parallel() && !this.calls.separator.isEmpty()) ? Integer.MAX_VALUE : 1;
+	}
+
+	/** The tokens to keep back from reasoning so that any one document can be written. */
+	int roomForDocument(int maxTokens) {
+		int room = (this.plan.answer() != null) ? ClosingPlan.room(answer(this.plan.answer()), maxTokens) : 0;
+		for (String tool : this.plan.tools().keySet()) {
+			int head = this.lexicon.encodeGreedily(head(this.calls.opener + this.calls.beforeName, tool)).length;
+			if (arguments(tool, Output.NOWHERE) instanceof Document arguments) {
+				head += ClosingPlan.room(arguments, maxTokens);
+			}
+			room = Math.max(room, head);
+		}
+		return room;
+	}
+
+	private Phase skipping(String text, Phase next) {
+		return Fork.of(this.lexicon, List.of(new Route(this.lexicon.spell(text), (_) -> next.copy())), next);
+	}
+
+	private Phase body() {
+		Phase answer = (this.plan.answer() != null) ? answer(this.plan.answer()) : null;
+		if (this.plan.tools().isEmpty()) {
+			return (answer != null) ? answer : Prose.text(this.lexicon, callMarkersWithText());
+		}
+		if (this.plan.spec().toolUse().required()) {
+			return heads(List.of(this.calls.opener), null);
+		}
+		if (answer != null) {
+			// An answer may begin as a call does, so only a call's whole head decides.
+			return heads(this.calls.openers(), answer);
+		}
+		if (this.calls.opensAnywhere()) {
+			return Prose.until(this.lexicon, Channel.TEXT, this.lexicon.spell(this.calls.opener), this.afterOpener);
+		}
+		List<Route> openers = this.calls.openers()
+			.stream()
+			.map((opener) -> new Route(this.lexicon.spell(opener), (_) -> this.afterOpener.get()))
+			.toList();
+		return Fork.of(this.lexicon, openers, Prose.text(this.lexicon, Bytes.NONE));
+	}
+
+	/** Some clients describe tools in the prompt, and read the calls from the text. */
+	private byte[] callMarkersWithText() {
+		ByteArrayOutputStream markers = new ByteArrayOutputStream();
+		for (String spelling : this.calls.markers()) {
+			byte first = this.lexicon.spell(spelling)[0];
+			if (Lexicon.isMarker(first) && this.lexicon.vocabulary().isText(this.lexicon.markerToken(first))) {
+				markers.write(first);
+			}
+		}
+		return markers.toByteArray();
+	}
+
+	private Document answer(CompiledSchema schema) {
+		boolean plain = this.plan.isPlainText();
+		Document answer = new Document(this.lexicon, Channel.ANSWER, schema.grammar().newMatcher(),
+				plain ? new PlainTextNotation() : Notation.JSON, () -> Phase.FINISHED);
+		if (plain && !answer.match(Bytes.of('"'))) {
+			throw new IllegalStateException("A plain answer's schema must allow a string");
+		}
+		return answer;
+	}
+
+	private Phase afterOpener() {
+		return heads(List.of(""), null);
+	}
+
+	private Phase heads(List<String> openers, @Nullable Phase otherwise) {
+		List<Route> routes = new ArrayList<>();
+		openers.forEach((opener) -> addHeads(opener + this.calls.beforeName, routes));
+		return Fork.of(this.lexicon, routes, otherwise);
+	}
+
+	private Phase afterCall() {
+		List<Route> routes = new ArrayList<>();
+		byte[] last = this.lexicon.spell(this.calls.afterArguments + this.calls.afterLastCall);
+		routes.add(new Route(Bytes.concat(last, Bytes.of(Lexicon.END)), (_) -> Phase.FINISHED));
+		if (maxCalls() > 1) {
+			addHeads(this.calls.afterArguments + this.calls.beforeNextName(), routes);
+		}
+		return Fork.of(this.lexicon, routes, null);
+	}
+
+	private void addHeads(String beforeName, List<Route> routes) {
+		for (String tool : this.plan.tools().keySet()) {
+			routes.add(new Route(head(beforeName, tool), (output) -> arguments(tool, output)));
+		}
+	}
+
+	/** Ends with the arguments' brace, so that no tool's head is the start of another's. */
+	private byte[] head(String beforeName, String tool) {
+		return Bytes.concat(this.lexicon.spell(beforeName), tool.getBytes(StandardCharsets.UTF_8),
+				this.lexicon.spell(this.calls.afterName), OPEN_BRACE);
+	}
+
+	private Phase arguments(String tool, Output output) {
+		output.write(Channel.CALL, tool.getBytes(StandardCharsets.UTF_8));
+		Notation notation = (this.calls == CallFormat.GEMMA_4)
+				? GemmaNotation.start(this.lexicon.spell(CallFormat.GEMMA_QUOTE)[0]) : Notation.JSON;
+		Document arguments = new Document(this.lexicon, Channel.ARGUMENTS, this.plan.tool(tool).grammar().newMatcher(),
+				notation, this.afterCall);
+		return Objects.requireNonNull(arguments.read(OPEN_BRACE, output));
+	}
+
+}

@@ -1,0 +1,48 @@
+package dev.formwork.generation;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+
+import org.springframework.boot.ApplicationArguments;
+import org.springframework.boot.ApplicationRunner;
+import org.springframework.boot.actuate.info.Info;
+import org.springframework.boot.actuate.info.InfoContributor;
+import org.springframework.stereotype.Component;
+
+/**
+ * Loads the first model at the start, and describes it. Runners run after the web server
+ * has started and before readiness is reported, so probes answer during a download,
+ * readiness waits for a warm model, and a model that fails stops the start.
+ */
+@Component
+class DefaultModel implements ApplicationRunner, InfoContributor {
+
+	private final ServedModels models;
+
+	DefaultModel(ServedModels models) {
+		this.models = models;
+	}
+
+	@Override
+	public void run(ApplicationArguments arguments) {
+		try {
+			this.models.load(this.models.resolve(null)).join();
+		}
+		catch (CompletionException ex) {
+			throw (ex.getCause() instanceof RuntimeException cause) ? cause : ex;
+		}
+	}
+
+	@Override
+	public void contribute(Info.Builder info) {
+		Map<String, Object> details = new LinkedHashMap<>();
+		details.put("models", this.models.ids());
+		this.models.defaultIfReady().ifPresent((model) -> {
+			details.put("backend", model.loaded().backend());
+			details.put("context_length", model.scheduler().contextLength());
+		});
+		info.withDetail("formwork", details);
+	}
+
+}

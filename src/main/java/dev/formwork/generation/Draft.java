@@ -1,0 +1,159 @@
+package dev.formwork.generation;
+
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+import dev.formwork.constraint.Channel;
+import dev.formwork.constraint.DecodingListener.Origin;
+import dev.formwork.constraint.Piece;
+import dev.formwork.text.Utf8Decoder;
+
+/** Turns one sequence's bytes into text and calls, and into events as they come. */
+final class Draft {
+
+	private final int choice;
+
+	private final Consumer<GenerationEvent> events;
+
+	private final StopStrings stops;
+
+	private final Utf8Decoder decoder = new Utf8Decoder();
+
+	private final StringBuilder reasoning = new StringBuilder();
+
+	private final StringBuilder content = new StringBuilder();
+
+	private final List<Call> calls = new ArrayList<>();
+
+	private final List<TokenLogprob> logprobs = new ArrayList<>();
+
+	private int logprobsSent;
+
+	private Channel channel = Channel.TEXT;
+
+	private int tokens;
+
+	private int reasoningTokens;
+
+	private int forcedTokens;
+
+	Draft(int choice, List<String> stops, Consumer<GenerationEvent> events) {
+		this.choice = choice;
+		this.stops = new StopStrings(stops);
+		this.events = events;
+	}
+
+	void add(Update.Token token) {
+		this.tokens++;
+		this.forcedTokens += (token.origin() == Origin.FORCED) ? 1 : 0;
+		// A token that wrote nothing was held back, and may yet turn out to be content.
+		Channel wrote = token.pieces().isEmpty() ? null : token.pieces().getLast().channel();
+		if (wrote == Channel.REASONING) {
+			this.reasoningTokens = this.tokens;
+		}
+		if (token.logprob() != null && token.logprob().bytes().length > 0) {
+			this.logprobs.add(token.logprob());
+		}
+		token.pieces().forEach(this::add);
+		if (wrote != null && wrote != Channel.TEXT && wrote != Channel.ANSWER) {
+			this.logprobs.subList(this.logprobsSent, this.logprobs.size()).clear();
+		}
+	}
+
+	/** Ends the draft with the pieces that were held back. */
+	void finish(List<Piece> pieces) {
+		pieces.forEach(this::add);
+		endChannel();
+		this.logprobs.subList(this.logprobsSent, this.logprobs.size()).clear();
+	}
+
+	private void add(Piece piece) {
+		if (piece.channel() != this.channel) {
+			endChannel();
+			this.channel = piece.channel();
+		}
+		if (isStopped()) {
+			return;
+		}
+		if (this.channel == Channel.CALL) {
+			Call call = new Call(Ids.next("call_"), new String(piece.bytes(), StandardCharsets.UTF_8),
+					new StringBuilder());
+			this.events.accept(new GenerationEvent.CallBegun(this.choice, this.calls.size(), call.id(), call.name()));
+			this.calls.add(call);
+		}
+		else {
+			String text = this.decoder.append(piece.bytes());
+			write((this.channel == Channel.TEXT) ? this.stops.append(text) : text);
+		}
+	}
+
+	private void endChannel() {
+		String cutCharacter = this.decoder.finish();
+		write((this.channel == Channel.TEXT) ? this.stops.append(cutCharacter) + this.stops.finish() : cutCharacter);
+	}
+
+	private void write(String text) {
+		if (text.isEmpty()) {
+			return;
+		}
+		switch (this.channel) {
+			case REASONING -> {
+				this.reasoning.append(text);
+				this.events.accept(new GenerationEvent.Reasoning(this.choice, text));
+			}
+			case TEXT, ANSWER -> {
+				this.content.append(text);
+				this.events.accept(new GenerationEvent.Content(this.choice, text, unsentLogprobs()));
+			}
+			case CALL, ARGUMENTS -> {
+				this.calls.getLast().arguments().append(text);
+				this.events.accept(new GenerationEvent.Arguments(this.choice, this.calls.size() - 1, text));
+			}
+		}
+	}
+
+	private List<TokenLogprob> unsentLogprobs() {
+		List<TokenLogprob> unsent = List.copyOf(this.logprobs.subList(this.logprobsSent, this.logprobs.size()));
+		this.logprobsSent = this.logprobs.size();
+		return unsent;
+	}
+
+	/** Whether the text has met a stop string. */
+	boolean isStopped() {
+		return this.stops.isStopped();
+	}
+
+	String reasoning() {
+		return this.reasoning.toString();
+	}
+
+	String content() {
+		return this.content.toString();
+	}
+
+	List<ToolCall> calls() {
+		return this.calls.stream().map((call) -> new ToolCall(call.id(), call.name(), call.arguments().toString())).toList();
+	}
+
+	List<TokenLogprob> logprobs() {
+		return List.copyOf(this.logprobs);
+	}
+
+	int tokens() {
+		return this.tokens;
+	}
+
+	int reasoningTokens() {
+		return this.reasoningTokens;
+	}
+
+	int forcedTokens() {
+		return this.forcedTokens;
+	}
+
+	private record Call(String id, String name, StringBuilder arguments) {
+	}
+
+}

@@ -1,0 +1,44 @@
+package dev.formwork.generation;
+
+import java.util.Locale;
+
+import org.jspecify.annotations.Nullable;
+
+/** Ends a request with an error that its client should see. */
+public final class GenerationException extends RuntimeException {
+
+	private final Kind kind;
+
+	private final transient @Nullable Completion partial;
+
+	GenerationException(Kind kind, String message) {
+		this(kind, message, null);
+	}
+
+	GenerationException(Kind kind, String message, @Nullable Completion partial) {
+		super(message);
+		this.kind = kind;
+		this.partial = partial;
+	}
+
+	public Kind kind() {
+		return this.kind;
+	}
+
+	/** What the failed choice had written. */
+	public @Nullable Completion partial() {
+		return this.partial;
+	}
+
+	public enum Kind {
+
+		MODEL_NOT_FOUND, MODEL_UNAVAILABLE, INVALID_MESSAGES, INVALID_LOGIT_BIAS, CONTEXT_LENGTH_EXCEEDED, QUEUE_FULL,
+		OUTPUT_INVALID, ENGINE_FAULT;
+
+		public String code() {
+			return name().toLowerCase(Locale.ROOT);
+		}
+
+	}
+
+}

@@ -1,0 +1,63 @@
+package dev.formwork.generation;
+
+import java.util.Objects;
+
+import dev.formwork.constraint.ConstrainedDecodingService;
+import dev.formwork.constraint.FallbackLog;
+import dev.formwork.constraint.OutputPlan;
+import dev.formwork.generation.GenerationException.Kind;
+
+import org.springframework.stereotype.Service;
+
+/**
+ * Starts requests. All that can be refused is refused here, on the request's own thread,
+ * so that bad input never reaches the model's.
+ */
+@Service
+public class GenerationService {
+
+	private final ServedModels models;
+
+	private final ConstrainedDecodingService decoding;
+
+	private final FallbackLog fallbacks;
+
+	private final LimitProperties limits;
+
+	GenerationService(ServedModels models, ConstrainedDecodingService decoding, FallbackLog fallbacks,
+			LimitProperties limits) {
+		this.models = models;
+		this.decoding = decoding;
+		this.fallbacks = fallbacks;
+		this.limits = limits;
+	}
+
+	/**
+	 * @param ticket closed as soon as the model takes the request up
+	 * @throws GenerationException if the request is refused
+	 * @throws dev.formwork.constraint.SchemaRefusedException if one of its schemas is
+	 */
+	public Generation start(String id, GenerationRequest request, WaitingRoom.Ticket ticket) {
+		ServedModel model = this.models.get(request.model());
+		long deadline = System.nanoTime() + this.limits.requestTime().toNanos();
+		checkLogitBias(request.sampling(), model.loaded().network().logitsWidth());
+		OutputPlan plan = this.decoding.plan(request.output(), model.dialect());
+		int maxTokens = Objects.requireNonNullElse(request.maxTokens(), this.limits.outputTokens());
+		PromptWriter prompts = new PromptWriter(model, plan, request.templateVariables(), maxTokens);
+		int[] prompt = prompts.write(request.messages());
+		return new Generation(
+				new Job(id, request, model, plan, prompts, maxTokens, deadline, ticket, this.decoding, this.fallbacks),
+				prompt);
+	}
+
+	private static void checkLogitBias(Sampling sampling, int width) {
+		for (int token : sampling.logitBias().keySet()) {
+			if (token < 0 || token >= width) {
+				throw new GenerationException(Kind.INVALID_LOGIT_BIAS,
+						"logit_bias names the token %d, but this model's ids run from 0 to %d.".formatted(token,
+								width - 1));
+			}
+		}
+	}
+
+}

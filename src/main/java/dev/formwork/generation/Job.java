@@ -1,0 +1,29 @@
+package dev.formwork.generation;
+
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+
+import dev.formwork.constraint.ConstrainedDecodingService;
+import dev.formwork.constraint.FallbackLog;
+import dev.formwork.constraint.OutputPlan;
+
+/**
+ * A request that has passed every check, with all that it takes to start its sequences.
+ *
+ * @param deadline by {@link System#nanoTime()}
+ */
+record Job(String id, GenerationRequest request, ServedModel model, OutputPlan plan, PromptWriter prompts,
+		int maxTokens, long deadline, WaitingRoom.Ticket ticket, ConstrainedDecodingService decoding,
+		FallbackLog fallbacks) {
+
+	Sequence submit(int[] prompt, SplittableRandom random, Consumer<Update> updates) {
+		Scheduler scheduler = this.model.scheduler();
+		int budget = Math.min(this.maxTokens, scheduler.contextLength() - prompt.length);
+		Sequence sequence = new Sequence(new Sequence.Owner(this.id, this.deadline, this.ticket::close, updates),
+				this.model.loaded().tokenizer().vocabulary(), prompt, budget, this.request.sampling(), random,
+				(listener) -> this.decoding.newProcessor(this.plan, prompt, budget, listener));
+		scheduler.submit(sequence);
+		return sequence;
+	}
+
+}

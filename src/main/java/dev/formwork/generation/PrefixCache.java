@@ -1,0 +1,103 @@
+package dev.formwork.generation;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+import dev.formwork.model.LanguageModel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the KV caches of finished sequences, so that a prompt that begins the same way is
+ * not read again. They live in whatever part of the KV budget no running sequence needs.
+ * For the model's thread only.
+ */
+final class PrefixCache {
+
+	/** Few enough to search one by one. */
+	private static final int MAX_ENTRIES = 64;
+
+	private final LanguageModel model;
+
+	/** The least recently used comes first. */
+	private final List<Entry> entries = new ArrayList<>();
+
+	private long bytes;
+
+	PrefixCache(LanguageModel model) {
+		this.model = model;
+	}
+
+	static int sharedLength(int[] one, int oneLength, int[] other, int otherLength) {
+		int mismatch = Arrays.mismatch(one, 0, oneLength, other, 0, otherLength);
+		return (mismatch < 0) ? oneLength : mismatch;
+	}
+
+	/**
+	 * Takes over a cache, which holds the start of {@code tokens}.
+	 * @param promptLength where the prompt ends. An entry that an equal prompt left is
+	 * dropped, as the two replies are unlikely both to be asked about again.
+	 */
+	void add(int[] tokens, int promptLength, LanguageModel.Cache cache) {
+		Entry added = new Entry(Arrays.copyOf(tokens, cache.length()), Math.min(promptLength, cache.length()), cache);
+		for (Entry entry : List.copyOf(this.entries)) {
+			if (entry.shared(added.tokens(), added.tokens().length) >= entry.promptLength()) {
+				evict(entry);
+			}
+		}
+		if (this.entries.size() == MAX_ENTRIES) {
+			evict(this.entries.getFirst());
+		}
+		this.entries.add(added);
+		this.bytes += this.model.cacheBytes(cache.length());
+	}
+
+	/** The longest start of the first {@code length} tokens that some entry holds. */
+	@Nullable Match find(int[] tokens, int length) {
+		Entry best = null;
+		int longest = 0;
+		for (Entry entry : this.entries.reversed()) {
+			int shared = entry.shared(tokens, length);
+			if (shared > longest) {
+				best = entry;
+				longest = shared;
+			}
+		}
+		if (best == null) {
+			return null;
+		}
+		this.entries.remove(best);
+		this.entries.add(best);
+		return new Match(best.cache(), longest);
+	}
+
+	void shrinkTo(long maxBytes) {
+		while (this.bytes > maxBytes && !this.entries.isEmpty()) {
+			evict(this.entries.getFirst());
+		}
+	}
+
+	void clear() {
+		shrinkTo(-1);
+	}
+
+	private void evict(Entry entry) {
+		this.entries.remove(entry);
+		this.bytes -= this.model.cacheBytes(entry.tokens().length);
+		entry.cache().close();
+	}
+
+	/** The first {@code length} tokens of a cache that someone else owns. */
+	record Match(LanguageModel.Cache cache, int length) {
+	}
+
+	@SuppressWarnings("ArrayRecordComponent")
+	private record Entry(int[] tokens, int promptLength, LanguageModel.Cache cache) {
+
+		int shared(int[] other, int otherLength) {
+			return sharedLength(this.tokens, this.tokens.length, other, otherLength);
+		}
+
+	}
+
+}

@@ -1,0 +1,25 @@
+package dev.formwork.generation;
+
+import jakarta.validation.constraints.Positive;
+
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
+import org.springframework.validation.annotation.Validated;
+
+/**
+ * How each model is shared between requests.
+ *
+ * @param batchSize the most sequences that run at once
+ * @param prefillChunk the most prompt tokens that one pass reads
+ * @param kvBudget the memory for running sequences and the prefix cache together
+ * @param forcedTokens whether tokens that the grammar dictates are written unasked
+ * @param partialLogits whether only the allowed tokens' logits are computed, where few
+ * are allowed
+ */
+@Validated
+@ConfigurationProperties("formwork.scheduler")
+record SchedulerProperties(@DefaultValue("16") @Positive int batchSize, @DefaultValue("256") @Positive int prefillChunk,
+		@DefaultValue("2GB") DataSize kvBudget, @DefaultValue("true") boolean prefixCache,
+		@DefaultValue("true") boolean forcedTokens, @DefaultValue("true") boolean partialLogits) {
+}

@@ -1,0 +1,33 @@
+package dev.formwork.generation;
+
+import dev.formwork.constraint.ModelDialect;
+import dev.formwork.model.LoadedModel;
+
+/** A model that is loaded, warm and taking requests. */
+public final class ServedModel {
+
+	private final LoadedModel loaded;
+
+	private final ModelDialect dialect;
+
+	private final Scheduler scheduler;
+
+	ServedModel(LoadedModel loaded, SchedulerProperties properties) {
+		this.loaded = loaded;
+		this.dialect = new ModelDialect(loaded.tokenizer(), loaded.chatFormat().source());
+		this.scheduler = new Scheduler(loaded.network(), loaded.tokenizer().vocabulary().size(), properties);
+	}
+
+	public LoadedModel loaded() {
+		return this.loaded;
+	}
+
+	public ModelDialect dialect() {
+		return this.dialect;
+	}
+
+	Scheduler scheduler() {
+		return this.scheduler;
+	}
+
+}

@@ -1,0 +1,150 @@
+package dev.formwork.generation;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+import dev.formwork.generation.GenerationException.Kind;
+import dev.formwork.model.LanguageModel;
+import dev.formwork.model.LoadedModel;
+import dev.formwork.model.ModelSource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import org.springframework.stereotype.Component;
+
+/** The configured models, each loaded at first use on a thread that then runs it. */
+@Component
+public class ServedModels implements AutoCloseable {
+
+	/** The name that the first model also answers to. */
+	public static final String DEFAULT = "default";
+
+	private static final Logger logger = LoggerFactory.getLogger(ServedModels.class);
+
+	private static final Duration STOP_TIME = Duration.ofSeconds(10);
+
+	private static final int LONGEST_QUOTED_NAME = 200;
+
+	private final ModelSource source;
+
+	private final SchedulerProperties properties;
+
+	private final Duration patience;
+
+	private final Map<String, Runner> runners = new ConcurrentHashMap<>();
+
+	ServedModels(ModelSource source, SchedulerProperties properties, LimitProperties limits) {
+		this.source = source;
+		this.properties = properties;
+		this.patience = limits.requestTime();
+	}
+
+	/** The configured ids, the default model first. */
+	public List<String> ids() {
+		return this.source.ids();
+	}
+
+	/**
+	 * The id that a request's name stands for.
+	 * @throws GenerationException if no such model is configured
+	 */
+	public String resolve(@Nullable String name) {
+		if (name != null && ids().contains(name)) {
+			return name;
+		}
+		if (name == null || name.isEmpty() || name.equals(DEFAULT)) {
+			return ids().getFirst();
+		}
+		throw new GenerationException(Kind.MODEL_NOT_FOUND,
+				"The model '%s' is not served here. Use '%s' or one of: %s. To serve another, add it to formwork.models."
+					.formatted(name.substring(0, Math.min(name.length(), LONGEST_QUOTED_NAME)), DEFAULT,
+							String.join(", ", ids())));
+	}
+
+	/**
+	 * Waits for a model, loading it if need be.
+	 * @throws GenerationException if it is not configured or cannot be loaded
+	 */
+	public ServedModel get(@Nullable String name) {
+		String id = resolve(name);
+		try {
+			return load(id).get(this.patience.toMillis(), TimeUnit.MILLISECONDS);
+		}
+		catch (ExecutionException ex) {
+			throw unavailable(id, "could not be loaded: " + ((ex.getCause() != null) ? ex.getCause() : ex).getMessage());
+		}
+		catch (TimeoutException ex) {
+			throw unavailable(id, "is still loading.");
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+			throw unavailable(id, "was still loading when the server stopped.");
+		}
+	}
+
+	/** The default model, if it is ready. */
+	Optional<ServedModel> defaultIfReady() {
+		return Optional.ofNullable(this.runners.get(resolve(null)))
+			.map(Runner::ready)
+			.filter((ready) -> ready.state() == CompletableFuture.State.SUCCESS)
+			.map(CompletableFuture::resultNow);
+	}
+
+	CompletableFuture<ServedModel> load(String id) {
+		return this.runners.computeIfAbsent(id, (_) -> {
+			CompletableFuture<ServedModel> ready = new CompletableFuture<>();
+			// A daemon, since a download does not always heed an interrupt.
+			return new Runner(Thread.ofPlatform().name("model-" + ids().indexOf(id)).daemon().start(() -> run(id, ready)),
+					ready);
+		}).ready();
+	}
+
+	private void run(String id, CompletableFuture<ServedModel> ready) {
+		try {
+			LoadedModel loaded = this.source.load(id);
+			try (LanguageModel network = loaded.network()) {
+				ServedModel served = new ServedModel(loaded, this.properties);
+				WarmUp.run(served);
+				int context = served.scheduler().contextLength();
+				logger.info("Serving {} on the {} backend, with a context of {} tokens{}", id, loaded.backend(), context,
+						(context < network.contextLength()) ? " (all that formwork.scheduler.kv-budget holds)" : "");
+				ready.complete(served);
+				served.scheduler().run();
+			}
+		}
+		catch (RuntimeException | Error ex) {
+			// The next request for this model loads it again.
+			this.runners.remove(id);
+			if (!ready.completeExceptionally(ex)) {
+				logger.error("The model {} has stopped", id, ex);
+			}
+		}
+	}
+
+	private static GenerationException unavailable(String id, String reason) {
+		return new GenerationException(Kind.MODEL_UNAVAILABLE, "The model '" + id + "' " + reason);
+	}
+
+	@Override
+	public void close() throws InterruptedException {
+		List<Runner> runners = List.copyOf(this.runners.values());
+		runners.forEach((runner) -> runner.thread().interrupt());
+		for (Runner runner : runners) {
+			if (runner.ready().isDone()) {
+				runner.thread().join(STOP_TIME);
+			}
+		}
+	}
+
+	private record Runner(Thread thread, CompletableFuture<ServedModel> ready) {
+	}
+
+}

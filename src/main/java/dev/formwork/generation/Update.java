@@ -1,0 +1,30 @@
+package dev.formwork.generation;
+
+import java.util.List;
+
+import dev.formwork.constraint.DecodingListener.Origin;
+import dev.formwork.constraint.DecodingListener.Outcome;
+import dev.formwork.constraint.FallbackEvent;
+import dev.formwork.constraint.Piece;
+import org.jspecify.annotations.Nullable;
+
+/** What the model's thread tells a request's thread about a sequence. */
+sealed interface Update {
+
+	record Token(Origin origin, List<Piece> pieces, @Nullable TokenLogprob logprob) implements Update {
+	}
+
+	record Fallback(FallbackEvent event) implements Update {
+	}
+
+	/**
+	 * @param pieces what was held back to the end
+	 */
+	record End(Outcome outcome, List<Piece> pieces) implements Update {
+	}
+
+	/** The model was stopped before the sequence could end. */
+	record Dropped() implements Update {
+	}
+
+}

@@ -1,0 +1,76 @@
+package dev.formwork.generation;
+
+import org.springframework.stereotype.Component;
+
+/**
+ * Bounds the requests that the model has not begun, by number and by the size of their
+ * bodies. A request waits from its first byte, so that bodies in transit count too.
+ */
+@Component
+public class WaitingRoom {
+
+	private final LimitProperties limits;
+
+	private int requests;
+
+	private long bytes;
+
+	WaitingRoom(LimitProperties limits) {
+		this.limits = limits;
+	}
+
+	/**
+	 * @throws GenerationException if the room is full
+	 */
+	public synchronized Ticket enter() {
+		if (this.requests >= this.limits.waitingRequests()) {
+			throw full(this.requests + " requests are waiting already (formwork.limits.waiting-requests)");
+		}
+		this.requests++;
+		return new Ticket();
+	}
+
+	private static GenerationException full(String reason) {
+		return new GenerationException(GenerationException.Kind.QUEUE_FULL,
+				"The server is busy: " + reason + ". Try again shortly.");
+	}
+
+	/** One request's place. Closing it again has no effect. */
+	public final class Ticket implements AutoCloseable {
+
+		private long size;
+
+		private boolean closed;
+
+		private Ticket() {
+		}
+
+		/**
+		 * Counts more of the request's body.
+		 * @throws GenerationException if the room is full
+		 */
+		public void grow(int more) {
+			synchronized (WaitingRoom.this) {
+				long limit = WaitingRoom.this.limits.waitingBytes().toBytes();
+				if (WaitingRoom.this.bytes + more > limit) {
+					throw full("the waiting requests hold " + limit + " bytes already (formwork.limits.waiting-bytes)");
+				}
+				WaitingRoom.this.bytes += more;
+				this.size += more;
+			}
+		}
+
+		@Override
+		public void close() {
+			synchronized (WaitingRoom.this) {
+				if (!this.closed) {
+					this.closed = true;
+					WaitingRoom.this.requests--;
+					WaitingRoom.this.bytes -= this.size;
+				}
+			}
+		}
+
+	}
+
+}

@@ -1,0 +1,32 @@
+package dev.formwork.generation;
+
+import java.util.List;
+
+import dev.formwork.model.LanguageModel;
+import dev.formwork.schema.Formats;
+
+/**
+ * Does ahead of the first request what that would otherwise wait for. A model that cannot
+ * run is also found out here, at the start.
+ */
+final class WarmUp {
+
+	private static final int TOKENS = 2;
+
+	private WarmUp() {
+	}
+
+	static void run(ServedModel served) {
+		LanguageModel model = served.loaded().network();
+		if (served.scheduler().contextLength() < TOKENS) {
+			throw new IllegalStateException("formwork.scheduler.kv-budget is too small for " + served.loaded().id()
+					+ ", which needs " + model.cacheBytes(TOKENS) + " bytes for its first tokens");
+		}
+		Formats.compileAll();
+		try (LanguageModel.Cache cache = model.newCache();
+				LanguageModel.Pass pass = model.forward(List.of(new LanguageModel.Step(cache, new int[TOKENS], true)))) {
+			pass.readLogits(new int[1][], new float[][] { new float[model.logitsWidth()] });
+		}
+	}
+
+}

@@ -1,0 +1,59 @@
+package dev.formwork.openai;
+
+import io.swagger.v3.oas.models.OpenAPI;
+import io.swagger.v3.oas.models.info.Info;
+import org.apache.tomcat.util.buf.EncodedSolidusHandling;
+import org.springdoc.core.utils.SpringDocUtils;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamWriteConstraints;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.MapperFeature;
+import tools.jackson.databind.cfg.EnumFeature;
+import tools.jackson.databind.cfg.JsonNodeFeature;
+
+import org.springframework.boot.jackson.autoconfigure.JsonFactoryBuilderCustomizer;
+import org.springframework.boot.jackson.autoconfigure.JsonMapperBuilderCustomizer;
+import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** Sets up the reading of paths and JSON, and the API's description. */
+@Configuration(proxyBeanMethods = false)
+class ApiConfiguration {
+
+	/** Deeper than any schema may be, so that a schema's own limit is what refuses it. */
+	private static final int MAX_NESTING = 1000;
+
+	@Bean
+	JsonFactoryBuilderCustomizer nestingLimit() {
+		return (factory) -> factory
+			.streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(MAX_NESTING).build())
+			.streamWriteConstraints(StreamWriteConstraints.builder().maxNestingDepth(MAX_NESTING).build());
+	}
+
+	@Bean
+	JsonMapperBuilderCustomizer wireFormat() {
+		// A schema's bounds and constants must not pass through a double.
+		return (mapper) -> mapper.enable(JsonNodeFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+			.disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+			.disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+			.enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
+			.enable(EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS);
+	}
+
+	/** Clients escape the slash in a model's id, which Tomcat refuses by default. */
+	@Bean
+	TomcatConnectorCustomizer escapedSlashes() {
+		return (connector) -> connector.setEncodedSolidusHandling(EncodedSolidusHandling.PASS_THROUGH.getValue());
+	}
+
+	@Bean
+	OpenAPI description() {
+		SpringDocUtils.getConfig().replaceWithClass(JsonNode.class, Object.class);
+		return new OpenAPI().info(new Info().title("Formwork")
+			.version("v1")
+			.description("Local language models behind the OpenAI API, with output that matches a JSON Schema."));
+	}
+
+}

@@ -1,0 +1,122 @@
+package dev.formwork.openai;
+
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Objects;
+
+import dev.formwork.constraint.SchemaRefusedException;
+import dev.formwork.generation.GenerationException;
+import dev.formwork.schema.SchemaException;
+import jakarta.servlet.http.HttpServletRequest;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import org.springframework.http.HttpStatus;
+import org.springframework.http.HttpStatusCode;
+import org.springframework.http.ResponseEntity;
+import org.springframework.http.converter.HttpMessageNotReadableException;
+import org.springframework.validation.FieldError;
+import org.springframework.web.ErrorResponse;
+import org.springframework.web.HttpMediaTypeNotSupportedException;
+import org.springframework.web.bind.MethodArgumentNotValidException;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.RestControllerAdvice;
+import org.springframework.web.util.DisconnectedClientHelper;
+
+/** Gives every failure OpenAI's error format. */
+@RestControllerAdvice
+class ApiErrors {
+
+	private static final Logger logger = LoggerFactory.getLogger(ApiErrors.class);
+
+	@ExceptionHandler
+	@Nullable ResponseEntity<ApiException.Body> handle(Exception failure, HttpServletRequest request) {
+		if (failure instanceof Exchange.ClientGoneException
+				|| DisconnectedClientHelper.isClientDisconnectedException(failure)) {
+			return null;
+		}
+		if (failure instanceof ErrorResponse response && !(failure instanceof MethodArgumentNotValidException)) {
+			ResponseEntity<ApiException.Body> reply = describe(response, request).toResponse();
+			return ResponseEntity.status(reply.getStatusCode())
+				.headers(response.getHeaders())
+				.headers(reply.getHeaders())
+				.body(reply.getBody());
+		}
+		if (failure instanceof GenerationException refusal) {
+			return describe(refusal, request.getServletPath().endsWith("/responses") ? "input" : "messages").toResponse();
+		}
+		return translate(failure).toResponse();
+	}
+
+	static ApiException translate(Exception failure) {
+		return switch (failure) {
+			case ApiException ex -> ex;
+			case GenerationException ex -> describe(ex, null);
+			case SchemaRefusedException ex -> refused(ex.code(), ex.param(), ex);
+			case SchemaException ex -> refused(ex.kind().code(), "schema", ex);
+			case HttpMessageNotReadableException ex -> UnreadableBody.describe(ex);
+			case MethodArgumentNotValidException ex -> describe(ex);
+			default -> {
+				logger.error("A request failed unexpectedly", failure);
+				yield new ApiException(HttpStatus.INTERNAL_SERVER_ERROR, "internal_error", null,
+						"The server failed. Its log has the cause.");
+			}
+		};
+	}
+
+	private static ApiException refused(String code, String param, Exception refusal) {
+		return new ApiException(HttpStatus.BAD_REQUEST, code, param, String.valueOf(refusal.getMessage()));
+	}
+
+	/**
+	 * @param conversationParam what the route calls its messages
+	 */
+	private static ApiException describe(GenerationException failure, @Nullable String conversationParam) {
+		HttpStatus status = switch (failure.kind()) {
+			case INVALID_MESSAGES, INVALID_LOGIT_BIAS, CONTEXT_LENGTH_EXCEEDED -> HttpStatus.BAD_REQUEST;
+			case MODEL_NOT_FOUND -> HttpStatus.NOT_FOUND;
+			case OUTPUT_INVALID -> HttpStatus.UNPROCESSABLE_CONTENT;
+			case QUEUE_FULL -> HttpStatus.TOO_MANY_REQUESTS;
+			case ENGINE_FAULT -> HttpStatus.INTERNAL_SERVER_ERROR;
+			case MODEL_UNAVAILABLE -> HttpStatus.SERVICE_UNAVAILABLE;
+		};
+		String param = switch (failure.kind()) {
+			case INVALID_MESSAGES, CONTEXT_LENGTH_EXCEEDED -> conversationParam;
+			case INVALID_LOGIT_BIAS -> "logit_bias";
+			case MODEL_NOT_FOUND -> "model";
+			default -> null;
+		};
+		return new ApiException(status, failure.kind().code(), param, String.valueOf(failure.getMessage()),
+				failure.partial());
+	}
+
+	private static ApiException describe(MethodArgumentNotValidException failure) {
+		FieldError first = failure.getFieldErrors()
+			.stream()
+			.min(Comparator.comparing(FieldError::getField))
+			.orElseThrow();
+		return ApiException.invalid(first.getField().replaceAll("(?=[A-Z])", "_").toLowerCase(Locale.ROOT),
+				String.valueOf(first.getDefaultMessage()));
+	}
+
+	private static ApiException describe(ErrorResponse failure, HttpServletRequest request) {
+		if (failure instanceof HttpMediaTypeNotSupportedException) {
+			return describe(failure.getStatusCode(), "Send the body as JSON, with 'Content-Type: application/json'.");
+		}
+		if (failure.getStatusCode() == HttpStatus.NOT_FOUND) {
+			return describe(failure.getStatusCode(), "There is no route for %s %s. The API is under /v1."
+				.formatted(request.getMethod(), ApiException.quote(request.getRequestURI())));
+		}
+		return describe(failure.getStatusCode(), failure.getBody().getDetail());
+	}
+
+	/** An error that has nothing to its name but its status. */
+	static ApiException describe(HttpStatusCode code, @Nullable String message) {
+		HttpStatus status = Objects.requireNonNullElse(HttpStatus.resolve(code.value()),
+				HttpStatus.INTERNAL_SERVER_ERROR);
+		return new ApiException(status, status.name().toLowerCase(Locale.ROOT), null,
+				Objects.requireNonNullElse(message, status.getReasonPhrase() + "."));
+	}
+
+}

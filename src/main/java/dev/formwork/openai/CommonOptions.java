@@ -1,0 +1,79 @@
+package dev.formwork.openai;
+
+import java.util.List;
+import java.util.Map;
+
+import dev.formwork.constraint.OutputSpec.Answer;
+import dev.formwork.generation.Message;
+import dev.formwork.generation.Sampling;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What chat completions and the Responses API have in common. The defaults stand for what
+ * only chat completions can ask.
+ */
+interface CommonOptions {
+
+	@Nullable String model();
+
+	@Nullable Boolean stream();
+
+	@Nullable Double temperature();
+
+	@Nullable Double topP();
+
+	@Nullable Integer topK();
+
+	@Nullable Double minP();
+
+	@Nullable Long seed();
+
+	@Nullable List<ToolDefinition> tools();
+
+	@Nullable JsonNode toolChoice();
+
+	@Nullable Boolean parallelToolCalls();
+
+	@Nullable RequestConstraints constraints();
+
+	@Nullable Boolean enableThinking();
+
+	@Nullable Integer thinkingTokenBudget();
+
+	@Nullable Map<String, @Nullable Object> chatTemplateKwargs();
+
+	@Nullable ReasoningEffort reasoningEffort();
+
+	List<Message> history();
+
+	/** Null for free text. */
+	@Nullable Answer answer();
+
+	/** Null for the server's default. */
+	@Nullable Integer outputBudget();
+
+	/** See {@link Sampling#topLogprobs()}. */
+	int alternatives();
+
+	default @Nullable Integer n() {
+		return null;
+	}
+
+	default @Nullable Integer minTokens() {
+		return null;
+	}
+
+	default @Nullable JsonNode stop() {
+		return null;
+	}
+
+	default Map<Integer, Float> biases() {
+		return Map.of();
+	}
+
+	default Sampling.Penalties penalties() {
+		return Sampling.Penalties.NONE;
+	}
+
+}

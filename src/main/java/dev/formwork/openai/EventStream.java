@@ -1,0 +1,95 @@
+package dev.formwork.openai;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.function.Consumer;
+
+import dev.formwork.generation.Generation;
+import dev.formwork.generation.GenerationEvent;
+import jakarta.servlet.http.HttpServletResponse;
+import tools.jackson.databind.json.JsonMapper;
+
+import org.springframework.http.HttpHeaders;
+
+/** Writes server-sent events. Those that are ready together go out together. */
+final class EventStream {
+
+	private final Exchange exchange;
+
+	private final JsonMapper json;
+
+	private final long keepAliveNanos;
+
+	private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
+
+	private long lastWrite = System.nanoTime();
+
+	EventStream(Exchange exchange, JsonMapper json, StreamProperties properties) {
+		this.exchange = exchange;
+		this.json = json;
+		this.keepAliveNanos = properties.keepAlive().toNanos();
+		HttpServletResponse response = exchange.response();
+		response.setContentType("text/event-stream;charset=UTF-8");
+		response.setHeader(HttpHeaders.CACHE_CONTROL, "no-cache");
+		// Stops nginx from buffering the stream.
+		response.setHeader("X-Accel-Buffering", "no");
+	}
+
+	void send(Object data) {
+		append("data: ");
+		this.pending.writeBytes(this.json.writeValueAsBytes(data));
+		append("\n\n");
+	}
+
+	void send(String event, Object data) {
+		append("event: " + event + "\n");
+		send(data);
+	}
+
+	void sendDone() {
+		append("data: [DONE]\n\n");
+	}
+
+	/**
+	 * Streams a generation to its end. The status has gone out by the time anything can
+	 * fail, so a failure is the stream's last event.
+	 */
+	void relay(Generation generation, Consumer<GenerationEvent> events, Runnable onSuccess,
+			Consumer<ApiException> onFailure) {
+		try {
+			this.exchange.follow(generation, events, this::flush);
+			onSuccess.run();
+		}
+		catch (Exchange.ClientGoneException ex) {
+			throw ex;
+		}
+		catch (RuntimeException ex) {
+			onFailure.accept(ApiErrors.translate(ex));
+		}
+		flush();
+	}
+
+	private void flush() {
+		if (this.pending.size() == 0) {
+			if (System.nanoTime() - this.lastWrite < this.keepAliveNanos) {
+				return;
+			}
+			append(": keep-alive\n\n");
+		}
+		try {
+			this.pending.writeTo(this.exchange.response().getOutputStream());
+			this.exchange.response().flushBuffer();
+		}
+		catch (IOException ex) {
+			throw new Exchange.ClientGoneException();
+		}
+		this.pending.reset();
+		this.lastWrite = System.nanoTime();
+	}
+
+	private void append(String text) {
+		this.pending.writeBytes(text.getBytes(StandardCharsets.UTF_8));
+	}
+
+}

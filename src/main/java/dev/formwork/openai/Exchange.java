@@ -1,0 +1,133 @@
+package dev.formwork.openai;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+import dev.formwork.generation.Generation;
+import dev.formwork.generation.GenerationEvent;
+import dev.formwork.generation.GenerationRequest;
+import dev.formwork.generation.GenerationService;
+import dev.formwork.generation.WaitingRoom;
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.ReadListener;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One POST and its connection, which it watches while a reply is generated.
+ * <p>
+ * Tomcat learns of a closed connection when it writes, but a blocking reply has nothing
+ * to write until the end, and clients that time out try again. So once the body is read,
+ * the request is made asynchronous with a read listener, in which mode
+ * {@code available()} looks at the socket, and counts its end as input.
+ */
+final class Exchange implements AutoCloseable {
+
+	static final String ATTRIBUTE = "dev.formwork.openai.Exchange";
+
+	private static final Duration WATCH_INTERVAL = Duration.ofMillis(100);
+
+	private final HttpServletRequest request;
+
+	private final HttpServletResponse response;
+
+	private final WaitingRoom.Ticket ticket;
+
+	private @Nullable AsyncContext watch;
+
+	Exchange(HttpServletRequest request, HttpServletResponse response, WaitingRoom.Ticket ticket) {
+		this.request = request;
+		this.response = response;
+		this.ticket = ticket;
+	}
+
+	/** An id for the reply that is the request's own but for its prefix. */
+	String replyId(String prefix) {
+		return prefix + requestId().substring(RequestIdFilter.PREFIX.length());
+	}
+
+	private String requestId() {
+		return Objects.requireNonNull(this.response.getHeader(RequestIdFilter.HEADER));
+	}
+
+	HttpServletResponse response() {
+		return this.response;
+	}
+
+	Generation start(GenerationService service, GenerationRequest request) {
+		return service.start(requestId(), request, this.ticket);
+	}
+
+	/**
+	 * Waits for a generation to finish.
+	 * @throws ClientGoneException if the client does not
+	 */
+	void await(Generation generation) {
+		follow(generation, (_) -> {
+		}, () -> {
+		});
+	}
+
+	/**
+	 * As {@link #await}, passing on the events.
+	 * @param pause runs whenever there are no more for now
+	 */
+	void follow(Generation generation, Consumer<GenerationEvent> events, Runnable pause) {
+		try {
+			this.watch = this.request.startAsync();
+			this.watch.setTimeout(0);
+			this.request.getInputStream().setReadListener(new IdleListener());
+			long lastLook = System.nanoTime();
+			while (!generation.isFinished()) {
+				pause.run();
+				generation.poll(WATCH_INTERVAL, events);
+				if (System.nanoTime() - lastLook >= WATCH_INTERVAL.toNanos()) {
+					lastLook = System.nanoTime();
+					if (this.request.getInputStream().available() > 0) {
+						throw new ClientGoneException();
+					}
+				}
+			}
+		}
+		catch (IOException ex) {
+			throw new ClientGoneException();
+		}
+	}
+
+	@Override
+	public void close() {
+		// After a failed write the container ends the request itself.
+		if (this.watch != null && this.request.isAsyncStarted()) {
+			this.watch.complete();
+		}
+	}
+
+	/** Unwinds a request that nobody is waiting for. */
+	static final class ClientGoneException extends RuntimeException {
+
+		ClientGoneException() {
+			super("The client has closed the connection", null, false, false);
+		}
+
+	}
+
+	private static final class IdleListener implements ReadListener {
+
+		@Override
+		public void onDataAvailable() {
+		}
+
+		@Override
+		public void onAllDataRead() {
+		}
+
+		@Override
+		public void onError(Throwable failure) {
+		}
+
+	}
+
+}

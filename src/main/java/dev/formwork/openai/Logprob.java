@@ -1,0 +1,33 @@
+package dev.formwork.openai;
+
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.stream.IntStream;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.formwork.generation.TokenLogprob;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A token's log probability.
+ *
+ * @param token its text, which cannot show part of a character as {@code bytes} can
+ * @param topLogprobs absent in an alternative
+ */
+record Logprob(String token, double logprob, List<Integer> bytes,
+		@JsonInclude(JsonInclude.Include.NON_NULL) @JsonProperty("top_logprobs") @Nullable List<Logprob> topLogprobs) {
+
+	static List<Logprob> of(List<TokenLogprob> tokens) {
+		return tokens.stream()
+			.map((token) -> of(token, token.alternatives().stream().map((other) -> of(other, null)).toList()))
+			.toList();
+	}
+
+	private static Logprob of(TokenLogprob token, @Nullable List<Logprob> alternatives) {
+		byte[] bytes = token.bytes();
+		return new Logprob(new String(bytes, StandardCharsets.UTF_8), token.logprob(),
+				IntStream.range(0, bytes.length).mapToObj((i) -> bytes[i] & 0xFF).toList(), alternatives);
+	}
+
+}

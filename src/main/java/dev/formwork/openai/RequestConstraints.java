@@ -1,0 +1,47 @@
+package dev.formwork.openai;
+
+import com.fasterxml.jackson.annotation.JsonAnySetter;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.formwork.constraint.ConstraintProperties;
+import dev.formwork.constraint.Constraints;
+import dev.formwork.constraint.OnBudget;
+import dev.formwork.grammar.GrammarOptions;
+import dev.formwork.grammar.GrammarOptions.AdditionalProperties;
+import dev.formwork.grammar.GrammarOptions.PropertyOrder;
+import dev.formwork.grammar.GrammarOptions.Whitespace;
+import io.swagger.v3.oas.annotations.media.Schema;
+import org.jspecify.annotations.Nullable;
+
+import static java.util.Objects.requireNonNullElse;
+
+/** A request's {@code constraints}. A member that is left out has the server's default. */
+record RequestConstraints(
+		@Schema(implementation = String.class,
+				allowableValues = { "flexible", "spaced", "compact" }) @Nullable Whitespace whitespace,
+		@Schema(implementation = String.class,
+				allowableValues = { "schema", "any" }) @JsonProperty("property_order") @Nullable PropertyOrder propertyOrder,
+		@Schema(implementation = String.class, allowableValues = { "closed",
+				"schema" }) @JsonProperty("additional_properties") @Nullable AdditionalProperties additionalProperties,
+		@Schema(implementation = String.class,
+				allowableValues = { "close", "fill", "cut" }) @JsonProperty("on_budget") @Nullable OnBudget onBudget,
+		@JsonProperty("describe_schema") @Nullable Boolean describeSchema) {
+
+	static Constraints resolve(@Nullable RequestConstraints sent, ConstraintProperties defaults) {
+		RequestConstraints asked = requireNonNullElse(sent, new RequestConstraints(null, null, null, null, null));
+		GrammarOptions grammar = new GrammarOptions(requireNonNullElse(asked.whitespace, defaults.whitespace()),
+				defaults.maxWhitespace(), requireNonNullElse(asked.propertyOrder, defaults.propertyOrder()),
+				requireNonNullElse(asked.additionalProperties, defaults.additionalProperties()));
+		return new Constraints(grammar, requireNonNullElse(asked.onBudget, defaults.onBudget()),
+				requireNonNullElse(asked.describeSchema, defaults.describeSchema()));
+	}
+
+	/** Elsewhere unknown members are ignored, but a misspelt constraint must not be. */
+	@JsonAnySetter
+	void refuse(String member, @Nullable Object value) {
+		if (value != null) {
+			throw ApiException.invalid("constraints", "has no member " + ApiException.quote(member)
+					+ ", only whitespace, property_order, additional_properties, on_budget and describe_schema");
+		}
+	}
+
+}

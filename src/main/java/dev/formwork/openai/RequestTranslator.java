@@ -1,0 +1,112 @@
+package dev.formwork.openai;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+
+import dev.formwork.constraint.ConstraintProperties;
+import dev.formwork.constraint.OutputSpec;
+import dev.formwork.generation.GenerationRequest;
+import dev.formwork.generation.LimitProperties;
+import dev.formwork.generation.Sampling;
+
+import org.springframework.stereotype.Component;
+
+import static java.util.Objects.requireNonNullElse;
+
+/** Turns either route's request into a {@link GenerationRequest}, defaults applied. */
+@Component
+class RequestTranslator {
+
+	/** Each is looked for at every token, so there must not be a great many. */
+	private static final int MAX_STOP_STRINGS = 64;
+
+	private static final int LONGEST_STOP_STRING = 1024;
+
+	/** The server's own template variables, which the grammar has to agree with. */
+	private static final Set<String> RESERVED_VARIABLES = Set.of("messages", "tools", "add_generation_prompt");
+
+	private final ConstraintProperties constraints;
+
+	private final SamplingProperties sampling;
+
+	private final LimitProperties limits;
+
+	RequestTranslator(ConstraintProperties constraints, SamplingProperties sampling, LimitProperties limits) {
+		this.constraints = constraints;
+		this.sampling = sampling;
+		this.limits = limits;
+	}
+
+	GenerationRequest translate(CommonOptions request) {
+		int choices = requireNonNullElse(request.n(), 1);
+		if (choices > this.limits.choices()) {
+			throw ApiException.invalid("n", "must be at most " + this.limits.choices() + " (formwork.limits.choices)");
+		}
+		Map<String, Object> variables = templateVariables(request);
+		ToolSelection tools = ToolSelection.of(request, this.limits.tools());
+		OutputSpec output = new OutputSpec(request.answer(), tools.tools(), tools.use(), thinking(request, variables),
+				RequestConstraints.resolve(request.constraints(), this.constraints));
+		return new GenerationRequest(request.model(), request.history(), variables, output, sampling(request),
+				choices, request.outputBudget(), stop(request), Boolean.TRUE.equals(request.stream()));
+	}
+
+	private Sampling sampling(CommonOptions request) {
+		// llama.cpp and vLLM spell "no top-k" as -1.
+		int topK = Math.max(0, requireNonNullElse(request.topK(), this.sampling.topK()));
+		return new Sampling(requireNonNullElse(request.temperature(), this.sampling.temperature()),
+				requireNonNullElse(request.topP(), this.sampling.topP()), topK,
+				requireNonNullElse(request.minP(), this.sampling.minP()),
+				(request.seed() != null && request.seed() != -1) ? request.seed()
+						: ThreadLocalRandom.current().nextLong(),
+				request.penalties(), request.biases(), requireNonNullElse(request.minTokens(), 0),
+				request.alternatives());
+	}
+
+	private static List<String> stop(CommonOptions request) {
+		List<String> stop = Wire.strings(request.stop(), "stop");
+		if (stop.size() > MAX_STOP_STRINGS || stop.stream().anyMatch((text) -> text.length() > LONGEST_STOP_STRING)) {
+			throw ApiException.invalid("stop",
+					"may have up to %d strings of up to %d characters".formatted(MAX_STOP_STRINGS, LONGEST_STOP_STRING));
+		}
+		return stop;
+	}
+
+	private static Map<String, Object> templateVariables(CommonOptions request) {
+		Map<String, Object> variables = new LinkedHashMap<>();
+		if (request.chatTemplateKwargs() != null) {
+			request.chatTemplateKwargs().forEach((name, value) -> {
+				if (RESERVED_VARIABLES.contains(name)) {
+					throw ApiException.invalid("chat_template_kwargs." + name, "is set by the server");
+				}
+				if (value != null) {
+					variables.put(name, value);
+				}
+			});
+		}
+		return variables;
+	}
+
+	private static OutputSpec.Thinking thinking(CommonOptions request, Map<String, Object> variables) {
+		Boolean enabled = request.enableThinking();
+		Object variable = variables.get("enable_thinking");
+		if (variable != null && !(variable instanceof Boolean)) {
+			throw ApiException.invalid("chat_template_kwargs.enable_thinking", "must be true or false");
+		}
+		if (enabled == null) {
+			enabled = (Boolean) variable;
+		}
+		ReasoningEffort effort = request.reasoningEffort();
+		if (enabled == null && effort != null) {
+			enabled = effort != ReasoningEffort.NONE;
+		}
+		Integer budget = request.thinkingTokenBudget();
+		if (budget == null || budget < 0) {
+			budget = (effort != null && effort != ReasoningEffort.NONE) ? effort.budget : Integer.MAX_VALUE;
+		}
+		return new OutputSpec.Thinking(enabled, budget);
+	}
+
+}

@@ -1,0 +1,46 @@
+package dev.formwork.openai;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+import jakarta.validation.Constraint;
+import jakarta.validation.ConstraintValidator;
+import jakarta.validation.ConstraintValidatorContext;
+import jakarta.validation.Payload;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** The member has a shape that can be a schema. What is inside is checked later. */
+@Target(ElementType.FIELD)
+@Retention(RetentionPolicy.RUNTIME)
+@Constraint(validatedBy = SchemaValue.Validator.class)
+@interface SchemaValue {
+
+	boolean required() default false;
+
+	String message() default "must be a JSON object, a boolean, or a string that holds one";
+
+	Class<?>[] groups() default {};
+
+	Class<? extends Payload>[] payload() default {};
+
+	final class Validator implements ConstraintValidator<SchemaValue, JsonNode> {
+
+		private boolean required;
+
+		@Override
+		public void initialize(SchemaValue annotation) {
+			this.required = annotation.required();
+		}
+
+		@Override
+		public boolean isValid(@Nullable JsonNode value, ConstraintValidatorContext context) {
+			JsonNode schema = Wire.present(value);
+			return (schema == null) ? !this.required : schema.isObject() || schema.isBoolean() || schema.isString();
+		}
+
+	}
+
+}

@@ -1,0 +1,177 @@
+package dev.formwork.testing;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+import dev.formwork.FormworkApplication;
+import dev.formwork.model.ModelSource;
+import dev.formwork.model.hub.TestModels;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
+
+import org.springframework.boot.SpringApplication;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.util.function.SingletonSupplier;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The whole application on a port of its own, and a client for it. */
+public final class TestServer implements AutoCloseable {
+
+	/** It offers to upgrade to HTTP/2, which has hung other servers. */
+	private static final HttpClient CLIENT = HttpClient.newHttpClient();
+
+	private static final Supplier<TestServer> SCRIPTED = SingletonSupplier
+		.of(() -> start(new ScriptedModels(), "formwork.streams.keep-alive=150ms"));
+
+	private static final Supplier<TestServer> REAL = SingletonSupplier.of(() -> startReal());
+
+	private final ConfigurableApplicationContext context;
+
+	private final int port;
+
+	private TestServer(ConfigurableApplicationContext context) {
+		this.context = context;
+		this.port = context.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
+	}
+
+	/** A server of {@link ScriptedModels} that all tests share. */
+	public static TestServer scripted() {
+		return SCRIPTED.get();
+	}
+
+	/** A server of the smallest real model that all tests share. */
+	public static TestServer real() {
+		return REAL.get();
+	}
+
+	public static TestServer startReal(String... properties) {
+		return start(null, Stream.concat(Stream.of("formwork.models=" + TestModels.SMALLEST, "formwork.backend=jvm"),
+				Stream.of(properties))
+			.toArray(String[]::new));
+	}
+
+	/**
+	 * @param models null for real ones
+	 */
+	public static TestServer start(ScriptedModels models, String... properties) {
+		return new TestServer(application(models).run(arguments(properties)));
+	}
+
+	public static SpringApplication application(ScriptedModels models) {
+		SpringApplication application = new SpringApplication(FormworkApplication.class);
+		if (models != null) {
+			application.addInitializers((GenericApplicationContext context) -> context.registerBean("scriptedModels",
+					ModelSource.class, () -> models, (definition) -> definition.setPrimary(true)));
+		}
+		return application;
+	}
+
+	public static String[] arguments(String... properties) {
+		return Stream
+			.concat(Stream.of("server.port=0", "server.shutdown=immediate", "logging.level.root=warn"),
+					Stream.of(properties))
+			.map("--"::concat)
+			.toArray(String[]::new);
+	}
+
+	/** For a context whose web server is up, ready or not. */
+	public static TestServer of(ConfigurableApplicationContext context) {
+		return new TestServer(context);
+	}
+
+	public <T> T bean(Class<T> type) {
+		return this.context.getBean(type);
+	}
+
+	public ScriptedNetwork network(String model) {
+		return ((ScriptedModels) bean(ModelSource.class)).network(model);
+	}
+
+	public String url(String path) {
+		return "http://127.0.0.1:" + this.port + path;
+	}
+
+	public Reply send(Request request) {
+		return sendAsync(request).join();
+	}
+
+	public CompletableFuture<Reply> sendAsync(Request request) {
+		return sendAsync(post(request.path(), HttpRequest.BodyPublishers.ofString(request.body().toString())));
+	}
+
+	public Reply post(String path, String body) {
+		return send(post(path, HttpRequest.BodyPublishers.ofString(body)));
+	}
+
+	public HttpRequest.Builder post(String path, HttpRequest.BodyPublisher body) {
+		return HttpRequest.newBuilder(URI.create(url(path))).header("Content-Type", "application/json").POST(body);
+	}
+
+	public Reply get(String path) {
+		return send(HttpRequest.newBuilder(URI.create(url(path))));
+	}
+
+	public Reply send(HttpRequest.Builder request) {
+		return sendAsync(request).join();
+	}
+
+	private CompletableFuture<Reply> sendAsync(HttpRequest.Builder request) {
+		return CLIENT.sendAsync(request.timeout(Duration.ofMinutes(2)).build(), HttpResponse.BodyHandlers.ofString())
+			.thenApply(TestServer::read);
+	}
+
+	/** Sends a request and reads nothing. */
+	public Socket open(Request request) {
+		byte[] body = request.body().toString().getBytes(StandardCharsets.UTF_8);
+		try {
+			Socket socket = new Socket(InetAddress.getLoopbackAddress(), this.port);
+			String head = "POST " + request.path() + " HTTP/1.1\r\nHost: 127.0.0.1\r\n"
+					+ "Content-Type: application/json\r\nContent-Length: " + body.length + "\r\n\r\n";
+			socket.getOutputStream().write(head.getBytes(StandardCharsets.UTF_8));
+			socket.getOutputStream().write(body);
+			return socket;
+		}
+		catch (IOException ex) {
+			throw new UncheckedIOException(ex);
+		}
+	}
+
+	private static Reply read(HttpResponse<String> response) {
+		String type = response.headers().firstValue("Content-Type").orElse("");
+		String text = response.body();
+		JsonNode json = type.contains("json") ? Request.json(text) : MissingNode.getInstance();
+		OpenAiSpecification.check(json);
+		List<JsonNode> events = List.of();
+		if (type.startsWith("text/event-stream")) {
+			events = text.lines()
+				.filter((line) -> line.startsWith("data: {"))
+				.map((line) -> Request.json(line.substring("data: ".length())))
+				.toList();
+			events.forEach(OpenAiSpecification::check);
+			boolean chat = !events.getFirst().has("sequence_number");
+			assertThat(text.endsWith("data: [DONE]\n\n")).as(text).isEqualTo(chat);
+			json = chat ? ChatStreams.join(events) : events.getLast().path("response");
+		}
+		return new Reply(response.statusCode(), response.headers(), text, json, events);
+	}
+
+	@Override
+	public void close() {
+		this.context.close();
+	}
+
+}
