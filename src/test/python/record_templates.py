@@ -24,7 +24,7 @@ def apply(conversation: dict[str, Any], **options: Any) -> Any:
     messages = variables.pop("messages", [{"role": "user", "content": ""}])
     try:
         return TOKENIZER.apply_chat_template(messages, add_generation_prompt=True, **options, **variables)
-    except Exception:  # noqa: BLE001 - a template can raise anything that Python can
+    except Exception:  # A template can raise anything that Python can
         return None
 
 

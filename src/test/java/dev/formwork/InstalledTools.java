@@ -12,13 +12,13 @@ public final class InstalledTools {
 	private InstalledTools() {
 	}
 
+	/** Without the file the calling test is skipped, except in CI, where it fails. */
 	public static Path require(String name) {
 		Path path = Path.of(".tools", name).toAbsolutePath();
-		return Files.exists(path) ? path : missing(path + " is missing; .ci/run installs it");
-	}
-
-	/** Skips the test, except in CI, where nothing may be missing. */
-	public static <T> T missing(String reason) {
+		if (Files.exists(path)) {
+			return path;
+		}
+		String reason = path + " is missing; .ci/run installs it";
 		return "true".equals(System.getenv("CI")) ? fail(reason) : abort(reason);
 	}
 

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /**
@@ -59,8 +60,9 @@ public final class Launcher {
 	private static void endWithParent() {
 		Optional.ofNullable(Long.getLong(PARENT_PROPERTY))
 			.flatMap(ProcessHandle::of)
-			.map(ProcessHandle::onExit)
-			.ifPresent((exit) -> exit.whenComplete((parent, failure) -> System.exit(1)));
+			.ifPresent((parent) -> {
+				CompletableFuture<?> unused = parent.onExit().thenRun(() -> System.exit(1));
+			});
 	}
 
 	/**

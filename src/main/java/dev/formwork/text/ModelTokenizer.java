@@ -90,7 +90,8 @@ public final class ModelTokenizer implements Tokenizer {
 		IntStream.Builder tokens = IntStream.builder();
 		int[] room = { limit };
 		split(withoutLoneSurrogates(prompt), markup, true, tokens, (piece, offset) -> {
-			int[] encoded = this.pieces.encode(piece, (offset == 0) ? Place.PROMPT_START : Place.AFTER_ADDED_TOKEN, room[0]);
+			int[] encoded = this.pieces.encode(piece, (offset == 0) ? Place.PROMPT_START : Place.AFTER_ADDED_TOKEN,
+					room[0]);
 			room[0] -= encoded.length;
 			for (int token : encoded) {
 				// Merges can build a control token that is also in the base vocabulary.

@@ -19,7 +19,8 @@ final class PieceEncoder {
 	private final Map<Place, NativeTokenizer> byPlace = new EnumMap<>(Place.class);
 
 	PieceEncoder(Pipeline pipeline, Function<Pipeline, NativeTokenizer> factory) {
-		// Most tokenizers treat text alike in every place, and one instance serves them all.
+		// Most tokenizers treat text alike in every place, and one instance serves them
+		// all.
 		Map<Pipeline, NativeTokenizer> instances = new HashMap<>();
 		Stream.of(Place.values())
 			.forEach((place) -> this.byPlace.put(place, instances.computeIfAbsent(pipeline.at(place), factory)));
@@ -31,7 +32,8 @@ final class PieceEncoder {
 		for (int start = 0, end, count = 0; start < piece.length() && count <= limit; start = end) {
 			end = chunkEnd(piece, start);
 			Place chunkPlace = (start == 0 || place == Place.OUTPUT) ? place : Place.MID_PIECE;
-			for (long token : Objects.requireNonNull(this.byPlace.get(chunkPlace)).encode(piece.substring(start, end))) {
+			for (long token : Objects.requireNonNull(this.byPlace.get(chunkPlace))
+				.encode(piece.substring(start, end))) {
 				tokens.add((int) token);
 				count++;
 			}
@@ -40,8 +42,8 @@ final class PieceEncoder {
 	}
 
 	/**
-	 * No token runs on from a letter into a following space, so a cut there changes nothing.
-	 * Where half a chunk has no such place, a cut may make two tokens of one.
+	 * No token runs on from a letter into a following space, so a cut there changes
+	 * nothing. Where half a chunk has no such place, a cut may make two tokens of one.
 	 */
 	private static int chunkEnd(String piece, int start) {
 		if (piece.length() - start <= MAX_CHUNK) {

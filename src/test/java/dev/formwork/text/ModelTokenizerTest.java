@@ -109,7 +109,8 @@ class ModelTokenizerTest {
 	@Test
 	void aPromptFarPastTheLimitIsNotTokenizedToItsEnd() throws IOException {
 		ModelTokenizer tokenizer = TokenizerFiles.load(TinyTokenizers.byteLevel(this.folder));
-		assertThat(tokenizer.encodePrompt(" hi".repeat(1_000_000), new BitSet(), 50_000)).hasSizeBetween(50_001, 100_000);
+		assertThat(tokenizer.encodePrompt(" hi".repeat(1_000_000), new BitSet(), 50_000)).hasSizeBetween(50_001,
+				100_000);
 		assertThat(tokenizer.encodePrompt(" hi".repeat(50_000), new BitSet(), 50_000)).hasSize(50_000);
 	}
 

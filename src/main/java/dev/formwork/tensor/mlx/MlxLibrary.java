@@ -39,8 +39,8 @@ final class MlxLibrary {
 				.orElseThrow(
 						() -> new MlxException("it has no " + function.symbol() + "; mlx-c 0.6 or later is needed"));
 			MethodHandle handle = Linker.nativeLinker().downcallHandle(address, function.descriptor());
-			this.functions.put(function, handle.asType(handle.type().generic())
-				.asSpreader(Object[].class, handle.type().parameterCount()));
+			this.functions.put(function,
+					handle.asType(handle.type().generic()).asSpreader(Object[].class, handle.type().parameterCount()));
 		}
 		// This comes before any other call: the default handler ends the process.
 		invoke(MlxFunction.SET_ERROR_HANDLER, errorHandler(), MemorySegment.NULL, MemorySegment.NULL);

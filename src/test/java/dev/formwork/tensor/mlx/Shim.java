@@ -22,8 +22,8 @@ public record Shim(Path file) {
 	}
 
 	static Shim copyTo(Path folder, AttentionShape shape) throws IOException {
-		return new Shim(Files.copy(InstalledTools.require("mlx/shim-%s.so".formatted(shape)),
-				folder.resolve("libmlxc.so")));
+		return new Shim(
+				Files.copy(InstalledTools.require("mlx/shim-%s.so".formatted(shape)), folder.resolve("libmlxc.so")));
 	}
 
 	/** Makes a function report an error. */
