@@ -118,28 +118,55 @@ final class PanelMatrix implements Matrix {
 	private void pack(Weights weights, int stream) {
 		int panels = this.encoding.panelsPerStream();
 		int firstRow = stream * panels * PANEL_ROWS;
+		int endRow = Math.min(this.rows, firstRow + panels * PANEL_ROWS);
 		ALL.asSlice(streamOf(firstRow), streamBytes()).fill((byte) 0);
 		ALL.asSlice(scaleOf(firstRow, 0), panels * scaleBytesPerPanel()).fill((byte) 0);
-		for (int row = firstRow; row < Math.min(this.rows, firstRow + panels * PANEL_ROWS); row++) {
-			switch (weights) {
-				case Weights.Dense dense -> copyReals(dense.data(), row, this.columns,
-						streamOf(row) + this.encoding.offsetOfReal(row % PANEL_ROWS), this.encoding.columnBytes());
-				case Weights.Affine affine -> packCodes(affine, row);
+		switch (weights) {
+			case Weights.Dense dense -> {
+				for (int row = firstRow; row < endRow; row++) {
+					copyReals(dense.data(), row, this.columns,
+							streamOf(row) + this.encoding.offsetOfReal(row % PANEL_ROWS), this.encoding.columnBytes());
+				}
+			}
+			case Weights.Affine affine -> {
+				for (int lane = 0; lane < LANES; lane++) {
+					packLane(affine, firstRow + lane, endRow);
+				}
 			}
 		}
 	}
 
-	private void packCodes(Weights.Affine weights, int row) {
-		long stream = streamOf(row);
-		int shift = codeShift(row);
-		for (int column = 0; column < this.columns; column++) {
-			long word = wordOf(stream, row, column);
-			ALL.set(JAVA_INT_UNALIGNED, word, ALL.get(JAVA_INT_UNALIGNED, word) | (weights.code(row, column) << shift));
-		}
+	/** Packs the rows of a stream that share a lane with this one. */
+	private void packLane(Weights.Affine weights, int firstRow, int endRow) {
+		int[] words = new int[this.columns];
 		int groups = this.columns / this.groupSize;
 		int realsBytes = this.encoding.realsBytes();
-		copyReals(weights.scales(), row, groups, scaleOf(row, 0), 2L * realsBytes);
-		copyReals(weights.biases(), row, groups, scaleOf(row, 0) + realsBytes, 2L * realsBytes);
+		for (int row = firstRow; row < endRow; row += LANES) {
+			mergeCodes(weights, row, codeShift(row), words);
+			copyReals(weights.scales(), row, groups, scaleOf(row, 0), 2L * realsBytes);
+			copyReals(weights.biases(), row, groups, scaleOf(row, 0) + realsBytes, 2L * realsBytes);
+		}
+		long first = wordOf(streamOf(firstRow), firstRow, 0);
+		for (int column = 0; column < words.length; column++) {
+			ALL.set(JAVA_INT_UNALIGNED, first + (long) column * VECTOR_BYTES, words[column]);
+		}
+	}
+
+	/** Shifts each of a row's codes into its column's word. */
+	private static void mergeCodes(Weights.Affine weights, int row, int shift, int[] words) {
+		int bits = weights.bits();
+		long rowBytes = (long) words.length * bits / Byte.SIZE;
+		int[] packed = weights.codes().asSlice(row * rowBytes, rowBytes).toArray(JAVA_INT_UNALIGNED);
+		long unread = 0;
+		int unreadBits = 0;
+		int column = 0;
+		for (int word : packed) {
+			unread |= Integer.toUnsignedLong(word) << unreadBits;
+			for (unreadBits += Integer.SIZE; unreadBits >= bits; unreadBits -= bits) {
+				words[column++] |= ((int) unread & ((1 << bits) - 1)) << shift;
+				unread >>>= bits;
+			}
+		}
 	}
 
 	/** Scatters one row of a source that has {@code count} numbers in each. */
