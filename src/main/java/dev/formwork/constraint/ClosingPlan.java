@@ -33,7 +33,7 @@ record ClosingPlan(List<Step> steps) {
 		}
 		Ending ending = document.matcher().ending();
 		Builder builder = new Builder(document, ending.bytes());
-		for (Placeholder placeholder : placeholders(document, ending)) {
+		for (Placeholder placeholder : ending.placeholders()) {
 			builder.add(placeholder.start(), null);
 			builder.add(placeholder.end(), placeholder);
 		}
@@ -45,17 +45,6 @@ record ClosingPlan(List<Step> steps) {
 	static int room(Document document, int budget) {
 		ClosingPlan plan = of(document, budget);
 		return (plan != null) ? plan.steps.size() + plan.reserve() : budget;
-	}
-
-	/** The ending's placeholders, and the open string if it would be closed empty. */
-	static List<Placeholder> placeholders(Document document, Ending ending) {
-		byte[] bytes = ending.bytes();
-		List<Placeholder> placeholders = new ArrayList<>(ending.placeholders());
-		if (document.stringLength() == 0 && bytes[0] == '"' && (bytes.length == 1 || bytes[1] != ':')
-				&& (placeholders.isEmpty() || placeholders.getFirst().start() > 0)) {
-			placeholders.addFirst(new Placeholder(document.matcher().pointer(), 0, 1, true));
-		}
-		return placeholders;
 	}
 
 	/** The tokens that the model may want for its values, beyond the placeholders'. */

@@ -10,11 +10,11 @@ public interface DecodingListener {
 
 	void onFallback(FallbackEvent event);
 
-	/**
-	 * The last call.
-	 * @param pieces what was held back to the end
-	 */
-	void onEnd(Outcome outcome, List<Piece> pieces);
+	/** What earlier tokens wrote, and was held back, turns out to be these pieces. */
+	void onRelease(List<Piece> pieces);
+
+	/** The last call. */
+	void onEnd(Outcome outcome);
 
 	/** Who chose a token. */
 	enum Origin {

@@ -112,6 +112,16 @@ final class Document implements Phase {
 		return this.stringLength;
 	}
 
+	/** Whether the open string is a key. This costs as much as an ending. */
+	boolean isInKey() {
+		byte[] ending = this.matcher.ending().bytes();
+		int quote = this.escaped ? 1 : 0;
+		while (quote < ending.length && ending[quote] != '"') {
+			quote += (ending[quote] == '\\') ? 2 : 1;
+		}
+		return quote + 1 < ending.length && ending[quote + 1] == ':';
+	}
+
 	/** Whether the symbol would lengthen a number that could also end here. */
 	boolean continuesNumber(byte symbol) {
 		return this.stringLength < 0 && this.afterDigit

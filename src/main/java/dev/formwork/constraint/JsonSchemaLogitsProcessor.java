@@ -47,6 +47,9 @@ public final class JsonSchemaLogitsProcessor {
 
 	private Phase phase;
 
+	/** The copy that read the latest token, which may have handed over to another phase. */
+	private Phase trial = Phase.FINISHED;
+
 	private int limit;
 
 	private int reasoningLimit;
@@ -155,7 +158,6 @@ public final class JsonSchemaLogitsProcessor {
 				fault.addSuppressed(again);
 			}
 		}
-		this.output.discard();
 		end(Outcome.FAILED);
 	}
 
@@ -165,7 +167,6 @@ public final class JsonSchemaLogitsProcessor {
 		if (!(this.phase instanceof Document document)) {
 			if (after instanceof Document next && this.calls > 0 && !hasRoomFor(next)) {
 				// Better the calls so far than one more that cannot be finished.
-				this.output.discard();
 				runOut();
 			}
 			else if (after != null) {
@@ -202,7 +203,8 @@ public final class JsonSchemaLogitsProcessor {
 
 	private @Nullable Phase tryToken(int token) {
 		this.output.discard();
-		return this.phase.copy().read(this.lexicon.symbols(token), this.output);
+		this.trial = this.phase.copy();
+		return this.trial.read(this.lexicon.symbols(token), this.output);
 	}
 
 	private void impose(int token) {
@@ -222,10 +224,11 @@ public final class JsonSchemaLogitsProcessor {
 			this.calls += (piece.channel() == Channel.CALL) ? 1 : 0;
 		}
 		this.listener.onToken(token, origin, pieces);
-		if (after instanceof Document document) {
+		if (this.trial instanceof Document document) {
 			reportCap(document.matcher());
 		}
-		else if (after instanceof Phase.Finished || this.calls >= this.maxCalls || this.overruledAt != null) {
+		if (!(after instanceof Document)
+				&& (after instanceof Phase.Finished || this.calls >= this.maxCalls || this.overruledAt != null)) {
 			end((this.overruledAt != null) ? Outcome.CLOSED_EARLY : Outcome.COMPLETE);
 		}
 		if (!this.finished && this.used >= this.limit) {
@@ -266,25 +269,18 @@ public final class JsonSchemaLogitsProcessor {
 		if (this.spec.answer() != null && this.phase instanceof Prose reasoning) {
 			endReasoning(reasoning);
 		}
-		// What a fork has held back goes out with the first token of the ending.
-		if (!(this.phase.settle(Output.NOWHERE) instanceof Document document)
-				|| document.matcher().endingLength() > LONGEST_ENDING_AT_ONCE) {
+		settle();
+		if (!(this.phase instanceof Document document) || document.matcher().endingLength() > LONGEST_ENDING_AT_ONCE) {
 			return false;
 		}
-		List<Placeholder> placeholders = ClosingPlan.placeholders(document, document.matcher().ending());
+		List<Placeholder> placeholders = document.matcher().ending().placeholders();
 		if (document.channel() == Channel.ARGUMENTS && !placeholders.isEmpty()) {
 			return false;
 		}
 		overrule();
 		placeholders.forEach((placeholder) -> reportFilled(placeholder.pointer()));
-		this.output.discard();
-		this.phase = this.phase.settle(this.output);
 		for (int token : WindDown.endingTokens(document)) {
-			Phase after = this.phase.copy().read(this.lexicon.symbols(token), this.output);
-			if (after == null) {
-				throw new IllegalStateException("The matcher refused its own ending");
-			}
-			commit(token, Origin.CLOSING, after);
+			impose(token);
 		}
 		if (!this.finished) {
 			end(Outcome.CLOSED_EARLY);
@@ -294,11 +290,16 @@ public final class JsonSchemaLogitsProcessor {
 
 	/** Ends the sequence where it stands. */
 	private void runOut() {
-		this.output.discard();
-		this.phase = this.phase.settle(this.output);
+		settle();
 		boolean whole = (this.phase instanceof Document document)
 				? document.matcher().canEnd() && this.spec.constraints().onBudget() != OnBudget.CUT : !owesDocument();
 		end(whole ? Outcome.CLOSED_EARLY : Outcome.TRUNCATED);
+	}
+
+	private void settle() {
+		this.output.discard();
+		this.phase = this.phase.settle(this.output);
+		this.listener.onRelease(this.output.take());
 	}
 
 	private void end(Outcome outcome) {
@@ -310,7 +311,7 @@ public final class JsonSchemaLogitsProcessor {
 					"The output was wound down: " + this.pressure);
 		}
 		this.finished = true;
-		this.listener.onEnd(outcome, this.output.take());
+		this.listener.onEnd(outcome);
 	}
 
 	private void overrule() {

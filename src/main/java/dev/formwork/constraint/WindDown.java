@@ -88,7 +88,7 @@ final class WindDown {
 	}
 
 	private static boolean isWithinShare(Document before, Document after, int spare, int laterValues) {
-		if (before.stringLength() < 0 || after.stringLength() <= before.stringLength()) {
+		if (before.stringLength() < 0 || after.stringLength() <= before.stringLength() || before.isInKey()) {
 			return false;
 		}
 		int written = Math.ceilDiv(after.stringLength(), BYTES_PER_TOKEN);

@@ -69,22 +69,21 @@ final class Choice {
 			return;
 		}
 		switch (update) {
-			case Update.Token token -> {
-				draft().add(token);
-				if (draft().isStopped()) {
-					cancel();
-					finish(Outcome.COMPLETE, List.of());
-				}
-			}
+			case Update.Token token -> draft().add(token);
+			case Update.Release(List<Piece> pieces) -> pieces.forEach(draft()::add);
 			case Update.Fallback(FallbackEvent event) -> record(event);
-			case Update.End(Outcome outcome, List<Piece> pieces) -> finish(outcome, pieces);
+			case Update.End(Outcome outcome) -> finish(outcome);
 			case Update.Dropped _ -> throw new GenerationException(Kind.MODEL_UNAVAILABLE,
 					"The model stopped before the reply was complete.");
 		}
+		if (this.completion == null && draft().isStopped()) {
+			cancel();
+			finish(Outcome.COMPLETE);
+		}
 	}
 
-	private void finish(Outcome outcome, List<Piece> pieces) {
-		draft().finish(pieces);
+	private void finish(Outcome outcome) {
+		draft().finish();
 		List<ToolCall> calls = draft().calls();
 		calls.stream()
 			.flatMap((call) -> this.job.plan().relaxedInTool(call.name()).stream())

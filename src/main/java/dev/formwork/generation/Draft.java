@@ -29,9 +29,9 @@ final class Draft {
 
 	private final List<TokenLogprob> logprobs = new ArrayList<>();
 
-	private int logprobsSent;
+	private final List<TokenLogprob> unsentLogprobs = new ArrayList<>();
 
-	private Channel channel = Channel.TEXT;
+	private Channel channel = Channel.REASONING;
 
 	private int tokens;
 
@@ -48,31 +48,24 @@ final class Draft {
 	void add(Update.Token token) {
 		this.tokens++;
 		this.forcedTokens += (token.origin() == Origin.FORCED) ? 1 : 0;
-		// A token that wrote nothing was held back, and may yet turn out to be content.
-		Channel wrote = token.pieces().isEmpty() ? null : token.pieces().getLast().channel();
-		if (wrote == Channel.REASONING) {
-			this.reasoningTokens = this.tokens;
-		}
 		if (token.logprob() != null && token.logprob().bytes().length > 0) {
-			this.logprobs.add(token.logprob());
+			this.unsentLogprobs.add(token.logprob());
 		}
 		token.pieces().forEach(this::add);
-		if (wrote != null && wrote != Channel.TEXT && wrote != Channel.ANSWER) {
-			this.logprobs.subList(this.logprobsSent, this.logprobs.size()).clear();
-		}
 	}
 
-	/** Ends the draft with the pieces that were held back. */
-	void finish(List<Piece> pieces) {
-		pieces.forEach(this::add);
+	void finish() {
 		endChannel();
-		this.logprobs.subList(this.logprobsSent, this.logprobs.size()).clear();
 	}
 
-	private void add(Piece piece) {
+	void add(Piece piece) {
 		if (piece.channel() != this.channel) {
 			endChannel();
 			this.channel = piece.channel();
+			dropLogprobsBefore(piece);
+		}
+		if (this.channel == Channel.REASONING) {
+			this.reasoningTokens = this.tokens;
 		}
 		if (isStopped()) {
 			return;
@@ -105,7 +98,7 @@ final class Draft {
 			}
 			case TEXT, ANSWER -> {
 				this.content.append(text);
-				this.events.accept(new GenerationEvent.Content(this.choice, text, unsentLogprobs()));
+				this.events.accept(new GenerationEvent.Content(this.choice, text, takeLogprobs()));
 			}
 			case CALL, ARGUMENTS -> {
 				this.calls.getLast().arguments().append(text);
@@ -114,10 +107,20 @@ final class Draft {
 		}
 	}
 
-	private List<TokenLogprob> unsentLogprobs() {
-		List<TokenLogprob> unsent = List.copyOf(this.logprobs.subList(this.logprobsSent, this.logprobs.size()));
-		this.logprobsSent = this.logprobs.size();
-		return unsent;
+	private List<TokenLogprob> takeLogprobs() {
+		List<TokenLogprob> taken = List.copyOf(this.unsentLogprobs);
+		this.logprobs.addAll(taken);
+		this.unsentLogprobs.clear();
+		return taken;
+	}
+
+	/** Keeps only the tokens that spell a channel's first piece, held back or not. */
+	private void dropLogprobsBefore(Piece first) {
+		int start = this.unsentLogprobs.size();
+		for (int length = 0; start > 0 && length < first.bytes().length;) {
+			length += this.unsentLogprobs.get(--start).bytes().length;
+		}
+		this.unsentLogprobs.subList(0, start).clear();
 	}
 
 	/** Whether the text has met a stop string. */

@@ -153,8 +153,13 @@ final class Sequence implements DecodingListener {
 	}
 
 	@Override
-	public void onEnd(Outcome outcome, List<Piece> pieces) {
-		this.owner.updates().accept(new Update.End(outcome, pieces));
+	public void onRelease(List<Piece> pieces) {
+		this.owner.updates().accept(new Update.Release(pieces));
+	}
+
+	@Override
+	public void onEnd(Outcome outcome) {
+		this.owner.updates().accept(new Update.End(outcome));
 	}
 
 	/**

@@ -17,10 +17,10 @@ sealed interface Update {
 	record Fallback(FallbackEvent event) implements Update {
 	}
 
-	/**
-	 * @param pieces what was held back to the end
-	 */
-	record End(Outcome outcome, List<Piece> pieces) implements Update {
+	record Release(List<Piece> pieces) implements Update {
+	}
+
+	record End(Outcome outcome) implements Update {
 	}
 
 	/** The model was stopped before the sequence could end. */

@@ -22,7 +22,7 @@ public interface Script {
 		return (turn) -> {
 			int at = resume(bytes, turn.written());
 			if (at >= 0) {
-				turn.continueWith(bytes, at, 40);
+				turn.continueWith(bytes, at, 30);
 			}
 			for (String closer : new String[] { "\"", "}", "]" }) {
 				turn.boost(closer, 8);
@@ -53,7 +53,7 @@ public interface Script {
 
 	/** Ranks a token above all that this script wants. */
 	default Script preferring(String spelling) {
-		return then((turn) -> turn.boost(spelling, 200));
+		return then((turn) -> turn.boost(spelling, 1000));
 	}
 
 	/** Takes this long for each token, on the model's thread. */

@@ -33,7 +33,7 @@ public final class ScriptedModels implements ModelSource {
 	public static final String PUBLISHED = "published/";
 
 	public static final List<String> PUBLISHED_TEMPLATES = List.of("qwen2_5", "qwen3", "llama3_1", "llama3_2", "gemma4",
-			"mistral_v3");
+			"mistral_medium_3_5");
 
 	private static final String TURNS = """
 			{% for message in messages %}<|im_start|>{{ message.role }}

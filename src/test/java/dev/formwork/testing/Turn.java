@@ -30,7 +30,7 @@ public record Turn(String prompt, byte[] written, float[] logits, int vocabulary
 	void continueWith(byte[] text, int at, float amount) {
 		for (int token = 0; token < this.vocabularySize; token++) {
 			byte[] spelling = this.spellings.apply(token);
-			this.logits[token] += ScriptedTokenizer.startsWith(text, at, spelling) ? amount + 2 * spelling.length : 0;
+			this.logits[token] += ScriptedTokenizer.startsWith(text, at, spelling) ? amount + 10 * spelling.length : 0;
 		}
 		if (at == text.length) {
 			this.logits[this.endTokens[0]] += amount;

@@ -1,0 +1,143 @@
+package dev.formwork.constraint;
+
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+import dev.formwork.grammar.Grammar;
+import dev.formwork.grammar.GrammarOptions;
+import dev.formwork.grammar.Matcher;
+import dev.formwork.testing.Reply;
+import dev.formwork.testing.Request;
+import dev.formwork.testing.Run;
+import dev.formwork.testing.Script;
+import dev.formwork.testing.ScriptedModels;
+import dev.formwork.testing.TestServer;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.mockito.Mockito;
+import tools.jackson.databind.JsonNode;
+
+import org.springframework.boot.SpringApplication;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.util.unit.DataSize;
+
+import static dev.formwork.testing.Request.chat;
+import static dev.formwork.testing.Request.json;
+import static dev.formwork.testing.Script.says;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+/** Faults put into the matcher and the model, through the real route. */
+class EngineFaultTest {
+
+	private static final String DOCUMENT = "{\"city\":\"Paris\",\"name\":\"Ada\",\"year\":1815}";
+
+	private static TestServer server;
+
+	@BeforeAll
+	static void start() {
+		SpringApplication application = TestServer.application(new ScriptedModels());
+		application.addInitializers((GenericApplicationContext context) -> context.registerBean("faultyGrammars",
+				GrammarCache.class, FaultyGrammars::new, (definition) -> definition.setPrimary(true)));
+		server = TestServer.of(application.run(TestServer.arguments("logging.level.dev.formwork=off")));
+	}
+
+	@AfterAll
+	static void stop() {
+		server.close();
+	}
+
+	/** The schema's title says which methods fail once the matcher is in {@code /name}. */
+	private static Request failingIn(String methods, Script script) {
+		return chat(script).schema("""
+				{"title": "%s", "type": "object", "required": ["city", "name", "year"],
+				 "properties": {"city": {"type": "string"}, "name": {"type": "string"}, "year": {"type": "integer"}}}"""
+			.formatted(methods));
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "fillMask", "forcedBytes", "emptyMask" })
+	void aMatcherFaultWindsDownFromTheLastGoodState(String method) {
+		Reply reply = server.send(failingIn(method, says(DOCUMENT)).streamed(method.equals("fillMask")));
+		assertThat(json(reply.content()).get("city").asString()).isEqualTo("Paris");
+		assertThat(reply.finishReason()).isEqualTo("length");
+		assertThat(reply.valid()).isTrue();
+		assertThat(reply.fallbackTypes()).containsExactly("engine_fault", "value_filled", "closed_early");
+	}
+
+	@ParameterizedTest
+	@ValueSource(booleans = { false, true })
+	void withNoEndingItIsAServerErrorWithThePartialText(boolean streamed) {
+		Reply reply = server.send(failingIn("fillMask ending", says(DOCUMENT)).streamed(streamed));
+		assertThat(reply.error(streamed ? 200 : 500, "engine_fault", null)).contains("engine").doesNotContain("schema");
+		assertThat(reply.json().at("/error/text").asString()).startsWith("{\"city\":\"Paris\",\"name");
+		assertThat(reply.valid()).isFalse();
+	}
+
+	@Test
+	void aSequenceThatBreaksThePassFailsAlone() {
+		String text = " word".repeat(150);
+		Run healthy = Run.of(says(text).slowly(Duration.ofMillis(3)));
+		CompletableFuture<Reply> other = server.sendAsync(chat(healthy.tag()));
+		await().pollInterval(Duration.ofMillis(1)).until(() -> healthy.steps() > 0);
+		Reply failed = server.send(chat(says("Hello world").then((turn) -> {
+			if (turn.output().equals("Hello")) {
+				throw new IllegalStateException("injected");
+			}
+		})));
+		failed.error(500, "engine_fault", null);
+		assertThat(failed.json().at("/error/text").asString()).isEqualTo("Hello");
+		assertThat(other.join().content()).isEqualTo(text);
+	}
+
+	@Test
+	void logitsThatAreNotNumbersAreAFaultAndNeverFreeText() {
+		Reply reply = server.send(failingIn("", says(DOCUMENT).then((turn) -> {
+			if (turn.output().endsWith("Ada")) {
+				Arrays.fill(turn.logits(), Float.NaN);
+			}
+		})));
+		assertThat(reply.content()).startsWith("{\"city\":\"Paris\",\"name\":\"Ada\",\"year\":");
+		assertThat(reply.fallbacks()).containsExactly("engine_fault /name", "value_filled /year", "closed_early /name");
+	}
+
+	private static final class FaultyGrammars extends GrammarCache {
+
+		FaultyGrammars() {
+			super(new SchemaProperties(null, null, null, DataSize.ofMegabytes(8)));
+		}
+
+		@Override
+		public CompiledSchema get(JsonNode schema, GrammarOptions options, ModelDialect dialect) {
+			CompiledSchema real = super.get(schema, options, dialect);
+			List<String> failing = List.of(schema.get("title").asString().split(" ", -1));
+			Grammar grammar = Mockito.mock(Grammar.class);
+			Mockito.when(grammar.newMatcher()).then((_) -> faulty(real.grammar().newMatcher(), failing));
+			return new CompiledSchema(real.document(), grammar);
+		}
+
+		private static Matcher faulty(Matcher real, List<String> failing) {
+			return (Matcher) Proxy.newProxyInstance(Matcher.class.getClassLoader(), new Class<?>[] { Matcher.class },
+					(proxy, method, arguments) -> {
+						boolean there = real.pointer().equals("/name");
+						if (there && failing.contains(method.getName())) {
+							throw new IllegalStateException("injected");
+						}
+						if (there && failing.contains("emptyMask") && method.getName().equals("fillMask")) {
+							Arrays.fill((long[]) arguments[0], 0);
+return null;
+						}
+						Object result = method.invoke(real, arguments);
+						return (result instanceof Matcher copy) ? faulty(copy, failing) : result;
+					});
+		}
+
+	}
+
+}

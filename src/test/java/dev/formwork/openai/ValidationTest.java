@@ -1,0 +1,90 @@
+package dev.formwork.openai;
+
+import dev.formwork.testing.Reply;
+import dev.formwork.testing.Run;
+import dev.formwork.testing.TestServer;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import org.junit.jupiter.api.Test;
+
+import static dev.formwork.openai.StructuredOutputTest.assertStopsWith;
+import static dev.formwork.testing.Request.chat;
+import static dev.formwork.testing.Script.says;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Keywords that the grammar cannot enforce, and the validator that decides instead. */
+class ValidationTest {
+
+	static final String DOUBLED = """
+			{"type": "object", "properties": {"a": {"type": "string", "pattern": "^(.+)\\\\1$"}}, "required": ["a"]}""";
+
+	static final String GOOD = "{\"a\":\"xyxy\"}";
+
+	static final String BAD = "{\"a\":\"xyz\"}";
+
+	private static final String RELAXED = "keyword_relaxed /properties/a/pattern";
+
+	private static final String FAILED = "validation_failed /a";
+
+	private final TestServer server = TestServer.scripted();
+
+	@Test
+	void aRelaxedKeywordIsReportedAndCounted() {
+		Counter counter = this.server.bean(MeterRegistry.class).counter("formwork.fallbacks", "type", "keyword_relaxed");
+		double before = counter.count();
+		Reply reply = this.server.send(chat(says(GOOD)).schema(DOUBLED));
+		assertStopsWith(GOOD, reply);
+		assertThat(reply.fallbacks()).containsExactly(RELAXED);
+		assertThat(counter.count()).isEqualTo(before + 1);
+	}
+
+	@Test
+	void strictRefusesIt() {
+		Reply reply = this.server.send(chat("hi").withJson("response_format",
+				"{\"type\": \"json_schema\", \"json_schema\": {\"strict\": true, \"schema\": " + DOUBLED + "}}"));
+		assertThat(reply.error(400, "schema_unenforceable", "response_format.json_schema.schema"))
+			.contains("/properties/a/pattern");
+	}
+
+	@Test
+	void aRejectedDocumentIsTriedAgainWithTheComplaint() {
+		Run run = Run.of((turn) -> says(turn.prompt().contains("At /a: ") ? GOOD : BAD).rank(turn));
+		Reply reply = this.server.send(chat(run.tag()).schema(DOUBLED));
+		assertStopsWith(GOOD, reply);
+		assertThat(reply.fallbacks()).containsExactly(RELAXED, FAILED);
+		assertThat(run.prompt()).contains("assistant\n" + BAD);
+	}
+
+	@Test
+	void afterTwoNewTriesItIsA422WithTheText() {
+		Reply reply = this.server.send(chat(says(BAD)).schema(DOUBLED));
+		assertThat(reply.error(422, "output_invalid", null)).contains("/a", "3 tries");
+		assertThat(reply.json().at("/error/text").asString()).isEqualTo(BAD);
+		assertThat(reply.fallbacks()).containsExactly(RELAXED, FAILED, FAILED, FAILED);
+		assertThat(reply.header("x-should-retry")).isEqualTo("false");
+	}
+
+	@Test
+	void aStreamCannotBeTakenBackAndEndsInAnError() {
+		Reply reply = this.server.send(chat(says(BAD)).schema(DOUBLED).streamed(true));
+		reply.error(200, "output_invalid", null);
+		assertThat(reply.fallbacks()).containsExactly(RELAXED, FAILED);
+		assertThat(reply.text()).doesNotContain("\"finish_reason\":\"");
+	}
+
+	@Test
+	void aDocumentThatWasClosedEarlyIsCheckedToo() {
+		Reply reply = this.server.send(chat(says("{\"a\":\"abcdefghijklmnopqrstuvwxyz\"}")).schema(DOUBLED).with("max_tokens", 20));
+		assertThat(reply.finishReason()).isEqualTo("length");
+		assertThat(reply.valid()).isFalse();
+		assertThat(reply.fallbacks()).contains(FAILED);
+	}
+
+	@Test
+	void aToolsArgumentsAreCheckedAndTheErrorNamesTheTool() {
+		Reply reply = this.server.send(chat(says("{\"name\": \"twice\", \"arguments\": " + BAD + "}")).tool("twice", DOUBLED));
+		assertThat(reply.error(422, "output_invalid", null)).contains("'twice'", "/a");
+		assertThat(reply.fallbacks()).containsExactly(RELAXED, FAILED, FAILED, FAILED);
+	}
+
+}
