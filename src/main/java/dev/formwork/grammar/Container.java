@@ -3,10 +3,9 @@ package dev.formwork.grammar;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +24,8 @@ final class Container extends Boundary implements OpenValue {
 	private @Nullable Boundary nextMember;
 
 	private @Nullable State closed;
+
+	private @Nullable Branch cheapest;
 
 	Container(Slot slot, boolean isArray, List<Branch> branches, Chain<Object> members) {
 		this.slot = slot;
@@ -46,12 +47,18 @@ final class Container extends Boundary implements OpenValue {
 	}
 
 	private static List<Branch> withoutRepeats(List<Branch> branches) {
-		record Identity(ContainerRule rule, int variant, int owner) {
+		record Purpose(ContainerRule rule, int owner) {
 		}
-		Set<Identity> seen = new HashSet<>();
-		return branches.stream()
-			.filter((branch) -> seen.add(new Identity(branch.progress().rule(), branch.progress().variant(), branch.owner())))
-			.toList();
+		Map<Purpose, List<Branch>> kept = new LinkedHashMap<>();
+		for (Branch branch : branches) {
+			List<Branch> peers = kept.computeIfAbsent(new Purpose(branch.progress().rule(), branch.owner()),
+					(_) -> new ArrayList<>(1));
+			if (peers.stream().noneMatch((peer) -> peer.progress().covers(branch.progress()))) {
+				peers.removeIf((peer) -> branch.progress().covers(peer.progress()));
+				peers.add(branch);
+			}
+		}
+		return kept.values().stream().flatMap(List::stream).toList();
 	}
 
 	@Override
@@ -137,7 +144,10 @@ final class Container extends Boundary implements OpenValue {
 		return (count() == 0 && nextMember() instanceof Slot item) ? item : null;
 	}
 
-	private Branch cheapestBranch() {
+	Branch cheapestBranch() {
+		if (cheapest != null) {
+			return cheapest;
+		}
 		Branch best = branches.getFirst();
 		long least = (branches.size() == 1) ? 0 : costOf(best);
 		for (Branch branch : branches.subList(1, branches.size())) {
@@ -145,6 +155,7 @@ final class Container extends Boundary implements OpenValue {
 			best = (cost < least) ? branch : best;
 			least = Math.min(least, cost);
 		}
+		cheapest = best;
 		return best;
 	}
 

@@ -1,5 +1,6 @@
 package dev.formwork.grammar;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -115,8 +116,13 @@ final class KeySlot extends Boundary implements StringEnd {
 	}
 
 	@Override
+	@SuppressWarnings("ReferenceEquality")
 	byte[] towardsEnd() {
-		return oneByte('"');
+		Branch cheapest = object.cheapestBranch();
+		List<Strand> own = strands.stream().filter((strand) -> offers.get(strand.owner()).branch == cheapest).toList();
+		// If that branch would rather have closed, but a comma has come, any may be next best.
+		byte[] rest = StringState.open(this, cheapest.canClose() ? strands : own).towardsEnd();
+		return ByteBuffer.allocate(1 + rest.length).put((byte) '"').put(rest).array();
 	}
 
 	@Override

@@ -13,6 +13,15 @@ final class ObjectCompletion {
 	}
 
 	static long cost(ObjectProgress progress) {
+		return cost(progress, true);
+	}
+
+	static boolean exists(ObjectProgress progress) {
+		return cost(progress, false) < Cost.NEVER;
+	}
+
+	/** @param exact false if all that matters is whether the cost is finite */
+	private static long cost(ObjectProgress progress, boolean exact) {
 		ObjectRule rule = progress.rule();
 		BitSet missing = progress.missing();
 		int certain = progress.count() + missing.cardinality();
@@ -28,10 +37,31 @@ final class ObjectCompletion {
 			}
 			total = Cost.sum(total, rule.cheapestMember(key));
 		}
-		if (progress.variant() != 0) {
-			return Cost.sum(1, withBreaches(progress, shortfall, room));
+		if (progress.owed() == 0) {
+			return (shortfall == 0) ? total : Cost.sum(total, cheapestOptional(progress, shortfall));
 		}
-		return (shortfall == 0) ? total : Cost.sum(total, cheapestOptional(progress, shortfall));
+		if (!exact && shortfall == 0 && room >= Integer.bitCount(progress.owed()) && greedySuffices(progress)) {
+			return total;
+		}
+		return Cost.sum(total, withBreaches(progress, shortfall, room));
+	}
+
+	/** Whether every breach is committed if each key in turn commits as many as it can. */
+	private static boolean greedySuffices(ObjectProgress progress) {
+		ObjectRule rule = progress.rule();
+		int owed = progress.owed();
+		for (int key = rule.usable.nextSetBit(0); key >= 0 && owed != 0; key = rule.usable.nextSetBit(key + 1)) {
+			int most = 1;
+			for (int copies = progress.supplyOf(key); copies > 0 && most != 0; copies--) {
+				most = 0;
+				for (ObjectRule.Value value : rule.keys[key].values()) {
+					boolean more = Integer.bitCount(value.breaches() & owed) > Integer.bitCount(most);
+					most = (more && value.rule().isSatisfiable()) ? value.breaches() & owed : most;
+				}
+				owed &= ~most;
+			}
+		}
+		return owed == 0;
 	}
 
 	private static long cheapestOptional(ObjectProgress progress, int wanted) {
@@ -50,50 +80,45 @@ final class ObjectCompletion {
 	}
 
 	/**
-	 * A knapsack over the keys. The table holds the least cost by the number of optional
-	 * members taken and by the breaches still owed.
+	 * What the breaches and the shortfall add to the cheapest missing members: a knapsack
+	 * over the keys. The table holds the least cost by the number of optional members taken
+	 * and by the breaches still owed.
 	 */
 	private static long withBreaches(ObjectProgress progress, int shortfall, int room) {
 		ObjectRule rule = progress.rule();
-		int owed = progress.variant();
-		int useful = Math.max(shortfall, Integer.bitCount(owed));
+		int owed = Integer.bitCount(progress.owed());
+		int useful = Math.max(shortfall, owed);
 		boolean tight = room < useful + shortfall;
 		int most = tight ? Math.min(room, useful) : shortfall;
-		long[][] table = emptyTable(most, owed);
-		table[0][table[0].length - 1] = 0;
+		long[] table = new long[(most + 1) << owed];
+		Arrays.fill(table, Cost.NEVER);
+		table[(1 << owed) - 1] = 0;
+		long[] before = new long[table.length];
 		for (int key = rule.usable.nextSetBit(0); key >= 0; key = rule.usable.nextSetBit(key + 1)) {
 			boolean required = progress.missing().get(key);
 			for (int copy = 0; copy < Math.min(progress.supplyOf(key), useful); copy++) {
-				long[][] next = required ? emptyTable(most, owed) : Arrays.stream(table).map(long[]::clone).toArray(long[][]::new);
-				for (int taken = 0; taken <= ((required || !tight) ? most : most - 1); taken++) {
-					addMember(progress, key, table[taken], next[required ? taken : Math.min(taken + 1, most)]);
+				System.arraycopy(table, 0, before, 0, table.length);
+				for (ObjectRule.Value value : rule.keys[key].values()) {
+					int committed = Integer.compress(value.breaches(), progress.owed());
+					if (!value.rule().isSatisfiable() || (committed == 0 && (required || shortfall == 0))) {
+						continue;
+					}
+					long added = rule.memberCost(key, value) - (required ? rule.cheapestMember(key) : 0);
+					for (int cell = 0; cell < ((required || !tight) ? most + 1 : most) << owed; cell++) {
+						if (before[cell] < Cost.NEVER) {
+							int taken = Math.min(most, (cell >> owed) + (required ? 0 : 1));
+							int target = taken << owed | (cell & ((1 << owed) - 1) & ~committed);
+							table[target] = Math.min(table[target], Cost.sum(before[cell], added));
+						}
+					}
 				}
-				table = next;
 			}
 		}
 		long least = Cost.NEVER;
 		for (int taken = shortfall; taken <= most; taken++) {
-			least = Math.min(least, table[taken][0]);
+			least = Math.min(least, table[taken << owed]);
 		}
 		return least;
-	}
-
-	private static void addMember(ObjectProgress progress, int key, long[] before, long[] after) {
-		for (ObjectRule.Value value : progress.rule().keys[key].values()) {
-			long member = progress.rule().memberCost(key, value);
-			int committed = Integer.compress(value.breaches(), progress.variant());
-			for (int owed = 0; owed < before.length && member < Cost.NEVER; owed++) {
-				after[owed & ~committed] = Math.min(after[owed & ~committed], Cost.sum(before[owed], member));
-			}
-		}
-	}
-
-	private static long[][] emptyTable(int most, int owed) {
-		long[][] table = new long[most + 1][1 << Integer.bitCount(owed)];
-		for (long[] row : table) {
-			Arrays.fill(row, Cost.NEVER);
-		}
-		return table;
 	}
 
 }

@@ -10,20 +10,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * An object so far. Its bit sets are never changed.
  *
- * @param variant the breaches that no member has committed yet
+ * @param owed the breaches that no member has committed yet
  * @param missing the names that are required or implied, and not seen
  * @param cursor where there is an order, the position of the first name that may still come
  * @param taken the texts that a key of a class may not have: the names, and earlier keys
  * @param drawn the class of each earlier key, if that class can be used up
  */
-record ObjectProgress(ObjectRule rule, int count, int variant, BitSet seen, BitSet missing, int cursor, WordTrie taken,
+record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet missing, int cursor, WordTrie taken,
 		Chain<Integer> drawn) implements Progress {
 
 	static final BitSet NO_KEYS = new BitSet();
 
 	@Override
 	public boolean canClose() {
-		return missing.isEmpty() && variant == 0 && count >= rule.shape.min();
+		return missing.isEmpty() && owed == 0 && count >= rule.shape.min();
+	}
+
+	@Override
+	public boolean covers(Progress other) {
+		return (owed & ~((ObjectProgress) other).owed) == 0;
 	}
 
 	@Override
@@ -45,7 +50,7 @@ record ObjectProgress(ObjectRule rule, int count, int variant, BitSet seen, BitS
 
 	/** Whether a key can be refused only for itself, and never for what it leaves to do. */
 	private boolean isCarefree() {
-		return variant == 0 && rule.shape.max() == Integer.MAX_VALUE && rule.shape.implied().isEmpty()
+		return owed == 0 && rule.shape.max() == Integer.MAX_VALUE && rule.shape.implied().isEmpty()
 				&& (rule.order == null || count + 1 >= rule.shape.min());
 	}
 
@@ -88,9 +93,9 @@ record ObjectProgress(ObjectRule rule, int count, int variant, BitSet seen, BitS
 		for (int i = 0; i < values.size() && moves.size() < most; i++) {
 			ObjectRule.Value value = values.get(i);
 			// The first value is the widest, so the others matter only for their breaches.
-			if (value.rule().isSatisfiable() && (i == 0 || (value.breaches() & variant) != 0)) {
-				ObjectProgress next = after.owing(variant & ~value.breaches());
-				if (certain || next.cost() < Cost.NEVER) {
+			if (value.rule().isSatisfiable() && (i == 0 || (value.breaches() & owed) != 0)) {
+				ObjectProgress next = after.owing(owed & ~value.breaches());
+				if (certain || ObjectCompletion.exists(next)) {
 					moves.add(new Move(value.rule(), next));
 				}
 			}
@@ -108,16 +113,16 @@ record ObjectProgress(ObjectRule rule, int count, int variant, BitSet seen, BitS
 				nowMissing.or((name.implied() == null) ? NO_KEYS : name.implied());
 				nowMissing.andNot(nowSeen);
 			}
-			return new ObjectProgress(rule, count + 1, variant, nowSeen, nowMissing,
+			return new ObjectProgress(rule, count + 1, owed, nowSeen, nowMissing,
 					(rule.order == null) ? 0 : name.position() + 1, taken, drawn);
 		}
 		boolean finite = ((ObjectRule.KeyClass) rule.keys[key]).size() < Integer.MAX_VALUE;
-		return new ObjectProgress(rule, count + 1, variant, seen, missing, (rule.order == null) ? 0 : rule.nameCount(),
+		return new ObjectProgress(rule, count + 1, owed, seen, missing, (rule.order == null) ? 0 : rule.nameCount(),
 				(text == null) ? taken : taken.with(text), finite ? drawn.plus(key) : drawn);
 	}
 
 	private ObjectProgress owing(int breaches) {
-		return (breaches == variant) ? this
+		return (breaches == owed) ? this
 				: new ObjectProgress(rule, count, breaches, seen, missing, cursor, taken, drawn);
 	}
 

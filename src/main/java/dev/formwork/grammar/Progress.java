@@ -7,8 +7,8 @@ sealed interface Progress permits ArrayProgress, ObjectProgress {
 
 	int count();
 
-	/** What tells apart two progresses of one rule over the same members. */
-	int variant();
+	/** Whether all that may follow another progress, over the same members, may follow this. */
+	boolean covers(Progress other);
 
 	boolean canClose();
 

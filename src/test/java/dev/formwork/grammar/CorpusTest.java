@@ -38,6 +38,8 @@ class CorpusTest {
 
 	private static final int SAMPLES = 3;
 
+	private static final int SLOW_MILLIS = 2000;
+
 	@Test
 	void everyFieldCasePasses() throws IOException {
 		assertThat(score(getClass().getResourceAsStream("field-cases.jsonl"))).containsOnlyKeys(Outcome.PASS);
@@ -59,7 +61,12 @@ class CorpusTest {
 		Map<Outcome, Integer> counts = new TreeMap<>();
 		try (BufferedReader lines = new BufferedReader(new InputStreamReader(corpus, StandardCharsets.UTF_8))) {
 			lines.lines().map(JSON::readTree).forEach((entry) -> {
+				long start = System.nanoTime();
 				Verdict verdict = judge(entry);
+				long millis = (System.nanoTime() - start) / 1_000_000;
+				if (millis > SLOW_MILLIS) {
+					System.out.printf("SLOW\t%s\t%d ms%n", entry.path("id").asString(), millis);
+				}
 				counts.merge(verdict.outcome(), 1, Integer::sum);
 				if (verdict.outcome() != Outcome.PASS) {
 					System.out.printf("%s\t%s\t%.400s%n", verdict.outcome(), entry.path("id").asString(),
@@ -74,7 +81,7 @@ class CorpusTest {
 		try {
 			SchemaDocument document = SchemaDocument.of(entry.path("schema"), SchemaLimits.DEFAULTS);
 			Verdict verdict = judgeTexts(entry,
-					Grammar.compile(document, GrammarOptions.AS_THE_SPEC_READS, TestVocabularies.BYTE_LEVEL));
+					Grammar.compile(document, GrammarOptions.AS_THE_SPEC_READS, TestVocabularies.SMALL));
 			return (verdict.outcome() == Outcome.PASS) ? judgeSamples(document) : verdict;
 		}
 		catch (SchemaException ex) {
@@ -115,7 +122,7 @@ class CorpusTest {
 		DocumentValidator validator = new DocumentValidator(document);
 		List<Verdict> faults = new ArrayList<>();
 		for (GrammarOptions options : List.of(GrammarOptions.AS_THE_SPEC_READS, GrammarOptions.DEFAULTS)) {
-			Grammar grammar = Grammar.compile(document, options, TestVocabularies.BYTE_LEVEL);
+			Grammar grammar = Grammar.compile(document, options, TestVocabularies.SMALL);
 			if (!grammar.relaxed().isEmpty()) {
 				return new Verdict(Outcome.RELAXED, "by default: " + grammar.relaxed().getFirst());
 			}

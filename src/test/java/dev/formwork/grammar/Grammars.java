@@ -20,7 +20,7 @@ final class Grammars {
 	}
 
 	static Grammar compile(String schema, GrammarOptions options) {
-		return Grammar.compile(document(schema), options, TestVocabularies.BYTE_LEVEL);
+		return Grammar.compile(document(schema), options, TestVocabularies.SMALL);
 	}
 
 	static boolean accepts(Grammar grammar, String text) {

@@ -26,6 +26,9 @@ final class TestVocabularies {
 	/** Whole characters, with a token for each byte to fall back on: some bytes have two. */
 	static final TokenIndex BYTE_FALLBACK = new TokenIndex(vocabulary(2, 1500, false));
 
+	/** Quick, for tests that are not about masks. */
+	static final TokenIndex SMALL = new TokenIndex(vocabulary(3, 40, true));
+
 	private TestVocabularies() {
 	}
 

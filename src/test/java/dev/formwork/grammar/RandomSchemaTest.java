@@ -1,0 +1,157 @@
+package dev.formwork.grammar;
+
+import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+
+import dev.formwork.constraint.DocumentValidator;
+import dev.formwork.grammar.GrammarOptions.AdditionalProperties;
+import dev.formwork.grammar.GrammarOptions.PropertyOrder;
+import dev.formwork.grammar.GrammarOptions.Whitespace;
+import dev.formwork.schema.SchemaDocument;
+import dev.formwork.schema.SchemaException;
+import dev.formwork.schema.SchemaLimits;
+import dev.formwork.text.Vocabulary;
+import org.junit.jupiter.api.Test;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Tests random schemas in both directions against the validator, and every mask against a
+ * replay of each token. {@code -Dfuzz.minutes=30} runs for so long instead of for a fixed
+ * number of schemas, and {@code -Dfuzz.seed} says where to start.
+ */
+class RandomSchemaTest {
+
+	private static final int SCHEMAS = 700;
+
+	private static final int DOCUMENTS = 60;
+
+	private static final int STEPS = 25;
+
+	private final Map<String, Integer> counts = new TreeMap<>();
+
+	@Test
+	void grammarsAgreeWithTheValidatorAndMasksWithReplay() {
+		long first = Long.getLong("fuzz.seed", 0);
+		long minutes = Long.getLong("fuzz.minutes", 0);
+		long deadline = System.nanoTime() + minutes * 60_000_000_000L;
+		List<String> failures = new ArrayList<>();
+		for (long seed = first; failures.size() < 12
+				&& ((minutes > 0) ? System.nanoTime() < deadline : seed < first + SCHEMAS); seed++) {
+			Random random = new Random(new SplittableRandom(seed).nextLong());
+			RandomSchemas generator = new RandomSchemas(random);
+			String schema = generator.schema();
+			try {
+				check(SchemaDocument.parse(schema, SchemaLimits.DEFAULTS), generator, random);
+			}
+			catch (AssertionError | RuntimeException ex) {
+				failures.add("seed " + seed + ": " + schema + "\n" + ex.toString().strip()
+						+ ((ex instanceof AssertionError) ? "" : Arrays.stream(ex.getStackTrace()).limit(6).toList()));
+			}
+		}
+		System.out.println(counts);
+		assertThat(String.join("\n\n", failures)).isEmpty();
+		assertThat(counts.get("enforced")).as("fully enforced schemas")
+			.isGreaterThan(10 * (counts.getOrDefault("relaxed", 0) + counts.getOrDefault("too complex", 0)));
+		assertThat(counts.get("valid documents")).isGreaterThan(5 * counts.get("enforced"));
+	}
+
+	private void check(SchemaDocument document, RandomSchemas generator, Random random) {
+		TokenIndex index = random.nextBoolean() ? TestVocabularies.BYTE_LEVEL : TestVocabularies.BYTE_FALLBACK;
+		DocumentValidator validator = new DocumentValidator(document);
+		Grammar grammar = null;
+		try {
+			grammar = Grammar.compile(document, GrammarOptions.AS_THE_SPEC_READS, index);
+		}
+		catch (SchemaException ex) {
+			assertThat(ex.kind()).as(ex.getMessage()).isNotEqualTo(SchemaException.Kind.INVALID);
+			if (ex.kind() == SchemaException.Kind.TOO_COMPLEX) {
+				count("too complex");
+				return;
+			}
+		}
+		boolean exact = grammar == null || grammar.relaxed().isEmpty();
+		count((grammar == null) ? "unsatisfiable" : exact ? "enforced" : "relaxed");
+		for (int i = 0; i < DOCUMENTS; i++) {
+			String text = generator.value(1 + random.nextInt(3));
+			boolean valid = validator.check(text).isEmpty();
+			count(valid ? "valid documents" : "invalid documents");
+			if (valid || exact) {
+				assertThat(grammar != null && Grammars.accepts(grammar, text)).as("accepts %s", text).isEqualTo(valid);
+			}
+		}
+		if (grammar != null) {
+			walk(grammar, validator, random, "as the spec reads");
+			GrammarOptions options = new GrammarOptions(Whitespace.values()[random.nextInt(3)], random.nextBoolean() ? 40 : 2,
+					PropertyOrder.values()[random.nextInt(2)], AdditionalProperties.values()[random.nextInt(2)]);
+			walk(Grammar.compile(document, options, index), validator, random, options.toString());
+		}
+	}
+
+	private void walk(Grammar grammar, DocumentValidator validator, Random random, String options) {
+		Vocabulary vocabulary = grammar.index().vocabulary;
+		Matcher matcher = grammar.newMatcher();
+		ByteArrayOutputStream text = new ByteArrayOutputStream();
+		for (int step = 0; step < STEPS; step++) {
+			String place = options + " after " + text.toString(StandardCharsets.UTF_8);
+			int[] allowed = replayedMask(matcher, vocabulary, place);
+			assertEndingValidates(matcher, text, grammar.relaxed().isEmpty() ? validator : null, place);
+			assertThat(matcher.expected()).as(place).isNotEmpty();
+			assertThat(matcher.isFinished()).as(place).isEqualTo(allowed.length == 0);
+			if (allowed.length == 0) {
+				return;
+			}
+			byte[] bytes = vocabulary.bytes(allowed[random.nextInt(allowed.length)]);
+			// Left to chance, a walk would stay in its first string or its whitespace.
+			for (int i = 0; i < 6 && new String(bytes, StandardCharsets.ISO_8859_1).matches("(?s)[^\"\\[\\]{},]*"); i++) {
+				bytes = vocabulary.bytes(allowed[random.nextInt(allowed.length)]);
+			}
+			assertThat(matcher.advance(bytes)).as(place).isTrue();
+			text.writeBytes(bytes);
+		}
+	}
+
+	/** The text tokens of the mask, having checked every token against a replay. */
+	private int[] replayedMask(Matcher matcher, Vocabulary vocabulary, String place) {
+		count("masks");
+		TokenMask mask = matcher.mask();
+		assertThat(mask.count()).as("size of the mask %s", place).isPositive();
+		int[] allowed = new int[vocabulary.size()];
+		int size = 0;
+		for (int token = 0; token < vocabulary.size(); token++) {
+			boolean replayed = vocabulary.isEnd(token) ? matcher.canEnd() : matcher.copy().advance(token);
+			if (mask.allows(token) != replayed) {
+				throw new AssertionError("The mask " + (replayed ? "lacks <" : "has <")
+						+ new String(vocabulary.bytes(token), StandardCharsets.UTF_8) + "> " + place);
+			}
+			allowed[size] = token;
+			size += (replayed && vocabulary.isText(token)) ? 1 : 0;
+		}
+		return Arrays.copyOf(allowed, size);
+	}
+
+	private static void assertEndingValidates(Matcher matcher, ByteArrayOutputStream text, DocumentValidator validator,
+			String place) {
+		Matcher ended = matcher.copy();
+		assertThat(ended.advance(matcher.ending().bytes()) && ended.canEnd()).as("ending %s", place).isTrue();
+		ByteArrayOutputStream whole = new ByteArrayOutputStream();
+		whole.writeBytes(text.toByteArray());
+		whole.writeBytes(matcher.ending().bytes());
+		if (validator != null) {
+			String document = whole.toString(StandardCharsets.UTF_8);
+			assertThat(validator.check(document)).as("%s, ended as %s", place, document).isEmpty();
+		}
+	}
+
+	private void count(String what) {
+		counts.merge(what, 1, Integer::sum);
+	}
+
+}
