@@ -6,14 +6,18 @@ import java.util.Locale;
 import java.util.Optional;
 
 import com.networknt.schema.Error;
+import com.networknt.schema.ExecutionContext;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SchemaRegistryConfig;
-import com.networknt.schema.SpecificationVersion;
+import com.networknt.schema.dialect.Dialect;
+import com.networknt.schema.dialect.Dialects;
+import com.networknt.schema.format.Format;
 import com.networknt.schema.path.PathType;
 import dev.formwork.automaton.BacktrackingPattern;
 import dev.formwork.automaton.BeyondReachException;
 import dev.formwork.automaton.Patterns;
+import dev.formwork.schema.Formats;
 import dev.formwork.schema.SchemaDocument;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -28,8 +32,8 @@ import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Checks a finished document with a validator that shares no matching code with the grammar.
- * Safe for use by several threads.
+ * Checks a finished document with networknt's validator, which shares nothing with the
+ * grammar but the reading of the schema and a few formats. Safe for use by several threads.
  */
 public final class DocumentValidator {
 
@@ -53,6 +57,17 @@ public final class DocumentValidator {
 			Patterns.checkSyntax(source);
 			return new BacktrackingPattern(source)::foundIn;
 		})
+		.build();
+
+	/**
+	 * The library departs from the RFCs on these: it knows a fixed list of top-level domains,
+	 * reads URIs as {@code java.net.URI} does, and refuses "#" in a JSON pointer.
+	 */
+	private static final List<String> OWN_FORMATS = List.of("email", "uri", "uri-reference", "iri", "iri-reference",
+			"uri-template", "json-pointer", "relative-json-pointer");
+
+	private static final Dialect DIALECT = Dialect.builder(Dialects.getDraft202012())
+		.formats(OWN_FORMATS.stream().map(OwnFormat::new).toList())
 		.build();
 
 	/** Past this, an integer is left as a decimal and not written out. */
@@ -93,7 +108,7 @@ public final class DocumentValidator {
 		Schema known = schema;
 		if (known == null) {
 			known = SchemaRegistry
-				.withDefaultDialect(SpecificationVersion.DRAFT_2020_12,
+				.withDefaultDialect(DIALECT,
 						(registry) -> registry.schemaRegistryConfig(CONFIG)
 							.schemaLoader((loader) -> loader.fetchRemoteResources(false).allow((_) -> false)))
 				.getSchema(withOneSpellingPerNumber(document.upgraded()));
@@ -122,6 +137,25 @@ public final class DocumentValidator {
 		BigDecimal number = node.decimalValue().stripTrailingZeros();
 		return (number.scale() <= 0 && number.scale() > -MAX_INTEGER_DIGITS) ? nodes.numberNode(number.toBigInteger())
 				: nodes.numberNode(number);
+	}
+
+	private record OwnFormat(String name) implements Format {
+
+		@Override
+		public String getName() {
+			return name;
+		}
+
+		@Override
+		public String getMessageKey() {
+			return "format." + name;
+		}
+
+		@Override
+		public boolean matches(ExecutionContext context, String value) {
+			return Formats.matches(name, value);
+		}
+
 	}
 
 	/** @param pointer the place in the output */

@@ -72,8 +72,13 @@ abstract class Boundary extends State {
 		}
 
 		@Override
-		String pointer() {
-			return boundary().pointer();
+		@Nullable Slot slot() {
+			return boundary().slot();
+		}
+
+		@Override
+		@Nullable Container container() {
+			return boundary().container();
 		}
 
 		@Override

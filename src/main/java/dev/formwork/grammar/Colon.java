@@ -32,8 +32,8 @@ final class Colon extends Boundary {
 	}
 
 	@Override
-	String pointer() {
-		return value.pointer();
+	Slot slot() {
+		return value;
 	}
 
 	@Override

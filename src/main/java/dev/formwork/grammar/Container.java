@@ -177,8 +177,20 @@ final class Container extends Boundary implements OpenValue {
 	}
 
 	@Override
-	String pointer() {
-		return slot.pointer();
+	Slot slot() {
+		return slot;
+	}
+
+	@Override
+	Container container() {
+		return this;
+	}
+
+	/** @param pendingKey the key whose value is being written, if any */
+	OpenContainer describe(@Nullable String pendingKey) {
+		List<String> missing = !(cheapestBranch().progress() instanceof ObjectProgress object) ? List.of()
+				: object.missing().stream().mapToObj(object.rule().names::word).filter((key) -> !key.equals(pendingKey)).toList();
+		return new OpenContainer(pointer(), isArray, count(), missing);
 	}
 
 	@Override

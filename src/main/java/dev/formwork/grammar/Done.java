@@ -32,8 +32,8 @@ final class Done extends State {
 	}
 
 	@Override
-	String pointer() {
-		return "";
+	@Nullable Slot slot() {
+		return null;
 	}
 
 	@Override

@@ -136,8 +136,18 @@ final class KeySlot extends Boundary implements StringEnd {
 	}
 
 	@Override
-	public String pointer() {
-		return object.pointer();
+	Slot slot() {
+		return object.slot;
+	}
+
+	@Override
+	Container container() {
+		return object;
+	}
+
+	@Override
+	public State place() {
+		return this;
 	}
 
 	@Override

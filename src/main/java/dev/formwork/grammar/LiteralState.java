@@ -72,8 +72,8 @@ final class LiteralState extends State implements OpenValue {
 	}
 
 	@Override
-	String pointer() {
-		return slot.pointer();
+	Slot slot() {
+		return slot;
 	}
 
 	@Override

@@ -1,5 +1,7 @@
 package dev.formwork.grammar;
 
+import java.util.List;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +48,12 @@ public interface Matcher {
 
 	/** The place in the output that is being written, as a JSON pointer. */
 	String pointer();
+
+	/** The arrays and objects around this place, the outermost first. */
+	List<OpenContainer> openContainers();
+
+	/** Pointers into the schema, to the subschemas that the value at this place must pass. */
+	List<String> schemaPointers();
 
 	/** What may come next, in words. */
 	String expected();

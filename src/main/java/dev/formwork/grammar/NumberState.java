@@ -121,8 +121,8 @@ final class NumberState extends State implements OpenValue {
 	}
 
 	@Override
-	String pointer() {
-		return slot.pointer();
+	Slot slot() {
+		return slot;
 	}
 
 	@Override

@@ -21,17 +21,23 @@ public final class RandomWalk {
 
 	private final RandomGenerator random;
 
+	private final Runnable eachToken;
+
 	private final ByteArrayOutputStream text = new ByteArrayOutputStream();
 
-	private RandomWalk(Grammar grammar, RandomGenerator random) {
+	private RandomWalk(Grammar grammar, RandomGenerator random, Runnable eachToken) {
+		this.eachToken = eachToken;
 		this.index = grammar.index();
 		this.matcher = grammar.newMatcher();
 		this.random = random;
 	}
 
-	/** @param freeTokens after so many, the walk takes the shortest ending */
-	public static String sample(Grammar grammar, RandomGenerator random, int freeTokens) {
-		RandomWalk walk = new RandomWalk(grammar, random);
+	/**
+	 * @param freeTokens after so many, the walk takes the shortest ending
+	 * @param eachToken runs before each token is taken, and may throw to stop the walk
+	 */
+	public static String sample(Grammar grammar, RandomGenerator random, int freeTokens, Runnable eachToken) {
+		RandomWalk walk = new RandomWalk(grammar, random, eachToken);
 		boolean goesOn = true;
 		for (int step = 0; step < freeTokens && goesOn; step++) {
 			goesOn = !walk.matcher.isFinished() && walk.wander();
@@ -100,6 +106,7 @@ public final class RandomWalk {
 
 	/** Returns the token's length. */
 	private int take(int token) {
+		eachToken.run();
 		if (!matcher.advance(token)) {
 			throw new IllegalStateException("The matcher refuses a token of its mask");
 		}

@@ -97,7 +97,7 @@ final class RuleCompiler {
 
 	ValueRule ruleOf(Node node) {
 		return byNode.computeIfAbsent(node, (_) -> {
-			rules.add(new ValueRule(node));
+			rules.add(new ValueRule(node, nodes.pointersToPass(node)));
 			return rules.getLast();
 		});
 	}

@@ -23,9 +23,9 @@ final class Slot extends Boundary implements StringEnd {
 
 	final Spacing spacing;
 
-	private final @Nullable Container parent;
+	final @Nullable Container parent;
 
-	private final @Nullable String key;
+	final @Nullable String key;
 
 	private final List<Step> steps;
 
@@ -271,7 +271,20 @@ final class Slot extends Boundary implements StringEnd {
 	}
 
 	@Override
-	public String pointer() {
+	Slot slot() {
+		return this;
+	}
+
+	@Override
+	public State place() {
+		return this;
+	}
+
+	List<ValueRule> rules() {
+		return wishes.stream().map(Wish::rule).toList();
+	}
+
+	String path() {
 		Deque<String> path = new ArrayDeque<>();
 		for (Slot slot = this; slot.parent != null; slot = slot.parent.slot) {
 			path.push((slot.key == null) ? "/" + slot.parent.count() : JsonValues.pointer("", slot.key));

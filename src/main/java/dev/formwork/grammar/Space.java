@@ -27,8 +27,13 @@ final class Space extends State {
 	}
 
 	@Override
-	String pointer() {
-		return next.pointer();
+	@Nullable Slot slot() {
+		return next.slot();
+	}
+
+	@Override
+	@Nullable Container container() {
+		return next.container();
 	}
 
 	@Override

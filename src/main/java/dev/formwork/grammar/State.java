@@ -38,7 +38,19 @@ abstract class State {
 		return null;
 	}
 
-	abstract String pointer();
+	/** The slot of the innermost value that is being written, or is about to be. */
+	abstract @Nullable Slot slot();
+
+	/** The innermost open container. */
+	@Nullable Container container() {
+		Slot slot = slot();
+		return (slot == null) ? null : slot.parent;
+	}
+
+	final String pointer() {
+		Slot slot = slot();
+		return (slot == null) ? "" : slot.path();
+	}
 
 	abstract String expected();
 

@@ -1,6 +1,8 @@
 package dev.formwork.grammar;
 
 import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.List;
 
 import org.jspecify.annotations.Nullable;
 
@@ -107,6 +109,24 @@ final class StateMatcher implements Matcher {
 	@Override
 	public String pointer() {
 		return state.pointer();
+	}
+
+	@Override
+	public List<OpenContainer> openContainers() {
+		List<OpenContainer> open = new ArrayList<>();
+		Slot inner = state.slot();
+		for (Container container = state.container(); container != null; container = container.slot.parent) {
+			open.add(container.describe((inner == null || inner.equals(container.slot)) ? null : inner.key));
+			inner = container.slot;
+		}
+		return open.reversed();
+	}
+
+	@Override
+	public List<String> schemaPointers() {
+		Slot slot = state.slot();
+		return (slot == null) ? List.of()
+				: slot.rules().stream().flatMap((rule) -> rule.schemaPointers.stream()).distinct().toList();
 	}
 
 	@Override

@@ -30,6 +30,7 @@ interface StringEnd {
 	/** A word of the range that is known to be among the cheapest, or -1. */
 	int cheapestWord(int owner, int from, int to);
 
-	String pointer();
+	/** The state before the opening quote. */
+	State place();
 
 }

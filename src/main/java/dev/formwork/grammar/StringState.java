@@ -172,8 +172,13 @@ final class StringState extends State implements OpenValue {
 	}
 
 	@Override
-	String pointer() {
-		return end.pointer();
+	@Nullable Slot slot() {
+		return end.place().slot();
+	}
+
+	@Override
+	@Nullable Container container() {
+		return end.place().container();
 	}
 
 	@Override

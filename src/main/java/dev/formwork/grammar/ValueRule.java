@@ -1,5 +1,7 @@
 package dev.formwork.grammar;
 
+import java.util.List;
+
 import dev.formwork.schema.Node;
 import dev.formwork.schema.Shapes;
 
@@ -17,6 +19,8 @@ final class ValueRule {
 
 	final Node node;
 
+	final List<String> schemaPointers;
+
 	int literals;
 
 	NumberRule[] numbers = NO_NUMBERS;
@@ -33,7 +37,8 @@ final class ValueRule {
 	/** The first byte of that value. */
 	int opening;
 
-	ValueRule(Node node) {
+	ValueRule(Node node, List<String> schemaPointers) {
+		this.schemaPointers = schemaPointers;
 		this.node = node;
 	}
 

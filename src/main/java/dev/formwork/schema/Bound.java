@@ -13,7 +13,7 @@ public record Bound(BigDecimal value, boolean exclusive) {
 
 	/** @param side {@link #LOWER} or {@link #UPPER} */
 	static boolean admits(@Nullable Bound bound, int side, BigDecimal number) {
-		return bound == null || side * number.compareTo(bound.value) >= (bound.exclusive ? 1 : 0);
+		return bound == null || side * Integer.signum(number.compareTo(bound.value)) >= (bound.exclusive ? 1 : 0);
 	}
 
 	static @Nullable Bound tighter(@Nullable Bound a, @Nullable Bound b, int side) {

@@ -97,6 +97,11 @@ public final class Formats {
 		DEFINITIONS.keySet().forEach(Formats::shapeOf);
 	}
 
+	/** Whether a text has a format that is enforced, counting doubtful values as having it. */
+	public static boolean matches(String name, String text) {
+		return shapeOf(name).language().contains(text);
+	}
+
 	static boolean isDefined(String name) {
 		return DEFINITIONS.containsKey(name) || NOT_REGULAR.contains(name);
 	}

@@ -81,6 +81,17 @@ public final class Nodes {
 		return (node == Node.ANYTHING || node == Node.NOTHING) ? "" : subschemaOf(node.literals.values()[0]).pointer;
 	}
 
+	/** Where the subschemas that a node's values must pass were written. */
+	public List<String> pointersToPass(Node node) {
+		List<String> pointers = new ArrayList<>(1);
+		for (int literal : (node == Node.NOTHING) ? new int[0] : node.literals.values()) {
+			if (!isNegated(literal)) {
+				pointers.add(subschemaOf(literal).pointer);
+			}
+		}
+		return pointers;
+	}
+
 	Subschema subschemaOf(int literal) {
 		return subschemas.get(literal / 2);
 	}

@@ -128,7 +128,7 @@ class CorpusTest {
 			}
 			Random random = new Random(1);
 			for (int i = 0; i < SAMPLES; i++) {
-				String sample = RandomWalk.sample(grammar, random, 60);
+				String sample = Grammars.sample(grammar, random, 60);
 				validator.check(sample)
 					.ifPresent((violation) -> faults.add(new Verdict(Outcome.BAD_SAMPLE, violation + " in " + sample)));
 			}

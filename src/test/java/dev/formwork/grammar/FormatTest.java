@@ -13,19 +13,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 class FormatTest {
 
 	@ParameterizedTest
-	@ValueSource(strings = { "date", "time", "date-time", "duration", "email", "hostname", "ipv4", "ipv6", "uuid", "uri",
-			"uri-reference", "iri", "iri-reference", "uri-template", "json-pointer", "relative-json-pointer" })
+	@ValueSource(strings = { "date", "time", "date-time", "duration", "hostname", "ipv4", "ipv6", "uuid" })
 	void theValidatorAcceptsWhatIsGenerated(String format) {
 		String schema = "{`type`:`string`,`format`:`" + format + "`}";
 		Grammar grammar = Grammars.compile(schema);
 		DocumentValidator validator = new DocumentValidator(Grammars.document(schema));
 		Random random = new Random(1);
-		assertThat(Stream.generate(() -> RandomWalk.sample(grammar, random, random.nextInt(150)))
+		assertThat(Stream.generate(() -> Grammars.sample(grammar, random, random.nextInt(150)))
 			.limit(Integer.getInteger("format.samples", 300))
 			.filter((sample) -> validator.check(sample).isPresent())
 			.sorted((a, b) -> a.length() - b.length())
 			.limit(12)
 			.toList()).isEmpty();
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "email, ada@lovelace.engine", "json-pointer, /a#b", "uri, a:#b" })
+	void theValidatorFollowsTheRfcWhereItsLibraryDoesNot(String format, String text) {
+		DocumentValidator validator = new DocumentValidator(Grammars.document("{`format`:`" + format + "`}"));
+		assertThat(validator.check("\"" + text + "\"")).isEmpty();
+		assertThat(validator.check("\"~ " + text + "\"")).isPresent();
 	}
 
 	@ParameterizedTest

@@ -1,6 +1,7 @@
 package dev.formwork.grammar;
 
 import java.nio.charset.StandardCharsets;
+import java.util.Random;
 
 import dev.formwork.schema.SchemaDocument;
 import dev.formwork.schema.SchemaLimits;
@@ -26,6 +27,11 @@ final class Grammars {
 	static boolean accepts(Grammar grammar, String text) {
 		Matcher matcher = grammar.newMatcher();
 		return matcher.advance(text.getBytes(StandardCharsets.UTF_8)) && matcher.canEnd();
+	}
+
+	static String sample(Grammar grammar, Random random, int freeTokens) {
+		return RandomWalk.sample(grammar, random, freeTokens, () -> {
+		});
 	}
 
 	static Matcher after(Grammar grammar, String prefix) {
