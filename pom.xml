@@ -203,6 +203,10 @@
 				<artifactId>maven-surefire-plugin</artifactId>
 				<configuration>
 					<argLine>${jvm.flags}</argLine>
+					<environmentVariables>
+						<!-- The newest Apple GPUs would otherwise round the tests' float32 products. -->
+						<MLX_ENABLE_TF32>0</MLX_ENABLE_TF32>
+					</environmentVariables>
 				</configuration>
 			</plugin>
 			<plugin>

@@ -58,11 +58,9 @@ public final class Launcher {
 	 * taken.
 	 */
 	private static void endWithParent() {
-		Optional.ofNullable(Long.getLong(PARENT_PROPERTY))
-			.flatMap(ProcessHandle::of)
-			.ifPresent((parent) -> {
-				CompletableFuture<?> unused = parent.onExit().thenRun(() -> System.exit(1));
-			});
+		Optional.ofNullable(Long.getLong(PARENT_PROPERTY)).flatMap(ProcessHandle::of).ifPresent((parent) -> {
+			CompletableFuture<?> unused = parent.onExit().thenRun(() -> System.exit(1));
+		});
 	}
 
 	/**

@@ -8,14 +8,17 @@ import dev.formwork.model.ModelProperties.BackendChoice;
 import dev.formwork.tensor.Backend;
 import dev.formwork.tensor.FloatType;
 import dev.formwork.tensor.mlx.Shim;
+import dev.formwork.testing.LogLevels;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
+import org.springframework.boot.logging.LogLevel;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
@@ -25,6 +28,9 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 @EnabledOnOs(OS.LINUX)
 @ExtendWith(OutputCaptureExtension.class)
 class BackendsTest {
+
+	@AutoClose
+	final LogLevels logging = LogLevels.set(Backends.class.getName(), LogLevel.INFO);
 
 	@TempDir
 	Path folder;

@@ -18,6 +18,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 import com.sun.net.httpserver.HttpHandler;
 import dev.formwork.model.hub.MockHub.Request;
+import dev.formwork.testing.LogLevels;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -29,6 +30,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.boot.logging.LogLevel;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
@@ -277,8 +279,10 @@ class HubTest {
 	void progressIsLoggedEveryFewSeconds(CapturedOutput output) {
 		AtomicLong seconds = new AtomicLong();
 		DownloadListener log = new ProgressLog(() -> TimeUnit.SECONDS.toNanos(seconds.getAndIncrement()));
-		for (long done = 100_000_000; done <= 500_000_000; done += 100_000_000) {
-			log.progress("file", done, 2_000_000_000);
+		try (var _ = LogLevels.set(Hub.class.getName(), LogLevel.INFO)) {
+			for (long done = 100_000_000; done <= 500_000_000; done += 100_000_000) {
+				log.progress("file", done, 2_000_000_000);
+			}
 		}
 		assertThat(output.getAll().lines().map((line) -> line.substring(line.indexOf("Downloading")))).containsExactly(
 				"Downloading file (2.0 GB), resuming after 100.0 MB", "Downloading file: 20% at 100.0 MB/s");

@@ -131,10 +131,12 @@ class MlxBackendTest {
 		}
 	}
 
-	/** MLX's threads drop their references a moment after the work is done. */
+	/**
+	 * MLX's threads let go a moment after the work is done, and Metal rounds sizes up.
+	 */
 	private void assertActive(long bytes) {
 		await().untilAsserted(() -> assertThat(this.mlx.memory().active() - this.before.active())
-			.isBetween(bytes - 4096, bytes + 4096));
+			.isBetween(bytes - 4096, bytes + (80 << 10)));
 	}
 
 	private static void step(Backend backend, KvCache cache, Span span) {
