@@ -4,6 +4,14 @@ spring:
     name: formwork
   main:
     banner-mode: "off"
+  # No route takes these, and their bodies would be read outside the limits.
+  mvc:
+    formcontent:
+      filter:
+        enabled: false
+  servlet:
+    multipart:
+      enabled: false
   threads:
     virtual:
       enabled: true

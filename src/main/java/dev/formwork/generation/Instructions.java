@@ -13,6 +13,12 @@ import tools.jackson.databind.JsonNode;
 /** The words that the server itself adds to a conversation. */
 final class Instructions {
 
+	/**
+	 * Leads a system message that the request did not have. That displaces the template's
+	 * own, and small models answer worse without such a line.
+	 */
+	static final String PERSONA = "You are a helpful assistant. ";
+
 	private Instructions() {
 	}
 
@@ -26,7 +32,8 @@ final class Instructions {
 		String about = (answer.description() != null) ? answer.description() + "\n" : "";
 		return about + switch (answer.kind()) {
 			case JSON_OBJECT -> "Answer in JSON.";
-			case JSON_SCHEMA -> "Answer in JSON that follows this JSON Schema:\n" + schema;
+			case JSON_SCHEMA -> "Your answer is a JSON value that matches this schema:\n" + schema
+					+ "\nFill it in with real values from the conversation.";
 			case PLAIN_TEXT -> schema.has("enum") ? "Answer with exactly one of: " + schema.get("enum")
 					: "Answer with nothing but text that matches this regular expression: "
 							+ schema.path("pattern").asString();

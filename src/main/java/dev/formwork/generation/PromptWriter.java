@@ -87,7 +87,7 @@ final class PromptWriter {
 		}
 		List<Message> turns = new ArrayList<>(messages.subList(first, messages.size()));
 		if (!system.isEmpty()) {
-			turns.addFirst(Message.of(Role.SYSTEM, String.join("\n\n", system)));
+			turns.addFirst(Message.of(Role.SYSTEM, ((first == 0) ? Instructions.PERSONA : "") + String.join("\n\n", system)));
 		}
 		try {
 			return render(turns);
