@@ -3,8 +3,8 @@ package dev.formwork.tensor.jvm;
 import java.lang.System.Logger.Level;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.stream.Stream;
 
 import com.sun.management.OperatingSystemMXBean;
@@ -24,7 +24,7 @@ public final class JvmBackend implements Backend {
 
 	private final FloatPool pool = new FloatPool();
 
-	private final Map<Encoding, PanelMatrix> matrixByEncoding = new HashMap<>();
+	private final Set<Encoding> encodings = new HashSet<>();
 
 	private final Workers workers;
 
@@ -59,9 +59,11 @@ public final class JvmBackend implements Backend {
 		return "jvm";
 	}
 
+	/** The machine's or the container's memory, less the heap and the other models. */
 	@Override
 	public long memoryLimit() {
-		return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+		return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize()
+				- Runtime.getRuntime().totalMemory() - this.memory.bytesOfOthers();
 	}
 
 	/** The bytes that weights and open caches take. */
@@ -77,7 +79,7 @@ public final class JvmBackend implements Backend {
 	@Override
 	public Matrix matrix(Weights weights) {
 		PanelMatrix matrix = new PanelMatrix(weights, this.memory, this.workers);
-		this.matrixByEncoding.putIfAbsent(matrix.encoding(), matrix);
+		this.encodings.add(matrix.encoding());
 		return matrix;
 	}
 
@@ -99,7 +101,7 @@ public final class JvmBackend implements Backend {
 
 	@Override
 	public void warmUp() {
-		if (WarmUp.run(this, this.matrixByEncoding.values())) {
+		if (WarmUp.run(this, this.encodings)) {
 			LOG.log(Level.INFO, "The JVM backend runs on {0} threads with {1}-bit vectors", this.workers.threads(),
 					Simd.FLOATS.vectorBitSize());
 		}

@@ -71,7 +71,7 @@ final class Kernels {
 	 * A small tile leaves the multipliers idle, so eight tokens are 4 + 4 and not 5 + 3.
 	 */
 	private static int nextTile(int tokensLeft) {
-		return Math.ceilDiv(tokensLeft, Math.ceilDiv(tokensLeft, MAX_TOKENS));
+		return (tokensLeft <= MAX_TOKENS) ? tokensLeft : Math.ceilDiv(tokensLeft, Math.ceilDiv(tokensLeft, MAX_TOKENS));
 	}
 
 	private static Kernel define(Shape shape) {

@@ -10,6 +10,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,8 @@ final class NativeMemory implements AutoCloseable {
 	private static final @Nullable MethodHandle MADVISE = "Linux".equals(System.getProperty("os.name"))
 			? bind("madvise", FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT)) : null;
 
+	private static final AtomicLong BYTES_OF_ALL = new AtomicLong();
+
 	private final List<Long> slabs = new ArrayList<>();
 
 	private final Map<Long, Deque<Long>> recycledBySize = new HashMap<>();
@@ -49,6 +52,8 @@ final class NativeMemory implements AutoCloseable {
 	private long next;
 
 	private long limit;
+
+	private long bytesCarved;
 
 	private long bytesInUse;
 
@@ -73,6 +78,11 @@ final class NativeMemory implements AutoCloseable {
 		return this.bytesInUse;
 	}
 
+	/** What the process's other backends have taken. */
+	long bytesOfOthers() {
+		return BYTES_OF_ALL.get() - this.bytesCarved;
+	}
+
 	void requireOpen() {
 		if (this.closed) {
 			throw new IllegalStateException("The backend is closed");
@@ -80,6 +90,8 @@ final class NativeMemory implements AutoCloseable {
 	}
 
 	private long carve(long bytes) {
+		this.bytesCarved += bytes;
+		BYTES_OF_ALL.addAndGet(bytes);
 		if (bytes > SLAB_BYTES / 4) {
 			return newSlab(bytes);
 		}
@@ -110,6 +122,8 @@ final class NativeMemory implements AutoCloseable {
 		this.closed = true;
 		this.slabs.forEach((slab) -> call(FREE, slab));
 		this.slabs.clear();
+		BYTES_OF_ALL.addAndGet(-this.bytesCarved);
+		this.bytesCarved = 0;
 	}
 
 	private static long alignUp(long value, long alignment) {

@@ -1,5 +1,6 @@
 package dev.formwork.tensor.jvm;
 
+import java.lang.foreign.Arena;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.Arrays;
@@ -36,26 +37,33 @@ final class WarmUp {
 	}
 
 	/** Returns whether everything was compiled in time. */
-	static boolean run(Backend backend, Collection<PanelMatrix> matrices) {
+	static boolean run(Backend backend, Collection<Encoding> encodings) {
 		long deadline = System.nanoTime() + PATIENCE.toNanos();
 		float[] ones = new float[Kernels.MAX_TOKENS * COLUMNS];
 		Arrays.fill(ones, 1);
-		float[] out = new float[Kernels.MAX_TOKENS * Simd.padded(1)];
-		float[] tile = Kernels.newTile();
+		boolean compiled = kernels(Encoding.INT16, ones, deadline);
+		for (Encoding encoding : encodings) {
+			compiled &= kernels(encoding, ones, deadline);
+		}
 		Rope rope = new Rope(Arrays.copyOf(ones, HEAD_SIZE / 2));
 		Tensor weight = backend.constant(Arrays.copyOf(ones, HEAD_SIZE));
-		boolean compiled = true;
-		for (int count = 1; count <= Kernels.MAX_TOKENS; count++) {
-			int tokens = count;
-			for (PanelMatrix matrix : matrices) {
-				Operands operands = new Operands(ones, COLUMNS, out, Simd.padded(1), matrix.streamBytes(),
-						matrix.scales(), matrix.groupSize(), ones);
-				compiled &= repeat(deadline, 0, () -> matrix.kernels()
-					.multiply(operands, matrix.address(), 0, Math.min(COLUMNS, matrix.columns()), tokens, 0, 0, tile));
-			}
-			compiled &= repeat(deadline, BYTES_WHEN_COMPILED, () -> layer(backend, ones, tokens, rope, weight));
+		return compiled && repeat(deadline, BYTES_WHEN_COMPILED, () -> layer(backend, ones, rope, weight));
+	}
+
+	private static boolean kernels(Encoding encoding, float[] ones, long deadline) {
+		Kernels kernels = Kernels.of(encoding);
+		float[] tile = Kernels.newTile();
+		try (Arena arena = Arena.ofConfined()) {
+			// One stream of zeros stands for every stream, and for the scales too.
+			long zeros = arena.allocate((long) COLUMNS * encoding.columnBytes(), Simd.VECTOR_BYTES).address();
+			Operands operands = new Operands(ones, COLUMNS, new float[Kernels.MAX_TOKENS * Simd.padded(1)],
+					Simd.padded(1), 0, zeros, COLUMNS / 2, ones);
+			return repeat(deadline, 0, () -> {
+				for (int tokens = 1; tokens <= Kernels.MAX_TOKENS; tokens++) {
+					kernels.multiply(operands, zeros, 0, COLUMNS, tokens, 0, 0, tile);
+				}
+			});
 		}
-		return compiled;
 	}
 
 	private static boolean repeat(long deadline, long allowedBytes, Runnable round) {
@@ -70,7 +78,8 @@ final class WarmUp {
 		return false;
 	}
 
-	private static void layer(Backend backend, float[] values, int tokens, Rope rope, Tensor weight) {
+	private static void layer(Backend backend, float[] values, Rope rope, Tensor weight) {
+		int tokens = 2;
 		try (Scope scope = backend.openScope(); KvCache cache = backend.newCache(COLUMNS / HEAD_SIZE, HEAD_SIZE)) {
 			List<Span> spans = List.of(new Span(0, tokens));
 			Tensor x = scope.rmsNorm(scope.tensor(values, tokens, COLUMNS), HEAD_SIZE, weight, 1);

@@ -2,7 +2,6 @@ package dev.formwork.tensor.jvm;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 
 import dev.formwork.tensor.FloatType;
 import dev.formwork.tensor.KvCache;
@@ -11,6 +10,7 @@ import dev.formwork.tensor.RandomWeights;
 import dev.formwork.tensor.Scope;
 import dev.formwork.tensor.Span;
 import dev.formwork.tensor.Tensor;
+import dev.formwork.tensor.jvm.Encoding.Reals;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -107,12 +107,23 @@ class JvmBackendTest {
 	 */
 	@Test
 	void theKernelsCompileToCodeThatAllocatesNothing() {
-		List<PanelMatrix> matrices = Stream
-			.of(this.random.dense(64, 128, FloatType.BF16), this.random.affine(64, 128, 8, 64, FloatType.BF16),
-					this.random.affine(64, 128, 4, 64, FloatType.F16))
-			.map((weights) -> (PanelMatrix) this.backend.matrix(weights))
-			.toList();
-		assertThat(WarmUp.run(this.backend, matrices)).isTrue();
+		for (Encoding encoding : List.of(new Encoding(Reals.BF16, 0), new Encoding(Reals.F16, 0),
+				new Encoding(Reals.BF16, 8), new Encoding(Reals.F16, 4))) {
+			assertThat(WarmUp.run(this.backend, List.of(encoding))).as("%s", encoding).isTrue();
+		}
+	}
+
+	@Test
+	void oneModelsMemoryIsNotOfferedToTheNext() {
+		try (NativeMemory second = new NativeMemory()) {
+			long before = second.bytesOfOthers();
+			try (NativeMemory first = new NativeMemory()) {
+				first.allocate(1 << 20);
+				second.allocate(64);
+				assertThat(second.bytesOfOthers()).isEqualTo(before + (1 << 20));
+			}
+			assertThat(second.bytesOfOthers()).isEqualTo(before);
+		}
 	}
 
 	private void write(KvCache cache, int position, int rows, float value) {
