@@ -26,15 +26,15 @@ from extraction import Case
 from servers import CLIENTS, Json, Reply, Server
 
 SPEED_ROUNDS = 5
-DOCUMENT_ROUNDS = 2
 DECODED_TOKENS = 48
-PREFILLED_CASES = 8
+PREFILLED_CASES = 6
 IDLE_SECONDS = 5
 WHITESPACE_MODES = ("flexible", "spaced", "compact")
 MIB = 1 << 20
 
 CASES = extraction.load()
-RUNS = itertools.count(10)
+ACCURACY_RUN = 10
+RUNS = itertools.count(ACCURACY_RUN + 1)
 
 
 def say(step: str) -> None:
@@ -86,30 +86,43 @@ def accuracy(cases: Sequence[Case], replies: Sequence[Reply]) -> float:
     return statistics.mean(r for case, reply in zip(cases, replies, strict=True) for r in case.right_fields(reply))
 
 
-def measure_documents(pair: Sequence[Server], results: Json) -> None:
-    ours = pair[0]
-    warm_up = next(RUNS)
-    for server in pair:
-        ask_together(server, CASES[:CLIENTS], warm_up)
-    seconds = {server.name: 0.0 for server in pair}
-    replies: dict[str, list[Reply]] = {server.name: [] for server in pair}
-    alone: list[Reply] = []
-    free: list[Reply] = []
-    for round_number in range(DOCUMENT_ROUNDS):
-        run = next(RUNS)
-        for server in in_turns(pair, round_number + 1):
-            start = time.perf_counter()
-            replies[server.name] += ask_together(server, CASES, run)
-            seconds[server.name] += time.perf_counter() - start
-        # Each round has its share of the cases for one client. The free text is held to the
-        # document's length, so that the prompt weighs the same in both rates.
-        constrained_run, free_run = next(RUNS), next(RUNS)
-        for case in CASES[len(alone) : len(CASES) * (round_number + 1) // DOCUMENT_ROUNDS]:
-            alone.append(case.ask(ours, constrained_run))
-            free.append(ours.chat_for_exactly(case.messages(free_run), alone[-1].output_tokens))
+def tokens_per_second(replies: Sequence[Reply]) -> float:
+    return sum(reply.output_tokens for reply in replies) / sum(reply.seconds for reply in replies)
 
-    asked = CASES * DOCUMENT_ROUNDS
+
+def measure_documents(ours: Server, theirs: Server, results: Json) -> list[Reply]:
+    """Returns Formwork's replies to the prompts that accuracy is measured on."""
+    seconds = {ours.name: 0.0, theirs.name: 0.0}
+    replies: dict[str, list[Reply]] = {ours.name: [], theirs.name: []}
+    alone: list[Reply] = []
+    constrained_and_free: list[tuple[Reply, Reply]] = []
+
+    def eight_clients(server: Server, run: int) -> None:
+        start = time.perf_counter()
+        replies[server.name] += ask_together(server, CASES, run)
+        seconds[server.name] += time.perf_counter() - start
+
+    def one_client(cases: Sequence[Case]) -> None:
+        run, free_run = next(RUNS), next(RUNS)
+        for index, case in enumerate(cases):
+            alone.append(case.ask(ours, run))
+            if index < len(cases) // 2:
+                # Held to the document's length, so that the prompt weighs the same in both rates.
+                free = ours.chat_for_exactly(case.messages(free_run), alone[-1].output_tokens)
+                constrained_and_free.append((alone[-1], free))
+
+    warm_up = next(RUNS)
+    for server in (theirs, ours):
+        ask_together(server, CASES[:CLIENTS], warm_up)
+    # Every series is centred on the same moment, so that a steady drift in speed cancels.
+    eight_clients(ours, next(RUNS))
+    one_client(CASES[: len(CASES) // 2])
+    eight_clients(theirs, ACCURACY_RUN)
+    one_client(CASES[len(CASES) // 2 :])
+    eight_clients(ours, ACCURACY_RUN)
+
     for name, answers in replies.items():
+        asked = CASES * (len(answers) // len(CASES))
         results[name] |= {
             "documents_per_s": valid_documents(asked, answers) / seconds[name],
             "valid_share": valid_documents(asked, answers) / len(asked),
@@ -117,13 +130,14 @@ def measure_documents(pair: Sequence[Server], results: Json) -> None:
             "output_tps": sum(reply.output_tokens for reply in answers) / seconds[name],
             "prompt_tokens": statistics.mean(reply.prompt_tokens for reply in answers),
             "cached_tokens": statistics.mean(reply.cached_tokens for reply in answers),
-            "field_accuracy": accuracy(asked, answers),
+            "field_accuracy": accuracy(CASES, answers[-len(CASES) :]),
         }
     results[ours.name] |= {
         "documents_per_s_one_client": valid_documents(CASES, alone) / sum(reply.seconds for reply in alone),
-        "constrained_tps": sum(reply.output_tokens for reply in alone) / sum(reply.seconds for reply in alone),
-        "unconstrained_tps": sum(reply.output_tokens for reply in free) / sum(reply.seconds for reply in free),
+        "constrained_tps": tokens_per_second([constrained for constrained, _ in constrained_and_free]),
+        "unconstrained_tps": tokens_per_second([free for _, free in constrained_and_free]),
     }
+    return replies[ours.name][-len(CASES) :]
 
 
 def measure_footprint(pair: Sequence[Server], results: Json) -> None:
@@ -135,11 +149,11 @@ def measure_footprint(pair: Sequence[Server], results: Json) -> None:
         results[server.name]["resident_mib"] = server.peak_resident_bytes / MIB
 
 
-def measure_accuracy(server: Server) -> Json:
+def measure_accuracy(server: Server, known: dict[str, list[Reply]]) -> Json:
     """Always the same prompts, so that only the setting differs."""
     by_mode = {}
     for mode in WHITESPACE_MODES:
-        replies = ask_together(server, CASES, 1, mode)
+        replies = known.get(mode) or ask_together(server, CASES, ACCURACY_RUN, mode)
         by_mode[mode] = {
             "field_accuracy": accuracy(CASES, replies),
             "output_tokens": statistics.mean(reply.output_tokens for reply in replies),
@@ -171,13 +185,13 @@ def main() -> None:
     with servers.formwork(jar, model, threads) as ours, servers.llama_cpp(binary, ggufs["bf16"], threads) as theirs:
         measure_speed((ours, theirs), results, "")
         say("bf16: documents")
-        measure_documents((ours, theirs), results)
+        flexible = measure_documents(ours, theirs, results)
         say("accuracy with forced tokens")
-        results["formwork"]["with_forced_tokens"] = measure_accuracy(ours)
+        results["formwork"]["with_forced_tokens"] = measure_accuracy(ours, {"flexible": flexible})
         measure_footprint((ours, theirs), results)
     say("accuracy without forced tokens")
     with servers.formwork(jar, model, threads, "scheduler.forced-tokens=false") as ours:
-        results["formwork"]["without_forced_tokens"] = measure_accuracy(ours)
+        results["formwork"]["without_forced_tokens"] = measure_accuracy(ours, {})
     say("8-bit: decode and prefill")
     with (
         servers.formwork(jar, model, threads, "quantize=8") as ours,

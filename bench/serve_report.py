@@ -6,13 +6,15 @@ from matplotlib.figure import Figure
 
 from servers import Json
 
-SHARED_ROWS = (
+SPEED_ROWS = (
     ("Decode, bf16 (tokens/s)", "decode_tps", ".1f"),
     ("Decode, 8-bit (tokens/s)", "decode_tps_8bit", ".1f"),
     ("Prefill, bf16 (tokens/s)", "prefill_tps", ".0f"),
     ("Prefill, 8-bit (tokens/s)", "prefill_tps_8bit", ".0f"),
     ("Valid documents/s, eight clients", "documents_per_s", ".2f"),
     ("Output tokens/s, eight clients", "output_tps", ".1f"),
+)
+CONTEXT_ROWS = (
     ("Output tokens a document", "output_tokens", ".1f"),
     ("Prompt tokens a document", "prompt_tokens", ".1f"),
     ("Of those, cached", "cached_tokens", ".1f"),
@@ -25,7 +27,6 @@ OWN_ROWS = (
     ("Valid documents/s, eight clients against one", "documents_per_s", "documents_per_s_one_client", ".2f"),
     ("Tokens/s, constrained against free text", "constrained_tps", "unconstrained_tps", ".1f"),
 )
-RATIOS_AGAINST_PEER = 5
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:
@@ -37,14 +38,10 @@ def table(header: list[str], rows: list[list[str]]) -> str:
 def tables(results: Json) -> str:
     ours, theirs = results["formwork"], results["llama.cpp"]
     shared = [
-        [
-            label,
-            format(ours[key], spec),
-            format(theirs[key], spec),
-            f"{ours[key] / theirs[key]:.2f}" if row <= RATIOS_AGAINST_PEER else "",
-        ]
-        for row, (label, key, spec) in enumerate(SHARED_ROWS)
+        [label, format(ours[key], spec), format(theirs[key], spec), f"{ours[key] / theirs[key]:.2f}"]
+        for label, key, spec in SPEED_ROWS
     ]
+    shared += [[label, format(ours[key], spec), format(theirs[key], spec), ""] for label, key, spec in CONTEXT_ROWS]
     own = [
         [label, format(ours[key], spec), format(ours[base], spec), f"{ours[key] / ours[base]:.2f}"]
         for label, key, base, spec in OWN_ROWS
@@ -69,7 +66,7 @@ def tables(results: Json) -> str:
 
 def plot(results: Json, path: Path) -> None:
     ours, theirs = results["formwork"], results["llama.cpp"]
-    bars = {label.split(" (")[0]: ours[key] / theirs[key] for label, key, _ in SHARED_ROWS[:RATIOS_AGAINST_PEER]}
+    bars = {label.split(" (")[0]: ours[key] / theirs[key] for label, key, _ in SPEED_ROWS}
     figure = Figure(figsize=(7.5, 2.6), layout="constrained")
     axes = figure.subplots()
     colours = ["#2a6f97" if ratio >= 1 else "#b5523b" for ratio in bars.values()]
