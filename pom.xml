@@ -31,9 +31,11 @@
 		<archunit.version>1.5.1</archunit.version>
 		<djl.version>0.40.0</djl.version>
 		<error-prone.version>2.53.0</error-prone.version>
+		<htmx.version>2.0.10</htmx.version>
 		<json-schema-validator.version>3.0.9</json-schema-validator.version>
 		<nullaway.version>0.14.4</nullaway.version>
 		<springdoc.version>3.2.0</springdoc.version>
+		<uplot.version>1.6.30</uplot.version>
 	</properties>
 
 	<dependencies>
@@ -76,6 +78,20 @@
 			<groupId>org.jspecify</groupId>
 			<artifactId>jspecify</artifactId>
 		</dependency>
+		<dependency>
+			<groupId>io.micrometer</groupId>
+			<artifactId>micrometer-registry-prometheus</artifactId>
+		</dependency>
+		<dependency>
+			<groupId>org.webjars.npm</groupId>
+			<artifactId>htmx.org</artifactId>
+			<version>${htmx.version}</version>
+		</dependency>
+		<dependency>
+			<groupId>org.webjars.npm</groupId>
+			<artifactId>uplot</artifactId>
+			<version>${uplot.version}</version>
+		</dependency>
 
 		<dependency>
 			<groupId>org.springframework.boot</groupId>
@@ -88,10 +104,24 @@
 			<version>${archunit.version}</version>
 			<scope>test</scope>
 		</dependency>
+		<dependency>
+			<groupId>org.seleniumhq.selenium</groupId>
+			<artifactId>selenium-chrome-driver</artifactId>
+			<scope>test</scope>
+		</dependency>
 	</dependencies>
 
 	<build>
 		<finalName>formwork</finalName>
+		<resources>
+			<resource>
+				<directory>src/main/resources</directory>
+			</resource>
+			<resource>
+				<directory>frontend-templates</directory>
+				<targetPath>frontend-templates</targetPath>
+			</resource>
+		</resources>
 		<plugins>
 			<plugin>
 				<groupId>org.apache.maven.plugins</groupId>

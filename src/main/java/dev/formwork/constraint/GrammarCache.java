@@ -1,8 +1,14 @@
 package dev.formwork.constraint;
 
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
 
 import com.github.benmanes.caffeine.cache.AsyncCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -12,6 +18,11 @@ import dev.formwork.grammar.TokenIndex;
 import dev.formwork.schema.SchemaDocument;
 import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.SchemaLimits;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 import org.springframework.stereotype.Component;
@@ -25,7 +36,7 @@ import org.springframework.stereotype.Component;
  * compiles on them would stall every stream.
  */
 @Component
-public class GrammarCache implements AutoCloseable {
+public class GrammarCache implements MeterBinder, AutoCloseable {
 
 	private static final int ENTRY_BYTES = 1024;
 
@@ -36,13 +47,22 @@ public class GrammarCache implements AutoCloseable {
 
 	private final SchemaLimits limits;
 
+	private final long capacity;
+
+	private final LongAdder hits = new LongAdder();
+
+	private final LongAdder misses = new LongAdder();
+
+	private volatile @Nullable Timer compileTime;
+
 	private final AsyncCache<Key, Outcome> outcomes;
 
 	GrammarCache(SchemaProperties properties) {
 		this.limits = properties.limits();
+		this.capacity = properties.cacheSize().toBytes();
 		this.outcomes = Caffeine.newBuilder()
 			.executor(this.compilers)
-			.maximumWeight(properties.cacheSize().toBytes())
+			.maximumWeight(this.capacity)
 			.weigher(GrammarCache::weigh)
 			.buildAsync();
 	}
@@ -55,23 +75,64 @@ public class GrammarCache implements AutoCloseable {
 		SchemaDocument document = schema.isString() ? SchemaDocument.parse(schema.stringValue(), this.limits)
 				: SchemaDocument.of(schema, this.limits);
 		return switch (outcome(document, new Key(document.fingerprint(), options, dialect.tokenIndex()))) {
-			case Compiled compiled -> new CompiledSchema(document, compiled.grammar());
+			case Compiled compiled -> new CompiledSchema(document, compiled.cached());
 			case Refused refused -> throw refused.reason();
 		};
 	}
 
+	/** The grammars that are kept now. */
+	public List<CachedGrammar> grammars() {
+		return this.outcomes.synchronous().asMap().values().stream().filter(Compiled.class::isInstance).map((outcome) -> ((Compiled) outcome).cached()).toList();
+	}
+
+	/** The memory that grammars may take. */
+	public long capacity() {
+		return this.capacity;
+	}
+
+	public long hits() {
+		return this.hits.sum();
+	}
+
+	public long misses() {
+		return this.misses.sum();
+	}
+
+	@Override
+	public void bindTo(MeterRegistry meters) {
+		Map.of("hit", this.hits, "miss", this.misses)
+			.forEach((result, count) -> FunctionCounter.builder("formwork.grammar.cache", count, LongAdder::sum)
+				.description("Look-ups in the grammar cache")
+				.tag("result", result)
+				.register(meters));
+		this.compileTime = Timer.builder("formwork.grammar.compile").description("Time to compile a schema").register(meters);
+	}
+
 	private Outcome outcome(SchemaDocument document, Key key) {
 		try {
-			return this.outcomes.get(key, (_) -> compile(document, key)).join();
+			AtomicBoolean missed = new AtomicBoolean();
+			Outcome outcome = this.outcomes.get(key, (_) -> {
+				missed.set(true);
+				return compile(document, key);
+			}).join();
+			(missed.get() ? this.misses : this.hits).increment();
+			if (!missed.get() && outcome instanceof Compiled compiled) {
+				compiled.cached().countHit();
+			}
+			return outcome;
 		}
 		catch (CompletionException ex) {
 			throw new IllegalStateException("The engine failed to compile a schema", ex);
 		}
 	}
 
-	private static Outcome compile(SchemaDocument document, Key key) {
+	private Outcome compile(SchemaDocument document, Key key) {
 		try {
-			return new Compiled(Grammar.compile(document, key.options(), key.tokens()));
+			long start = System.nanoTime();
+			Grammar grammar = Grammar.compile(document, key.options(), key.tokens());
+			Duration time = Duration.ofNanos(System.nanoTime() - start);
+			Optional.ofNullable(this.compileTime).ifPresent((timer) -> timer.record(time));
+			return new Compiled(new CachedGrammar(document, key.options(), grammar, time));
 		}
 		catch (SchemaException ex) {
 			return new Refused(ex);
@@ -80,7 +141,7 @@ public class GrammarCache implements AutoCloseable {
 
 	private static int weigh(Key key, Outcome outcome) {
 		long bytes = switch (outcome) {
-			case Compiled compiled -> compiled.grammar().sizeInBytes();
+			case Compiled compiled -> compiled.cached().grammar().sizeInBytes() + 2L * compiled.cached().excerpt().length();
 			case Refused refused -> 2L * String.valueOf(refused.reason().getMessage()).length();
 		};
 		return Math.clamp(ENTRY_BYTES + bytes, 0, Integer.MAX_VALUE);
@@ -98,7 +159,7 @@ public class GrammarCache implements AutoCloseable {
 
 	}
 
-	private record Compiled(Grammar grammar) implements Outcome {
+	private record Compiled(CachedGrammar cached) implements Outcome {
 	}
 
 	private record Refused(SchemaException reason) implements Outcome {

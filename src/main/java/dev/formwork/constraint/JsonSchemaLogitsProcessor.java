@@ -144,6 +144,27 @@ public final class JsonSchemaLogitsProcessor {
 		}
 	}
 
+	/**
+	 * Ends the sequence at once, filling in what a valid answer needs. A tool's arguments
+	 * are never made up, so the model is only hurried through those.
+	 */
+	public void finish(String reason) {
+		boolean needsModel = (this.phase instanceof Document document)
+				? document.channel() == Channel.ARGUMENTS && !document.matcher().ending().placeholders().isEmpty()
+				: this.calls == 0 && this.spec.toolUse().required();
+		this.pressure = reason;
+		if (needsModel) {
+			hurry(reason);
+		}
+		else if (!closeNow()) {
+			runOut();
+		}
+	}
+
+	public Place place() {
+		return new Place(this.phase, this.lexicon);
+	}
+
 	/** Ends the sequence after a fault: with a valid document, if one can be reached. */
 	public void recover(Throwable fault) {
 		this.pressure = "the engine failed";

@@ -45,6 +45,11 @@ public record OutputPlan(OutputSpec spec, ModelDialect dialect, @Nullable Compil
 		return Objects.requireNonNull(this.tools.get(name));
 	}
 
+	/** The schema of the tool that an event names, if it names one. */
+	public Optional<CompiledSchema> toolNamedIn(FallbackEvent event) {
+		return this.tools.keySet().stream().filter((name) -> event.detail().startsWith(subject(name))).findFirst().map(this::tool);
+	}
+
 	/** Begins a message about a tool. */
 	static String subject(String tool) {
 		return "Tool '" + tool + "': ";

@@ -53,6 +53,7 @@ final class Batch {
 	/** Has the model read the next {@code count} tokens of a sequence. */
 	void add(Slot slot, LanguageModel.Cache cache, int count) {
 		int end = cache.length() + count;
+		slot.sequence.trace().reading(end);
 		this.slots.add(slot);
 		this.steps.add(new Step(cache, Arrays.copyOfRange(slot.sequence.tokens(), cache.length(), end),
 				end == slot.sequence.length()));
@@ -85,6 +86,9 @@ final class Batch {
 			AllowedTokens allowed = this.masks.get(i);
 			if (row != null && !slot.sequence.isOver()) {
 				slot.suspect = false;
+				if (slot.sequence.isProbing()) {
+					slot.sequence.probe(row, Math.min(this.vocabularySize, this.model.logitsWidth()), allowed);
+				}
 				slot.guard(() -> slot.sequence.sample(row, allowed, this.sampler));
 			}
 		}
@@ -98,7 +102,7 @@ final class Batch {
 			allowed.remove(token);
 		}
 		int count = allowed.count();
-		if (!this.partialLogits || count == 0 || count > this.vocabularySize / PARTIAL_LOGITS_SHARE) {
+		if (!this.partialLogits || slot.sequence.isProbing() || count == 0 || count > this.vocabularySize / PARTIAL_LOGITS_SHARE) {
 			return null;
 		}
 		int[] tokens = new int[count];

@@ -2,6 +2,7 @@ package dev.formwork.generation;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -59,7 +60,7 @@ final class Choice {
 	}
 
 	private void begin(int[] prompt) {
-		this.tries.add(new Try(this.job.submit(prompt, this.random.split(), this.mailbox),
+		this.tries.add(new Try(this.job.submit(this.index, prompt, this.random.split(), this.mailbox),
 				new Draft(this.index, this.job.request().stop(), this.events)));
 	}
 
@@ -84,6 +85,8 @@ final class Choice {
 
 	private void finish(Outcome outcome) {
 		draft().finish();
+		Optional.ofNullable(this.tries.getLast().sequence().trace().schema())
+			.ifPresent((schema) -> schema.cached().countReply(outcome != Outcome.COMPLETE));
 		List<ToolCall> calls = draft().calls();
 		calls.stream()
 			.flatMap((call) -> this.job.plan().relaxedInTool(call.name()).stream())
@@ -146,6 +149,7 @@ final class Choice {
 	private void record(FallbackEvent event) {
 		this.fallbacks.add(event);
 		this.job.fallbacks().record(this.job.id(), event);
+		this.job.trace().record(this.index, this.job.plan(), event);
 	}
 
 	private Draft draft() {

@@ -11,6 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 import dev.formwork.generation.GenerationException.Kind;
+import dev.formwork.generation.RequestTrace.Outcome;
 
 /**
  * A request under way, for its own thread to follow. The model's thread only ever adds to
@@ -59,6 +60,21 @@ public final class Generation implements AutoCloseable {
 	 */
 	public void poll(Duration timeout, Consumer<GenerationEvent> listener) {
 		this.listener = listener;
+		this.job.trace().setWriting(false);
+		try {
+			if (this.job.trace().isCancelled()) {
+				throw new GenerationException(Kind.REQUEST_CANCELLED, "An operator cancelled this request.");
+			}
+			deliver(timeout);
+		}
+		catch (RuntimeException ex) {
+			this.job.trace().endWith(ex);
+			throw ex;
+		}
+		this.job.trace().setWriting(true);
+	}
+
+	private void deliver(Duration timeout) {
 		try {
 			Delivery delivery = this.deliveries.poll(timeout.toNanos(), TimeUnit.NANOSECONDS);
 			for (; delivery != null; delivery = this.deliveries.poll()) {
@@ -85,6 +101,12 @@ public final class Generation implements AutoCloseable {
 	@Override
 	public void close() {
 		this.choices.forEach(Choice::cancel);
+		if (isFinished()) {
+			this.job.trace().endWith(completions());
+		}
+		else {
+			this.job.trace().end(this.job.trace().isCancelled() ? Outcome.CANCELLED : Outcome.DISCONNECTED, null);
+		}
 	}
 
 	private record Delivery(Choice choice, Update update) {

@@ -24,12 +24,18 @@ public class GenerationService {
 
 	private final LimitProperties limits;
 
+	private final RequestObserver observer;
+
+	private final RequestObserver.Timings timings;
+
 	GenerationService(ServedModels models, ConstrainedDecodingService decoding, FallbackLog fallbacks,
-			LimitProperties limits) {
+			LimitProperties limits, RequestObserver observer, RequestObserver.Timings timings) {
 		this.models = models;
 		this.decoding = decoding;
 		this.fallbacks = fallbacks;
 		this.limits = limits;
+		this.observer = observer;
+		this.timings = timings;
 	}
 
 	/**
@@ -37,7 +43,27 @@ public class GenerationService {
 	 * @throws GenerationException if the request is refused
 	 * @throws dev.formwork.constraint.SchemaRefusedException if one of its schemas is
 	 */
-	public Generation start(String id, GenerationRequest request, WaitingRoom.Ticket ticket) {
+	public Generation start(Submission submission, GenerationRequest request, WaitingRoom.Ticket ticket) {
+		RequestTrace trace = new RequestTrace(submission, request, this.observer, this.timings);
+		this.observer.onStart(trace);
+		Generation generation = null;
+		try {
+			generation = start(trace, request, ticket);
+			return generation;
+		}
+		catch (RuntimeException ex) {
+			trace.endWith(ex);
+			throw ex;
+		}
+		finally {
+			if (generation == null) {
+				// After an Error too, or the request would be listed as live for ever.
+				trace.end(RequestTrace.Outcome.FAILED, null);
+			}
+		}
+	}
+
+	private Generation start(RequestTrace trace, GenerationRequest request, WaitingRoom.Ticket ticket) {
 		ServedModel model = this.models.get(request.model());
 		long deadline = System.nanoTime() + this.limits.requestTime().toNanos();
 		checkLogitBias(request.sampling(), model.loaded().network().logitsWidth());
@@ -45,8 +71,9 @@ public class GenerationService {
 		int maxTokens = Objects.requireNonNullElse(request.maxTokens(), this.limits.outputTokens());
 		PromptWriter prompts = new PromptWriter(model, plan, request.templateVariables(), maxTokens);
 		int[] prompt = prompts.write(request.messages());
+		trace.prepare(model, plan, prompt.length);
 		return new Generation(
-				new Job(id, request, model, plan, prompts, maxTokens, deadline, ticket, this.decoding, this.fallbacks),
+				new Job(trace.id(), request, model, plan, prompts, maxTokens, deadline, ticket, this.decoding, this.fallbacks, trace),
 				prompt);
 	}
 

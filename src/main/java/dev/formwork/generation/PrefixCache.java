@@ -71,6 +71,10 @@ final class PrefixCache {
 		return new Match(best.cache(), longest);
 	}
 
+	long bytes() {
+		return this.bytes;
+	}
+
 	void shrinkTo(long maxBytes) {
 		while (this.bytes > maxBytes && !this.entries.isEmpty()) {
 			evict(this.entries.getFirst());

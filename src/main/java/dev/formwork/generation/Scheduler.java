@@ -56,6 +56,8 @@ final class Scheduler {
 
 	private volatile boolean stopped;
 
+	private volatile SchedulerStatus status;
+
 	Scheduler(LanguageModel model, int vocabularySize, SchedulerProperties properties) {
 		this.model = model;
 		this.properties = properties;
@@ -63,6 +65,7 @@ final class Scheduler {
 		this.contextLength = longestWithinBudget();
 		this.prefixes = new PrefixCache(model);
 		this.batch = new Batch(model, vocabularySize, properties.partialLogits());
+		this.status = measure();
 	}
 
 	private int longestWithinBudget() {
@@ -85,6 +88,20 @@ final class Scheduler {
 	}
 
 	/** Any thread may call this. */
+	SchedulerStatus status() {
+		return this.status;
+	}
+
+	private SchedulerStatus measure() {
+		long bytes = 0;
+		for (Slot slot : this.running) {
+			bytes += this.model.cacheBytes(slot.read());
+		}
+		return new SchedulerStatus(System.nanoTime(), this.running.size(), this.waiting.size(),
+				this.properties.batchSize(), bytes, this.prefixes.bytes(), this.budget);
+	}
+
+	/** Any thread may call this. */
 	void submit(Sequence sequence) {
 		this.arrivals.add(sequence);
 		if (this.stopped && this.arrivals.remove(sequence)) {
@@ -97,6 +114,7 @@ final class Scheduler {
 		try {
 			while (!Thread.currentThread().isInterrupted()) {
 				if (this.running.isEmpty() && this.waiting.isEmpty()) {
+					this.status = measure();
 					this.waiting.add(new Slot(this.arrivals.take()));
 				}
 				step();
@@ -114,6 +132,7 @@ final class Scheduler {
 		takeArrivals();
 		this.waiting.removeIf(this::leavesQueue);
 		admit();
+		this.status = measure();
 		for (Slot slot : this.running) {
 			slot.guard(() -> prepare(slot));
 		}
@@ -133,6 +152,7 @@ final class Scheduler {
 	}
 
 	private boolean leavesQueue(Slot slot) {
+		slot.guard(slot.sequence::heedOperator);
 		if (!slot.sequence.isOver() && slot.sequence.owner().isLate()) {
 			slot.guard(() -> slot.sequence.processor().abandon(DEADLINE));
 		}
@@ -152,6 +172,7 @@ final class Scheduler {
 			}
 			this.running.add(this.waiting.removeFirst());
 			next.sequence.owner().onAdmission().run();
+			next.sequence.trace().enter(SequenceTrace.Stage.PREFILL);
 		}
 	}
 
@@ -161,6 +182,7 @@ final class Scheduler {
 
 	private void prepare(Slot slot) {
 		Sequence sequence = slot.sequence;
+		sequence.heedOperator();
 		if (sequence.isOver()) {
 			return;
 		}
@@ -198,6 +220,7 @@ final class Scheduler {
 			Slot youngest = this.running.removeLast();
 			needed -= this.model.cacheBytes(youngest.sequence.length());
 			youngest.dropCache();
+			youngest.sequence.trace().enter(SequenceTrace.Stage.WAITING);
 			this.waiting.addFirst(youngest);
 		}
 		this.prefixes.shrinkTo(this.budget - needed);

@@ -22,6 +22,8 @@ final class Sequence implements DecodingListener {
 
 	private final Owner owner;
 
+	private final SequenceTrace trace;
+
 	private final Vocabulary vocabulary;
 
 	private final int promptLength;
@@ -42,13 +44,16 @@ final class Sequence implements DecodingListener {
 
 	private @Nullable TokenLogprob offeredLogprob;
 
+	private boolean probing;
+
+	private boolean finishing;
+
 	private volatile boolean cancelled;
 
-	private volatile int cachedTokens;
-
-	Sequence(Owner owner, Vocabulary vocabulary, int[] prompt, int maxTokens, Sampling sampling,
+	Sequence(Owner owner, SequenceTrace trace, Vocabulary vocabulary, int[] prompt, int maxTokens, Sampling sampling,
 			SplittableRandom random, Function<DecodingListener, JsonSchemaLogitsProcessor> processors) {
 		this.owner = owner;
+		this.trace = trace;
 		this.vocabulary = vocabulary;
 		// Shared with the request's other sequences until the first token makes a copy.
 		this.tokens = prompt;
@@ -59,10 +64,15 @@ final class Sequence implements DecodingListener {
 		this.adjuster = new LogitAdjuster(sampling);
 		this.random = random;
 		this.processor = processors.apply(this);
+		trace.begin(this.processor.place());
 	}
 
 	Owner owner() {
 		return this.owner;
+	}
+
+	SequenceTrace trace() {
+		return this.trace;
 	}
 
 	JsonSchemaLogitsProcessor processor() {
@@ -87,29 +97,53 @@ final class Sequence implements DecodingListener {
 	}
 
 	int cachedTokens() {
-		return this.cachedTokens;
+		return this.trace.cachedTokens();
 	}
 
 	void setCachedTokens(int cachedTokens) {
-		this.cachedTokens = cachedTokens;
+		this.trace.setCachedTokens(cachedTokens);
 	}
 
 	void cancel() {
 		this.cancelled = true;
+		this.trace.enter(SequenceTrace.Stage.OVER);
 	}
 
 	boolean isOver() {
-		return this.cancelled || this.processor.isFinished();
+		return this.cancelled || this.processor.isFinished() || this.trace.request().isCancelled();
+	}
+
+	/** Winds the reply down if an operator has asked for that. */
+	void heedOperator() {
+		if (!this.finishing && this.trace.request().isFinishing() && !isOver()) {
+			this.finishing = true;
+			this.processor.finish("an operator finished the request");
+		}
+	}
+
+	/** Whether the step that {@link #allow} has begun needs every logit. */
+	boolean isProbing() {
+		return this.probing;
 	}
 
 	void allow(AllowedTokens allowed) {
+		this.probing = this.trace.wantsProbe();
+		long start = System.nanoTime();
 		this.processor.allow(allowed);
+		this.trace.masked(System.nanoTime() - start);
 		if (this.length - this.promptLength < this.sampling.minTokens()) {
 			int[] ends = Arrays.stream(this.vocabulary.endTokens()).filter(allowed::contains).toArray();
 			if (allowed.count() > ends.length) {
 				Arrays.stream(ends).forEach(allowed::remove);
 			}
 		}
+	}
+
+	/**
+	 * @param size how many of the logits are tokens
+	 */
+	void probe(float[] logits, int size, AllowedTokens allowed) {
+		this.trace.probed(MaskProbe.of(this.length - this.promptLength, logits, size, allowed));
 	}
 
 	/** Samples until the processor takes a token. */
@@ -135,6 +169,7 @@ final class Sequence implements DecodingListener {
 		}
 		this.tokens[this.length++] = token;
 		this.adjuster.count(token);
+		this.trace.add(token, origin, pieces, this.processor.place());
 		this.owner.updates().accept(new Update.Token(origin, pieces, logprob(token, origin)));
 	}
 
@@ -159,6 +194,7 @@ final class Sequence implements DecodingListener {
 
 	@Override
 	public void onEnd(Outcome outcome) {
+		this.trace.enter(SequenceTrace.Stage.OVER);
 		this.owner.updates().accept(new Update.End(outcome));
 	}
 

@@ -26,6 +26,14 @@ public final class ServedModel {
 		return this.dialect;
 	}
 
+	public int contextLength() {
+		return this.scheduler.contextLength();
+	}
+
+	public SchedulerStatus status() {
+		return this.scheduler.status();
+	}
+
 	Scheduler scheduler() {
 		return this.scheduler;
 	}

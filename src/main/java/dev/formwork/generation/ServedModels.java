@@ -92,7 +92,16 @@ public class ServedModels implements AutoCloseable {
 
 	/** The default model, if it is ready. */
 	Optional<ServedModel> defaultIfReady() {
-		return Optional.ofNullable(this.runners.get(resolve(null)))
+		return ifReady(resolve(null));
+	}
+
+	public boolean isLoading(String id) {
+		Runner runner = this.runners.get(id);
+		return runner != null && !runner.ready().isDone();
+	}
+
+	public Optional<ServedModel> ifReady(String id) {
+		return Optional.ofNullable(this.runners.get(id))
 			.map(Runner::ready)
 			.filter((ready) -> ready.state() == CompletableFuture.State.SUCCESS)
 			.map(CompletableFuture::resultNow);

@@ -4,6 +4,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 import dev.formwork.model.hub.DownloadListener;
 import dev.formwork.model.hub.Hub;
@@ -35,6 +38,8 @@ class ModelService implements ModelSource, MeterBinder {
 	private final List<String> ids;
 
 	private final int quantizeBits;
+
+	private final Map<String, DownloadProgress> downloads = new ConcurrentHashMap<>();
 
 	ModelService(ModelProperties properties) {
 		this.backends = new Backends(properties);
@@ -76,7 +81,12 @@ class ModelService implements ModelSource, MeterBinder {
 		return new LoadedModel(id, this.backends.name(), network, tokenizer, chatFormat);
 	}
 
-	private static Path folder(String id) {
+	@Override
+	public Optional<DownloadProgress> download(String id) {
+		return Optional.ofNullable(this.downloads.get(id));
+	}
+
+	private Path folder(String id) {
 		// A shell leaves the tilde in "--formwork.models=~/model" as it is.
 		Path path = id.startsWith("~/") ? Path.of(System.getProperty("user.home"), id.substring(2)) : Path.of(id);
 		if (Files.isDirectory(path)) {
@@ -89,8 +99,16 @@ class ModelService implements ModelSource, MeterBinder {
 		if (!Hub.isModelId(id)) {
 			throw new ModelException("It is neither a folder nor a hub id such as " + CPU_DEFAULT);
 		}
-		return Hub.fromEnvironment(System.getenv())
-			.snapshot(id, DownloadListener.logging(), NetworkLoader::requireSupported);
+		DownloadListener log = DownloadListener.logging();
+		try {
+			return Hub.fromEnvironment(System.getenv()).snapshot(id, (file, done, all) -> {
+				log.progress(file, done, all);
+				this.downloads.put(id, new DownloadProgress(file, done, all));
+			}, NetworkLoader::requireSupported);
+		}
+		finally {
+			this.downloads.remove(id);
+		}
 	}
 
 }

@@ -1,6 +1,7 @@
 package dev.formwork.model;
 
 import java.util.List;
+import java.util.Optional;
 
 /** The models that this server may serve. */
 public interface ModelSource {
@@ -13,5 +14,10 @@ public interface ModelSource {
 	 * the model's thread.
 	 */
 	LoadedModel load(String id);
+
+	/** The file that {@link #load} is downloading for a model right now, if any. */
+	default Optional<DownloadProgress> download(String id) {
+		return Optional.empty();
+	}
 
 }

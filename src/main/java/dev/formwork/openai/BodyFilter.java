@@ -53,7 +53,9 @@ class BodyFilter extends OncePerRequestFilter {
 		try (WaitingRoom.Ticket ticket = this.waitingRoom.enter();
 				Exchange exchange = new Exchange(request, response, ticket)) {
 			request.setAttribute(Exchange.ATTRIBUTE, exchange);
-			chain.doFilter(new BufferedRequest(request, read(request, ticket)), response);
+			byte[] body = read(request, ticket);
+			exchange.setBody(body);
+			chain.doFilter(new BufferedRequest(request, body), response);
 		}
 		catch (ApiException | GenerationException refusal) {
 			this.errors.resolveException(request, response, null, refusal);

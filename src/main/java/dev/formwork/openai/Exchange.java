@@ -9,6 +9,7 @@ import dev.formwork.generation.Generation;
 import dev.formwork.generation.GenerationEvent;
 import dev.formwork.generation.GenerationRequest;
 import dev.formwork.generation.GenerationService;
+import dev.formwork.generation.Submission;
 import dev.formwork.generation.WaitingRoom;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ReadListener;
@@ -36,6 +37,8 @@ final class Exchange implements AutoCloseable {
 
 	private final WaitingRoom.Ticket ticket;
 
+	private byte[] body = {};
+
 	private @Nullable AsyncContext watch;
 
 	Exchange(HttpServletRequest request, HttpServletResponse response, WaitingRoom.Ticket ticket) {
@@ -57,8 +60,12 @@ final class Exchange implements AutoCloseable {
 		return this.response;
 	}
 
+	void setBody(byte[] body) {
+		this.body = body;
+	}
+
 	Generation start(GenerationService service, GenerationRequest request) {
-		return service.start(requestId(), request, this.ticket);
+		return service.start(new Submission(requestId(), this.request.getRequestURI(), this.body), request, this.ticket);
 	}
 
 	/**

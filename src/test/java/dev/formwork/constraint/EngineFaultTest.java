@@ -119,7 +119,8 @@ class EngineFaultTest {
 			List<String> failing = List.of(schema.get("title").asString().split(" ", -1));
 			Grammar grammar = Mockito.mock(Grammar.class);
 			Mockito.when(grammar.newMatcher()).then((_) -> faulty(real.grammar().newMatcher(), failing));
-			return new CompiledSchema(real.document(), grammar);
+			return new CompiledSchema(real.document(),
+					new CachedGrammar(real.document(), real.cached().options(), grammar, Duration.ZERO));
 		}
 
 		private static Matcher faulty(Matcher real, List<String> failing) {

@@ -1,0 +1,111 @@
+package dev.formwork.constraint;
+
+import java.time.Duration;
+import java.util.concurrent.atomic.LongAdder;
+
+import dev.formwork.grammar.Grammar;
+import dev.formwork.grammar.GrammarOptions;
+import dev.formwork.schema.SchemaDocument;
+import tools.jackson.databind.JsonNode;
+
+/** A grammar in the {@link GrammarCache}, with what is known about its use. */
+public final class CachedGrammar {
+
+	private static final int LONGEST_EXCERPT = 4000;
+
+	private static final int LONGEST_LABEL = 60;
+
+	private static final int ID_LENGTH = 8;
+
+	private final Grammar grammar;
+
+	private final GrammarOptions options;
+
+	private final Duration compileTime;
+
+	private final String id;
+
+	private final String label;
+
+	private final String excerpt;
+
+	private final LongAdder hits = new LongAdder();
+
+	private final LongAdder replies = new LongAdder();
+
+	private final LongAdder closedEarly = new LongAdder();
+
+	CachedGrammar(SchemaDocument document, GrammarOptions options, Grammar grammar, Duration compileTime) {
+		this.grammar = grammar;
+		this.options = options;
+		this.compileTime = compileTime;
+		this.id = document.fingerprint().substring(0, ID_LENGTH);
+		this.label = clip(label(document.source()), LONGEST_LABEL);
+		this.excerpt = clip(document.source().toString(), LONGEST_EXCERPT);
+	}
+
+	private static String label(JsonNode schema) {
+		if (schema.path("title").isString() && !schema.get("title").stringValue().isBlank()) {
+			return schema.get("title").stringValue();
+		}
+		JsonNode properties = schema.path("properties");
+		return properties.isEmpty() ? schema.toString() : "{" + String.join(", ", properties.propertyNames()) + "}";
+	}
+
+	private static String clip(String text, int length) {
+		if (text.length() <= length) {
+			return text;
+		}
+		return text.substring(0, Character.isLowSurrogate(text.charAt(length)) ? length - 1 : length) + "…";
+	}
+
+	public Grammar grammar() {
+		return this.grammar;
+	}
+
+	public GrammarOptions options() {
+		return this.options;
+	}
+
+	public Duration compileTime() {
+		return this.compileTime;
+	}
+
+	/** The start of the schema's fingerprint, the same under any options. */
+	public String id() {
+		return this.id;
+	}
+
+	/** The schema's title, or failing that something to know it by. */
+	public String label() {
+		return this.label;
+	}
+
+	/** The schema as JSON, ending in an ellipsis if it is long. */
+	public String excerpt() {
+		return this.excerpt;
+	}
+
+	public long hits() {
+		return this.hits.sum();
+	}
+
+	public long replies() {
+		return this.replies.sum();
+	}
+
+	public long closedEarly() {
+		return this.closedEarly.sum();
+	}
+
+	void countHit() {
+		this.hits.increment();
+	}
+
+	/** Counts a choice that ended under this grammar. */
+	public void countReply(boolean interrupted) {
+		this.replies.increment();
+		this.closedEarly.add(interrupted ? 1 : 0);
+	}
+
+}

@@ -1,0 +1,38 @@
+package dev.formwork.generation;
+
+import dev.formwork.constraint.CachedGrammar;
+import dev.formwork.constraint.DecodingListener.Origin;
+import dev.formwork.constraint.FallbackEvent;
+import org.jspecify.annotations.Nullable;
+
+/** Hears of every request, on that request's own thread. */
+public interface RequestObserver {
+
+	void onStart(RequestTrace request);
+
+	/**
+	 * @param schema the one that the event concerns, if any
+	 */
+	void onFallback(RequestTrace request, FallbackEvent event, @Nullable CachedGrammar schema);
+
+	/** Called once, when the request has its {@link RequestTrace#ending()}. */
+	void onEnd(RequestTrace request);
+
+	/** Takes measurements on the model's thread, so it must be quick and never block. */
+	interface Timings {
+
+		void queued(long nanos);
+
+		/** From the request's arrival. */
+		void firstToken(long nanos);
+
+		/** From one sampled token to the next. */
+		void betweenTokens(long nanos);
+
+		void masked(long nanos);
+
+		void wrote(Origin origin);
+
+	}
+
+}

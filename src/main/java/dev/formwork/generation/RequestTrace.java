@@ -1,0 +1,224 @@
+package dev.formwork.generation;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+
+import dev.formwork.constraint.CompiledSchema;
+import dev.formwork.constraint.FallbackEvent;
+import dev.formwork.constraint.OutputPlan;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request as an operator sees it, and the levers that they have on it. Any thread may
+ * use the public methods; none of them waits for the model's thread, which may be the
+ * very thing that is stuck. Times are by {@link System#nanoTime()}.
+ */
+public final class RequestTrace {
+
+	private final Submission submission;
+
+	private final GenerationRequest request;
+
+	private final RequestObserver observer;
+
+	private final RequestObserver.Timings timings;
+
+	private final Instant arrival = Instant.now();
+
+	private final long started = System.nanoTime();
+
+	/** The latest try at each choice, by the choice's index. */
+	private final Map<Integer, SequenceTrace> choices = new ConcurrentSkipListMap<>();
+
+	private volatile @Nullable Prepared prepared;
+
+	private volatile @Nullable Ending ending;
+
+	private volatile int discardedTokens;
+
+	private volatile boolean finishing;
+
+	private volatile boolean cancelled;
+
+	private volatile long watchedUntil = this.started;
+
+	private volatile boolean writing;
+
+	private volatile long writingSince;
+
+	RequestTrace(Submission submission, GenerationRequest request, RequestObserver observer,
+			RequestObserver.Timings timings) {
+		this.submission = submission;
+		this.request = request;
+		this.observer = observer;
+		this.timings = timings;
+	}
+
+	public String id() {
+		return this.submission.id();
+	}
+
+	public Submission submission() {
+		return this.submission;
+	}
+
+	public GenerationRequest request() {
+		return this.request;
+	}
+
+	public Instant arrival() {
+		return this.arrival;
+	}
+
+	public long started() {
+		return this.started;
+	}
+
+	/** Null while the request waits for its model, its grammars or its prompt. */
+	public @Nullable Prepared prepared() {
+		return this.prepared;
+	}
+
+	/** Null while the request is live. */
+	public @Nullable Ending ending() {
+		return this.ending;
+	}
+
+	public List<SequenceTrace> choices() {
+		return List.copyOf(this.choices.values());
+	}
+
+	/** The tokens of tries that the validator rejected. */
+	public int discardedTokens() {
+		return this.discardedTokens;
+	}
+
+	/** How long the request's thread has been trying to hand output to its client. */
+	public Duration blockedFor() {
+		return this.writing ? Duration.ofNanos(System.nanoTime() - this.writingSince) : Duration.ZERO;
+	}
+
+	/** Winds every choice down at the model's next step. */
+	public void finish() {
+		this.finishing = true;
+	}
+
+	public boolean isFinishing() {
+		return this.finishing;
+	}
+
+	public void cancel() {
+		this.cancelled = true;
+	}
+
+	public boolean isCancelled() {
+		return this.cancelled;
+	}
+
+	/** Has every step probed for at least this long. */
+	public synchronized void watch(Duration time) {
+		long until = System.nanoTime() + time.toNanos();
+		if (until - this.watchedUntil > 0) {
+			this.watchedUntil = until;
+		}
+	}
+
+	boolean isWatched() {
+		return this.watchedUntil - System.nanoTime() > 0;
+	}
+
+	RequestObserver.Timings timings() {
+		return this.timings;
+	}
+
+	void prepare(ServedModel model, OutputPlan plan, int promptTokens) {
+		this.prepared = new Prepared(model, plan, promptTokens);
+	}
+
+	synchronized SequenceTrace beginTry(int choice, OutputPlan plan, int promptTokens, int budget) {
+		SequenceTrace previous = this.choices.get(choice);
+		SequenceTrace trace = new SequenceTrace(this, plan, choice, (previous != null) ? previous.attempt() + 1 : 1,
+				promptTokens, budget);
+		this.choices.put(choice, trace);
+		this.discardedTokens += (previous != null) ? previous.length() : 0;
+		return trace;
+	}
+
+	void record(int choice, OutputPlan plan, FallbackEvent event) {
+		SequenceTrace sequence = this.choices.get(choice);
+		CompiledSchema schema = plan.toolNamedIn(event).orElse((sequence != null) ? sequence.schema() : plan.answer());
+		this.observer.onFallback(this, event, (schema != null) ? schema.cached() : null);
+	}
+
+	/** The request's thread is away from its generation only to write to the client. */
+	void setWriting(boolean writing) {
+		this.writingSince = System.nanoTime();
+		this.writing = writing;
+	}
+
+	void endWith(Collection<Completion> completions) {
+		boolean interrupted = completions.stream().anyMatch((one) -> one.finishReason() == Completion.FinishReason.LENGTH);
+		boolean invalid = completions.stream().anyMatch((one) -> one.report() != null && !one.report().valid());
+		end(invalid ? Outcome.TRUNCATED : interrupted ? Outcome.CLOSED_EARLY : Outcome.COMPLETED, null);
+	}
+
+	void endWith(RuntimeException failure) {
+		Outcome outcome = (this.prepared == null) ? Outcome.REFUSED : Outcome.FAILED;
+		if (failure instanceof GenerationException known) {
+			outcome = switch (known.kind()) {
+				case REQUEST_CANCELLED -> Outcome.CANCELLED;
+				case OUTPUT_INVALID -> Outcome.INVALID;
+				default -> outcome;
+			};
+		}
+		end(outcome, failure.getMessage());
+	}
+
+	/** Only the first ending counts. */
+	void end(Outcome outcome, @Nullable String error) {
+		if (this.ending == null) {
+			this.writing = false;
+			this.ending = new Ending(outcome, error, System.nanoTime());
+			this.observer.onEnd(this);
+		}
+	}
+
+	public record Prepared(ServedModel model, OutputPlan plan, int promptTokens) {
+	}
+
+	/**
+	 * @param error what the client was told, which may quote the prompt or the output
+	 */
+	public record Ending(Outcome outcome, @Nullable String error, long time) {
+	}
+
+	public enum Outcome {
+
+		COMPLETED,
+
+		/** The model was interrupted, but whatever a schema governs is valid. */
+		CLOSED_EARLY,
+
+		/** The model was interrupted, and a document is not valid. */
+		TRUNCATED,
+
+		/** The validator rejected every try. */
+		INVALID,
+
+		CANCELLED,
+
+		/** The client left. */
+		DISCONNECTED,
+
+		/** It never reached the model. */
+		REFUSED,
+
+		FAILED
+
+	}
+
+}

@@ -1,0 +1,20 @@
+package dev.formwork.generation;
+
+import java.time.Duration;
+
+/**
+ * A model's scheduler at its latest step.
+ *
+ * @param time by {@link System#nanoTime()}
+ * @param runningBytes the KV caches of the running sequences
+ * @param prefixBytes the KV caches that are kept for their prompts
+ */
+public record SchedulerStatus(long time, int running, int waiting, int batchSize, long runningBytes, long prefixBytes,
+		long budgetBytes) {
+
+	/** How long the model's thread has had work and not come back from it. */
+	public Duration busyFor() {
+		return (this.running + this.waiting > 0) ? Duration.ofNanos(System.nanoTime() - this.time) : Duration.ZERO;
+	}
+
+}

@@ -1,0 +1,283 @@
+package dev.formwork.generation;
+
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+import dev.formwork.constraint.Channel;
+import dev.formwork.constraint.CompiledSchema;
+import dev.formwork.constraint.DecodingListener.Origin;
+import dev.formwork.constraint.OutputPlan;
+import dev.formwork.constraint.Piece;
+import dev.formwork.constraint.Place;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one sequence has done so far. The model's thread writes it and any thread reads
+ * it, with no lock: the log of tokens only grows, and each token is published in one
+ * {@link Progress} along with the place that it led to. Times are by
+ * {@link System#nanoTime()}.
+ */
+public final class SequenceTrace {
+
+	/**
+	 * While nobody watches, one sampled step in this many is probed. It is prime, so as
+	 * not to fall into step with the items of an array.
+	 */
+	private static final int PROBE_PERIOD = 13;
+
+	private final RequestTrace request;
+
+	private final OutputPlan plan;
+
+	private final int choice;
+
+	private final int attempt;
+
+	private final int promptTokens;
+
+	private final int budget;
+
+	private final long submitted = System.nanoTime();
+
+	private volatile Progress progress;
+
+	private volatile Stage stage = Stage.WAITING;
+
+	private volatile long lastChange = this.submitted;
+
+	private volatile int promptRead;
+
+	private volatile int cachedTokens;
+
+	private volatile @Nullable MaskProbe lastProbe;
+
+	private volatile @Nullable MaskProbe lastConflict;
+
+	private boolean admitted;
+
+	private int steps;
+
+	private long lastSampled;
+
+	SequenceTrace(RequestTrace request, OutputPlan plan, int choice, int attempt, int promptTokens, int budget) {
+		this.request = request;
+		this.plan = plan;
+		this.choice = choice;
+		this.attempt = attempt;
+		this.promptTokens = promptTokens;
+		this.budget = budget;
+		this.progress = new Progress(new Token[0], 0, null, plan.answer(), 0, 0);
+	}
+
+	public int choice() {
+		return this.choice;
+	}
+
+	/** 1 for the first try. */
+	public int attempt() {
+		return this.attempt;
+	}
+
+	public int promptTokens() {
+		return this.promptTokens;
+	}
+
+	/** The part of the prompt that the model has read, or is reading now. */
+	public int promptRead() {
+		return this.promptRead;
+	}
+
+	/** The part of the prompt that came from the prefix cache. */
+	public int cachedTokens() {
+		return this.cachedTokens;
+	}
+
+	public int budget() {
+		return this.budget;
+	}
+
+	public Stage stage() {
+		return this.stage;
+	}
+
+	/** When the sequence last changed its stage, was read further or got a token. */
+	public long lastChange() {
+		return this.lastChange;
+	}
+
+	public Progress progress() {
+		return this.progress;
+	}
+
+	public @Nullable MaskProbe lastProbe() {
+		return this.lastProbe;
+	}
+
+	/** The latest probe at which the mask forbade the model's first choice. */
+	public @Nullable MaskProbe lastConflict() {
+		return this.lastConflict;
+	}
+
+	int length() {
+		return this.progress.length;
+	}
+
+	@Nullable CompiledSchema schema() {
+		return this.progress.schema;
+	}
+
+	RequestTrace request() {
+		return this.request;
+	}
+
+	void begin(Place place) {
+		this.progress = new Progress(new Token[0], 0, place, this.plan.answer(), 0, 0);
+	}
+
+	void setCachedTokens(int cachedTokens) {
+		this.cachedTokens = cachedTokens;
+	}
+
+	void enter(Stage stage) {
+		this.lastChange = System.nanoTime();
+		this.stage = stage;
+		if (stage == Stage.PREFILL && !this.admitted) {
+			this.admitted = true;
+			this.request.timings().queued(this.lastChange - this.submitted);
+		}
+	}
+
+	/** A pass is about to read the sequence up to this length. */
+	void reading(int length) {
+		this.promptRead = Math.min(length, this.promptTokens);
+		if (this.stage == Stage.PREFILL) {
+			this.lastChange = System.nanoTime();
+		}
+	}
+
+	/** Called once for each step that samples. */
+	boolean wantsProbe() {
+		return (++this.steps % PROBE_PERIOD == 0 && this.plan.spec().isConstrained()) || this.request.isWatched();
+	}
+
+	void masked(long nanos) {
+		if (this.plan.spec().isConstrained()) {
+			this.request.timings().masked(nanos);
+		}
+	}
+
+	void probed(MaskProbe probe) {
+		this.lastProbe = probe;
+		if (probe.isConflict()) {
+			this.lastConflict = probe;
+		}
+	}
+
+	void add(int token, Origin origin, List<Piece> pieces, Place place) {
+		long now = System.nanoTime();
+		Progress before = this.progress;
+		CompiledSchema schema = before.schema;
+		for (Piece piece : pieces) {
+			if (piece.channel() == Channel.CALL) {
+				schema = this.plan.tool(new String(piece.bytes(), StandardCharsets.UTF_8));
+			}
+		}
+		MaskProbe probe = this.lastProbe;
+		Token[] log = (before.length < before.log.length) ? before.log
+				: Arrays.copyOf(before.log, 2 * before.length + 32);
+		log[before.length] = new Token(token, origin,
+				(probe != null && probe.position() == before.length) ? (float) probe.removed() : Float.NaN);
+		// Tokens can be forced before the prompt is read: speed counts from the first one sampled.
+		long first = (this.lastSampled == 0) ? now : before.firstToken;
+		this.progress = new Progress(log, before.length + 1, place, schema, first, now);
+		this.lastChange = now;
+		this.request.timings().wrote(origin);
+		if (origin == Origin.SAMPLED) {
+			timeSampledToken(now);
+		}
+	}
+
+	private void timeSampledToken(long now) {
+		if (this.lastSampled != 0) {
+			this.request.timings().betweenTokens(now - this.lastSampled);
+		}
+		else if (this.attempt == 1) {
+			this.request.timings().firstToken(now - this.request.started());
+		}
+		this.lastSampled = now;
+		this.stage = Stage.DECODING;
+	}
+
+	public enum Stage {
+
+		/** In the queue, perhaps again after giving up its cache. */
+		WAITING,
+
+		PREFILL, DECODING, OVER
+
+	}
+
+	/**
+	 * @param removed the probability that the mask took away at this step; NaN if the step
+	 * was not probed
+	 */
+	public record Token(int id, Origin origin, float removed) {
+	}
+
+	/** The sequence at one moment. */
+	public static final class Progress {
+
+		private final Token[] log;
+
+		private final int length;
+
+		private final @Nullable Place place;
+
+		private final @Nullable CompiledSchema schema;
+
+		private final long firstToken;
+
+		private final long lastToken;
+
+		private Progress(Token[] log, int length, @Nullable Place place, @Nullable CompiledSchema schema,
+				long firstToken, long lastToken) {
+			this.log = log;
+			this.length = length;
+			this.place = place;
+			this.schema = schema;
+			this.firstToken = firstToken;
+			this.lastToken = lastToken;
+		}
+
+		public int length() {
+			return this.length;
+		}
+
+		/** The last tokens, no more than {@code count}. */
+		public List<Token> tail(int count) {
+			return new ArrayList<>(Arrays.asList(this.log).subList(Math.max(0, this.length - count), this.length));
+		}
+
+		public @Nullable Place place() {
+			return this.place;
+		}
+
+		/** The schema of the latest call, or else of the answer. */
+		public @Nullable CompiledSchema schema() {
+			return this.schema;
+		}
+
+		/** When the first token was sampled; meaningless while there are no tokens. */
+		public long firstToken() {
+			return this.firstToken;
+		}
+
+		public long lastToken() {
+			return this.lastToken;
+		}
+
+	}
+
+}
