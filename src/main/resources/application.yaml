@@ -15,6 +15,8 @@ spring:
   threads:
     virtual:
       enabled: true
+  thymeleaf:
+    prefix: classpath:/frontend-templates/
   web:
     # Validation messages are part of the API, whose errors are in English.
     locale: en
@@ -32,10 +34,24 @@ management:
     health:
       probes:
         enabled: true
+      show-details: always
+      group:
+        liveness:
+          include: livenessState, modelThreads
+        readiness:
+          include: readinessState, models, modelThreads
   endpoints:
     web:
       exposure:
-        include: health, info, metrics
+        include: health, info, metrics, prometheus, decoding, fallbacks
+  metrics:
+    distribution:
+      slo:
+        formwork.queue.time: 1ms, 10ms, 100ms, 500ms, 1s, 5s, 15s, 1m
+        formwork.first.token.time: 50ms, 100ms, 250ms, 500ms, 1s, 2500ms, 5s, 15s, 1m
+        formwork.token.time: 5ms, 10ms, 20ms, 50ms, 100ms, 250ms, 1s, 5s
+        formwork.grammar.compile: 1ms, 10ms, 50ms, 250ms, 1s, 5s
+        formwork.mask.time: 10us, 50us, 250us, 1ms, 5ms, 50ms
 
 springdoc:
   paths-to-match: /v1/**

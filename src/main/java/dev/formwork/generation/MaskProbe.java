@@ -19,7 +19,9 @@ public record MaskProbe(int position, double removed, int allowedTokens, List<Ca
 
 	static final int CANDIDATES = 5;
 
-	/** Even a quarter of a million tokens this far below the best add up to under 0.1%. */
+	/**
+	 * Even a quarter of a million tokens this far below the best add up to under 0.1%.
+	 */
 	private static final float NEGLIGIBLE = 20;
 
 	/**

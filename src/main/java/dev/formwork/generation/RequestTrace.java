@@ -161,7 +161,8 @@ public final class RequestTrace {
 	}
 
 	void endWith(Collection<Completion> completions) {
-		boolean interrupted = completions.stream().anyMatch((one) -> one.finishReason() == Completion.FinishReason.LENGTH);
+		boolean interrupted = completions.stream()
+			.anyMatch((one) -> one.finishReason() == Completion.FinishReason.LENGTH);
 		boolean invalid = completions.stream().anyMatch((one) -> one.report() != null && !one.report().valid());
 		end(invalid ? Outcome.TRUNCATED : interrupted ? Outcome.CLOSED_EARLY : Outcome.COMPLETED, null);
 	}

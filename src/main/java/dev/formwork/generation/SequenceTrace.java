@@ -189,7 +189,8 @@ public final class SequenceTrace {
 				: Arrays.copyOf(before.log, 2 * before.length + 32);
 		log[before.length] = new Token(token, origin,
 				(probe != null && probe.position() == before.length) ? (float) probe.removed() : Float.NaN);
-		// Tokens can be forced before the prompt is read: speed counts from the first one sampled.
+		// Tokens can be forced before the prompt is read: speed counts from the first one
+		// sampled.
 		long first = (this.lastSampled == 0) ? now : before.firstToken;
 		this.progress = new Progress(log, before.length + 1, place, schema, first, now);
 		this.lastChange = now;
@@ -220,8 +221,8 @@ public final class SequenceTrace {
 	}
 
 	/**
-	 * @param removed the probability that the mask took away at this step; NaN if the step
-	 * was not probed
+	 * @param removed the probability that the mask took away at this step; NaN if the
+	 * step was not probed
 	 */
 	public record Token(int id, Origin origin, float removed) {
 	}

@@ -8,12 +8,14 @@ import java.time.LocalDateTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 import dev.formwork.model.ChatFormat;
+import dev.formwork.model.DownloadProgress;
 import dev.formwork.model.LoadedModel;
 import dev.formwork.model.ModelSource;
 import dev.formwork.template.Template;
@@ -80,6 +82,12 @@ public final class ScriptedModels implements ModelSource {
 					TEMPLATES.keySet().stream().sorted(), PUBLISHED_TEMPLATES.stream().map(PUBLISHED::concat))
 			.flatMap(Function.identity())
 			.toList();
+	}
+
+	@Override
+	public Optional<DownloadProgress> download(String id) {
+		return this.gate.isDone() ? Optional.empty()
+				: Optional.of(new DownloadProgress(id + "/model.safetensors", 1024, 4096));
 	}
 
 	@Override

@@ -1,0 +1,32 @@
+package dev.formwork.admin;
+
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Optional;
+
+import dev.formwork.generation.RequestTrace;
+import org.jspecify.annotations.Nullable;
+
+/** What an operator can do to a live request. */
+enum Action {
+
+	FINISH, CANCEL,
+
+	/** Probes every step from now on, with nobody looking. */
+	WATCH;
+
+	private static final Duration FOR_GOOD = Duration.ofDays(365);
+
+	static Optional<Action> named(@Nullable String name) {
+		return Arrays.stream(values()).filter((action) -> Words.code(action).equals(name)).findFirst();
+	}
+
+	void applyTo(RequestTrace request) {
+		switch (this) {
+			case FINISH -> request.finish();
+			case CANCEL -> request.cancel();
+			case WATCH -> request.watch(FOR_GOOD);
+		}
+	}
+
+}

@@ -1,0 +1,58 @@
+package dev.formwork.admin;
+
+import java.util.List;
+
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.PropertyNamingStrategies;
+import tools.jackson.databind.annotation.JsonNaming;
+
+/**
+ * One choice in full. It holds only text and numbers, so that history keeps no grammar
+ * alive.
+ *
+ * @param omittedTokens those before {@code output} begins
+ * @param latest the latest step that was probed
+ * @param conflict the latest at which the model's first choice was forbidden
+ */
+@JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
+record ChoiceDetail(int index, int attempt, int promptRead, int cachedTokens, int tokens, int forcedTokens,
+		int closingTokens, int omittedTokens, List<Run> output, @Nullable Position position, @Nullable Step latest,
+		@Nullable Step conflict, List<Removal> removed, List<Diagnosis> diagnoses) {
+
+	/** Tokens in a row that have one origin. */
+	record Run(String origin, String text) {
+	}
+
+	/**
+	 * @param pointer null outside a document
+	 */
+	@JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
+	record Position(@Nullable String pointer, String expected, int allowedTokens, List<Container> containers,
+			List<Subschema> subschemas) {
+	}
+
+	@JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
+	record Container(String pointer, String type, int count, List<String> missingKeys) {
+	}
+
+	/**
+	 * @param text ends in an ellipsis if it is long
+	 */
+	record Subschema(String pointer, String text) {
+	}
+
+	/**
+	 * @param token the token's number in the reply, from 1
+	 * @param wanted the model's likeliest tokens
+	 * @param allowed the likeliest within the mask, with their shares of what it left
+	 */
+	record Step(int token, double removed, List<Candidate> wanted, List<Candidate> allowed) {
+	}
+
+	record Candidate(String text, double probability, boolean allowed) {
+	}
+
+	record Removal(int token, float probability) {
+	}
+
+}

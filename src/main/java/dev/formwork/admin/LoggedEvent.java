@@ -1,0 +1,13 @@
+package dev.formwork.admin;
+
+import java.time.Instant;
+
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.PropertyNamingStrategies;
+import tools.jackson.databind.annotation.JsonNaming;
+
+/** A fallback event with the request and the schema that it came from. */
+@JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
+record LoggedEvent(Instant time, String requestId, String type, String pointer, String detail,
+		@Nullable SchemaName schema) {
+}

@@ -1,0 +1,190 @@
+package dev.formwork.admin;
+
+import java.io.IOException;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+import dev.formwork.testing.Reply;
+import dev.formwork.testing.Request;
+import dev.formwork.testing.Run;
+import dev.formwork.testing.Script;
+import dev.formwork.testing.ScriptedModels;
+import dev.formwork.testing.TestServer;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.context.event.ApplicationStartedEvent;
+import org.springframework.context.ApplicationListener;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** A server that is quick to call a request stuck, hides text and remembers little. */
+class StrictServerTest {
+
+	private static TestServer server;
+
+	private static Reply healthWhileDownloading;
+
+	private static String overviewWhileDownloading;
+
+	private static int livenessWhileDownloading;
+
+	private static String diagnosisWhileDownloading;
+
+	@BeforeAll
+	static void start() {
+		CompletableFuture<Void> gate = new CompletableFuture<>();
+		CompletableFuture<TestServer> listening = new CompletableFuture<>();
+		SpringApplication application = TestServer.application(new ScriptedModels(gate));
+		application.addListeners((ApplicationListener<?>) (event) -> {
+			if (event instanceof ApplicationStartedEvent up) {
+				listening.complete(TestServer.of(up.getApplicationContext()));
+			}
+		});
+		CompletableFuture<?> started = CompletableFuture.runAsync(
+				() -> application
+					.run(TestServer.arguments("formwork.scheduler.batch-size=1", "formwork.admin.long-wait=300ms",
+							"formwork.admin.silence=500ms", "formwork.admin.stall=1s", "formwork.admin.show-text=false",
+							"formwork.admin.history-requests=3", "formwork.admin.history-events=2")),
+				(task) -> Thread.ofPlatform().start(task));
+		CompletableFuture.anyOf(listening, started).join();
+		server = listening.join();
+		try (Held held = Held.start(server, Held.order())) {
+			diagnosisWhileDownloading = held.awaitRow("/diagnosis/kind", "waiting_too_long")
+				.at("/diagnosis/message")
+				.asString();
+			healthWhileDownloading = server.get("/actuator/health");
+			livenessWhileDownloading = server.get("/actuator/health/liveness").status();
+			overviewWhileDownloading = server.get("/admin").text();
+			assertThat(server.get("/admin/requests/" + held.id()).text()).contains("preparing");
+			gate.complete(null);
+		}
+		started.join();
+	}
+
+	@AfterAll
+	static void stop() {
+		server.close();
+	}
+
+	@Test
+	void aDownloadShowsItsProgressAndIsNoReasonToRestart() {
+		assertThat(healthWhileDownloading.json().at("/components/models/status").asString())
+			.isEqualTo("OUT_OF_SERVICE");
+		assertThat(healthWhileDownloading.json().at("/components/models/details/plain")).isEqualTo(Request
+			.json("""
+					{"state": "downloading", "file": "plain/model.safetensors", "bytes_done": 1024, "bytes_total": 4096}"""));
+		assertThat(overviewWhileDownloading).contains("1.0 KB of 4.0 KB");
+		assertThat(diagnosisWhileDownloading).contains("for its model to load");
+		assertThat(livenessWhileDownloading).isEqualTo(200);
+		assertThat(server.get("/actuator/health").json().at("/components/models/details/plain/state").asString())
+			.isEqualTo("ready");
+	}
+
+	@Test
+	void aRequestThatWaitsTooLongCanBeFinishedFromTheQueue() {
+		try (Held running = Held.start(server, Held.order())) {
+			running.awaitRow("/phase", "decoding");
+			try (Held waiting = Held.start(server, Held.order())) {
+				waiting.awaitRow("/phase", "waiting");
+				assertThat(waiting.awaitRow("/diagnosis/kind", "waiting_too_long").at("/diagnosis/advice").asString())
+					.contains("batch-size");
+				waiting.act("finish");
+				assertThat(waiting.reply().join().content()).isEqualTo("{\"items\":[],\"total\":0}");
+			}
+		}
+	}
+
+	@Test
+	void aModelThatHangsIsDiagnosedAndTakesHealthDown() {
+		CompletableFuture<Void> release = new CompletableFuture<>();
+		try (Held held = Held.start(server, Request.chat((_) -> release.join()))) {
+			assertThat(held.awaitRow("/diagnosis/kind", "no_token").at("/diagnosis/advice").asString())
+				.contains("has been in one step");
+			Held.soon().until(() -> server.get("/actuator/health").json().get("status").asString().equals("DOWN"));
+			assertThat(server.get("/actuator/health/liveness").status()).isEqualTo(503);
+			held.act("cancel");
+			held.reply().join().error(422, "request_cancelled", null);
+		}
+		finally {
+			release.complete(null);
+		}
+		Held.soon()
+			.during(Duration.ofMillis(1200))
+			.until(() -> server.get("/actuator/health/liveness").status() == 200);
+	}
+
+	@Test
+	void aClientThatDoesNotReadIsDiagnosed() throws IOException {
+		// Log probabilities make the stream larger than any socket's buffers.
+		Request request = Request.chat("Go on")
+			.streamed(true)
+			.with("logprobs", true)
+			.with("top_logprobs", 20)
+			.with("min_tokens", 3000)
+			.with("max_tokens", 3000)
+			.with("n", 4);
+		try (Socket _ = server.open(request)) {
+			Held.soon()
+				.until(() -> server.get("/actuator/decoding")
+					.json()
+					.findValuesAsString("kind")
+					.contains("client_not_reading"));
+		}
+		Held.soon().until(() -> server.bean(RequestBoard.class).recent().getFirst().outcome(), "disconnected"::equals);
+	}
+
+	@Test
+	void promptsAndOutputsAreHidden() {
+		Run run = Run.of(Held.writing("\"" + "Paris ".repeat(40), "Paris ".repeat(400)).preferring("<|im_start|>"));
+		try (Held held = Held.start(server, Request.chat("a secret " + run.tag()).schema("{\"type\": \"string\"}"))) {
+			held.awaitRow("/diagnosis/kind", "repetition");
+			assertShowsNoText(held.id());
+			held.act("finish");
+			assertThat(held.reply().join().content()).contains("Paris");
+			assertShowsNoText(held.id());
+		}
+		Reply invalid = server.send(Request.chat(Script.says("\"Paris\""))
+			.streamed(false)
+			.schema("{\"type\": \"string\", \"pattern\": \"^(.+)\\\\1$\"}"));
+		assertThat(invalid.error(422, "output_invalid", null)).isNotBlank();
+		assertThat(server.get("/actuator/decoding/" + invalid.header("x-request-id")).json().get("error").asString())
+			.startsWith("Hidden");
+		assertThat(server.get("/actuator/fallbacks").json().findValuesAsString("detail"))
+			.allMatch((detail) -> detail.startsWith("Hidden"));
+	}
+
+	private static void assertShowsNoText(String id) {
+		for (String path : List.of("/actuator/decoding", "/actuator/decoding/" + id, "/admin", "/admin/requests",
+				"/admin/requests/" + id, "/admin/fallbacks")) {
+			Reply page = server.get(path);
+			assertThat(page.status()).as(path).isEqualTo(200);
+			assertThat(page.text()).as(path).doesNotContain("Paris", "secret");
+		}
+	}
+
+	@Test
+	void historyIsBounded() {
+		List<String> ids = Stream.generate(() -> server.send(Held.order().with("max_tokens", 2)).header("x-request-id"))
+			.limit(5)
+			.toList();
+		RequestBoard board = server.bean(RequestBoard.class);
+		assertThat(board.recent()).extracting(RequestSummary::id)
+			.containsExactlyElementsOf(ids.reversed().subList(0, 3));
+		assertThat(board.events(null, null)).hasSize(2);
+
+		History byMemory = new History(100, 50_000);
+		RequestDetail last = board.detail(ids.getLast()).orElseThrow();
+		for (String id : ids.subList(2, 5)) {
+			byMemory.add(new RequestDetail(board.detail(id).orElseThrow().summary(), null, List.of(), List.of(),
+					List.of(), last.path(), "x".repeat(8000)));
+		}
+		assertThat(byMemory.summaries()).extracting(RequestSummary::id).containsExactly(ids.get(4), ids.get(3));
+	}
+
+}
