@@ -150,6 +150,11 @@ final class ArrayRule implements ContainerRule {
 	}
 
 	@Override
+	public boolean readsMembersInSeveralWays() {
+		return !quotas.isEmpty();
+	}
+
+	@Override
 	public Progress start() {
 		return new ArrayProgress(this, 0, 0);
 	}

@@ -135,12 +135,12 @@ record Branch(Progress progress, int owner, List<?> rivals, ValueSet items) {
 	/** The strand for the keys of an open class that may come next, if any may. */
 	@Nullable PatternStrand classStrand(int key, int strandOwner) {
 		ObjectProgress object = (ObjectProgress) progress;
-		WordTrie barred = object.taken();
+		WordTrie barred = object.taken().trie();
 		Set<Object> rivalKeys = rivals.isEmpty() ? Set.of() : new LinkedHashSet<>();
 		rivals.forEach((rival) -> rivalKeys.addAll(((Map<?, ?>) rival).keySet()));
 		for (Object rivalKey : rivalKeys) {
 			String text = (String) rivalKey;
-			if (object.rule().keyOf(text) == key && !object.taken().contains(text) && memberSteps(key, text).isEmpty()) {
+			if (object.rule().keyOf(text) == key && !object.taken().trie().contains(text) && memberSteps(key, text).isEmpty()) {
 				barred = barred.with(text);
 			}
 		}

@@ -47,6 +47,13 @@ final class Container extends Boundary implements OpenValue {
 	}
 
 	private static List<Branch> withoutRepeats(List<Branch> branches) {
+		boolean mayRepeat = false;
+		for (int i = 0; i < branches.size(); i++) {
+			mayRepeat |= branches.get(i).progress().rule().readsMembersInSeveralWays();
+		}
+		if (!mayRepeat) {
+			return branches;
+		}
 		record Purpose(ContainerRule rule, int owner) {
 		}
 		Map<Purpose, List<Branch>> kept = new LinkedHashMap<>();

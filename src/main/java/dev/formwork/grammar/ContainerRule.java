@@ -9,6 +9,9 @@ sealed interface ContainerRule permits ArrayRule, ObjectRule {
 	/** What {@link #updateCost()} last gave. */
 	long cost();
 
+	/** Whether one member can lead from a progress to more than one. */
+	boolean readsMembersInSeveralWays();
+
 	/** The progress just after the opening bracket. */
 	Progress start();
 

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,9 @@ final class KeySlot extends Boundary implements StringEnd {
 	private final List<Strand> strands = new ArrayList<>(2);
 
 	private @Nullable StringState opened;
+
+	/** A key is closed once for the mask and again when its token is taken. */
+	private @Nullable Choice lastChoice;
 
 	private KeySlot(Container object) {
 		this.object = object;
@@ -69,11 +73,17 @@ final class KeySlot extends Boundary implements StringEnd {
 
 	@Override
 	public State after(BitSet owners, @Nullable String text) {
+		Choice last = lastChoice;
+		if (last != null && last.owners().equals(owners) && Objects.equals(last.text(), text)) {
+			return last.after();
+		}
 		List<Branch.Step> steps = new ArrayList<>(2);
 		for (int owner = owners.nextSetBit(0); owner >= 0; owner = owners.nextSetBit(owner + 1)) {
 			steps.addAll(stepsOf(offers.get(owner), text));
 		}
-		return new Colon(new Slot(object, text, steps));
+		State after = new Colon(new Slot(object, text, steps));
+		lastChoice = new Choice(owners, text, after);
+		return after;
 	}
 
 	@Override
@@ -81,7 +91,9 @@ final class KeySlot extends Boundary implements StringEnd {
 		Offer offer = offers.get(owner);
 		State after = (text == null) ? offer.afterUnknownKey : null;
 		if (after == null) {
-			after = new Colon(new Slot(object, text, stepsOf(offer, text)));
+			BitSet owners = new BitSet();
+			owners.set(owner);
+			after = after(owners, text);
 			offer.afterUnknownKey = (text == null) ? after : offer.afterUnknownKey;
 		}
 		return after;
@@ -153,6 +165,9 @@ final class KeySlot extends Boundary implements StringEnd {
 	@Override
 	String expected() {
 		return reached(mark('"')).describeValue();
+	}
+
+	private record Choice(BitSet owners, @Nullable String text, State after) {
 	}
 
 	private static final class Offer {

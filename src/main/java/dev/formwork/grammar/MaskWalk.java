@@ -19,6 +19,7 @@ final class MaskWalk {
 
 	private final long[] mask;
 
+	/** By rank. */
 	private int[] doubtful = NO_TOKENS;
 
 	private int doubtfulCount;
@@ -35,11 +36,30 @@ final class MaskWalk {
 		Arrays.fill(mask, 0);
 		MaskWalk walk = new MaskWalk(index, mask);
 		state.collect(index.root, walk);
-		for (int i = 0; i < walk.doubtfulCount; i++) {
-			walk.set(walk.doubtful[i], state.step(index.vocabulary.bytes(walk.doubtful[i])) != null);
+		if (walk.doubtfulCount > 0) {
+			walk.replayDoubtful(state);
 		}
 		for (int i = 0; i < index.endTokens.length && state.canEnd(); i++) {
 			walk.set(index.endTokens[i], true);
+		}
+	}
+
+	/** In the order of their bytes, so that each starts from where it parts with the last. */
+	private void replayDoubtful(State start) {
+		Arrays.sort(doubtful, 0, doubtfulCount);
+		@Nullable State[] path = new State[index.root.height];
+		path[0] = start;
+		byte[] previous = {};
+		for (int i = 0; i < doubtfulCount; i++) {
+			int token = index.root.ids[doubtful[i]];
+			byte[] bytes = index.vocabulary.bytes(token);
+			int shared = Arrays.mismatch(previous, bytes);
+			for (int at = (shared < 0) ? bytes.length : shared; at < bytes.length; at++) {
+				State before = path[at];
+				path[at + 1] = (before == null) ? null : before.step(bytes[at] & 0xFF);
+			}
+			set(token, path[bytes.length] != null);
+			previous = bytes;
 		}
 	}
 
@@ -93,7 +113,7 @@ final class MaskWalk {
 		if (doubtfulCount == doubtful.length) {
 			doubtful = Arrays.copyOf(doubtful, 2 * doubtfulCount + 8);
 		}
-		doubtful[doubtfulCount++] = token;
+		doubtful[doubtfulCount++] = index.ranks[token];
 	}
 
 	/** Brackets, with {@link #join}, alternatives that each add their own tokens. */

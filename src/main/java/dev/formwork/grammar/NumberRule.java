@@ -3,6 +3,7 @@ package dev.formwork.grammar;
 import java.math.BigDecimal;
 import java.util.Objects;
 
+import com.github.benmanes.caffeine.cache.Interner;
 import dev.formwork.grammar.Numeral.Phase;
 import dev.formwork.schema.Bound;
 import dev.formwork.schema.NumberShape;
@@ -11,15 +12,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * One alternative for a number. The beginning of a numeral stands for intervals: 12 may
  * become anything in [12, 13), [120, 130), [1200, 1300) and so on. It is viable if one of
- * them holds a member of the shape. Rules compare by content, so that schemas share masks.
+ * them holds a member of the shape. Equal rules are one object, so that schemas share masks.
  */
 final class NumberRule {
 
 	private static final int USUAL_DIGIT_CAP = 40;
 
-	static final NumberRule ANY = new NumberRule(NumberShape.ANY, true, USUAL_DIGIT_CAP);
+	private static final Interner<NumberRule> INTERNED = Interner.newWeakInterner();
 
-	static final NumberRule INTEGER = new NumberRule(NumberShape.INTEGER, false, USUAL_DIGIT_CAP);
+	static final NumberRule ANY = INTERNED.intern(new NumberRule(NumberShape.ANY, true, USUAL_DIGIT_CAP));
+
+	static final NumberRule INTEGER = INTERNED.intern(new NumberRule(NumberShape.INTEGER, false, USUAL_DIGIT_CAP));
 
 	final NumberShape shape;
 
@@ -48,7 +51,7 @@ final class NumberRule {
 		this.decimals = shape.integer() ? 0 : shape.decimalsNeeded();
 		this.isFree = isRange(shape) && shape.lower() == null && shape.upper() == null;
 		this.freed = (isFree || !isRange(shape)) ? null
-				: new NumberRule(shape.integer() ? NumberShape.INTEGER : NumberShape.ANY, allowsExponent, digitCap);
+				: INTERNED.intern(new NumberRule(shape.integer() ? NumberShape.INTEGER : NumberShape.ANY, allowsExponent, digitCap));
 		this.hash = Objects.hash(shape, allowsExponent, digitCap);
 		String positive = shortestFrom(Numeral.START);
 		String negative = (positive != null && positive.length() <= 2) ? null
@@ -64,8 +67,8 @@ final class NumberRule {
 		// An exponent could bring any digits back within other bounds, and mislead the model.
 		boolean signAlone = isRange(shape) && !shape.integer() && isZeroOrAbsent(shape.lower())
 				&& isZeroOrAbsent(shape.upper());
-		return new NumberRule(shape, signAlone,
-				Math.max(USUAL_DIGIT_CAP, Math.max(shape.decimalsNeeded(), shape.wholeDigitsMentioned() + 2)));
+		return INTERNED.intern(new NumberRule(shape, signAlone,
+				Math.max(USUAL_DIGIT_CAP, Math.max(shape.decimalsNeeded(), shape.wholeDigitsMentioned() + 2))));
 	}
 
 	private static boolean isRange(NumberShape shape) {

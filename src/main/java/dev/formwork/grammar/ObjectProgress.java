@@ -2,8 +2,9 @@ package dev.formwork.grammar;
 
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 import org.jspecify.annotations.Nullable;
 
@@ -13,11 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param owed the breaches that no member has committed yet
  * @param missing the names that are required or implied, and not seen
  * @param cursor where there is an order, the position of the first name that may still come
- * @param taken the texts that a key of a class may not have: the names, and earlier keys
- * @param drawn the class of each earlier key, if that class can be used up
+ * @param drawn for each class that can be used up, how many of its keys have been
  */
-record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet missing, int cursor, WordTrie taken,
-		Chain<Integer> drawn) implements Progress {
+record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet missing, int cursor, TakenKeys taken,
+		Map<Integer, Integer> drawn) implements Progress {
 
 	static final BitSet NO_KEYS = new BitSet();
 
@@ -44,7 +44,7 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 		return switch (rule.keys[key]) {
 			case ObjectRule.Name name -> (seen.get(key) || name.position() < cursor) ? 0 : 1;
 			case ObjectRule.KeyClass others ->
-				others.size() - (drawn.isEmpty() ? 0 : Collections.frequency(drawn.toList(), key));
+				others.size() - drawn.getOrDefault(key, 0);
 		};
 	}
 
@@ -92,15 +92,28 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 		boolean certain = isCarefree() && rule.order == null;
 		for (int i = 0; i < values.size() && moves.size() < most; i++) {
 			ObjectRule.Value value = values.get(i);
-			// The first value is the widest, so the others matter only for their breaches.
-			if (value.rule().isSatisfiable() && (i == 0 || (value.breaches() & owed) != 0)) {
+			if (value.rule().isSatisfiable() && !isNeedlesslyNarrow(values, i)) {
 				ObjectProgress next = after.owing(owed & ~value.breaches());
 				if (certain || ObjectCompletion.exists(next)) {
 					moves.add(new Move(value.rule(), next));
+					// The first value commits the fewest breaches, so the others leave less to do.
+					certain |= i == 0;
 				}
 			}
 		}
 		return moves;
+	}
+
+	/** Whether an earlier value differs only in not committing breaches that are not owed. */
+	private boolean isNeedlesslyNarrow(List<ObjectRule.Value> values, int index) {
+		int breaches = values.get(index).breaches();
+		for (int i = 0; i < index && (breaches & ~owed) != 0; i++) {
+			int fewer = values.get(i).breaches();
+			if ((fewer & ~breaches) == 0 && (fewer & owed) == (breaches & owed)) {
+				return true;
+			}
+		}
+		return false;
 	}
 
 	private ObjectProgress after(int key, @Nullable String text) {
@@ -116,9 +129,13 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 			return new ObjectProgress(rule, count + 1, owed, nowSeen, nowMissing,
 					(rule.order == null) ? 0 : name.position() + 1, taken, drawn);
 		}
-		boolean finite = ((ObjectRule.KeyClass) rule.keys[key]).size() < Integer.MAX_VALUE;
+		Map<Integer, Integer> nowDrawn = drawn;
+		if (((ObjectRule.KeyClass) rule.keys[key]).size() < Integer.MAX_VALUE) {
+			nowDrawn = new HashMap<>(drawn);
+			nowDrawn.merge(key, 1, Integer::sum);
+		}
 		return new ObjectProgress(rule, count + 1, owed, seen, missing, (rule.order == null) ? 0 : rule.nameCount(),
-				(text == null) ? taken : taken.with(text), finite ? drawn.plus(key) : drawn);
+				(text == null) ? taken : taken.with(text), nowDrawn);
 	}
 
 	private ObjectProgress owing(int breaches) {

@@ -2,6 +2,7 @@ package dev.formwork.grammar;
 
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 
 import dev.formwork.automaton.Language;
 import dev.formwork.automaton.WorkBudget;
@@ -110,8 +111,13 @@ final class ObjectRule implements ContainerRule {
 	}
 
 	@Override
+	public boolean readsMembersInSeveralWays() {
+		return allBreaches != 0;
+	}
+
+	@Override
 	public ObjectProgress start() {
-		return new ObjectProgress(this, 0, allBreaches, ObjectProgress.NO_KEYS, required, 0, names, Chain.empty());
+		return new ObjectProgress(this, 0, allBreaches, ObjectProgress.NO_KEYS, required, 0, new TakenKeys(names), Map.of());
 	}
 
 	sealed interface Key {

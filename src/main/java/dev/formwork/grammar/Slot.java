@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 import dev.formwork.grammar.Branch.Step;
 import dev.formwork.schema.JsonValues;
@@ -36,7 +37,19 @@ final class Slot extends Boundary implements StringEnd {
 
 	private final boolean captures;
 
+	// The masks of the few tokens before a value all look into it.
+	private @Nullable StringState openedString;
+
+	private @Nullable NumberState openedNumber;
+
+	private @Nullable Container openedArray;
+
+	private @Nullable Container openedObject;
+
 	private @Nullable State @Nullable [] afterOwner;
+
+	/** Many tokens of a mask end the value in the same way. */
+	private @Nullable Outcome lastOutcome;
 
 	private long @Nullable [] costs;
 
@@ -104,27 +117,42 @@ final class Slot extends Boundary implements StringEnd {
 	}
 
 	private @Nullable StringState openString() {
+		if (openedString != null) {
+			return openedString;
+		}
 		List<Strand> strands = new ArrayList<>(2);
 		for (int owner = 0; owner < wishes.size(); owner++) {
 			wishes.get(owner).addStrings(owner, strands);
 		}
-		return strands.isEmpty() ? null : StringState.open(this, strands);
+		openedString = strands.isEmpty() ? null : StringState.open(this, strands);
+		return openedString;
 	}
 
 	private @Nullable NumberState openNumber() {
+		if (openedNumber != null) {
+			return openedNumber;
+		}
 		List<NumberState.Candidate> candidates = new ArrayList<>(2);
 		for (int owner = 0; owner < wishes.size(); owner++) {
 			wishes.get(owner).addNumbers(owner, candidates);
 		}
-		return candidates.isEmpty() ? null : NumberState.open(this, candidates);
+		openedNumber = candidates.isEmpty() ? null : NumberState.open(this, candidates);
+		return openedNumber;
 	}
 
 	private @Nullable Container openContainer(boolean array) {
+		Container known = array ? openedArray : openedObject;
+		if (known != null) {
+			return known;
+		}
 		List<Branch> branches = new ArrayList<>(2);
 		for (int owner = 0; owner < wishes.size(); owner++) {
 			wishes.get(owner).addContainers(array, owner, branches);
 		}
-		return branches.isEmpty() ? null : new Container(this, array, branches, Chain.empty());
+		Container opened = branches.isEmpty() ? null : new Container(this, array, branches, Chain.empty());
+		openedArray = array ? opened : openedArray;
+		openedObject = array ? openedObject : opened;
+		return opened;
 	}
 
 	@Override
@@ -155,7 +183,16 @@ final class Slot extends Boundary implements StringEnd {
 
 	/** The state after a value that meets these wishes. */
 	State afterValue(BitSet met, @Nullable Object value) {
-		return (!captures && met.cardinality() == 1) ? afterValue(met.nextSetBit(0), null) : resume(met, value);
+		if (!captures && met.cardinality() == 1) {
+			return afterValue(met.nextSetBit(0), null);
+		}
+		Object captured = captures ? value : null;
+		Outcome last = lastOutcome;
+		if (last == null || !last.met().equals(met) || !Objects.equals(last.value(), captured)) {
+			last = new Outcome(met, captured, resume(met, captured));
+			lastOutcome = last;
+		}
+		return last.after();
 	}
 
 	/** The state after a value that meets this wish. */
@@ -320,6 +357,9 @@ final class Slot extends Boundary implements StringEnd {
 	@Override
 	public int cheapestWord(int owner, int from, int to) {
 		return -1;
+	}
+
+	private record Outcome(BitSet met, @Nullable Object value, State after) {
 	}
 
 }

@@ -1,6 +1,8 @@
 package dev.formwork.grammar;
 
 import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
@@ -29,11 +31,14 @@ final class StringWalk {
 			walk.stepThrough(node, state);
 			return;
 		}
-		int ways = (patterns == 0) ? state.strands.length : patterns;
+		if (patterns > 1) {
+			collectPatternsTogether(state, node, walk);
+		}
+		int ways = (patterns == 0) ? state.strands.length : 1;
 		walk.fork(ways);
 		for (Strand strand : state.strands) {
-			if (strand instanceof PatternStrand pattern) {
-				collectPattern(state, pattern, node, walk);
+			if (patterns == 1 && strand instanceof PatternStrand pattern) {
+				collectPattern(state, pattern, null, node, walk);
 			}
 			else if (patterns == 0 && strand instanceof WordStrand words) {
 				collectWords(state, words, words.node(), node, walk);
@@ -43,6 +48,20 @@ final class StringWalk {
 		if (patterns > 0 && guided) {
 			correctAlongGuides(state, node, walk);
 		}
+	}
+
+	/** The branches of a union mostly agree on their free text, and then share one walk. */
+	private static void collectPatternsTogether(StringState state, TokenNode node, MaskWalk walk) {
+		Map<PatternStrand, BitSet> owners = new LinkedHashMap<>();
+		for (Strand strand : state.strands) {
+			if (strand instanceof PatternStrand pattern) {
+				owners.computeIfAbsent(new PatternStrand(pattern.language(), pattern.state(), pattern.length(), null, 0),
+						(_) -> new BitSet()).set(pattern.owner());
+			}
+		}
+		walk.fork(owners.size());
+		owners.forEach((pattern, sharing) -> collectPattern(state, pattern, sharing, node, walk));
+		walk.join(owners.size());
 	}
 
 	/** Walks the two tries together, and makes a state only where plain ASCII ends. */
@@ -65,7 +84,7 @@ final class StringWalk {
 				}
 			}
 		}
-		TokenNode escape = node.mayHaveBackslash() ? node.child('\\') : null;
+		TokenNode escape = (node.mayHaveBackslash() && edges.labels.length > 0) ? node.child('\\') : null;
 		if (escape != null) {
 			walk.enter(escape, state.withOnly(strand.at(at)).step('\\'));
 		}
@@ -75,7 +94,8 @@ final class StringWalk {
 		}
 	}
 
-	private static void collectPattern(StringState state, PatternStrand strand, TokenNode node, MaskWalk walk) {
+	/** @param owners those that the strand stands for, if not just its own */
+	private static void collectPattern(StringState state, PatternStrand strand, @Nullable BitSet owners, TokenNode node, MaskWalk walk) {
 		Language language = strand.language();
 		boolean free = language.dfa().acceptsAnything(strand.state());
 		Dfa dfa = free ? Dfa.ANYTHING : language.dfa();
@@ -96,17 +116,17 @@ final class StringWalk {
 					: walk.index.stringSplit(node, dfa, from, state.partial, min, max).inside);
 		}
 		if (exits != null) {
-			collectExits(state.end, strand, exits, walk);
+			collectExits(state.end, strand, owners, exits, walk);
 		}
 	}
 
 	/** Exits have forgotten the text before the quote, so tokens that it bears on are replayed. */
-	private static void collectExits(StringEnd end, PatternStrand strand, TokenNode exits, MaskWalk walk) {
+	private static void collectExits(StringEnd end, PatternStrand strand, @Nullable BitSet owners, TokenNode exits, MaskWalk walk) {
 		if (end.captures()) {
 			exits.forEachToken(walk::replay);
 			return;
 		}
-		walk.enter(exits, end.after(strand.owner(), null));
+		walk.enter(exits, (owners == null) ? end.after(strand.owner(), null) : end.after(owners, null));
 		if (end.isKey()) {
 			for (int token : tokensReachingNextKey(exits).ids) {
 				walk.replay(token);
@@ -156,20 +176,28 @@ final class StringWalk {
 			}
 			return;
 		}
-		BitSet leads = new BitSet(256);
+		// ASCII bytes that a guide goes on with, and the lead bytes from 0xC0 up.
+		long low = 0;
+		long high = 0;
+		long leads = 0;
 		for (Strand strand : state.strands) {
 			WordTrie guide = strand.guide();
-			if (guide != null) {
-				for (int label : guide.edges().labels) {
-					leads.set((label == '"') ? '\\' : JsonChars.leadByte(label));
-					leads.set('\\');
-				}
-				if (guide.isWord) {
-					leads.set('"');
-				}
+			for (int label : ((guide == null) ? WordTrie.EMPTY : guide).edges().labels) {
+				low |= (label < 64 && label != '"') ? 1L << label : 0;
+				high |= ((label >= 64 && label < 128) ? 1L << label : 0) | 1L << ('\\' - 64);
+				leads |= (label >= 128) ? 1L << JsonChars.leadByte(label) : 0;
 			}
+			low |= (guide != null && guide.isWord) ? 1L << '"' : 0;
 		}
-		for (int b = leads.nextSetBit(0); b >= 0; b = leads.nextSetBit(b + 1)) {
+		correctEach(low & node.lowBytes, 0, state, node, quotesOnly, walk);
+		correctEach(high & node.highBytes, 64, state, node, quotesOnly, walk);
+		correctEach(leads & node.leadBytes, 0xC0, state, node, quotesOnly, walk);
+	}
+
+	private static void correctEach(long bytes, int first, StringState state, TokenNode node, boolean quotesOnly,
+			MaskWalk walk) {
+		for (long rest = bytes; rest != 0; rest &= rest - 1) {
+			int b = first + Long.numberOfTrailingZeros(rest);
 			correct(state, b, node.child(b), quotesOnly, walk);
 		}
 	}

@@ -26,6 +26,9 @@ public final class TokenIndex {
 
 	final int[] endTokens;
 
+	/** For each text token, its place in the order of their bytes. */
+	final int[] ranks;
+
 	/** By length: the tokens of at most so many characters, one begun counting as whole. */
 	private final long[][] tokensUpTo;
 
@@ -45,6 +48,10 @@ public final class TokenIndex {
 		this.vocabulary = vocabulary;
 		this.root = TokenTrieBuilder.build(vocabulary);
 		this.endTokens = vocabulary.endTokens();
+		this.ranks = new int[vocabulary.size()];
+		for (int rank = 0; rank < root.ids.length; rank++) {
+			ranks[root.ids[rank]] = rank;
+		}
 		requireSingleBytes(' ', '~');
 		requireSingleBytes(0x80, 0xBF);
 		this.tokensUpTo = byLength();

@@ -14,7 +14,7 @@ record Wish(ValueRule rule, ValueSet barred) {
 
 	int literals() {
 		int literals = rule.literals;
-		for (Object value : (literals == 0) ? List.of() : barred.ofType(Object.class)) {
+		for (Object value : (literals == 0 || barred.isEmpty()) ? List.of() : barred.ofType(Object.class)) {
 			if (value instanceof Boolean || value instanceof Enum) {
 				literals &= ~Shapes.literalOf(value);
 			}

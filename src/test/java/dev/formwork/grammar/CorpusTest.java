@@ -38,8 +38,6 @@ class CorpusTest {
 
 	private static final int SAMPLES = 3;
 
-	private static final int SLOW_MILLIS = 2000;
-
 	@Test
 	void everyFieldCasePasses() throws IOException {
 		assertThat(score(getClass().getResourceAsStream("field-cases.jsonl"))).containsOnlyKeys(Outcome.PASS);
@@ -61,12 +59,7 @@ class CorpusTest {
 		Map<Outcome, Integer> counts = new TreeMap<>();
 		try (BufferedReader lines = new BufferedReader(new InputStreamReader(corpus, StandardCharsets.UTF_8))) {
 			lines.lines().map(JSON::readTree).forEach((entry) -> {
-				long start = System.nanoTime();
 				Verdict verdict = judge(entry);
-				long millis = (System.nanoTime() - start) / 1_000_000;
-				if (millis > SLOW_MILLIS) {
-					System.out.printf("SLOW\t%s\t%d ms%n", entry.path("id").asString(), millis);
-				}
 				counts.merge(verdict.outcome(), 1, Integer::sum);
 				if (verdict.outcome() != Outcome.PASS) {
 					System.out.printf("%s\t%s\t%.400s%n", verdict.outcome(), entry.path("id").asString(),

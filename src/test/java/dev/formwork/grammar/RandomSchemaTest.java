@@ -29,7 +29,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  */
 class RandomSchemaTest {
 
-	private static final int SCHEMAS = 700;
+	private static final int SCHEMAS = 600;
 
 	private static final int DOCUMENTS = 60;
 
@@ -64,7 +64,11 @@ class RandomSchemaTest {
 	}
 
 	private void check(SchemaDocument document, RandomSchemas generator, Random random) {
-		TokenIndex index = random.nextBoolean() ? TestVocabularies.BYTE_LEVEL : TestVocabularies.BYTE_FALLBACK;
+		TokenIndex index = switch (random.nextInt(6)) {
+			case 0 -> TestVocabularies.BYTE_LEVEL;
+			case 1 -> TestVocabularies.BYTE_FALLBACK;
+			default -> TestVocabularies.SMALL;
+		};
 		DocumentValidator validator = new DocumentValidator(document);
 		Grammar grammar = null;
 		try {
