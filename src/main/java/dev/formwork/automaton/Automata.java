@@ -21,6 +21,8 @@ public final class Automata {
 
 	private static final int STEPS_PER_TRANSITION = 5;
 
+	private static final int STEPS_PER_AUTOMATON = 400;
+
 	private Automata() {
 	}
 
@@ -89,6 +91,7 @@ public final class Automata {
 	/** The minimal automaton of the states that can be reached from {@code start}. */
 	static <S> Dfa explore(Alphabet alphabet, S start, Transition<S> transition, Predicate<S> accepts,
 			WorkBudget budget) {
+		budget.spend(STEPS_PER_AUTOMATON);
 		int symbols = alphabet.size();
 		Numbering<S> states = new Numbering<>();
 		states.numberOf(start);

@@ -54,9 +54,14 @@ final class Intersection {
 	}
 
 	private NumberShape and(NumberShape a, NumberShape b) {
-		budget.spend(40L + 5L * ((a.values() != null) ? a.values() : a.barredValues()).size()
-				+ 5L * ((b.values() != null) ? b.values() : b.barredValues()).size());
+		budget.spend(stepsFor(a) + stepsFor(b));
 		return a.and(b);
+	}
+
+	/** Counts the search for a member that follows, which divides by each barred step. */
+	private static long stepsFor(NumberShape shape) {
+		return 40L + 100L * shape.barredSteps().size()
+				+ 5L * ((shape.values() != null) ? shape.values() : shape.barredValues()).size();
 	}
 
 	private ArrayShape and(ArrayShape a, ArrayShape b) {
@@ -66,7 +71,7 @@ final class Intersection {
 
 	private ObjectShape and(ObjectShape a, ObjectShape b) {
 		long names = a.members().named().size() + (long) b.members().named().size();
-		budget.spend(20 + names * (4 + a.members().others().size() + b.members().others().size()) + a.implied().size());
+		budget.spend(30 + names * (6 + a.members().others().size() + b.members().others().size()) + a.implied().size());
 		return a.and(b, nodes);
 	}
 
@@ -120,7 +125,7 @@ final class Intersection {
 
 	/** Divides {@code context} by which alternatives may share a value with {@code other}. */
 	Division divide(Shapes context, Shapes other) {
-		budget.spend(context.size());
+		budget.spend(8L * context.size() + other.size());
 		Shapes touching = context.filter(other.literals(), (shape) -> overlaps(shape, other));
 		if (touching.isEmpty()) {
 			return new Division(context, touching);
@@ -153,7 +158,7 @@ final class Intersection {
 	private boolean overlaps(ObjectShape a, ObjectShape b) {
 		for (Set<String> required : List.of(a.required(), b.required())) {
 			for (String key : required) {
-				budget.spend(3);
+				budget.spend(10);
 				if (emptiness.isProvedEmpty(nodes.and(a.members().valueFor(key, nodes), b.members().valueFor(key, nodes)))) {
 					return false;
 				}

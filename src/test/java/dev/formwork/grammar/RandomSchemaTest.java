@@ -54,6 +54,7 @@ class RandomSchemaTest {
 			catch (AssertionError | RuntimeException ex) {
 				failures.add("seed " + seed + ": " + schema + "\n" + ex.toString().strip()
 						+ ((ex instanceof AssertionError) ? "" : Arrays.stream(ex.getStackTrace()).limit(6).toList()));
+				System.out.println(failures.getLast());
 			}
 		}
 		System.out.println(counts);
