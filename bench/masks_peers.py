@@ -99,7 +99,9 @@ def glrmask(vocabulary: Vocabulary) -> Compiler:
 
         def start() -> Matcher:
             state = constraint.start()
-            return Matcher(state.fill_mask, (vocabulary.mask,), state.commit_token, vocabulary.allows, state.is_accepting)
+            return Matcher(
+                state.fill_mask, (vocabulary.mask,), state.commit_token, vocabulary.allows, state.is_accepting
+            )
 
         return start
 
@@ -109,7 +111,9 @@ def glrmask(vocabulary: Vocabulary) -> Compiler:
 def lm_format_enforcer(vocabulary: Vocabulary) -> Compiler:
     from lmformatenforcer import JsonSchemaParser, TokenEnforcer, TokenEnforcerTokenizerData
 
-    tokens = [(token, text.decode(errors="replace"), text[:1] == b" ") for token, text in vocabulary.text_tokens.items()]
+    tokens = [
+        (token, text.decode(errors="replace"), text[:1] == b" ") for token, text in vocabulary.text_tokens.items()
+    ]
     data = TokenEnforcerTokenizerData(
         tokens, lambda ids: vocabulary.tokenizer.decode(ids).rstrip("\ufffd"), END_TOKEN, True, vocabulary.size
     )

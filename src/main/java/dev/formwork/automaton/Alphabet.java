@@ -34,7 +34,8 @@ public final class Alphabet {
 		this.symbols = symbols;
 		this.firstMembers = new int[Arrays.stream(symbols).max().orElseThrow() + 1];
 		this.memberCounts = new int[firstMembers.length];
-		memberCounts[symbols[intervalOf(Character.MIN_SURROGATE)]] = Character.MIN_SURROGATE - Character.MAX_SURROGATE - 1;
+		memberCounts[symbols[intervalOf(Character.MIN_SURROGATE)]] = Character.MIN_SURROGATE - Character.MAX_SURROGATE
+				- 1;
 		for (int i = starts.length - 1; i >= 0; i--) {
 			memberCounts[symbols[i]] += last(i) - starts[i] + 1;
 			firstMembers[symbols[i]] = starts[i];
@@ -42,7 +43,9 @@ public final class Alphabet {
 		}
 	}
 
-	/** The coarsest alphabet in which each set, and each symbol of the others, is whole. */
+	/**
+	 * The coarsest alphabet in which each set, and each symbol of the others, is whole.
+	 */
 	static Alphabet dividing(List<CodePointSet> sets, List<Alphabet> others, WorkBudget budget) {
 		int[] starts = IntStream
 			.concat(IntStream.concat(IntStream.of(0), sets.stream().flatMapToInt((set) -> Arrays.stream(set.flips()))),

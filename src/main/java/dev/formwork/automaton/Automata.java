@@ -83,7 +83,11 @@ public final class Automata {
 			}
 			ends.add(node);
 		}
-		List<CodePointSet> letters = trie.keySet().stream().map((edge) -> CodePointSet.of(edge.values()[1])).distinct().toList();
+		List<CodePointSet> letters = trie.keySet()
+			.stream()
+			.map((edge) -> CodePointSet.of(edge.values()[1]))
+			.distinct()
+			.toList();
 		return explore(Alphabet.dividing(letters, List.of(), budget), 0,
 				(node, codePoint) -> trie.getOrDefault(new Ints(node, codePoint), Dfa.DEAD), ends::contains, budget);
 	}

@@ -19,7 +19,8 @@ public final class BacktrackingPattern {
 		this.source = source;
 	}
 
-	/** @throws BeyondReachException if neither way of matching gives an answer */
+	/**
+	 * @throws BeyondReachException if neither way of matching gives an answer */
 	public boolean foundIn(String text) {
 		try {
 			StringBuilder translation = new StringBuilder();

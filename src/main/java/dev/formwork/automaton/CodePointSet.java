@@ -85,7 +85,9 @@ final class CodePointSet {
 		return (flips.length == 2 && flips[1] == flips[0] + 1) ? flips[0] : -1;
 	}
 
-	/** Each range's first member, then the first code point past it. Not to be changed. */
+	/**
+	 * Each range's first member, then the first code point past it. Not to be changed.
+	 */
 	int[] flips() {
 		return flips;
 	}

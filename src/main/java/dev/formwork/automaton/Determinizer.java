@@ -13,11 +13,11 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * The subset construction, widened for lookahead. A plain subset says "one of these states
- * matches the rest of the input". Here a state is a <em>formula</em>: one of several
- * <em>clauses</em> holds, where a clause needs all of its literals, and a literal says that
- * an NFA state matches the rest or that another formula does not. Without lookahead every
- * clause has one literal, and this is the textbook algorithm.
+ * The subset construction, widened for lookahead. A plain subset says "one of these
+ * states matches the rest of the input". Here a state is a <em>formula</em>: one of
+ * several <em>clauses</em> holds, where a clause needs all of its literals, and a literal
+ * says that an NFA state matches the rest or that another formula does not. Without
+ * lookahead every clause has one literal, and this is the textbook algorithm.
  * <p>
  * Formulas and clauses are interned as ascending arrays of numbers. A literal is an NFA
  * state, or the bitwise complement of the formula that it denies.
@@ -137,7 +137,7 @@ final class Determinizer {
 				}
 				case Nfa.Behind(int index, boolean negated, int next) ->
 					paths.push(new Path(next, (context.get(index) != negated) ? path.condition() : FALSE));
-				case Nfa.Read _,Nfa.Final _ ->
+				case Nfa.Read _, Nfa.Final _ ->
 					options.add(and(path.condition(), (path.state() == Nfa.MATCH) ? TRUE : literal(path.state())));
 			}
 		}
@@ -186,7 +186,8 @@ final class Determinizer {
 				sorted[size++] = clause;
 			}
 		}
-		return (size > 0 && sorted[0] == EMPTY_CLAUSE) ? TRUE : formulas.numberOf(new Ints(Arrays.copyOf(sorted, size)));
+		return (size > 0 && sorted[0] == EMPTY_CLAUSE) ? TRUE
+				: formulas.numberOf(new Ints(Arrays.copyOf(sorted, size)));
 	}
 
 	private record Position(int formula, Ints contexts) {

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A minimal deterministic automaton over code points, from whose every state some string
- * is accepted. Its numbering is canonical and instances are interned, so that two patterns
- * with one language share one automaton, and with it every mask computed for it.
+ * is accepted. Its numbering is canonical and instances are interned, so that two
+ * patterns with one language share one automaton, and with it every mask computed for it.
  */
 public final class Dfa {
 

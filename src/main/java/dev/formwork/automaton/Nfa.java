@@ -65,8 +65,8 @@ final class Nfa {
 			case Regex.Repeat repeat -> addRepeat(repeat, next);
 			case Regex.Anchor anchor -> add((anchor == Regex.Anchor.END) ? new Ahead(END, false, next)
 					: new Behind(contexts.numberOf(Automata.ofLengths(0, 0, budget)), false, next));
-			case Regex.Look(var body, var behind, var negated) -> add(behind
-					? new Behind(contextOf(body), negated, next) : new Ahead(add(body, MATCH), negated, next));
+			case Regex.Look(var body, var behind, var negated) ->
+				add(behind ? new Behind(contextOf(body), negated, next) : new Ahead(add(body, MATCH), negated, next));
 			case Regex.BackReference _ -> throw new BeyondReachException("back-reference");
 		};
 	}

@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
 /** Compiles ECMA-262 patterns, each once: the same ones recur from schema to schema. */
 public final class Patterns {
 
-	/** A fifth of the default budget of a schema, so that one bad pattern spares the rest. */
+	/**
+	 * A fifth of the default budget of a schema, so that one bad pattern spares the rest.
+	 */
 	private static final long STEPS_PER_PATTERN = 20_000_000;
 
 	private static final Cache<String, Outcome> COMPILED = Caffeine.newBuilder()
@@ -22,7 +24,8 @@ public final class Patterns {
 	private Patterns() {
 	}
 
-	/** @throws PatternSyntaxException if the pattern is malformed */
+	/**
+	 * @throws PatternSyntaxException if the pattern is malformed */
 	public static void checkSyntax(String source) {
 		try {
 			if (COMPILED.getIfPresent(source) == null) {

@@ -26,8 +26,8 @@ final class RegexParser {
 
 	private static final CodePointSet WORD = CodePointSet.ranges("09AZ__az");
 
-	private static final CodePointSet SPACE = CodePointSet
-		.ranges("\t\r  \u00a0\u00a0\u1680\u1680\u2000\u200a\u2028\u2029\u202f\u202f\u205f\u205f\u3000\u3000\ufeff\ufeff");
+	private static final CodePointSet SPACE = CodePointSet.ranges(
+			"\t\r  \u00a0\u00a0\u1680\u1680\u2000\u200a\u2028\u2029\u202f\u202f\u205f\u205f\u3000\u3000\ufeff\ufeff");
 
 	private static final CodePointSet DOT = CodePointSet.ranges("\n\n\r\r\u2028\u2029").complement();
 

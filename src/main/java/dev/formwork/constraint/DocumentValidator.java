@@ -33,7 +33,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Checks a finished document with networknt's validator, which shares nothing with the
- * grammar but the reading of the schema and a few formats. Safe for use by several threads.
+ * grammar but the reading of the schema and a few formats. Safe for use by several
+ * threads.
  */
 public final class DocumentValidator {
 
@@ -60,8 +61,9 @@ public final class DocumentValidator {
 		.build();
 
 	/**
-	 * The library departs from the RFCs on these: it knows a fixed list of top-level domains,
-	 * reads URIs as {@code java.net.URI} does, and refuses "#" in a JSON pointer.
+	 * The library departs from the RFCs on these: it knows a fixed list of top-level
+	 * domains, reads URIs as {@code java.net.URI} does, and refuses "#" in a JSON
+	 * pointer.
 	 */
 	private static final List<String> OWN_FORMATS = List.of("email", "uri", "uri-reference", "iri", "iri-reference",
 			"uri-template", "json-pointer", "relative-json-pointer");
@@ -81,7 +83,9 @@ public final class DocumentValidator {
 		this.document = document;
 	}
 
-	/** The first thing wrong with the text, if it is not JSON that satisfies the schema. */
+	/**
+	 * The first thing wrong with the text, if it is not JSON that satisfies the schema.
+	 */
 	public Optional<Violation> check(String json) {
 		try {
 			JsonNode value = JSON.readTree(json);
@@ -117,7 +121,9 @@ public final class DocumentValidator {
 		return known;
 	}
 
-	/** The validator compares nested values by their Java types, so that [1] is not [1.0]. */
+	/**
+	 * The validator compares nested values by their Java types, so that [1] is not [1.0].
+	 */
 	private static JsonNode withOneSpellingPerNumber(JsonNode node) {
 		JsonNodeFactory nodes = JsonNodeFactory.instance;
 		if (node.isObject()) {
@@ -158,7 +164,8 @@ public final class DocumentValidator {
 
 	}
 
-	/** @param pointer the place in the output */
+	/**
+	 * @param pointer the place in the output */
 	public record Violation(String pointer, String message) {
 	}
 

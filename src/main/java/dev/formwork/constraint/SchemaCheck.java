@@ -16,8 +16,8 @@ public record SchemaCheck(List<Relaxation> relaxed, List<Result> results, List<S
 	/**
 	 * Whether a model could write a text, and if not, why.
 	 *
-	 * @param offset the code points before the one that is refused; the text's length if it
-	 * ends too early
+	 * @param offset the code points before the one that is refused; the text's length if
+	 * it ends too early
 	 * @param pointer the place in the text
 	 */
 	@JsonInclude(JsonInclude.Include.NON_NULL)

@@ -101,7 +101,9 @@ public final class SchemaChecker {
 		return (this.mask[token >>> 6] & (1L << token)) != 0;
 	}
 
-	/** A virtual thread keeps its carrier until it yields, and streams need carriers too. */
+	/**
+	 * A virtual thread keeps its carrier until it yields, and streams need carriers too.
+	 */
 	@SuppressWarnings("ThreadPriorityCheck")
 	private void pause() {
 		if (++this.masks % MASKS_BETWEEN_PAUSES == 0) {

@@ -7,9 +7,9 @@ import dev.formwork.schema.ArrayShape;
 import dev.formwork.schema.ArrayShape.Quota;
 
 /**
- * One alternative for an array. Its length is a counter. Each quota has a counter too, and
- * those are packed into one number, the <em>tally</em>; an item is read in one way for each
- * set of quotas that it may count towards.
+ * One alternative for an array. Its length is a counter. Each quota has a counter too,
+ * and those are packed into one number, the <em>tally</em>; an item is read in one way
+ * for each set of quotas that it may count towards.
  */
 final class ArrayRule implements ContainerRule {
 
@@ -115,7 +115,8 @@ final class ArrayRule implements ContainerRule {
 	long costFrom(int length, int tally) {
 		if (!quotas.isEmpty()) {
 			int horizon = costs.length - 1;
-			return costs[(length <= steadyLength) ? length : Math.max(steadyLength, horizon - (shape.max() - length))][tally];
+			return costs[(length <= steadyLength) ? length
+					: Math.max(steadyLength, horizon - (shape.max() - length))][tally];
 		}
 		long total = 1;
 		int index = length;
@@ -133,8 +134,8 @@ final class ArrayRule implements ContainerRule {
 				long least = canClose(length, tally) ? 1 : Cost.NEVER;
 				for (int counted = 0; counted < items[0].length && length + 1 < costs.length; counted++) {
 					int after = tallyAfter(tally, length, counted);
-					least = (after < 0) ? least
-							: Math.min(least, Cost.sum(itemsAt(length)[counted].cost + separator, costs[length + 1][after]));
+					least = (after < 0) ? least : Math.min(least,
+							Cost.sum(itemsAt(length)[counted].cost + separator, costs[length + 1][after]));
 				}
 				costs[length][tally] = least;
 			}

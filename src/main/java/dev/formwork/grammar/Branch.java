@@ -14,10 +14,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * One live alternative of an open container, with what {@code uniqueItems} adds to it.
  * <p>
- * A container that must differ from earlier values keeps as <em>rivals</em> those that agree
- * with it so far. Before each member it works out which values would leave it no way to
- * differ, and bars them from that member, which does the same in turn. So a repeat is refused
- * at the last byte that could have avoided it, and never at a closing bracket with no way on.
+ * A container that must differ from earlier values keeps as <em>rivals</em> those that
+ * agree with it so far. Before each member it works out which values would leave it no
+ * way to differ, and bars them from that member, which does the same in turn. So a repeat
+ * is refused at the last byte that could have avoided it, and never at a closing bracket
+ * with no way on.
  *
  * @param owner which of the enclosing slot's wishes this serves
  * @param rivals lists or maps
@@ -50,7 +51,8 @@ record Branch(Progress progress, int owner, List<?> rivals, ValueSet items) {
 			return new Branch(move.next(), owner, rivals, items);
 		}
 		return new Branch(move.next(), owner,
-				rivals.isEmpty() ? rivals : rivals.stream().filter((rival) -> value.equals(memberOf(rival, key))).toList(),
+				rivals.isEmpty() ? rivals
+						: rivals.stream().filter((rival) -> value.equals(memberOf(rival, key))).toList(),
 				hasUniqueItems() ? items.with(value) : items);
 	}
 
@@ -92,7 +94,8 @@ record Branch(Progress progress, int owner, List<?> rivals, ValueSet items) {
 		}
 		ValueSet barred = items;
 		for (Map.Entry<Object, List<Object>> group : byMember.entrySet()) {
-			boolean fatal = !new Branch(progress, owner, group.getValue(), items).after(move, key, group.getKey()).canFinish();
+			boolean fatal = !new Branch(progress, owner, group.getValue(), items).after(move, key, group.getKey())
+				.canFinish();
 			barred = fatal ? barred.with(group.getKey()) : barred;
 		}
 		return barred;
@@ -105,7 +108,8 @@ record Branch(Progress progress, int owner, List<?> rivals, ValueSet items) {
 		if (!(progress instanceof ObjectProgress object)) {
 			return !itemSteps().isEmpty();
 		}
-		// Where order is free, a missing key may as well come next; trying every order would
+		// Where order is free, a missing key may as well come next; trying every order
+		// would
 		// take factorial time.
 		int missing = (object.rule().order == null) ? object.missing().nextSetBit(0) : -1;
 		if (missing >= 0) {
@@ -140,7 +144,8 @@ record Branch(Progress progress, int owner, List<?> rivals, ValueSet items) {
 		rivals.forEach((rival) -> rivalKeys.addAll(((Map<?, ?>) rival).keySet()));
 		for (Object rivalKey : rivalKeys) {
 			String text = (String) rivalKey;
-			if (object.rule().keyOf(text) == key && !object.taken().trie().contains(text) && memberSteps(key, text).isEmpty()) {
+			if (object.rule().keyOf(text) == key && !object.taken().trie().contains(text)
+					&& memberSteps(key, text).isEmpty()) {
 				barred = barred.with(text);
 			}
 		}

@@ -193,10 +193,15 @@ final class Container extends Boundary implements OpenValue {
 		return this;
 	}
 
-	/** @param pendingKey the key whose value is being written, if any */
+	/**
+	 * @param pendingKey the key whose value is being written, if any */
 	OpenContainer describe(@Nullable String pendingKey) {
 		List<String> missing = !(cheapestBranch().progress() instanceof ObjectProgress object) ? List.of()
-				: object.missing().stream().mapToObj(object.rule().names::word).filter((key) -> !key.equals(pendingKey)).toList();
+				: object.missing()
+					.stream()
+					.mapToObj(object.rule().names::word)
+					.filter((key) -> !key.equals(pendingKey))
+					.toList();
 		return new OpenContainer(pointer(), isArray, count(), missing);
 	}
 

@@ -48,7 +48,8 @@ final class Contradictions {
 		String pointer = normalizer.nodes().pointerOf(rule.node);
 		if (rule.objects.length > 0 && rule.objects[0] instanceof ObjectRule object) {
 			boolean lacksKey = object.required.stream().anyMatch((key) -> !object.usable.get(key));
-			return (!lacksKey && !object.shape.breaches().isEmpty()) ? object.shape.breaches().iterator().next().origin()
+			return (!lacksKey && !object.shape.breaches().isEmpty())
+					? object.shape.breaches().iterator().next().origin()
 					: at(pointer, (lacksKey || !object.needsOptionalKeys()) ? "required" : "minProperties");
 		}
 		if (rule.arrays.length > 0 && rule.arrays[0] instanceof ArrayRule array) {

@@ -56,7 +56,8 @@ final class EndingWriter {
 	private void finishBegunScalar() {
 		State begun = state;
 		finishScalar();
-		boolean addsText = (begun instanceof StringState string) ? bytes.size() > 1 || string.isBlank() : bytes.size() > 0;
+		boolean addsText = (begun instanceof StringState string) ? bytes.size() > 1 || string.isBlank()
+				: bytes.size() > 0;
 		if (addsText && ((OpenValue) begun).leavesAChoice()) {
 			placeholders.add(new Placeholder(begun.pointer(), 0, bytes.size(), true));
 		}

@@ -30,7 +30,8 @@ public final class Grammar {
 		this.index = index;
 	}
 
-	/** @throws SchemaException if the schema is invalid, unsatisfiable or too complex */
+	/**
+	 * @throws SchemaException if the schema is invalid, unsatisfiable or too complex */
 	public static Grammar compile(SchemaDocument document, GrammarOptions options, TokenIndex index) {
 		return new Grammar(RuleCompiler.compile(document, options), Spacing.of(options), index);
 	}

@@ -5,10 +5,10 @@ import java.nio.charset.StandardCharsets;
 import dev.formwork.automaton.Alphabet;
 
 /**
- * Decodes the inside of a JSON string, a byte at a time. A <em>partial</em> is an int that
- * holds a character read in part, whether as UTF-8 or as an escape. It always stands for a
- * non-empty range of characters, so a caller can refuse a byte as soon as none of them
- * would do. Surrogates come only in pairs.
+ * Decodes the inside of a JSON string, a byte at a time. A <em>partial</em> is an int
+ * that holds a character read in part, whether as UTF-8 or as an escape. It always stands
+ * for a non-empty range of characters, so a caller can refuse a byte as soon as none of
+ * them would do. Surrogates come only in pairs.
  */
 final class JsonChars {
 
@@ -108,7 +108,8 @@ final class JsonChars {
 		int kind = kind(partial);
 		int first = fill(partial, 0);
 		return (kind > ESCAPE && kind < HEX) ? Math.max(first, LEAST_BY_LENGTH[kind])
-				: (kind == HEX && Alphabet.isSurrogate(first)) ? Character.toCodePoint((char) first, Character.MIN_LOW_SURROGATE) : first;
+				: (kind == HEX && Alphabet.isSurrogate(first))
+						? Character.toCodePoint((char) first, Character.MIN_LOW_SURROGATE) : first;
 	}
 
 	/** The last one, unless it {@link #mayBeAnyAstral may be any astral character}. */

@@ -46,7 +46,8 @@ final class KeyPartition {
 		for (boolean forbidding : new boolean[] { true, false }) {
 			for (KeyRule rule : members.others()) {
 				try {
-					parts = ((rule.value() == Node.NOTHING) == forbidding) ? divide(parts, rule.keys(), forbidding) : parts;
+					parts = ((rule.value() == Node.NOTHING) == forbidding) ? divide(parts, rule.keys(), forbidding)
+							: parts;
 				}
 				catch (BeyondReachException ex) {
 					normalizer.relax(rule.origin(), ex.reason());
@@ -82,7 +83,9 @@ final class KeyPartition {
 		return divided;
 	}
 
-	/** @param matched the key languages that hold all of these keys; the rest hold none */
+	/**
+	 * @param matched the key languages that hold all of these keys; the rest hold none
+	 */
 	record Part(Dfa keys, Set<Dfa> matched) {
 
 		int size() {

@@ -100,14 +100,16 @@ final class KeySlot extends Boundary implements StringEnd {
 	}
 
 	private static List<Branch.Step> stepsOf(Offer offer, @Nullable String text) {
-		return offer.branch.memberSteps((offer.key == A_NAME) ? offer.rule.names.indexOf(reached(text)) : offer.key, text);
+		return offer.branch.memberSteps((offer.key == A_NAME) ? offer.rule.names.indexOf(reached(text)) : offer.key,
+				text);
 	}
 
 	@Override
 	public long costAfter(int owner, int word) {
 		Offer offer = offers.get(owner);
 		long least = Cost.NEVER;
-		for (Progress.Move move : ((ObjectProgress) offer.branch.progress()).moves((word < 0) ? offer.key : word, null)) {
+		for (Progress.Move move : ((ObjectProgress) offer.branch.progress()).moves((word < 0) ? offer.key : word,
+				null)) {
 			least = Math.min(least, move.cost());
 		}
 		return Cost.sum(least, object.slot.costAfter(offer.branch.owner()));
@@ -132,7 +134,8 @@ final class KeySlot extends Boundary implements StringEnd {
 	byte[] towardsEnd() {
 		Branch cheapest = object.cheapestBranch();
 		List<Strand> own = strands.stream().filter((strand) -> offers.get(strand.owner()).branch == cheapest).toList();
-		// If that branch would rather have closed, but a comma has come, any may be next best.
+		// If that branch would rather have closed, but a comma has come, any may be next
+		// best.
 		byte[] rest = StringState.open(this, cheapest.canClose() ? strands : own).towardsEnd();
 		return ByteBuffer.allocate(1 + rest.length).put((byte) '"').put(rest).array();
 	}

@@ -5,11 +5,11 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills one mask. The plain way is {@link #stepThrough}: walk the trie of tokens, step the
- * state with each byte, and drop a subtree when a byte is refused. States do better by
- * cutting the tokens at the end of the whitespace, string or number that they are in. Such a
- * cut depends on no schema and is cached, so what is left to walk is a few bytes of
- * punctuation.
+ * Fills one mask. The plain way is {@link #stepThrough}: walk the trie of tokens, step
+ * the state with each byte, and drop a subtree when a byte is refused. States do better
+ * by cutting the tokens at the end of the whitespace, string or number that they are in.
+ * Such a cut depends on no schema and is cached, so what is left to walk is a few bytes
+ * of punctuation.
  */
 final class MaskWalk {
 
@@ -24,7 +24,9 @@ final class MaskWalk {
 
 	private int doubtfulCount;
 
-	/** While positive, another alternative may have allowed a token that this one refuses. */
+	/**
+	 * While positive, another alternative may have allowed a token that this one refuses.
+	 */
 	private int forks;
 
 	private MaskWalk(TokenIndex index, long[] mask) {
@@ -44,7 +46,9 @@ final class MaskWalk {
 		}
 	}
 
-	/** In the order of their bytes, so that each starts from where it parts with the last. */
+	/**
+	 * In the order of their bytes, so that each starts from where it parts with the last.
+	 */
 	private void replayDoubtful(State start) {
 		Arrays.sort(doubtful, 0, doubtfulCount);
 		@Nullable State[] path = new State[index.root.height];
@@ -78,7 +82,9 @@ final class MaskWalk {
 		}
 	}
 
-	/** Takes up a node whose bytes have led to {@code state}, unless they were refused. */
+	/**
+	 * Takes up a node whose bytes have led to {@code state}, unless they were refused.
+	 */
 	void enter(TokenNode node, @Nullable State state) {
 		if (state != null) {
 			allowOwn(node);

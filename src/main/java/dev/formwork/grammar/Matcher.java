@@ -52,7 +52,9 @@ public interface Matcher {
 	/** The arrays and objects around this place, the outermost first. */
 	List<OpenContainer> openContainers();
 
-	/** Pointers into the schema, to the subschemas that the value at this place must pass. */
+	/**
+	 * Pointers into the schema, to the subschemas that the value at this place must pass.
+	 */
 	List<String> schemaPointers();
 
 	/** What may come next, in words. */

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One alternative for a number. The beginning of a numeral stands for intervals: 12 may
  * become anything in [12, 13), [120, 130), [1200, 1300) and so on. It is viable if one of
- * them holds a member of the shape. Equal rules are one object, so that schemas share masks.
+ * them holds a member of the shape. Equal rules are one object, so that schemas share
+ * masks.
  */
 final class NumberRule {
 
@@ -50,8 +51,8 @@ final class NumberRule {
 		this.digitCap = digitCap;
 		this.decimals = shape.integer() ? 0 : shape.decimalsNeeded();
 		this.isFree = isRange(shape) && shape.lower() == null && shape.upper() == null;
-		this.freed = (isFree || !isRange(shape)) ? null
-				: INTERNED.intern(new NumberRule(shape.integer() ? NumberShape.INTEGER : NumberShape.ANY, allowsExponent, digitCap));
+		this.freed = (isFree || !isRange(shape)) ? null : INTERNED
+			.intern(new NumberRule(shape.integer() ? NumberShape.INTEGER : NumberShape.ANY, allowsExponent, digitCap));
 		this.hash = Objects.hash(shape, allowsExponent, digitCap);
 		String positive = shortestFrom(Numeral.START);
 		String negative = (positive != null && positive.length() <= 2) ? null
@@ -64,7 +65,8 @@ final class NumberRule {
 		if (shape.equals(NumberShape.ANY) || shape.equals(NumberShape.INTEGER)) {
 			return shape.integer() ? INTEGER : ANY;
 		}
-		// An exponent could bring any digits back within other bounds, and mislead the model.
+		// An exponent could bring any digits back within other bounds, and mislead the
+		// model.
 		boolean signAlone = isRange(shape) && !shape.integer() && isZeroOrAbsent(shape.lower())
 				&& isZeroOrAbsent(shape.upper());
 		return INTERNED.intern(new NumberRule(shape, signAlone,
@@ -195,7 +197,9 @@ final class NumberRule {
 		return hash;
 	}
 
-	/** A viable numeral. Once its value cannot go wrong any more, it forgets the value. */
+	/**
+	 * A viable numeral. Once its value cannot go wrong any more, it forgets the value.
+	 */
 	record Reading(NumberRule rule, Numeral numeral) {
 
 		@Nullable Reading next(int b) {

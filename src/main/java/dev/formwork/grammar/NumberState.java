@@ -128,7 +128,10 @@ final class NumberState extends State implements OpenValue {
 	@Override
 	String expected() {
 		List<String> options = new ArrayList<>();
-		List<String> digits = "0123456789".chars().filter((b) -> step(b) != null).mapToObj(Character::toString).toList();
+		List<String> digits = "0123456789".chars()
+			.filter((b) -> step(b) != null)
+			.mapToObj(Character::toString)
+			.toList();
 		if (!digits.isEmpty()) {
 			options.add((digits.size() == 10) ? "a digit" : "a digit (" + String.join("", digits) + ")");
 		}

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * The beginning of a JSON number, as far as its syntax goes.
  *
  * @param run the digits of the part that is being written
- * @param magnitude of the digits before any exponent, with as many decimals as were written
+ * @param magnitude of the digits before any exponent, with as many decimals as were
+ * written
  */
 record Numeral(Phase phase, boolean negative, int run, BigDecimal magnitude) {
 
@@ -20,7 +21,10 @@ record Numeral(Phase phase, boolean negative, int run, BigDecimal magnitude) {
 		return b >= '0' && b <= '9';
 	}
 
-	/** @param tracked false to leave sign and magnitude out, so that more numerals are equal */
+	/**
+	 * @param tracked false to leave sign and magnitude out, so that more numerals are
+	 * equal
+	 */
 	@Nullable Numeral next(int b, boolean tracked) {
 		Phase next = phase.next(b);
 		if (next == null) {

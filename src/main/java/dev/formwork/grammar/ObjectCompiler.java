@@ -48,7 +48,8 @@ final class ObjectCompiler {
 		List<Breach> breaches = new ArrayList<>(shape.breaches());
 		while (true) {
 			try {
-				if (!breaches.isEmpty() && (breaches.size() > MAX_BREACHES || shape.min() > MAX_MINIMUM_WITH_BREACHES)) {
+				if (!breaches.isEmpty()
+						&& (breaches.size() > MAX_BREACHES || shape.min() > MAX_MINIMUM_WITH_BREACHES)) {
 					throw tooManyBreaches();
 				}
 				return compile(shape, breaches);
@@ -63,7 +64,8 @@ final class ObjectCompiler {
 		return new BeyondReachException("an object would have to fail too many subschemas at once");
 	}
 
-	/** @throws BeyondReachException only on account of the breaches */
+	/**
+	 * @throws BeyondReachException only on account of the breaches */
 	private ObjectRule compile(ObjectShape shape, List<Breach> breaches) {
 		String[] sorted = WordTrie.sorted(shape.members().named().keySet());
 		WordTrie names = WordTrie.of(sorted);
@@ -79,8 +81,8 @@ final class ObjectCompiler {
 		int beyondKeys = sorted.length + parts.size();
 		for (String name : sorted) {
 			keys.add(new ObjectRule.Name(1 + JsonChars.spelledLength(name, 0),
-					values(shape.valueOf(name), breaches, (rules) -> rules.valueFor(name, nodes)), positions[keys.size()],
-					implied(name, shape, names, beyondKeys)));
+					values(shape.valueOf(name), breaches, (rules) -> rules.valueFor(name, nodes)),
+					positions[keys.size()], implied(name, shape, names, beyondKeys)));
 		}
 		for (KeyPartition.Part part : parts) {
 			Dfa dfa = part.keys();
@@ -89,7 +91,9 @@ final class ObjectCompiler {
 				size -= dfa.matches(sorted[i]) ? 1 : 0;
 			}
 			keys.add(new ObjectRule.KeyClass(2 + dfa.shortest(0, 0),
-					(size == 0) ? List.of() : values(part.valueUnder(shape.members(), nodes), breaches, (rules) -> part.valueUnder(rules, nodes)),
+					(size == 0) ? List.of()
+							: values(part.valueUnder(shape.members(), nodes), breaches,
+									(rules) -> part.valueUnder(rules, nodes)),
 					Language.of(dfa), size, part.isDeclaredBy(shape.members())));
 		}
 		ObjectRule rule = new ObjectRule(shape, names, keys.toArray(new ObjectRule.Key[0]), order, breaches.size(),
@@ -99,7 +103,9 @@ final class ObjectCompiler {
 		return rule;
 	}
 
-	/** The names of {@code properties} as declared, then the others as first mentioned. */
+	/**
+	 * The names of {@code properties} as declared, then the others as first mentioned.
+	 */
 	private static int[] order(ObjectShape shape, WordTrie names) {
 		int[] order = new int[names.to];
 		int size = 0;
@@ -116,7 +122,9 @@ final class ObjectCompiler {
 		return order;
 	}
 
-	/** One way to write the value for each set of breaches that it can commit together. */
+	/**
+	 * One way to write the value for each set of breaches that it can commit together.
+	 */
 	private List<ObjectRule.Value> values(Node value, List<Breach> breaches, Function<MemberRules, Node> demanded) {
 		compiler.keep(BYTES_PER_KEY);
 		if (breaches.isEmpty()) {
@@ -142,7 +150,8 @@ final class ObjectCompiler {
 			.toList();
 	}
 
-	/** @param beyondKeys a number for names that cannot be spelled */
+	/**
+	 * @param beyondKeys a number for names that cannot be spelled */
 	private @Nullable BitSet implied(String name, ObjectShape shape, WordTrie names, int beyondKeys) {
 		if (!shape.implied().containsKey(name)) {
 			return null;

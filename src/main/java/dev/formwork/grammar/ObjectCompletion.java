@@ -20,7 +20,8 @@ final class ObjectCompletion {
 		return cost(progress, false) < Cost.NEVER;
 	}
 
-	/** @param exact false if all that matters is whether the cost is finite */
+	/**
+	 * @param exact false if all that matters is whether the cost is finite */
 	private static long cost(ObjectProgress progress, boolean exact) {
 		ObjectRule rule = progress.rule();
 		BitSet missing = progress.missing();
@@ -46,7 +47,9 @@ final class ObjectCompletion {
 		return Cost.sum(total, withBreaches(progress, shortfall, room));
 	}
 
-	/** Whether every breach is committed if each key in turn commits as many as it can. */
+	/**
+	 * Whether every breach is committed if each key in turn commits as many as it can.
+	 */
 	private static boolean greedySuffices(ObjectProgress progress) {
 		ObjectRule rule = progress.rule();
 		int owed = progress.owed();
@@ -81,8 +84,8 @@ final class ObjectCompletion {
 
 	/**
 	 * What the breaches and the shortfall add to the cheapest missing members: a knapsack
-	 * over the keys. The table holds the least cost by the number of optional members taken
-	 * and by the breaches still owed.
+	 * over the keys. The table holds the least cost by the number of optional members
+	 * taken and by the breaches still owed.
 	 */
 	private static long withBreaches(ObjectProgress progress, int shortfall, int room) {
 		ObjectRule rule = progress.rule();

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param owed the breaches that no member has committed yet
  * @param missing the names that are required or implied, and not seen
- * @param cursor where there is an order, the position of the first name that may still come
+ * @param cursor where there is an order, the position of the first name that may still
+ * come
  * @param drawn for each class that can be used up, how many of its keys have been
  */
 record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet missing, int cursor, TakenKeys taken,
@@ -43,12 +44,13 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 		}
 		return switch (rule.keys[key]) {
 			case ObjectRule.Name name -> (seen.get(key) || name.position() < cursor) ? 0 : 1;
-			case ObjectRule.KeyClass others ->
-				others.size() - drawn.getOrDefault(key, 0);
+			case ObjectRule.KeyClass others -> others.size() - drawn.getOrDefault(key, 0);
 		};
 	}
 
-	/** Whether a key can be refused only for itself, and never for what it leaves to do. */
+	/**
+	 * Whether a key can be refused only for itself, and never for what it leaves to do.
+	 */
 	private boolean isCarefree() {
 		return owed == 0 && rule.shape.max() == Integer.MAX_VALUE && rule.shape.implied().isEmpty()
 				&& (rule.order == null || count + 1 >= rule.shape.min());
@@ -77,7 +79,8 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 		return open;
 	}
 
-	/** @param text the key itself if it is of a class; null for a new one of no matter */
+	/**
+	 * @param text the key itself if it is of a class; null for a new one of no matter */
 	List<Move> moves(int key, @Nullable String text) {
 		return moves(key, text, Integer.MAX_VALUE);
 	}
@@ -96,7 +99,8 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 				ObjectProgress next = after.owing(owed & ~value.breaches());
 				if (certain || ObjectCompletion.exists(next)) {
 					moves.add(new Move(value.rule(), next));
-					// The first value commits the fewest breaches, so the others leave less to do.
+					// The first value commits the fewest breaches, so the others leave
+					// less to do.
 					certain |= i == 0;
 				}
 			}
@@ -104,7 +108,9 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 		return moves;
 	}
 
-	/** Whether an earlier value differs only in not committing breaches that are not owed. */
+	/**
+	 * Whether an earlier value differs only in not committing breaches that are not owed.
+	 */
 	private boolean isNeedlesslyNarrow(List<ObjectRule.Value> values, int index) {
 		int breaches = values.get(index).breaches();
 		for (int i = 0; i < index && (breaches & ~owed) != 0; i++) {

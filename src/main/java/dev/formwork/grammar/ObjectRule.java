@@ -10,9 +10,9 @@ import dev.formwork.schema.ObjectShape;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One alternative for an object. Its <em>keys</em> are numbered: first the names, in sorted
- * order, then the classes into which all other keys fall. Breaches are numbered too, and a
- * set of them is a bit mask.
+ * One alternative for an object. Its <em>keys</em> are numbered: first the names, in
+ * sorted order, then the classes into which all other keys fall. Breaches are numbered
+ * too, and a set of them is a bit mask.
  */
 final class ObjectRule implements ContainerRule {
 
@@ -34,7 +34,9 @@ final class ObjectRule implements ContainerRule {
 
 	final int separator;
 
-	/** Whether undeclared keys are left out. The compiler clears it if they are needed. */
+	/**
+	 * Whether undeclared keys are left out. The compiler clears it if they are needed.
+	 */
 	boolean closed;
 
 	private final WorkBudget budget;
@@ -117,7 +119,8 @@ final class ObjectRule implements ContainerRule {
 
 	@Override
 	public ObjectProgress start() {
-		return new ObjectProgress(this, 0, allBreaches, ObjectProgress.NO_KEYS, required, 0, new TakenKeys(names), Map.of());
+		return new ObjectProgress(this, 0, allBreaches, ObjectProgress.NO_KEYS, required, 0, new TakenKeys(names),
+				Map.of());
 	}
 
 	sealed interface Key {

@@ -55,8 +55,8 @@ record PatternStrand(Language language, int state, int length, @Nullable WordTri
 	}
 
 	/**
-	 * The first character of the range that leaves the barred words behind and after which
-	 * at most so many are needed, or -1.
+	 * The first character of the range that leaves the barred words behind and after
+	 * which at most so many are needed, or -1.
 	 */
 	private int unbarredWithin(int first, int last, int most) {
 		Alphabet alphabet = language.dfa().alphabet();
@@ -109,7 +109,8 @@ record PatternStrand(Language language, int state, int length, @Nullable WordTri
 		for (int most = least(needs, -1); most != Dfa.NEVER; most = least(needs, most)) {
 			for (int i = 0; i < PREFERRED.length(); i++) {
 				char c = PREFERRED.charAt(i);
-				if (needs[language.dfa().alphabet().symbolOf(c)] <= most && (barred == null || barred.child(c) == null)) {
+				if (needs[language.dfa().alphabet().symbolOf(c)] <= most
+						&& (barred == null || barred.child(c) == null)) {
 					return c;
 				}
 			}

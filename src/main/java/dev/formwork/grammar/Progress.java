@@ -7,7 +7,10 @@ sealed interface Progress permits ArrayProgress, ObjectProgress {
 
 	int count();
 
-	/** Whether all that may follow another progress, over the same members, may follow this. */
+	/**
+	 * Whether all that may follow another progress, over the same members, may follow
+	 * this.
+	 */
 	boolean covers(Progress other);
 
 	boolean canClose();

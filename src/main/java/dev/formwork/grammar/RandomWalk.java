@@ -6,10 +6,15 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
-/** Writes a document by drawing each token from the mask, as a model with no taste would. */
+/**
+ * Writes a document by drawing each token from the mask, as a model with no taste would.
+ */
 public final class RandomWalk {
 
-	/** How often a token is taken from the shortest ending: strings would rarely end otherwise. */
+	/**
+	 * How often a token is taken from the shortest ending: strings would rarely end
+	 * otherwise.
+	 */
 	private static final double HOMEWARD = 0.15;
 
 	/** Draws before an unreadable token is put up with. */
@@ -67,8 +72,8 @@ public final class RandomWalk {
 	}
 
 	/**
-	 * Draws a first byte, then a token that starts with it, so that the one token for "true"
-	 * has a chance against the thousand for numbers.
+	 * Draws a first byte, then a token that starts with it, so that the one token for
+	 * "true" has a chance against the thousand for numbers.
 	 */
 	private int draw(TokenMask mask) {
 		// Whatever may come has a first byte that may come alone.
@@ -79,7 +84,9 @@ public final class RandomWalk {
 			throw new IllegalStateException("A mask allows no text, though the document is open");
 		}
 		TokenNode subtree = subtrees.get(random.nextInt(subtrees.size()));
-		int[] allowed = Arrays.stream(subtree.ids, subtree.from, subtree.from + subtree.size).filter(mask::allows).toArray();
+		int[] allowed = Arrays.stream(subtree.ids, subtree.from, subtree.from + subtree.size)
+			.filter(mask::allows)
+			.toArray();
 		return allowed[random.nextInt(allowed.length)];
 	}
 

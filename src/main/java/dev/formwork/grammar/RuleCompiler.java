@@ -24,9 +24,9 @@ import dev.formwork.schema.StringShape;
 
 /**
  * Makes a rule of every node that a schema reaches, then finds the length of each rule's
- * shortest value. That is a least fixed point, reached downwards from "never": a rule that
- * stays there has no value, whether through a contradiction or through recursion without
- * end, and the matcher never enters it.
+ * shortest value. That is a least fixed point, reached downwards from "never": a rule
+ * that stays there has no value, whether through a contradiction or through recursion
+ * without end, and the matcher never enters it.
  */
 final class RuleCompiler {
 
@@ -102,7 +102,9 @@ final class RuleCompiler {
 		});
 	}
 
-	/** Counts memory that the grammar keeps, and charges for it so that it stays bounded. */
+	/**
+	 * Counts memory that the grammar keeps, and charges for it so that it stays bounded.
+	 */
 	void keep(long bytes) {
 		sizeInBytes += bytes;
 		budget.spend(bytes / 2);
@@ -165,7 +167,8 @@ final class RuleCompiler {
 				+ (quotas.isEmpty() ? 0 : 8 * ArrayRule.tallies(quotas) * ArrayRule.horizon(shape, quotas)));
 		for (int index = 0; index < items.length; index++) {
 			for (int counted = 0; counted < items[index].length; counted++) {
-				items[index][counted] = ruleOf((index < shape.max()) ? item(shape, quotas, index, counted) : Node.NOTHING);
+				items[index][counted] = ruleOf(
+						(index < shape.max()) ? item(shape, quotas, index, counted) : Node.NOTHING);
 			}
 		}
 		return new ArrayRule(shape, quotas, items, Spacing.of(options).separatorLength(), budget);
@@ -188,7 +191,8 @@ final class RuleCompiler {
 
 	private void findCosts() {
 		rules.forEach((rule) -> rule.cost = Cost.NEVER);
-		// Members are found after their containers, so going backwards mostly takes one pass.
+		// Members are found after their containers, so going backwards mostly takes one
+		// pass.
 		for (boolean fell = true; fell;) {
 			fell = false;
 			budget.spend(2L * rules.size());

@@ -10,12 +10,13 @@ import dev.formwork.automaton.Alphabet;
 import dev.formwork.automaton.Dfa;
 
 /**
- * A set of bytes from which any text up to some length may follow a state of an automaton.
- * A subtree of tokens that uses no other bytes is allowed whole, without being walked.
+ * A set of bytes from which any text up to some length may follow a state of an
+ * automaton. A subtree of tokens that uses no other bytes is allowed whole, without being
+ * walked.
  *
  * @param mostNeeded the most characters that such a text may still need after it
- * @param loops whether each state that it reaches has a character that leads back to it, so
- * that the string can be made as long as need be
+ * @param loops whether each state that it reaches has a character that leads back to it,
+ * so that the string can be made as long as need be
  */
 record SafeRun(long lowBytes, long highBytes, long leadBytes, int length, int mostNeeded, boolean loops) {
 
@@ -29,14 +30,20 @@ record SafeRun(long lowBytes, long highBytes, long leadBytes, int length, int mo
 				&& node.height <= length;
 	}
 
-	/** Tries every character that may come, then those that lead where most of them do. */
+	/**
+	 * Tries every character that may come, then those that lead where most of them do.
+	 */
 	static List<SafeRun> from(Dfa dfa, int state) {
 		Map<Integer, Integer> weights = new HashMap<>();
 		for (int c = ' '; c < 0x7F; c++) {
 			weights.merge(dfa.next(state, c), Character.isLowerCase(c) ? 4 : 1, Integer::sum);
 		}
 		weights.remove(Dfa.DEAD);
-		int commonest = weights.entrySet().stream().max(Map.Entry.comparingByValue()).map(Map.Entry::getKey).orElse(state);
+		int commonest = weights.entrySet()
+			.stream()
+			.max(Map.Entry.comparingByValue())
+			.map(Map.Entry::getKey)
+			.orElse(state);
 		BitSet alive = new BitSet();
 		BitSet common = new BitSet();
 		for (int symbol = 0; symbol < dfa.alphabet().size(); symbol++) {

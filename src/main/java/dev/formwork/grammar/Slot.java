@@ -15,8 +15,9 @@ import dev.formwork.schema.JsonValues;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a value is about to start. The live branches of the container each have a wish for
- * it; a wish's index is the <em>owner</em> of the strands and branches that try to meet it.
+ * Where a value is about to start. The live branches of the container each have a wish
+ * for it; a wish's index is the <em>owner</em> of the strands and branches that try to
+ * meet it.
  */
 final class Slot extends Boundary implements StringEnd {
 
@@ -63,7 +64,8 @@ final class Slot extends Boundary implements StringEnd {
 		this.captures = captures;
 	}
 
-	/** @param key null in an array, and for a key whose text does not matter */
+	/**
+	 * @param key null in an array, and for a key whose text does not matter */
 	Slot(Container parent, @Nullable String key, List<Step> steps) {
 		this.spacing = parent.slot.spacing;
 		this.parent = parent;
@@ -233,7 +235,8 @@ final class Slot extends Boundary implements StringEnd {
 		}
 		// Outermost first, since a document may nest deeper than the call stack.
 		Deque<Slot> unknown = new ArrayDeque<>();
-		for (Slot slot = this; slot.parent != null && slot.wishes.size() > 1 && slot.costs == null; slot = slot.parent.slot) {
+		for (Slot slot = this; slot.parent != null && slot.wishes.size() > 1
+				&& slot.costs == null; slot = slot.parent.slot) {
 			unknown.push(slot);
 		}
 		unknown.forEach(Slot::computeCosts);
@@ -286,7 +289,10 @@ final class Slot extends Boundary implements StringEnd {
 		return openings.toString();
 	}
 
-	/** Whether some other value could come than the one whose first byte led to that state. */
+	/**
+	 * Whether some other value could come than the one whose first byte led to that
+	 * state.
+	 */
 	boolean offersAChoice(State opened) {
 		return ((OpenValue) ((opened instanceof NumberState) ? reached(openNumber()) : opened)).leavesAChoice()
 				|| openings().length() > 1;

@@ -5,14 +5,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * A place in a document, from which the document can be finished.
  * <p>
- * All alternatives of a schema agree on where JSON's brackets and quotes are, so one stack
- * serves them all: each level keeps the alternatives that are still alive, and a value that
- * ends tells the level above which of its wishes were met. States are immutable and point to
- * their parents, which makes trying a byte, and copying a matcher, free of any undoing. What
- * they cache, they would compute the same again, so threads may race on it.
+ * All alternatives of a schema agree on where JSON's brackets and quotes are, so one
+ * stack serves them all: each level keeps the alternatives that are still alive, and a
+ * value that ends tells the level above which of its wishes were met. States are
+ * immutable and point to their parents, which makes trying a byte, and copying a matcher,
+ * free of any undoing. What they cache, they would compute the same again, so threads may
+ * race on it.
  * <p>
- * {@link #step} alone defines the language. {@link #collect} is the fast way to ask it about
- * many tokens at once, and must agree with it.
+ * {@link #step} alone defines the language. {@link #collect} is the fast way to ask it
+ * about many tokens at once, and must agree with it.
  */
 abstract class State {
 
@@ -27,7 +28,9 @@ abstract class State {
 		walk.stepThrough(node, this);
 	}
 
-	/** The next few bytes of the shortest ending. Not for a state that {@link #canEnd}. */
+	/**
+	 * The next few bytes of the shortest ending. Not for a state that {@link #canEnd}.
+	 */
 	abstract byte[] towardsEnd();
 
 	boolean canEnd() {

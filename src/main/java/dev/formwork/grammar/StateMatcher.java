@@ -76,7 +76,8 @@ final class StateMatcher implements Matcher {
 	private static int onlyByte(State state) {
 		int only = NO_BYTE;
 		for (int b = '\t'; b <= 0xFF; b++) {
-			if (state.step(b) != null && !(b == '\\' && state instanceof StringState string && string.escapeIsNeedless())) {
+			if (state.step(b) != null
+					&& !(b == '\\' && state instanceof StringState string && string.escapeIsNeedless())) {
 				if (only != NO_BYTE) {
 					return SEVERAL_BYTES;
 				}

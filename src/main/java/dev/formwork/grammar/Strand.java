@@ -25,8 +25,8 @@ sealed interface Strand permits WordStrand, PatternStrand {
 	@Nullable WordTrie guide();
 
 	default boolean continuesAfter(int partial) {
-		return continuesWithin(JsonChars.first(partial), JsonChars.last(partial))
-				|| (JsonChars.mayBeAnyAstral(partial) && continuesWithin(JsonChars.FIRST_ASTRAL, Character.MAX_CODE_POINT));
+		return continuesWithin(JsonChars.first(partial), JsonChars.last(partial)) || (JsonChars.mayBeAnyAstral(partial)
+				&& continuesWithin(JsonChars.FIRST_ASTRAL, Character.MAX_CODE_POINT));
 	}
 
 	record Completion(String text, long cost) {

@@ -12,7 +12,8 @@ interface StringEnd {
 	/** Whether the text is part of an item that has to differ from others. */
 	boolean captures();
 
-	/** @param text null only where the other method allows it */
+	/**
+	 * @param text null only where the other method allows it */
 	State after(BitSet owners, @Nullable String text);
 
 	/**

@@ -18,8 +18,8 @@ sealed interface StringRule {
 		Set<String> words = shape.words();
 		if (words != null) {
 			budget.spend(20L * words.size());
-			String[] sorted = WordTrie.sorted(
-					shape.certain().acceptsAnything() ? words : words.stream().filter(shape.certain()::matches).toList());
+			String[] sorted = WordTrie.sorted(shape.certain().acceptsAnything() ? words
+					: words.stream().filter(shape.certain()::matches).toList());
 			long cost = Cost.NEVER;
 			for (String word : sorted) {
 				cost = Math.min(cost, 1 + JsonChars.spelledLength(word, 0));
@@ -42,7 +42,9 @@ sealed interface StringRule {
 
 	long cost();
 
-	/** The strand for a string that is none of {@code taken}, if there is such a string. */
+	/**
+	 * The strand for a string that is none of {@code taken}, if there is such a string.
+	 */
 	@Nullable Strand start(ValueSet taken, int owner);
 
 	record Words(WordTrie trie, long cost) implements StringRule {

@@ -22,8 +22,8 @@ final class StringSplit {
 	final int roomNeeded;
 
 	/**
-	 * Whether after every token inside the string may end, or go on for any length. Limits on
-	 * length then rule out just the tokens that are too long.
+	 * Whether after every token inside the string may end, or go on for any length.
+	 * Limits on length then rule out just the tokens that are too long.
 	 */
 	final boolean isLoose;
 
@@ -40,7 +40,8 @@ final class StringSplit {
 		this.mergedExits = new TokenNode[exitsByLength.size() * exitsByLength.size()];
 	}
 
-	/** @param safeRuns by state, filled in as they are needed */
+	/**
+	 * @param safeRuns by state, filled in as they are needed */
 	static StringSplit of(TokenNode node, Language language, int state, int partial,
 			AtomicReferenceArray<@Nullable List<SafeRun>> safeRuns) {
 		Walk walk = new Walk(language, safeRuns);
@@ -118,7 +119,8 @@ final class StringSplit {
 						enter(child, target, JsonChars.READY, length + 1);
 					}
 				}
-				else if (result != JsonChars.ERROR && !allowsWhole(runs, child, length) && continuesAfter(result, state, length)) {
+				else if (result != JsonChars.ERROR && !allowsWhole(runs, child, length)
+						&& continuesAfter(result, state, length)) {
 					enter(child, state, result, length);
 				}
 			}

@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 /** Inside a string or a key. In free text, a character leads back to the same state. */
 final class StringState extends State implements OpenValue {
 
-	/** Bytes to try in the middle of a character, those that finish an escape at once first. */
+	/**
+	 * Bytes to try in the middle of a character, those that finish an escape at once
+	 * first.
+	 */
 	private static final String ESCAPE_BYTES = "nt\"\\/rbfu0123456789acde";
 
 	final StringEnd end;
@@ -190,7 +193,8 @@ final class StringState extends State implements OpenValue {
 		for (Strand strand : strands) {
 			if (strand instanceof PatternStrand pattern && pattern.continuesWithin(0, Character.MAX_CODE_POINT)) {
 				Dfa dfa = pattern.language().dfa();
-				options.add(dfa.acceptsAnything(pattern.state()) ? "more text" : "text that fits the pattern or format");
+				options
+					.add(dfa.acceptsAnything(pattern.state()) ? "more text" : "text that fits the pattern or format");
 			}
 		}
 		List<String> words = someWords().stream().map(Phrases::quoted).toList();

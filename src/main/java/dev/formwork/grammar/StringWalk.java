@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The part of a mask that starts inside a string. A pattern strand takes it from cached
- * splits, which know nothing of the words that it bars or that other strands offer; the few
- * tokens that follow such a word are then put right, one by one.
+ * splits, which know nothing of the words that it bars or that other strands offer; the
+ * few tokens that follow such a word are then put right, one by one.
  */
 final class StringWalk {
 
@@ -50,13 +50,17 @@ final class StringWalk {
 		}
 	}
 
-	/** The branches of a union mostly agree on their free text, and then share one walk. */
+	/**
+	 * The branches of a union mostly agree on their free text, and then share one walk.
+	 */
 	private static void collectPatternsTogether(StringState state, TokenNode node, MaskWalk walk) {
 		Map<PatternStrand, BitSet> owners = new LinkedHashMap<>();
 		for (Strand strand : state.strands) {
 			if (strand instanceof PatternStrand pattern) {
-				owners.computeIfAbsent(new PatternStrand(pattern.language(), pattern.state(), pattern.length(), null, 0),
-						(_) -> new BitSet()).set(pattern.owner());
+				owners
+					.computeIfAbsent(new PatternStrand(pattern.language(), pattern.state(), pattern.length(), null, 0),
+							(_) -> new BitSet())
+					.set(pattern.owner());
 			}
 		}
 		walk.fork(owners.size());
@@ -94,8 +98,10 @@ final class StringWalk {
 		}
 	}
 
-	/** @param owners those that the strand stands for, if not just its own */
-	private static void collectPattern(StringState state, PatternStrand strand, @Nullable BitSet owners, TokenNode node, MaskWalk walk) {
+	/**
+	 * @param owners those that the strand stands for, if not just its own */
+	private static void collectPattern(StringState state, PatternStrand strand, @Nullable BitSet owners, TokenNode node,
+			MaskWalk walk) {
 		Language language = strand.language();
 		boolean free = language.dfa().acceptsAnything(strand.state());
 		Dfa dfa = free ? Dfa.ANYTHING : language.dfa();
@@ -120,8 +126,12 @@ final class StringWalk {
 		}
 	}
 
-	/** Exits have forgotten the text before the quote, so tokens that it bears on are replayed. */
-	private static void collectExits(StringEnd end, PatternStrand strand, @Nullable BitSet owners, TokenNode exits, MaskWalk walk) {
+	/**
+	 * Exits have forgotten the text before the quote, so tokens that it bears on are
+	 * replayed.
+	 */
+	private static void collectExits(StringEnd end, PatternStrand strand, @Nullable BitSet owners, TokenNode exits,
+			MaskWalk walk) {
 		if (end.captures()) {
 			exits.forEachToken(walk::replay);
 			return;
@@ -134,7 +144,9 @@ final class StringWalk {
 		}
 	}
 
-	/** The tokens that go on through a colon and a comma, to a quote that may open a key. */
+	/**
+	 * The tokens that go on through a colon and a comma, to a quote that may open a key.
+	 */
 	private static TokenSet tokensReachingNextKey(TokenNode exits) {
 		TokenSet tokens = exits.memo().reachingNextKey;
 		if (tokens == null) {
@@ -202,7 +214,8 @@ final class StringWalk {
 		}
 	}
 
-	private static void correct(StringState state, int b, @Nullable TokenNode child, boolean quotesOnly, MaskWalk walk) {
+	private static void correct(StringState state, int b, @Nullable TokenNode child, boolean quotesOnly,
+			MaskWalk walk) {
 		if (child == null || (quotesOnly && !child.mayHaveQuote())) {
 			return;
 		}

@@ -12,9 +12,10 @@ import dev.formwork.text.Vocabulary;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A vocabulary arranged for computing masks, with the parts of masks that have been computed
- * so far. No schema appears in their keys, only automata and ranges of numbers, so a new
- * schema finds most of what it needs already here. Safe for use by several threads.
+ * A vocabulary arranged for computing masks, with the parts of masks that have been
+ * computed so far. No schema appears in their keys, only automata and ranges of numbers,
+ * so a new schema finds most of what it needs already here. Safe for use by several
+ * threads.
  */
 public final class TokenIndex {
 
@@ -29,7 +30,9 @@ public final class TokenIndex {
 	/** For each text token, its place in the order of their bytes. */
 	final int[] ranks;
 
-	/** By length: the tokens of at most so many characters, one begun counting as whole. */
+	/**
+	 * By length: the tokens of at most so many characters, one begun counting as whole.
+	 */
 	private final long[][] tokensUpTo;
 
 	private final Cache<Object, Object> splits;
@@ -43,7 +46,8 @@ public final class TokenIndex {
 		this(vocabulary, DEFAULT_CACHE_BYTES);
 	}
 
-	/** @throws IllegalArgumentException if the vocabulary cannot spell every JSON text */
+	/**
+	 * @throws IllegalArgumentException if the vocabulary cannot spell every JSON text */
 	public TokenIndex(Vocabulary vocabulary, long cacheBytes) {
 		this.vocabulary = vocabulary;
 		this.root = TokenTrieBuilder.build(vocabulary);
@@ -68,7 +72,8 @@ public final class TokenIndex {
 			TokenNode node = root.child(b);
 			if (node == null || node.ownEnd == node.from) {
 				throw new IllegalArgumentException(
-						"The vocabulary has no token for the byte 0x%02X, so it cannot spell every JSON text".formatted(b));
+						"The vocabulary has no token for the byte 0x%02X, so it cannot spell every JSON text"
+							.formatted(b));
 			}
 		}
 	}
@@ -135,7 +140,10 @@ public final class TokenIndex {
 		return split;
 	}
 
-	/** A key keeps its automaton or its numbers alive, so each entry bears a share of them. */
+	/**
+	 * A key keeps its automaton or its numbers alive, so each entry bears a share of
+	 * them.
+	 */
 	private static int sizeInBytes(Object key, Object split) {
 		if (key instanceof StringKey string) {
 			return ((StringSplit) split).sizeInBytes() + (int) (string.dfa().sizeInBytes() / 4);

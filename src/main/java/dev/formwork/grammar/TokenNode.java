@@ -11,9 +11,10 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A set of tokens, each with some bytes still to be matched, as a node of a trie over those
- * bytes. The vocabulary is the root of one such trie. Other nodes are <em>merged</em> from
- * several: what remains of the tokens after a closing quote, say, whatever came before it.
+ * A set of tokens, each with some bytes still to be matched, as a node of a trie over
+ * those bytes. The vocabulary is the root of one such trie. Other nodes are
+ * <em>merged</em> from several: what remains of the tokens after a closing quote, say,
+ * whatever came before it.
  */
 final class TokenNode {
 
@@ -44,7 +45,9 @@ final class TokenNode {
 	/** The tokens that end here or below. */
 	final int size;
 
-	/** Those that end here are {@code ids[from..ownEnd)}. Unless merged, the rest follow. */
+	/**
+	 * Those that end here are {@code ids[from..ownEnd)}. Unless merged, the rest follow.
+	 */
 	final int[] ids;
 
 	final int from;
@@ -115,8 +118,8 @@ final class TokenNode {
 	}
 
 	/**
-	 * The tokens of several nodes together, less those whose next byte fails the test. Its
-	 * size and its sets of bytes may overstate.
+	 * The tokens of several nodes together, less those whose next byte fails the test.
+	 * Its size and its sets of bytes may overstate.
 	 */
 	static TokenNode merge(List<TokenNode> sources, IntPredicate nextByte, boolean withOwnTokens) {
 		return new TokenNode(new Merger(sources, nextByte), withOwnTokens);

@@ -2,7 +2,9 @@ package dev.formwork.grammar;
 
 import java.util.Arrays;
 
-/** An immutable part of a mask: a list of ids while that is quicker to apply, else bits. */
+/**
+ * An immutable part of a mask: a list of ids while that is quicker to apply, else bits.
+ */
 final class TokenSet {
 
 	/** Setting this many bits takes about as long as OR-ing a whole mask. */

@@ -35,7 +35,9 @@ final class TokenTrieBuilder {
 		return builder.node(0, 0, builder.ids.length, 0);
 	}
 
-	/** The least offset from which the bytes are UTF-8, a last character cut short or not. */
+	/**
+	 * The least offset from which the bytes are UTF-8, a last character cut short or not.
+	 */
 	private static int cleanFrom(byte[] bytes) {
 		int clean = 0;
 		int partial = JsonChars.READY;
@@ -66,8 +68,10 @@ final class TokenTrieBuilder {
 		for (int i = from; i < to; i++) {
 			wellFormed &= cleanFrom[i] < depth;
 		}
-		return new TokenNode(label, ids, from, ownEnd, children.isEmpty() ? TokenNode.Edges.NONE
-				: new TokenNode.Edges(labels.toString().toCharArray(), children.toArray(new TokenNode[0])), wellFormed);
+		return new TokenNode(label, ids, from, ownEnd,
+				children.isEmpty() ? TokenNode.Edges.NONE
+						: new TokenNode.Edges(labels.toString().toCharArray(), children.toArray(new TokenNode[0])),
+				wellFormed);
 	}
 
 }

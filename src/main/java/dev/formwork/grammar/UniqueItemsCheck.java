@@ -13,8 +13,8 @@ import dev.formwork.schema.Origin;
 /**
  * The matcher offers a further item only if a new value is left for it. Items that
  * <em>must</em> come need more than that: a proof that no choice of the earlier ones can
- * use up their values. This finds the proof, or shows that there never were enough, or else
- * relaxes the keyword.
+ * use up their values. This finds the proof, or shows that there never were enough, or
+ * else relaxes the keyword.
  */
 final class UniqueItemsCheck {
 

@@ -17,7 +17,8 @@ record ValueSet(WordTrie wordTrie, Chain<String> words, Chain<Object> others) {
 	}
 
 	<T> List<T> ofType(Class<T> type) {
-		return others.isEmpty() ? List.of() : others.toList().stream().filter(type::isInstance).map(type::cast).toList();
+		return others.isEmpty() ? List.of()
+				: others.toList().stream().filter(type::isInstance).map(type::cast).toList();
 	}
 
 }

@@ -5,7 +5,9 @@ import java.util.List;
 
 import org.jspecify.annotations.Nullable;
 
-/** A node's tokens, cut where their leading whitespace ends, for any cap on its length. */
+/**
+ * A node's tokens, cut where their leading whitespace ends, for any cap on its length.
+ */
 final class WhitespaceSplit {
 
 	private static final String TOKEN_STARTS = "{}[],:\"-0123456789tfn";
@@ -61,8 +63,9 @@ final class WhitespaceSplit {
 		int run = Math.min(room, afterRun.length - 1);
 		TokenNode node = afterRun[run];
 		if (node == null) {
-			node = (run == 0) ? byRun.getFirst().getFirst() : TokenNode
-				.merge(byRun.subList(0, run + 1).stream().flatMap(List::stream).toList(), WhitespaceSplit::startsToken, false);
+			node = (run == 0) ? byRun.getFirst().getFirst()
+					: TokenNode.merge(byRun.subList(0, run + 1).stream().flatMap(List::stream).toList(),
+							WhitespaceSplit::startsToken, false);
 			afterRun[run] = node;
 		}
 		return node;

@@ -44,7 +44,8 @@ record Wish(ValueRule rule, ValueSet barred) {
 
 	void addContainers(boolean arrays, int owner, List<Branch> branches) {
 		ContainerRule[] rules = arrays ? rule.arrays : rule.objects;
-		List<?> rivals = (rules.length == 0) ? List.of() : arrays ? barred.ofType(List.class) : barred.ofType(Map.class);
+		List<?> rivals = (rules.length == 0) ? List.of()
+				: arrays ? barred.ofType(List.class) : barred.ofType(Map.class);
 		for (ContainerRule container : rules) {
 			Branch branch = new Branch(container.start(), owner, rivals, ValueSet.EMPTY);
 			if (container.cost() < Cost.NEVER && branch.canFinish()) {

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A node of an immutable trie over code points. A trie starts as a sorted array, in which
- * each node is a range, and grows nodes only where it is walked: an enum of any size costs
- * one sort.
+ * each node is a range, and grows nodes only where it is walked: an enum of any size
+ * costs one sort.
  */
 final class WordTrie {
 

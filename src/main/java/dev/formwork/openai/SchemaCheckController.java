@@ -63,9 +63,10 @@ class SchemaCheckController {
 		this.defaults = defaults;
 	}
 
-	@Operation(summary = "See what is enforced of a schema, try texts on it and draw samples, without running the model",
-			requestBody = @io.swagger.v3.oas.annotations.parameters.RequestBody(content = @Content(
-					examples = { @ExampleObject(name = "Try texts", value = TEXTS_EXAMPLE),
+	@Operation(
+			summary = "See what is enforced of a schema, try texts on it and draw samples, without running the model",
+			requestBody = @io.swagger.v3.oas.annotations.parameters.RequestBody(
+					content = @Content(examples = { @ExampleObject(name = "Try texts", value = TEXTS_EXAMPLE),
 							@ExampleObject(name = "Draw samples", value = SAMPLES_EXAMPLE),
 							@ExampleObject(name = "A relaxed keyword", value = RELAXED_EXAMPLE) })))
 	@PostMapping(path = "/v1/schemas/check", consumes = MediaType.APPLICATION_JSON_VALUE,
@@ -73,7 +74,8 @@ class SchemaCheckController {
 	SchemaCheck check(@Valid @RequestBody SchemaCheckRequest body) {
 		ServedModel model = this.models.get(body.model());
 		Grammar grammar = this.grammars
-			.get(body.schema(), RequestConstraints.resolve(body.constraints(), this.defaults).grammar(), model.dialect())
+			.get(body.schema(), RequestConstraints.resolve(body.constraints(), this.defaults).grammar(),
+					model.dialect())
 			.grammar();
 		return SchemaChecker.check(grammar, model.loaded().tokenizer(), requireNonNullElse(body.texts(), List.of()),
 				requireNonNullElse(body.samples(), 0),

@@ -62,8 +62,8 @@ public record ArrayShape(List<Node> prefix, Node rest, int min, int max, Set<Quo
 	boolean contradictsItself() {
 		boolean repeats = repeating != null || Boolean.TRUE.equals(hasDuplicates);
 		boolean distinct = unique != null || Boolean.FALSE.equals(hasDuplicates);
-		return min > max || (repeats && distinct)
-				|| quotas.stream().anyMatch((quota) -> quota.min() > Math.min(quota.max(), Math.max(0, max - quota.from())));
+		return min > max || (repeats && distinct) || quotas.stream()
+			.anyMatch((quota) -> quota.min() > Math.min(quota.max(), Math.max(0, max - quota.from())));
 	}
 
 	/** From index {@code from} on, between {@code min} and {@code max} items match. */

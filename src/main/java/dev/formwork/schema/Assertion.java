@@ -25,7 +25,9 @@ sealed interface Assertion {
 	record OneOfValues(List<JsonNode> source, Set<Object> scalars, List<Subschema> containers) implements Assertion {
 	}
 
-	/** Says no more than its siblings, which spell out this array, but says it at once. */
+	/**
+	 * Says no more than its siblings, which spell out this array, but says it at once.
+	 */
 	record KnownArray(boolean hasDuplicates) implements Assertion {
 	}
 
@@ -53,7 +55,9 @@ sealed interface Assertion {
 	record ItemCount(int min, int max) implements Assertion {
 	}
 
-	/** @param evaluates whether the matches count as evaluated, as they do from 2020-12 */
+	/**
+	 * @param evaluates whether the matches count as evaluated, as they do from 2020-12
+	 */
 	record Contains(Subschema item, int min, int max, boolean evaluates) implements Assertion {
 	}
 

@@ -74,7 +74,7 @@ final class Failing {
 				breaking(context, keys.remaining(names, patterns, value, keyword), keyword);
 			case Assertion.PropertyNames(var name) ->
 				breaking(context, keys.propertyNames(name, false, keyword), keyword);
-			case Assertion.UnevaluatedItems _,Assertion.UnevaluatedProperties _ ->
+			case Assertion.UnevaluatedItems _, Assertion.UnevaluatedProperties _ ->
 				normalizer.unevaluated.apply(context, keyword, false);
 			default -> intersection.andPruned(context, shapesOf(keyword));
 		};
@@ -98,11 +98,13 @@ final class Failing {
 					normalizer.budget.spend(i);
 					List<Node> prefix = new ArrayList<>(Collections.nCopies(i, Node.ANYTHING));
 					prefix.add(nodes.not(nodes.passing(items.get(i))));
-					cases.add(ArrayShape.ofItems(prefix, Node.ANYTHING).and(ArrayShape.ofSize(i + 1, NO_MAXIMUM), nodes));
+					cases.add(
+							ArrayShape.ofItems(prefix, Node.ANYTHING).and(ArrayShape.ofSize(i + 1, NO_MAXIMUM), nodes));
 				}
 				yield none.withArrays(cases);
 			}
-			case Assertion.Items(int from, var item) -> none.with(someItem(from, nodes.not(nodes.passing(item)), keyword));
+			case Assertion.Items(int from, var item) ->
+				none.with(someItem(from, nodes.not(nodes.passing(item)), keyword));
 			case Assertion.ItemCount(int min, int max) -> none.withArrays(outside(min, max, ArrayShape::ofSize));
 			case Assertion.Contains(var item, int min, int max, var _) -> none.withArrays(outside(min, max,
 					(least, most) -> (most == 0) ? ArrayShape.ofItems(List.of(), nodes.not(nodes.passing(item)))
@@ -123,8 +125,9 @@ final class Failing {
 		Shapes own = Shapes.ofTypes(types);
 		Shapes all = Shapes.ALL;
 		return new Shapes(all.literals() & ~own.literals(),
-				types.contains(JsonType.NUMBER) ? List.of() : types.contains(JsonType.INTEGER)
-						? List.of(NumberShape.multiplesOf(BigDecimal.ONE, false)) : all.numbers(),
+				types.contains(JsonType.NUMBER) ? List.of()
+						: types.contains(JsonType.INTEGER) ? List.of(NumberShape.multiplesOf(BigDecimal.ONE, false))
+								: all.numbers(),
 				own.strings().isEmpty() ? all.strings() : List.of(), own.arrays().isEmpty() ? all.arrays() : List.of(),
 				own.objects().isEmpty() ? all.objects() : List.of());
 	}
@@ -176,12 +179,14 @@ final class Failing {
 	}
 
 	private Shapes lackingOne(Shapes context, Collection<String> names) {
-		return intersection.andPruned(context, Shapes.NONE.withObjects(names.stream().map(ObjectShape::forbidding).toList()));
+		return intersection.andPruned(context,
+				Shapes.NONE.withObjects(names.stream().map(ObjectShape::forbidding).toList()));
 	}
 
 	/**
-	 * The objects with a member that breaks the rules. Where several members could, that is
-	 * kept as one demand and not split by key: cases multiply, and demands only add up.
+	 * The objects with a member that breaks the rules. Where several members could, that
+	 * is kept as one demand and not split by key: cases multiply, and demands only add
+	 * up.
 	 */
 	Shapes breaking(Shapes context, MemberRules rules, Keyword keyword) {
 		List<Shapes> cases = new ArrayList<>();
@@ -214,11 +219,12 @@ final class Failing {
 	}
 
 	private boolean cannotBeBroken(MemberRules.KeyRule rule, ObjectShape shape) {
-		return rule.keys().isEmpty() || rule.value() == Node.ANYTHING || shape.members()
-			.others()
-			.stream()
-			.anyMatch((own) -> (own.keys().acceptsAnything() || own.keys().equals(rule.keys()))
-					&& normalizer.emptiness.isProvedEmpty(nodes.and(own.value(), nodes.not(rule.value()))));
+		return rule.keys().isEmpty() || rule.value() == Node.ANYTHING
+				|| shape.members()
+					.others()
+					.stream()
+					.anyMatch((own) -> (own.keys().acceptsAnything() || own.keys().equals(rule.keys()))
+							&& normalizer.emptiness.isProvedEmpty(nodes.and(own.value(), nodes.not(rule.value()))));
 	}
 
 	private interface Sized<T> {

@@ -13,9 +13,10 @@ import dev.formwork.automaton.WorkBudget;
 
 /**
  * The string formats, written as patterns from the grammars in their RFCs. Some values
- * have a validity that no automaton of a sensible size decides, or that validators dispute.
- * A format's language includes them and marks them as doubtful: they are then never
- * generated, neither as examples of the format nor, under {@code not}, as counterexamples.
+ * have a validity that no automaton of a sensible size decides, or that validators
+ * dispute. A format's language includes them and marks them as doubtful: they are then
+ * never generated, neither as examples of the format nor, under {@code not}, as
+ * counterexamples.
  */
 public final class Formats {
 
@@ -65,9 +66,11 @@ public final class Formats {
 	private static final int MAX_HOSTNAME = 253;
 
 	private static final Map<String, Definition> DEFINITIONS = Map.ofEntries(define("date", DATE, "^0000"),
-			define("time", TIME, LEAP_SECOND), define("date-time", DATE + "[Tt]" + TIME, "^0000|T" + LEAP_SECOND + "|t" + LEAP_SECOND),
+			define("time", TIME, LEAP_SECOND),
+			define("date-time", DATE + "[Tt]" + TIME, "^0000|T" + LEAP_SECOND + "|t" + LEAP_SECOND),
 			define("duration",
-					"P((\\d+D|\\d+M(\\d+D)?|\\d+Y(\\d+M(\\d+D)?)?)(" + DURATION_TIME + ")?|" + DURATION_TIME + "|\\d+W)",
+					"P((\\d+D|\\d+M(\\d+D)?|\\d+Y(\\d+M(\\d+D)?)?)(" + DURATION_TIME + ")?|" + DURATION_TIME
+							+ "|\\d+W)",
 					NONE),
 			define("email",
 					"(" + ATOM + "(\\." + ATOM + ")*|\"([ !#-\\[\\]-~]|\\\\[ -~])*\")@(" + HOSTNAME + "|\\[(" + IPV4
@@ -97,7 +100,10 @@ public final class Formats {
 		DEFINITIONS.keySet().forEach(Formats::shapeOf);
 	}
 
-	/** Whether a text has a format that is enforced, counting doubtful values as having it. */
+	/**
+	 * Whether a text has a format that is enforced, counting doubtful values as having
+	 * it.
+	 */
 	public static boolean matches(String name, String text) {
 		return shapeOf(name).language().contains(text);
 	}
@@ -124,7 +130,9 @@ public final class Formats {
 		return Map.entry(name, new Definition(values, doubtful));
 	}
 
-	/** RFC 3986, section 3.2.2: so many groups may follow "::", and so many precede it. */
+	/**
+	 * RFC 3986, section 3.2.2: so many groups may follow "::", and so many precede it.
+	 */
 	private static String ipv6() {
 		String group = HEX + "{1,4}";
 		String lastTwo = "(" + group + ":" + group + "|" + IPV4 + ")";
@@ -162,7 +170,8 @@ public final class Formats {
 		return ranges.toString();
 	}
 
-	/** @param doubtful a pattern that is found in the doubtful values */
+	/**
+	 * @param doubtful a pattern that is found in the doubtful values */
 	private record Definition(String values, String doubtful) {
 	}
 

@@ -31,7 +31,8 @@ final class Intersection {
 		this.budget = budget;
 	}
 
-	/** @throws BeyondReachException if there would be too many alternatives */
+	/**
+	 * @throws BeyondReachException if there would be too many alternatives */
 	Shapes and(Shapes a, Shapes b) {
 		return and(a, b, false);
 	}
@@ -46,7 +47,8 @@ final class Intersection {
 		boolean pruneObjects = alwaysPrune || a.objects().size() * b.objects().size() > 1;
 		return new Shapes(a.literals() & b.literals(),
 				product(a.numbers(), b.numbers(), Shapes.ALL.numbers(), this::and, NumberShape::isEmpty),
-				product(a.strings(), b.strings(), Shapes.ALL.strings(), (x, y) -> x.and(y, budget), StringShape::isEmpty),
+				product(a.strings(), b.strings(), Shapes.ALL.strings(), (x, y) -> x.and(y, budget),
+						StringShape::isEmpty),
 				product(a.arrays(), b.arrays(), Shapes.ALL.arrays(), this::and,
 						pruneArrays ? emptiness::isProvedEmpty : ArrayShape::contradictsItself),
 				product(a.objects(), b.objects(), Shapes.ALL.objects(), this::and,
@@ -123,7 +125,9 @@ final class Intersection {
 		return new BeyondReachException("it splits into more than " + MAX_ALTERNATIVES + " cases");
 	}
 
-	/** Divides {@code context} by which alternatives may share a value with {@code other}. */
+	/**
+	 * Divides {@code context} by which alternatives may share a value with {@code other}.
+	 */
 	Division divide(Shapes context, Shapes other) {
 		budget.spend(8L * context.size() + other.size());
 		Shapes touching = context.filter(other.literals(), (shape) -> overlaps(shape, other));
@@ -137,8 +141,10 @@ final class Intersection {
 
 	private boolean overlaps(Object shape, Shapes other) {
 		return switch (shape) {
-			case NumberShape number -> any(other.numbers(), (b) -> !areDisjoint(number.values(), b.values()) && !and(number, b).isEmpty());
-			case StringShape string -> any(other.strings(), (b) -> !areDisjoint(string.words(), b.words()) && overlaps(string, b));
+			case NumberShape number ->
+				any(other.numbers(), (b) -> !areDisjoint(number.values(), b.values()) && !and(number, b).isEmpty());
+			case StringShape string ->
+				any(other.strings(), (b) -> !areDisjoint(string.words(), b.words()) && overlaps(string, b));
 			case ArrayShape array -> any(other.arrays(), (b) -> !emptiness.isProvedEmpty(and(array, b)));
 			case ObjectShape object -> any(other.objects(), (b) -> overlaps(object, b));
 			default -> throw new IllegalArgumentException("Not a shape: " + shape);
@@ -154,12 +160,16 @@ final class Intersection {
 		}
 	}
 
-	/** Tries the required keys first: a discriminator settles it without building anything. */
+	/**
+	 * Tries the required keys first: a discriminator settles it without building
+	 * anything.
+	 */
 	private boolean overlaps(ObjectShape a, ObjectShape b) {
 		for (Set<String> required : List.of(a.required(), b.required())) {
 			for (String key : required) {
 				budget.spend(10);
-				if (emptiness.isProvedEmpty(nodes.and(a.members().valueFor(key, nodes), b.members().valueFor(key, nodes)))) {
+				if (emptiness
+					.isProvedEmpty(nodes.and(a.members().valueFor(key, nodes), b.members().valueFor(key, nodes)))) {
 					return false;
 				}
 			}
@@ -168,7 +178,8 @@ final class Intersection {
 	}
 
 	private static boolean areDisjoint(@Nullable Set<?> a, @Nullable Set<?> b) {
-		return a != null && b != null && ((a.size() < b.size()) ? Collections.disjoint(b, a) : Collections.disjoint(a, b));
+		return a != null && b != null
+				&& ((a.size() < b.size()) ? Collections.disjoint(b, a) : Collections.disjoint(a, b));
 	}
 
 	private static <T> boolean any(List<T> alternatives, Predicate<T> test) {

@@ -49,7 +49,9 @@ final class KeyLanguages {
 		return new MemberRules(Map.of(), rules);
 	}
 
-	/** A rule for the keys that are not among the names and match none of the patterns. */
+	/**
+	 * A rule for the keys that are not among the names and match none of the patterns.
+	 */
 	MemberRules remaining(Set<String> names, Set<String> sources, Subschema value, Keyword keyword) {
 		Node node = normalizer.nodes.passing(value);
 		if (node == Node.ANYTHING) {
@@ -68,11 +70,13 @@ final class KeyLanguages {
 
 	/**
 	 * A rule that forbids the keys which fail {@code name}.
-	 * @param toBeKept whether objects will be generated that keep the rule, or that break it
+	 * @param toBeKept whether objects will be generated that keep the rule, or that break
+	 * it
 	 */
 	MemberRules propertyNames(Subschema name, boolean toBeKept, Keyword keyword) {
 		Node passing = normalizer.nodes.passing(name);
-		// A relaxation widens what is expanded, so expand the side that is to be generated.
+		// A relaxation widens what is expanded, so expand the side that is to be
+		// generated.
 		Shapes generated = normalizer.expandIfPossible(toBeKept ? passing : normalizer.nodes.not(passing));
 		if (generated == null) {
 			throw new BeyondReachException("the names refer back to the schema that they are part of");

@@ -25,9 +25,9 @@ final class KeywordReader {
 	private static final int MAX_DIGITS = 400;
 
 	/**
-	 * The asserting keywords in the order they apply, each with the draft that brought it.
-	 * What is inherited comes first, so that its properties do too; the combinators come
-	 * last, where the rest has already ruled out most of their cases.
+	 * The asserting keywords in the order they apply, each with the draft that brought
+	 * it. What is inherited comes first, so that its properties do too; the combinators
+	 * come last, where the rest has already ruled out most of their cases.
 	 */
 	private static final List<String> ORDER = List.of("""
 			type enum const:6 $ref $dynamicRef:2020 $recursiveRef:2019 allOf minimum maximum exclusiveMinimum \
@@ -149,7 +149,8 @@ final class KeywordReader {
 				named = type.spelling.equals(name) ? type : named;
 			}
 			if (named == null) {
-				throw invalid("type", "\"" + name + "\" is not one of null, boolean, integer, number, string, array, object");
+				throw invalid("type",
+						"\"" + name + "\" is not one of null, boolean, integer, number, string, array, object");
 			}
 			types.add(named);
 		}
@@ -178,8 +179,8 @@ final class KeywordReader {
 			constant.add(name, new Assertion.ItemCount(value.size(), value.size()));
 			constant.add(name,
 					new Assertion.PrefixItems(value.valueStream().map((item) -> constant(name, item)).toList()));
-			constant.add(name,
-					new Assertion.KnownArray(value.valueStream().map(JsonValues::of).distinct().count() < value.size()));
+			constant.add(name, new Assertion.KnownArray(
+					value.valueStream().map(JsonValues::of).distinct().count() < value.size()));
 		}
 		else if (value.isObject()) {
 			Map<String, Subschema> members = new LinkedHashMap<>();

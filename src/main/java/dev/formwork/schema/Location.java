@@ -12,7 +12,10 @@ final class Location {
 
 	final @Nullable Location parent;
 
-	/** The nearest place, this one included, that an identifier makes a base for references. */
+	/**
+	 * The nearest place, this one included, that an identifier makes a base for
+	 * references.
+	 */
 	final Location resource;
 
 	final Draft draft;

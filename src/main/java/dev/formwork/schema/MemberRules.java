@@ -49,7 +49,8 @@ public record MemberRules(Map<String, Node> named, Set<KeyRule> others) {
 		return named.isEmpty() && others.isEmpty();
 	}
 
-	/** @param declares whether it offers these keys, as {@code patternProperties} does */
+	/**
+	 * @param declares whether it offers these keys, as {@code patternProperties} does */
 	public record KeyRule(Dfa keys, Node value, boolean declares, Origin origin) {
 	}
 

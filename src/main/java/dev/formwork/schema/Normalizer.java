@@ -13,13 +13,14 @@ import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rewrites a schema, one level at a time, as alternatives with no combinators left in them.
+ * Rewrites a schema, one level at a time, as alternatives with no combinators left in
+ * them.
  * <p>
  * Two operations do all of it, each on a <em>context</em>, the values still in question:
- * {@link Passing} keeps those that satisfy a keyword and {@link Failing} those that do not.
- * Negation is thereby pushed down to single keywords. A keyword that is beyond reach leaves
- * the context as it is in either direction, so a relaxation can only ever widen the
- * language, under any number of {@code not}s.
+ * {@link Passing} keeps those that satisfy a keyword and {@link Failing} those that do
+ * not. Negation is thereby pushed down to single keywords. A keyword that is beyond reach
+ * leaves the context as it is in either direction, so a relaxation can only ever widen
+ * the language, under any number of {@code not}s.
  */
 public final class Normalizer {
 
@@ -53,7 +54,8 @@ public final class Normalizer {
 
 	private @Nullable Keyword current;
 
-	/** @throws SchemaException if the schema is invalid */
+	/**
+	 * @throws SchemaException if the schema is invalid */
 	public Normalizer(SchemaDocument document, WorkBudget budget) {
 		this.root = document.subschemas().getFirst();
 		this.budget = budget;
@@ -212,8 +214,9 @@ public final class Normalizer {
 	}
 
 	/**
-	 * A look ahead into a member has come back to a subschema that is still being expanded.
-	 * Cycles that involve no member are refused on reading, so nothing else leads here.
+	 * A look ahead into a member has come back to a subschema that is still being
+	 * expanded. Cycles that involve no member are refused on reading, so nothing else
+	 * leads here.
 	 */
 	private static final class UnderWayException extends RuntimeException {
 

@@ -11,7 +11,9 @@ import dev.formwork.schema.ObjectShape.Openness;
 /** The last rewriting of a node's objects, once every combinator has been applied. */
 final class ObjectCases {
 
-	/** Up to so many overlapping branches are also offered together, in every combination. */
+	/**
+	 * Up to so many overlapping branches are also offered together, in every combination.
+	 */
 	private static final int MAX_COMBINED = 6;
 
 	private final Normalizer normalizer;
@@ -32,8 +34,8 @@ final class ObjectCases {
 	}
 
 	/**
-	 * A value may pass several branches of a union at once. Closing each branch alone would
-	 * keep it from having the keys of both.
+	 * A value may pass several branches of a union at once. Closing each branch alone
+	 * would keep it from having the keys of both.
 	 */
 	private List<ObjectShape> withCombinations(List<ObjectShape> shapes) {
 		if (shapes.size() == 1) {

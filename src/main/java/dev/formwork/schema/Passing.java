@@ -41,17 +41,24 @@ final class Passing {
 			case Assertion.AnyOf(var branches) -> anyOf(context, branches);
 			case Assertion.OneOf(var branches) -> oneOf(context, branches, keyword);
 			case Assertion.Not(var schema) -> normalizer.failing.subschema(context, schema);
-			case Assertion.Conditional(var _, var then, var otherwise) when then == null && otherwise == null -> context;
-			case Assertion.Conditional(var condition, var then, var otherwise) -> intersection.unionOfCases(context,
-					List.of(passIfPresent(normalizer.pass(context, condition), then),
-							passIfPresent(normalizer.failing.subschema(context, condition), otherwise)));
-			case Assertion.DependentSchema(var key, var schema) -> intersection.unionOfCases(context, List.of(
-					intersection.andPruned(context, Shapes.ALL.with(ObjectShape.forbidding(key))),
-					passIfPresent(intersection.andPruned(context,
-							Shapes.NONE.with(ObjectShape.requiring(Set.of(key), Node.ANYTHING))), schema)));
-			case Assertion.UnevaluatedItems _,Assertion.UnevaluatedProperties _ ->
+			case Assertion.Conditional(var _, var then, var otherwise) when then == null && otherwise == null ->
+				context;
+			case Assertion.Conditional(var condition, var then, var otherwise) ->
+				intersection.unionOfCases(context, List.of(passIfPresent(normalizer.pass(context, condition), then),
+						passIfPresent(normalizer.failing.subschema(context, condition), otherwise)));
+			case Assertion.DependentSchema(var key, var schema) ->
+				intersection
+					.unionOfCases(context,
+							List.of(intersection.andPruned(context, Shapes.ALL.with(ObjectShape.forbidding(key))),
+									passIfPresent(
+											intersection.andPruned(context,
+													Shapes.NONE
+														.with(ObjectShape.requiring(Set.of(key), Node.ANYTHING))),
+											schema)));
+			case Assertion.UnevaluatedItems _, Assertion.UnevaluatedProperties _ ->
 				normalizer.unevaluated.apply(context, keyword, true);
-			default -> context.isAffectedBy(keyword.assertion()) ? intersection.and(context, shapesOf(keyword)) : context;
+			default ->
+				context.isAffectedBy(keyword.assertion()) ? intersection.and(context, shapesOf(keyword)) : context;
 		};
 	}
 

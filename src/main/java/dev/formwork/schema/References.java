@@ -41,7 +41,8 @@ final class References {
 			Location resource = indexed().get(absolute(address, uriOf(from.resource)));
 			return (resource == null) ? null : resource.follow(fragment);
 		}
-		// Clients paste whole schemas into others without rewriting their pointers, so one
+		// Clients paste whole schemas into others without rewriting their pointers, so
+		// one
 		// that dangles is tried from each enclosing schema, the nearest first.
 		Location target = from.resource.follow(fragment);
 		for (Location around = from; target == null && around != null; around = around.parent) {

@@ -15,8 +15,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * A schema as it was sent, within the limits on size. Its keywords are read only when they
- * are needed, so that finding a cached grammar costs no more than a fingerprint.
+ * A schema as it was sent, within the limits on size. Its keywords are read only when
+ * they are needed, so that finding a cached grammar costs no more than a fingerprint.
  */
 public final class SchemaDocument {
 
@@ -38,7 +38,8 @@ public final class SchemaDocument {
 		this.limits = limits;
 	}
 
-	/** @throws SchemaException if the text is no schema, or is past the limits */
+	/**
+	 * @throws SchemaException if the text is no schema, or is past the limits */
 	public static SchemaDocument parse(String json, SchemaLimits limits) {
 		try {
 			return of(JSON.readTree(json.startsWith("\uFEFF") ? json.substring(1) : json), limits);

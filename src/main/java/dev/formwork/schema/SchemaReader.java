@@ -51,7 +51,10 @@ final class SchemaReader {
 		return reader.subschemas;
 	}
 
-	/** @param outerScope for each dynamic anchor met on the way here, where it was first met */
+	/**
+	 * @param outerScope for each dynamic anchor met on the way here, where it was first
+	 * met
+	 */
 	Subschema subschemaAt(Location at, Map<String, String> outerScope) {
 		Map<String, String> scope = hasDynamicScopes ? entering(at.resource, outerScope) : outerScope;
 		Visit visit = new Visit(at.pointer, scope);
@@ -99,7 +102,10 @@ final class SchemaReader {
 		return subschemaAt(target, scope);
 	}
 
-	/** @param heights by id: 0 if not seen, -1 if on the path, else the longest chain from it */
+	/**
+	 * @param heights by id: 0 if not seen, -1 if on the path, else the longest chain from
+	 * it
+	 */
 	private static int checkInPlaceNesting(Subschema subschema, int[] heights, int depth) {
 		if (heights[subschema.id] == 0 && depth <= MAX_IN_PLACE_DEPTH) {
 			heights[subschema.id] = -1;

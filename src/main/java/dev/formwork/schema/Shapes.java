@@ -28,7 +28,8 @@ public record Shapes(int literals, List<NumberShape> numbers, List<StringShape> 
 	static final Shapes NONE = new Shapes(0, List.of(), List.of(), List.of(), List.of());
 
 	static Shapes ofTypes(Set<JsonType> types) {
-		return new Shapes((types.contains(JsonType.NULL) ? NULL : 0) | (types.contains(JsonType.BOOLEAN) ? TRUE | FALSE : 0),
+		return new Shapes(
+				(types.contains(JsonType.NULL) ? NULL : 0) | (types.contains(JsonType.BOOLEAN) ? TRUE | FALSE : 0),
 				types.contains(JsonType.NUMBER) ? ALL.numbers
 						: types.contains(JsonType.INTEGER) ? List.of(NumberShape.INTEGER) : List.of(),
 				types.contains(JsonType.STRING) ? ALL.strings : List.of(),
@@ -152,8 +153,8 @@ public record Shapes(int literals, List<NumberShape> numbers, List<StringShape> 
 	/** False where a costly keyword concerns only a type that is absent here. */
 	boolean isAffectedBy(Assertion assertion) {
 		return switch (assertion) {
-			case Assertion.Pattern _,Assertion.Format _ -> !strings.isEmpty();
-			case Assertion.PatternProperties _,Assertion.AdditionalProperties _,Assertion.PropertyNames _ ->
+			case Assertion.Pattern _, Assertion.Format _ -> !strings.isEmpty();
+			case Assertion.PatternProperties _, Assertion.AdditionalProperties _, Assertion.PropertyNames _ ->
 				!objects.isEmpty();
 			default -> true;
 		};

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A set of strings.
  *
- * @param words if present, the members; {@code language} and {@code barredWords} then rule
- * out nothing
+ * @param words if present, the members; {@code language} and {@code barredWords} then
+ * rule out nothing
  * @param certain the strings whose membership is beyond doubt, and so may be generated
  * (see {@link Formats})
  */

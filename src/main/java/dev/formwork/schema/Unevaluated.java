@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Rewrites {@code unevaluatedProperties} and {@code unevaluatedItems}. What counts as
- * evaluated depends on which branches a value passes, so the context is split into cases in
- * which that is known. In each, the keyword is an ordinary rule for the remaining members.
+ * evaluated depends on which branches a value passes, so the context is split into cases
+ * in which that is known. In each, the keyword is an ordinary rule for the remaining
+ * members.
  */
 final class Unevaluated {
 
@@ -40,8 +41,8 @@ final class Unevaluated {
 		List<Shapes> results = new ArrayList<>();
 		if (keyword.assertion() instanceof Assertion.UnevaluatedProperties(var owner, var value)) {
 			results.add(passes ? context.withObjects(List.of()) : Shapes.NONE);
-			casesOf(Shapes.NONE.withObjects(context.objects()), owner, keyword, passes).forEach(
-					(evaluated, values) -> results.add(properties(values, evaluated, value, keyword, passes)));
+			casesOf(Shapes.NONE.withObjects(context.objects()), owner, keyword, passes)
+				.forEach((evaluated, values) -> results.add(properties(values, evaluated, value, keyword, passes)));
 		}
 		else if (keyword.assertion() instanceof Assertion.UnevaluatedItems(var owner, var item)) {
 			results.add(passes ? context.withArrays(List.of()) : Shapes.NONE);
@@ -54,7 +55,8 @@ final class Unevaluated {
 	private Shapes properties(Shapes context, Evaluated evaluated, Subschema value, Keyword keyword, boolean passes) {
 		MemberRules rules = evaluated.everything() ? MemberRules.NONE
 				: normalizer.keyLanguages.remaining(evaluated.names(), evaluated.patterns(), value, keyword);
-		return passes ? intersection.andPruned(context, Shapes.NONE.with(ObjectShape.of(rules, Set.of(), Openness.STATED)))
+		return passes
+				? intersection.andPruned(context, Shapes.NONE.with(ObjectShape.of(rules, Set.of(), Openness.STATED)))
 				: normalizer.failing.breaking(context, rules, keyword);
 	}
 
@@ -63,10 +65,9 @@ final class Unevaluated {
 		for (Subschema contained : evaluated.contained()) {
 			offending = nodes.and(offending, nodes.not(nodes.passing(contained)));
 		}
-		return intersection.andPruned(context,
-				Shapes.NONE.with(passes
-						? ArrayShape.ofItems(Collections.nCopies(evaluated.prefix(), Node.ANYTHING), nodes.not(offending))
-						: Failing.someItem(evaluated.prefix(), offending, keyword)));
+		return intersection.andPruned(context, Shapes.NONE.with(passes
+				? ArrayShape.ofItems(Collections.nCopies(evaluated.prefix(), Node.ANYTHING), nodes.not(offending))
+				: Failing.someItem(evaluated.prefix(), offending, keyword)));
 	}
 
 	private Map<Evaluated, Shapes> casesOf(Shapes context, Subschema owner, Keyword keyword, boolean passes) {
@@ -77,10 +78,11 @@ final class Unevaluated {
 	private boolean evaluatesAnything(Subschema subschema) {
 		Boolean known = evaluating.get(subschema);
 		if (known == null) {
-			known = subschema.keywords.stream().map(Keyword::assertion).anyMatch(
-					(assertion) -> !Evaluated.by(assertion, true).equals(Evaluated.NOTHING)
-							|| !Evaluated.by(assertion, false).equals(Evaluated.NOTHING)
-							|| assertion.inPlace().stream().anyMatch(this::evaluatesAnything));
+			known = subschema.keywords.stream()
+				.map(Keyword::assertion)
+				.anyMatch((assertion) -> !Evaluated.by(assertion, true).equals(Evaluated.NOTHING)
+						|| !Evaluated.by(assertion, false).equals(Evaluated.NOTHING)
+						|| assertion.inPlace().stream().anyMatch(this::evaluatesAnything));
 			evaluating.put(subschema, known);
 		}
 		return known;
@@ -137,7 +139,8 @@ final class Unevaluated {
 					branches.forEach((branch) -> addAll(split, subschema(passing(given, branch), branch)));
 				case Assertion.DependentSchema(var key, var schema) -> {
 					addAll(split, narrowed(given, ObjectShape.forbidding(key), Shapes.ALL));
-					addAll(split, subschema(narrowed(given, ObjectShape.requiring(Set.of(key), Node.ANYTHING), Shapes.NONE), schema));
+					addAll(split, subschema(
+							narrowed(given, ObjectShape.requiring(Set.of(key), Node.ANYTHING), Shapes.NONE), schema));
 				}
 				default -> {
 					Evaluated more = Evaluated.by(assertion, asking.assertion() instanceof Assertion.UnevaluatedItems);
@@ -198,17 +201,19 @@ final class Unevaluated {
 		static Evaluated by(Assertion assertion, boolean items) {
 			if (items) {
 				return switch (assertion) {
-					case Assertion.PrefixItems(var prefix) -> new Evaluated(false, Set.of(), Set.of(), prefix.size(), Set.of());
+					case Assertion.PrefixItems(var prefix) ->
+						new Evaluated(false, Set.of(), Set.of(), prefix.size(), Set.of());
 					case Assertion.Contains contains when contains.evaluates() ->
 						new Evaluated(false, Set.of(), Set.of(), 0, Set.of(contains.item()));
-					case Assertion.Items _,Assertion.UnevaluatedItems _ -> EVERYTHING;
+					case Assertion.Items _, Assertion.UnevaluatedItems _ -> EVERYTHING;
 					default -> NOTHING;
 				};
 			}
 			return switch (assertion) {
 				case Assertion.Properties(var byName) -> new Evaluated(false, byName.keySet(), Set.of(), 0, Set.of());
-				case Assertion.PatternProperties(var byPattern) -> new Evaluated(false, Set.of(), byPattern.keySet(), 0, Set.of());
-				case Assertion.AdditionalProperties _,Assertion.UnevaluatedProperties _ -> EVERYTHING;
+				case Assertion.PatternProperties(var byPattern) ->
+					new Evaluated(false, Set.of(), byPattern.keySet(), 0, Set.of());
+				case Assertion.AdditionalProperties _, Assertion.UnevaluatedProperties _ -> EVERYTHING;
 				default -> NOTHING;
 			};
 		}

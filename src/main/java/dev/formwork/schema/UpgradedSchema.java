@@ -35,9 +35,9 @@ final class UpgradedSchema {
 				strings(out.putArray("type"), types.stream().map((type) -> type.spelling).toList());
 			case Assertion.OneOfValues(var source, var _, var _) ->
 				(out.has("enum") ? out.withArrayProperty("allOf").addObject() : out).putArray("enum").addAll(source);
-			case Assertion.Limit(var bound, boolean lower) -> (out.withArrayProperty("allOf").addObject()).put(
-					bound.exclusive() ? (lower ? "exclusiveMinimum" : "exclusiveMaximum") : (lower ? "minimum" : "maximum"),
-					bound.value());
+			case Assertion.Limit(var bound, boolean lower) -> (out.withArrayProperty("allOf").addObject())
+				.put(bound.exclusive() ? (lower ? "exclusiveMinimum" : "exclusiveMaximum")
+						: (lower ? "minimum" : "maximum"), bound.value());
 			case Assertion.MultipleOf(var step) -> out.put("multipleOf", step);
 			case Assertion.Length(int min, int max) -> range(out, "Length", min, max);
 			case Assertion.ItemCount(int min, int max) -> range(out, "Items", min, max);
@@ -55,7 +55,8 @@ final class UpgradedSchema {
 			}
 			case Assertion.UniqueItems() -> out.put("uniqueItems", true);
 			case Assertion.Properties(var byName) -> references(out.putObject("properties"), byName);
-			case Assertion.PatternProperties(var byPattern) -> references(out.putObject("patternProperties"), byPattern);
+			case Assertion.PatternProperties(var byPattern) ->
+				references(out.putObject("patternProperties"), byPattern);
 			case Assertion.AdditionalProperties(var _, var _, var value) ->
 				out.set("additionalProperties", reference(value));
 			case Assertion.PropertyNames(var name) -> out.set("propertyNames", reference(name));
@@ -74,7 +75,8 @@ final class UpgradedSchema {
 				out.set("else", (otherwise == null) ? out.objectNode() : reference(otherwise));
 			}
 			case Assertion.UnevaluatedItems(var _, var item) -> out.set("unevaluatedItems", reference(item));
-			case Assertion.UnevaluatedProperties(var _, var value) -> out.set("unevaluatedProperties", reference(value));
+			case Assertion.UnevaluatedProperties(var _, var value) ->
+				out.set("unevaluatedProperties", reference(value));
 			case Assertion.KnownArray _ -> {
 			}
 		}

@@ -64,7 +64,8 @@ class PatternsTest {
 	@CsvSource(delimiter = ';', value = { "(a)\\1; back-reference", "a.{40}$; too large", "(a{1000}){1000}; too large",
 			"((){99999}){99999}; too large", "\\p{Nonsense}; Nonsense" })
 	void saysWhyAPatternIsBeyondReach(String pattern, String reason) {
-		assertThatExceptionOfType(BeyondReachException.class).isThrownBy(() -> compile(pattern)).withMessageContaining(reason);
+		assertThatExceptionOfType(BeyondReachException.class).isThrownBy(() -> compile(pattern))
+			.withMessageContaining(reason);
 	}
 
 	@Test
@@ -74,7 +75,8 @@ class PatternsTest {
 
 	@Test
 	void aCountOverOneClassNeedsNoStates() {
-		assertThat(compile("^[a-f]{3,1000000}$")).extracting((language) -> language.dfa().states(), Language::min, Language::max)
+		assertThat(compile("^[a-f]{3,1000000}$"))
+			.extracting((language) -> language.dfa().states(), Language::min, Language::max)
 			.containsExactly(1, 3, 1_000_000);
 	}
 
@@ -104,14 +106,16 @@ class PatternsTest {
 				String text = Stream.generate(() -> pick(random, List.of("a", "b", "1", "-")))
 					.limit(random.nextInt(6))
 					.collect(Collectors.joining());
-				assertThat(language.contains(text)).as("/%s/ on '%s'", pattern, text).isEqualTo(reference.matcher(text).find());
+				assertThat(language.contains(text)).as("/%s/ on '%s'", pattern, text)
+					.isEqualTo(reference.matcher(text).find());
 			}
 		}
 	}
 
 	private static String pattern(Random random, int depth) {
 		if (depth == 0) {
-			return pick(random, List.of("a", "b", "[^a]", ".", "\\d", "\\W", "^", "$", "\\b", "\\B", "(?<=a)", "(?<!b1)"));
+			return pick(random,
+					List.of("a", "b", "[^a]", ".", "\\d", "\\W", "^", "$", "\\b", "\\B", "(?<=a)", "(?<!b1)"));
 		}
 		String inner = pattern(random, depth - 1);
 		return switch (random.nextInt(6)) {

@@ -81,8 +81,8 @@ public final class MaskWorker {
 		figures.put("cache_mib", worker.index.cachedBytes() / (double) (1 << 20));
 		worker.timeLongDocument(tokenizer, figures);
 		try (PrintWriter out = new PrintWriter(Files.newBufferedWriter(Path.of(args[3])))) {
-			results.forEach((result) -> out.println(JSON.writeValueAsString(
-					Map.of("id", result.id(), "passed", result.passed(), "first_mask_ns", result.firstMaskNs(), "mask_ns", result.maskNs()))));
+			results.forEach((result) -> out.println(JSON.writeValueAsString(Map.of("id", result.id(), "passed",
+					result.passed(), "first_mask_ns", result.firstMaskNs(), "mask_ns", result.maskNs()))));
 		}
 		Files.writeString(Path.of(args[4]), JSON.writeValueAsString(figures));
 	}

@@ -104,7 +104,8 @@ class CorpusTest {
 			}
 			if (read < bytes.length || !matcher.canEnd()) {
 				int from = Math.max(0, read - 60);
-				return new Verdict(Outcome.REJECTS_VALID, matcher.pointer() + " expected " + matcher.expected() + " after "
+				return new Verdict(Outcome.REJECTS_VALID, matcher.pointer() + " expected " + matcher.expected()
+						+ " after "
 						+ new String(bytes, from, Math.min(bytes.length, read + 1) - from, StandardCharsets.UTF_8));
 			}
 		}

@@ -62,7 +62,8 @@ class FormatTest {
 	@CsvSource({ "time, 23:59:60Z", "hostname, xn--4gbwdl.example", "date, 0000-01-01" })
 	void aDoubtfulValueIsNeitherAnExampleNorACounterexample(String format, String text) {
 		assertThat(Grammars.accepts(Grammars.compile("{`format`:`" + format + "`}"), "\"" + text + "\"")).isFalse();
-		assertThat(Grammars.accepts(Grammars.compile("{`not`:{`format`:`" + format + "`}}"), "\"" + text + "\"")).isFalse();
+		assertThat(Grammars.accepts(Grammars.compile("{`not`:{`format`:`" + format + "`}}"), "\"" + text + "\""))
+			.isFalse();
 	}
 
 	@ParameterizedTest

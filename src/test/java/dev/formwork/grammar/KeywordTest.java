@@ -14,7 +14,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-/** What random 2020-12 schemas do not reach: older drafts, references, refusals and size. */
+/**
+ * What random 2020-12 schemas do not reach: older drafts, references, refusals and size.
+ */
 class KeywordTest {
 
 	private static final String DRAFT_4 = "`$schema`:`http://json-schema.org/draft-04/schema#`";
@@ -38,7 +40,8 @@ class KeywordTest {
 					+ "`items`:{`$dynamicRef`:`#T`},`$defs`:{`any`:{`$dynamicAnchor`:`T`}}}}} | [1] | [2]",
 			"{" + DRAFT_2019 + ",`$recursiveAnchor`:true,`maxItems`:1,`$ref`:`tree`,`$defs`:{`tree`:{`$id`:`tree`,"
 					+ "`$recursiveAnchor`:true,`items`:{`$recursiveRef`:`#`}}}} | [[[]]] | [[[],[]]]",
-			"{`multipleOf`:0.01} | 19.99 | 19.999", "{`maximum`:9007199254740992} | 9007199254740992 | 9007199254740993",
+			"{`multipleOf`:0.01} | 19.99 | 19.999",
+			"{`maximum`:9007199254740992} | 9007199254740992 | 9007199254740993",
 			"{`minimum`:0,`maximum`:0} | -0.0 | -0.1",
 			"{`minimum`:1e45} | 1000000000000000000000000000000000000000000000 | 999",
 			"{`const`:{`a`:[1,2.5]}} | { `a` : [1.0, 2.50] } | {`a`:[2.5,1]}",
@@ -56,8 +59,9 @@ class KeywordTest {
 	}
 
 	@ParameterizedTest
-	@CsvSource(delimiter = '|', value = { "{`type`:`integer`} | 1.0", "{`type`:`integer`} | 1e2", "{`maximum`:500} | 1e2",
-			"{} | 1e1000", "{} | 12345678901234567890123456789012345678901", "{} | {`a`:1,`\\u0061`:1}", "{} | `\\ud800`" })
+	@CsvSource(delimiter = '|',
+			value = { "{`type`:`integer`} | 1.0", "{`type`:`integer`} | 1e2", "{`maximum`:500} | 1e2", "{} | 1e1000",
+					"{} | 12345678901234567890123456789012345678901", "{} | {`a`:1,`\\u0061`:1}", "{} | `\\ud800`" })
 	void someSpellingsAreLeftOut(String schema, String text) {
 		assertThat(Grammars.accepts(Grammars.compile(schema), text.replace('`', '"'))).isFalse();
 	}
@@ -122,7 +126,8 @@ class KeywordTest {
 
 	@Test
 	void workPastTheBudgetIsRefusedOrReported() {
-		Grammar wide = Grammars.compile("{`allOf`:[" + repeated("{`anyOf`:[{`required`:[`a%1$d`]},{`required`:[`b%1$d`]}]}", 30) + "]}");
+		Grammar wide = Grammars
+			.compile("{`allOf`:[" + repeated("{`anyOf`:[{`required`:[`a%1$d`]},{`required`:[`b%1$d`]}]}", 30) + "]}");
 		assertThat(wide.relaxed()).extracting(Relaxation::pointer).containsExactly("/allOf");
 		assertThatExceptionOfType(SchemaException.class).isThrownBy(() -> Grammars.compile("{`minLength`:1000000000}"))
 			.withMessageContaining("too complex");

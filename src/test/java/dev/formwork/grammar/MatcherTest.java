@@ -35,30 +35,32 @@ class MatcherTest {
 	}
 
 	@ParameterizedTest
-	@CsvSource(delimiter = '|', textBlock = """
-			{`type`:[`string`,`null`],`minLength`:3}                                      | ''    | null
-			{`type`:`number`,`exclusiveMinimum`:0,`exclusiveMaximum`:0.01}                | 0     | .001
-			{`type`:`integer`,`multipleOf`:7}                                             | 100   | 1
-			{`type`:`array`,`minItems`:3,`uniqueItems`:true,`items`:{`enum`:[`a`,`bb`,`c`]}} | [`c` | ,`a`,`bb`]
-			{`type`:`array`,`minContains`:2,`contains`:{`const`:null}}                    | [1    | ,null,null]
-			{`type`:`object`,`minProperties`:2}                                           | {``:1 | ,`a`:0}
-			{`anyOf`:[{`properties`:{`a`:{`const`:1}},`required`:[`long`]},{`properties`:{`a`:{`const`:100}}}]} | {`a`:1 | 00}
-			""")
+	@CsvSource(delimiter = '|',
+			textBlock = """
+					{`type`:[`string`,`null`],`minLength`:3}                                      | ''    | null
+					{`type`:`number`,`exclusiveMinimum`:0,`exclusiveMaximum`:0.01}                | 0     | .001
+					{`type`:`integer`,`multipleOf`:7}                                             | 100   | 1
+					{`type`:`array`,`minItems`:3,`uniqueItems`:true,`items`:{`enum`:[`a`,`bb`,`c`]}} | [`c` | ,`a`,`bb`]
+					{`type`:`array`,`minContains`:2,`contains`:{`const`:null}}                    | [1    | ,null,null]
+					{`type`:`object`,`minProperties`:2}                                           | {``:1 | ,`a`:0}
+					{`anyOf`:[{`properties`:{`a`:{`const`:1}},`required`:[`long`]},{`properties`:{`a`:{`const`:100}}}]} | {`a`:1 | 00}
+					""")
 	void theEndingIsTheShortest(String schema, String prefix, String ending) {
 		assertThat(text(Grammars.after(Grammars.compile(schema), prefix).ending().bytes())).isEqualTo(ending);
 	}
 
 	@ParameterizedTest
-	@CsvSource(delimiter = '|', textBlock = """
-			{`items`:{`enum`:[`a`,`b`]},`uniqueItems`:true}                             | [`a`,`b`     | ,
-			{`items`:{`pattern`:`^[ab]$`},`uniqueItems`:true}                           | [`a`,`       | a
-			{`items`:{`prefixItems`:[{`type`:`boolean`},{`const`:1}],`minItems`:2,`maxItems`:2},`uniqueItems`:true} | [[true,1],[ | t
-			{`patternProperties`:{`^a[12]$`:{}},`additionalProperties`:false}           | {`a1`:0,`a   | 1
-			{`required`:[`a`],`maxProperties`:2}                                        | {`x`:0,`     | y
-			{`properties`:{`a`:false},`additionalProperties`:false}                     | {            | `
-			{`maximum`:120,`minimum`:100}                                               | 1            | 3
-			{`enum`:[`é`]}                                                              | `\\u00       | f
-			""")
+	@CsvSource(delimiter = '|',
+			textBlock = """
+					{`items`:{`enum`:[`a`,`b`]},`uniqueItems`:true}                             | [`a`,`b`     | ,
+					{`items`:{`pattern`:`^[ab]$`},`uniqueItems`:true}                           | [`a`,`       | a
+					{`items`:{`prefixItems`:[{`type`:`boolean`},{`const`:1}],`minItems`:2,`maxItems`:2},`uniqueItems`:true} | [[true,1],[ | t
+					{`patternProperties`:{`^a[12]$`:{}},`additionalProperties`:false}           | {`a1`:0,`a   | 1
+					{`required`:[`a`],`maxProperties`:2}                                        | {`x`:0,`     | y
+					{`properties`:{`a`:false},`additionalProperties`:false}                     | {            | `
+					{`maximum`:120,`minimum`:100}                                               | 1            | 3
+					{`enum`:[`é`]}                                                              | `\\u00       | f
+					""")
 	void aByteIsRefusedAsSoonAsItLeadsNowhere(String schema, String prefix, String deadEnd) {
 		Matcher matcher = Grammars.after(Grammars.compile(schema), prefix);
 		assertThat(matcher.advance(deadEnd.replace('`', '"').getBytes(StandardCharsets.UTF_8))).isFalse();
@@ -73,12 +75,14 @@ class MatcherTest {
 
 	@Test
 	void aMatcherSaysWhereItIs() {
-		Matcher matcher = Grammars.after(ORDER, "{`kind`:`order`,`day`:`2024-01-01`,`lines`:[{`n`:30,`gift`:true},{`n`:");
+		Matcher matcher = Grammars.after(ORDER,
+				"{`kind`:`order`,`day`:`2024-01-01`,`lines`:[{`n`:30,`gift`:true},{`n`:");
 		assertThat(matcher.pointer()).isEqualTo("/lines/1/n");
 		assertThat(matcher.expected()).isEqualTo("a digit (123456789)");
 		assertThat(matcher.schemaPointers()).containsExactly("/properties/lines/items/properties/n");
 		assertThat(matcher.openContainers()).containsExactly(new OpenContainer("", false, 2, List.of()),
-				new OpenContainer("/lines", true, 1, List.of()), new OpenContainer("/lines/1", false, 0, List.of("gift")));
+				new OpenContainer("/lines", true, 1, List.of()),
+				new OpenContainer("/lines/1", false, 0, List.of("gift")));
 	}
 
 	@Test

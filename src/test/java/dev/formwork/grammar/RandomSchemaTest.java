@@ -94,8 +94,9 @@ class RandomSchemaTest {
 		}
 		if (grammar != null) {
 			walk(grammar, validator, random, "as the spec reads");
-			GrammarOptions options = new GrammarOptions(Whitespace.values()[random.nextInt(3)], random.nextBoolean() ? 40 : 2,
-					PropertyOrder.values()[random.nextInt(2)], AdditionalProperties.values()[random.nextInt(2)]);
+			GrammarOptions options = new GrammarOptions(Whitespace.values()[random.nextInt(3)],
+					random.nextBoolean() ? 40 : 2, PropertyOrder.values()[random.nextInt(2)],
+					AdditionalProperties.values()[random.nextInt(2)]);
 			walk(Grammar.compile(document, options, index), validator, random, options.toString());
 		}
 	}
@@ -115,7 +116,8 @@ class RandomSchemaTest {
 			}
 			byte[] bytes = vocabulary.bytes(allowed[random.nextInt(allowed.length)]);
 			// Left to chance, a walk would stay in its first string or its whitespace.
-			for (int i = 0; i < 6 && new String(bytes, StandardCharsets.ISO_8859_1).matches("(?s)[^\"\\[\\]{},]*"); i++) {
+			for (int i = 0; i < 6
+					&& new String(bytes, StandardCharsets.ISO_8859_1).matches("(?s)[^\"\\[\\]{},]*"); i++) {
 				bytes = vocabulary.bytes(allowed[random.nextInt(allowed.length)]);
 			}
 			assertThat(matcher.advance(bytes)).as(place).isTrue();

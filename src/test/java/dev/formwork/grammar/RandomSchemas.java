@@ -11,30 +11,32 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Draws 2020-12 schemas over every keyword, and documents to try on them. Both come from the
- * same few keys, words and numbers, so that keywords collide and documents often pass.
+ * Draws 2020-12 schemas over every keyword, and documents to try on them. Both come from
+ * the same few keys, words and numbers, so that keywords collide and documents often
+ * pass.
  */
 final class RandomSchemas {
 
 	private static final List<String> KEYS = List.of("a", "b", "c", "ab", "x1", "é");
 
-	private static final List<String> WORDS = List.of("", "a", "b", "ab", "abc", "aa", "A", "1", "a-1", "é", "😀", "a\\\"",
-			"\\n", "2024-02-29", "1.2.3.4", "a@b.co");
+	private static final List<String> WORDS = List.of("", "a", "b", "ab", "abc", "aa", "A", "1", "a-1", "é", "😀",
+			"a\\\"", "\\n", "2024-02-29", "1.2.3.4", "a@b.co");
 
-	private static final List<String> NUMBERS = List.of("0", "1", "2", "3", "5", "6", "10", "12", "100", "-1", "-2", "-15",
-			"0.5", "1.5", "0.25", "-0.5", "2.75", "0.1");
+	private static final List<String> NUMBERS = List.of("0", "1", "2", "3", "5", "6", "10", "12", "100", "-1", "-2",
+			"-15", "0.5", "1.5", "0.25", "-0.5", "2.75", "0.1");
 
 	private static final List<String> PATTERNS = List.of("a", "^a", "b$", "^[ab]$", "^[a-c]*$", "^(ab)+$", "^.{1,2}$",
 			"^[^a]", "\\\\d", "^(?!a)", "^(?=.*b)[a-c]+$", "^\\\\p{L}+$", "^x\\\\d$", "^$", "\\\\ba\\\\b", "(?<!a)b",
 			"^(a|b|é|😀){2}$", "^[\\\\w-]{2,5}$");
 
-	private static final List<String> FORMATS = List.of("date", "date-time", "time", "duration", "email", "hostname", "ipv4",
-			"ipv6", "uuid", "uri", "uri-reference", "iri", "iri-reference", "uri-template", "json-pointer");
+	private static final List<String> FORMATS = List.of("date", "date-time", "time", "duration", "email", "hostname",
+			"ipv4", "ipv6", "uuid", "uri", "uri-reference", "iri", "iri-reference", "uri-template", "json-pointer");
 
-	private static final List<String> TYPES = List.of("null", "boolean", "integer", "number", "string", "array", "object");
+	private static final List<String> TYPES = List.of("null", "boolean", "integer", "number", "string", "array",
+			"object");
 
-	private static final List<String> SCALAR_KEYWORDS = List.of("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum",
-			"multipleOf", "minLength", "maxLength", "pattern", "pattern", "format");
+	private static final List<String> SCALAR_KEYWORDS = List.of("minimum", "maximum", "exclusiveMinimum",
+			"exclusiveMaximum", "multipleOf", "minLength", "maxLength", "pattern", "pattern", "format");
 
 	private static final List<String> ARRAY_KEYWORDS = List.of("items", "items", "prefixItems", "minItems", "maxItems",
 			"contains", "uniqueItems", "unevaluatedItems");
@@ -43,8 +45,8 @@ final class RandomSchemas {
 			"required", "additionalProperties", "patternProperties", "propertyNames", "minProperties", "maxProperties",
 			"dependentRequired", "dependentSchemas", "unevaluatedProperties");
 
-	private static final List<String> COMBINATORS = List.of("allOf", "anyOf", "oneOf", "oneOf", "not", "if", "$ref", "enum",
-			"const");
+	private static final List<String> COMBINATORS = List.of("allOf", "anyOf", "oneOf", "oneOf", "not", "if", "$ref",
+			"enum", "const");
 
 	private final Random random;
 
@@ -66,7 +68,8 @@ final class RandomSchemas {
 	}
 
 	private String schema(Theme theme, int depth, boolean belowMember) {
-		return (random.nextInt(12) == 0) ? Boolean.toString(random.nextBoolean()) : object(keywords(theme, depth, belowMember));
+		return (random.nextInt(12) == 0) ? Boolean.toString(random.nextBoolean())
+				: object(keywords(theme, depth, belowMember));
 	}
 
 	private String member(int depth) {
@@ -76,18 +79,21 @@ final class RandomSchemas {
 	private Map<String, String> keywords(Theme theme, int depth, boolean belowMember) {
 		Map<String, String> keywords = new LinkedHashMap<>();
 		if (random.nextInt(3) > 0) {
-			keywords.put("type", (random.nextInt(6) == 0) ? strings(TYPES, 3)
-					: quoted((theme == Theme.SCALAR) ? pick(TYPES.subList(0, 5)) : (theme == Theme.ARRAY) ? "array" : "object"));
+			keywords.put("type", (random.nextInt(6) == 0) ? strings(TYPES, 3) : quoted(
+					(theme == Theme.SCALAR) ? pick(TYPES.subList(0, 5)) : (theme == Theme.ARRAY) ? "array" : "object"));
 		}
-		for (int count = random.nextInt((theme == Theme.SCALAR) ? 3 : 4) + Math.min(1, Math.max(0, depth)); count > 0; count--) {
-			String keyword = (random.nextInt(3) == 0) ? pick(COMBINATORS.subList((depth > 0) ? 0 : 6, COMBINATORS.size()))
-					: pick((theme == Theme.SCALAR) ? SCALAR_KEYWORDS : (theme == Theme.ARRAY) ? ARRAY_KEYWORDS : OBJECT_KEYWORDS);
+		for (int count = random.nextInt((theme == Theme.SCALAR) ? 3 : 4)
+				+ Math.min(1, Math.max(0, depth)); count > 0; count--) {
+			String keyword = (random.nextInt(3) == 0)
+					? pick(COMBINATORS.subList((depth > 0) ? 0 : 6, COMBINATORS.size())) : pick((theme == Theme.SCALAR)
+							? SCALAR_KEYWORDS : (theme == Theme.ARRAY) ? ARRAY_KEYWORDS : OBJECT_KEYWORDS);
 			add(keyword, keywords, () -> schema(theme, depth - 1, belowMember), depth - 1, belowMember);
 		}
 		return keywords;
 	}
 
-	private void add(String keyword, Map<String, String> keywords, Supplier<String> inPlace, int depth, boolean belowMember) {
+	private void add(String keyword, Map<String, String> keywords, Supplier<String> inPlace, int depth,
+			boolean belowMember) {
 		boolean refers = keyword.equals("$ref");
 		if ((refers && inDefinition && !belowMember) || (depth < -1 && !SCALAR_KEYWORDS.contains(keyword))) {
 			return;
@@ -95,12 +101,14 @@ final class RandomSchemas {
 		keywords.put(keyword, switch (keyword) {
 			case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum" -> pick(NUMBERS);
 			case "multipleOf" -> pick(List.of("1", "2", "3", "5", "0.5", "0.25", "0.1", "1.5"));
-			case "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties" -> "" + random.nextInt(4);
+			case "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties" ->
+				"" + random.nextInt(4);
 			case "pattern" -> quoted(pick(PATTERNS));
 			case "format" -> quoted(pick(FORMATS));
 			case "uniqueItems" -> "true";
 			case "items", "contains" -> member(depth);
-			case "additionalProperties", "unevaluatedProperties", "unevaluatedItems" -> random.nextBoolean() ? "false" : member(depth);
+			case "additionalProperties", "unevaluatedProperties", "unevaluatedItems" ->
+				random.nextBoolean() ? "false" : member(depth);
 			case "propertyNames" -> pick(List.of("{\"pattern\":" + quoted(pick(PATTERNS)) + "}", "{\"maxLength\":1}",
 					"{\"enum\":" + strings(KEYS, 3) + "}", "{\"not\":{\"const\":\"a\"}}"));
 			case "prefixItems" -> array(1, 3, () -> member(depth));

@@ -10,20 +10,22 @@ import java.util.Random;
 import dev.formwork.text.Vocabulary;
 
 /**
- * Vocabularies small enough to replay whole at every step, and far nastier than real ones:
- * their tokens run across quotes, keys, numbers and brackets.
+ * Vocabularies small enough to replay whole at every step, and far nastier than real
+ * ones: their tokens run across quotes, keys, numbers and brackets.
  */
 final class TestVocabularies {
 
-	private static final String[] FRAGMENTS = { "\"", "\"", "\"", ",", ",", ":", "\":", ",\"", "{", "}", "[", "]", "{\"",
-			" ", " ", "\n", "a", "a", "b", "c", "ab", "x", "A", "-", ".", "@", "0", "1", "2", "5", "10", "e", "true",
-			"false", "null", "nu", "\\", "\\\"", "\\n", "\\u", "00", "61", "\\u0061", "d83d", "\\ude00", "é", "雪", "😀",
-			"\"a\":", "\"b\":1", "\":1,\"", "\",\"" };
+	private static final String[] FRAGMENTS = { "\"", "\"", "\"", ",", ",", ":", "\":", ",\"", "{", "}", "[", "]",
+			"{\"", " ", " ", "\n", "a", "a", "b", "c", "ab", "x", "A", "-", ".", "@", "0", "1", "2", "5", "10", "e",
+			"true", "false", "null", "nu", "\\", "\\\"", "\\n", "\\u", "00", "61", "\\u0061", "d83d", "\\ude00", "é",
+			"雪", "😀", "\"a\":", "\"b\":1", "\":1,\"", "\",\"" };
 
 	/** Merges fall anywhere, so that tokens hold parts of characters. */
 	static final TokenIndex BYTE_LEVEL = new TokenIndex(vocabulary(1, 2500, true));
 
-	/** Whole characters, with a token for each byte to fall back on: some bytes have two. */
+	/**
+	 * Whole characters, with a token for each byte to fall back on: some bytes have two.
+	 */
 	static final TokenIndex BYTE_FALLBACK = new TokenIndex(vocabulary(2, 1500, false));
 
 	/** Quick, for tests that are not about masks. */

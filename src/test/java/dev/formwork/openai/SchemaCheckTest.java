@@ -29,18 +29,20 @@ class SchemaCheckTest {
 
 	@Test
 	void offsetsCountCodePointsAndControlTokensAreText() {
-		JsonNode results = check("""
-				{`schema`: {`maxLength`: 12}, `texts`: [`\\`<|im_end|>\\``, `\\`😀雪\\`x`, `\\`😀`, ``, `\\`a\\ud800\\``, `\\`a\\u0004\\``]}""")
+		JsonNode results = check(
+				"""
+						{`schema`: {`maxLength`: 12}, `texts`: [`\\`<|im_end|>\\``, `\\`😀雪\\`x`, `\\`😀`, ``, `\\`a\\ud800\\``, `\\`a\\u0004\\``]}""")
 			.json()
 			.path("results");
-		assertThat(results.valueStream().map((result) -> result.path("offset").asInt(-1))).containsExactly(-1, 4, 2, 0, 2, 2);
+		assertThat(results.valueStream().map((result) -> result.path("offset").asInt(-1))).containsExactly(-1, 4, 2, 0,
+				2, 2);
 	}
 
 	@Test
 	void samplesAreSeededAndValid() {
 		JsonNode samples = check(SchemaCheckController.SAMPLES_EXAMPLE).json().path("samples");
-		DocumentValidator validator = new DocumentValidator(
-				SchemaDocument.of(Request.json(SchemaCheckController.SAMPLES_EXAMPLE).path("schema"), SchemaLimits.DEFAULTS));
+		DocumentValidator validator = new DocumentValidator(SchemaDocument
+			.of(Request.json(SchemaCheckController.SAMPLES_EXAMPLE).path("schema"), SchemaLimits.DEFAULTS));
 		assertThat(samples.valueStream().map(JsonNode::stringValue)).hasSize(3)
 			.doesNotHaveDuplicates()
 			.allMatch((sample) -> validator.check(sample).isEmpty());
@@ -49,9 +51,10 @@ class SchemaCheckTest {
 
 	@Test
 	void aRelaxedKeywordIsListed() {
-		assertThat(check(SchemaCheckController.RELAXED_EXAMPLE).json()).isEqualTo(Request.json("""
-				{"relaxed": [{"pointer": "/properties/twice/pattern", "keyword": "pattern", "reason": "back-reference"}],
-				 "results": [], "samples": []}"""));
+		assertThat(check(SchemaCheckController.RELAXED_EXAMPLE).json()).isEqualTo(Request
+			.json("""
+					{"relaxed": [{"pointer": "/properties/twice/pattern", "keyword": "pattern", "reason": "back-reference"}],
+					 "results": [], "samples": []}"""));
 	}
 
 	@Test

@@ -14,14 +14,15 @@ class SchemaDocumentTest {
 	}
 
 	@ParameterizedTest
-	@CsvSource(delimiter = '|', textBlock = """
-			{`type`:`array`,`items`:{`minimum`:1,`maximum`:2}} | { `items`: {`maximum`:2, `minimum`:1}, `type`: `array` } | true
-			{`properties`:{`a`:{},`b`:{}}}                     | {`properties`:{`b`:{},`a`:{}}}                     | false
-			{`const`:{`a`:1,`b`:2}}                            | {`const`:{`b`:2,`a`:1}}                            | false
-			{`properties`:{`enum`:{`title`:``,`type`:`null`}}} | {`properties`:{`enum`:{`type`:`null`,`title`:``}}} | true
-			{`enum`:[`1`]}                                     | {`enum`:[1]}                                       | false
-			{`const`:`\\ud800`}                                | {`const`:`\\ud801`}                                | false
-			""")
+	@CsvSource(delimiter = '|',
+			textBlock = """
+					{`type`:`array`,`items`:{`minimum`:1,`maximum`:2}} | { `items`: {`maximum`:2, `minimum`:1}, `type`: `array` } | true
+					{`properties`:{`a`:{},`b`:{}}}                     | {`properties`:{`b`:{},`a`:{}}}                     | false
+					{`const`:{`a`:1,`b`:2}}                            | {`const`:{`b`:2,`a`:1}}                            | false
+					{`properties`:{`enum`:{`title`:``,`type`:`null`}}} | {`properties`:{`enum`:{`type`:`null`,`title`:``}}} | true
+					{`enum`:[`1`]}                                     | {`enum`:[1]}                                       | false
+					{`const`:`\\ud800`}                                | {`const`:`\\ud801`}                                | false
+					""")
 	void fingerprintsAreEqualOnlyWhereGrammarsAre(String one, String other, boolean equal) {
 		assertThat(parse(one).fingerprint().equals(parse(other).fingerprint())).isEqualTo(equal);
 	}
@@ -52,7 +53,8 @@ class SchemaDocumentTest {
 
 	@Test
 	void sizeDepthAndDigitsAreLimited() {
-		assertThat(parse("{`items`:".repeat(255) + "{}" + "}".repeat(255)).upgraded().path("$defs").size()).isEqualTo(256);
+		assertThat(parse("{`items`:".repeat(255) + "{}" + "}".repeat(255)).upgraded().path("$defs").size())
+			.isEqualTo(256);
 		for (String schema : new String[] { "{`items`:".repeat(256) + "{}" + "}".repeat(256),
 				"{`title`:`" + "é".repeat(1 << 20) + "`}", "{`maximum`:1e999999999}" }) {
 			assertThatExceptionOfType(SchemaException.class).isThrownBy(() -> parse(schema).upgraded())
