@@ -33,7 +33,10 @@
 		<error-prone.version>2.53.0</error-prone.version>
 		<htmx.version>2.0.10</htmx.version>
 		<json-schema-validator.version>3.0.9</json-schema-validator.version>
+		<langchain4j.version>1.24.0</langchain4j.version>
 		<nullaway.version>0.14.4</nullaway.version>
+		<openai-java.version>4.109.0</openai-java.version>
+		<spring-ai.version>2.0.2</spring-ai.version>
 		<springdoc.version>3.2.0</springdoc.version>
 		<uplot.version>1.6.30</uplot.version>
 	</properties>
@@ -107,6 +110,65 @@
 		<dependency>
 			<groupId>org.seleniumhq.selenium</groupId>
 			<artifactId>selenium-chrome-driver</artifactId>
+			<scope>test</scope>
+		</dependency>
+		<!-- Clients. Their older Swagger annotations would displace springdoc's, in the jar too. -->
+		<dependency>
+			<groupId>org.springframework.ai</groupId>
+			<artifactId>spring-ai-client-chat</artifactId>
+			<version>${spring-ai.version}</version>
+			<scope>test</scope>
+			<exclusions>
+				<exclusion>
+					<groupId>io.swagger.core.v3</groupId>
+					<artifactId>*</artifactId>
+				</exclusion>
+			</exclusions>
+		</dependency>
+		<dependency>
+			<groupId>org.springframework.ai</groupId>
+			<artifactId>spring-ai-openai</artifactId>
+			<version>${spring-ai.version}</version>
+			<scope>test</scope>
+			<exclusions>
+				<exclusion>
+					<groupId>io.swagger.core.v3</groupId>
+					<artifactId>*</artifactId>
+				</exclusion>
+			</exclusions>
+		</dependency>
+		<dependency>
+			<groupId>com.openai</groupId>
+			<artifactId>openai-java-core</artifactId>
+			<version>${openai-java.version}</version>
+			<scope>test</scope>
+			<exclusions>
+				<exclusion>
+					<groupId>com.github.victools</groupId>
+					<artifactId>*</artifactId>
+				</exclusion>
+				<exclusion>
+					<groupId>io.swagger.core.v3</groupId>
+					<artifactId>*</artifactId>
+				</exclusion>
+			</exclusions>
+		</dependency>
+		<dependency>
+			<groupId>com.openai</groupId>
+			<artifactId>openai-java-client-okhttp</artifactId>
+			<version>${openai-java.version}</version>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>dev.langchain4j</groupId>
+			<artifactId>langchain4j</artifactId>
+			<version>${langchain4j.version}</version>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>dev.langchain4j</groupId>
+			<artifactId>langchain4j-open-ai</artifactId>
+			<version>${langchain4j.version}</version>
 			<scope>test</scope>
 		</dependency>
 	</dependencies>
@@ -238,6 +300,32 @@
 						<MLX_ENABLE_TF32>0</MLX_ENABLE_TF32>
 					</environmentVariables>
 				</configuration>
+				<!-- openai-java needs version 4 of the schema generator, and Spring AI version 5. -->
+				<executions>
+					<execution>
+						<id>default-test</id>
+						<configuration>
+							<excludedGroups>openai-java</excludedGroups>
+						</configuration>
+					</execution>
+					<execution>
+						<id>openai-java</id>
+						<goals>
+							<goal>test</goal>
+						</goals>
+						<configuration>
+							<groups>openai-java</groups>
+							<classpathDependencyExcludes>com.github.victools:*</classpathDependencyExcludes>
+							<additionalClasspathDependencies>
+								<dependency>
+									<groupId>com.openai</groupId>
+									<artifactId>openai-java-core</artifactId>
+									<version>${openai-java.version}</version>
+								</dependency>
+							</additionalClasspathDependencies>
+						</configuration>
+					</execution>
+				</executions>
 			</plugin>
 			<plugin>
 				<groupId>org.springframework.boot</groupId>

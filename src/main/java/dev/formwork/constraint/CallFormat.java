@@ -24,7 +24,9 @@ public enum CallFormat {
 
 	GEMMA_4("<|tool_call>", "call:", "", "<tool_call|>", "<|tool_call>", "", "<|tool_call> <tool_call|> <|\"|>"),
 
-	/** For a model whose template has no format that is known: the prompt describes it. */
+	/**
+	 * For a model whose template has no format that is known: the prompt describes it.
+	 */
 	DESCRIBED("{\"name\": \"", "", "\", \"arguments\": ", "}", "\n{\"name\": \"", "", "");
 
 	static final String GEMMA_QUOTE = "<|\"|>";

@@ -98,7 +98,8 @@ record ClosingPlan(List<Step> steps) {
 		}
 
 		private int reserve(Placeholder placeholder) {
-			// A long placeholder repeats itself, and so takes fewer tokens than real text.
+			// A long placeholder repeats itself, and so takes fewer tokens than real
+			// text.
 			int forLength = (placeholder.end() - placeholder.start()) / 3;
 			byte first = this.ending[placeholder.start()];
 			if (placeholder.begun()) {

@@ -45,6 +45,7 @@ public class ConstrainedDecodingService {
 	}
 
 	/**
+	 * Makes the processor for one sequence.
 	 * @param maxTokens the most tokens that the sequence may add to its prompt
 	 */
 	public JsonSchemaLogitsProcessor newProcessor(OutputPlan plan, int[] prompt, int maxTokens,

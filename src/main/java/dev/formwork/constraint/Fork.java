@@ -61,7 +61,8 @@ final class Fork implements Phase {
 	/** The other phase after the symbols so far, if it reads them. */
 	private @Nullable Phase leave(Output output) {
 		return (this.otherwise != null)
-				? this.otherwise.copy().read(Arrays.copyOf(this.routes.symbols()[this.from], this.depth), output) : null;
+				? this.otherwise.copy().read(Arrays.copyOf(this.routes.symbols()[this.from], this.depth), output)
+				: null;
 	}
 
 	@Override

@@ -89,7 +89,8 @@ record GemmaNotation(byte quote, Place place, String open) implements Notation {
 		return switch (symbol) {
 			case '{' -> new GemmaNotation(this.quote, Place.BEFORE_KEY, this.open + '{');
 			case '[' -> new GemmaNotation(this.quote, Place.BETWEEN, this.open + '[');
-			case '}', ']' -> new GemmaNotation(this.quote, Place.BETWEEN, this.open.substring(0, this.open.length() - 1));
+			case '}', ']' ->
+				new GemmaNotation(this.quote, Place.BETWEEN, this.open.substring(0, this.open.length() - 1));
 			case ',' -> at(this.open.endsWith("{") ? Place.BEFORE_KEY : Place.BETWEEN);
 			default -> this;
 		};

@@ -74,8 +74,8 @@ final class Lexicon {
 		this.verbatim = new AllowedTokens(this.symbols.length);
 		tokens((token) -> !anyByte(symbols(token), Lexicon::dependsOnNotation)).forEach(this.verbatim::add);
 		this.notVerbatim = tokens((token) -> !this.verbatim.contains(token)).toArray();
-		this.pastBrace = tokens((token) -> anyByte(Arrays.copyOf(symbols(token), symbols(token).length - 1),
-				(value) -> value == '}'))
+		this.pastBrace = tokens(
+				(token) -> anyByte(Arrays.copyOf(symbols(token), symbols(token).length - 1), (value) -> value == '}'))
 			.toArray();
 	}
 

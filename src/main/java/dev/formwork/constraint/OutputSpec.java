@@ -54,6 +54,8 @@ public record OutputSpec(@Nullable Answer answer, List<Tool> tools, ToolUse tool
 	}
 
 	/**
+	 * How the tools are to be used.
+	 *
 	 * @param required whether the reply must be calls
 	 * @param parallel whether there may be more than one
 	 */
@@ -61,6 +63,8 @@ public record OutputSpec(@Nullable Answer answer, List<Tool> tools, ToolUse tool
 	}
 
 	/**
+	 * What the request says about reasoning.
+	 *
 	 * @param enabled null if the request does not say
 	 * @param budget the most tokens that reasoning may take
 	 */

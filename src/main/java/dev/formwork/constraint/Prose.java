@@ -78,9 +78,8 @@ final class Prose implements Phase {
 
 	private boolean mayLeadOut(byte[] pending, int start) {
 		int from = start + lineBreaks(pending, start);
-		return from - start <= HELD_LINE_BREAKS
-				&& Arrays.equals(pending, from, pending.length, this.rules.exit(), 0,
-						Math.min(pending.length - from, this.rules.exit().length));
+		return from - start <= HELD_LINE_BREAKS && Arrays.equals(pending, from, pending.length, this.rules.exit(), 0,
+				Math.min(pending.length - from, this.rules.exit().length));
 	}
 
 	private static int lineBreaks(byte[] symbols, int start) {

@@ -6,7 +6,8 @@ import java.util.Optional;
 /** The markers around a model's reasoning. */
 enum ReasoningFormat {
 
-	CHANNEL("<|channel>", "thought", "<channel|>"), THINK("<think>", "", "</think>"), MISTRAL("[THINK]", "", "[/THINK]");
+	CHANNEL("<|channel>", "thought", "<channel|>"), THINK("<think>", "", "</think>"),
+	MISTRAL("[THINK]", "", "[/THINK]");
 
 	final String open;
 

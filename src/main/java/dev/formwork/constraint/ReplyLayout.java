@@ -41,7 +41,8 @@ final class ReplyLayout {
 		if (format == null) {
 			return body;
 		}
-		// Models leave a blank line after their reasoning, which is no part of the answer.
+		// Models leave a blank line after their reasoning, which is no part of the
+		// answer.
 		Phase afterReasoning = skipping("\n", skipping("\n", body));
 		Phase reasoning = Prose.until(this.lexicon, Channel.REASONING, this.lexicon.spell(format.close),
 				() -> afterReasoning);
@@ -51,8 +52,8 @@ final class ReplyLayout {
 		if (Boolean.FALSE.equals(this.plan.spec().thinks())) {
 			return body;
 		}
-		return Fork.of(this.lexicon, List.of(new Route(this.lexicon.spell(format.open + format.label), (_) -> reasoning)),
-				body);
+		return Fork.of(this.lexicon,
+				List.of(new Route(this.lexicon.spell(format.open + format.label), (_) -> reasoning)), body);
 	}
 
 	/** The most calls that the reply may make. */
@@ -147,7 +148,9 @@ final class ReplyLayout {
 		}
 	}
 
-	/** Ends with the arguments' brace, so that no tool's head is the start of another's. */
+	/**
+	 * Ends with the arguments' brace, so that no tool's head is the start of another's.
+	 */
 	private byte[] head(String beforeName, String tool) {
 		return Bytes.concat(this.lexicon.spell(beforeName), tool.getBytes(StandardCharsets.UTF_8),
 				this.lexicon.spell(this.calls.afterName), OPEN_BRACE);

@@ -63,8 +63,9 @@ final class WindDown {
 		ClosingPlan.Step step = current.steps().getFirst();
 		boolean fits = nextPlan != null && spare >= 0;
 		if (step.placeholderAt() == null && !before.continuesNumber(symbols[0])) {
-			boolean stands = nextPlan != null && fits && (next.matcher().endingLength() < before.matcher().endingLength()
-					|| isWithinShare(before, next, spare, nextPlan.values()));
+			boolean stands = nextPlan != null && fits
+					&& (next.matcher().endingLength() < before.matcher().endingLength()
+							|| isWithinShare(before, next, spare, nextPlan.values()));
 			return stands ? keep(nextPlan) : follow(current, null);
 		}
 		int visible = Bytes.firstVisible(symbols);
@@ -73,7 +74,8 @@ final class WindDown {
 		}
 		if (!fits && before.stringLength() < 0 && (visible == '[' || visible == '{')
 				&& before.lexicon().symbols(step.token())[0] == visible) {
-			// The model chose this container itself, and only its optional inside is lost.
+			// The model chose this container itself, and only its optional inside is
+			// lost.
 			return follow(current, null);
 		}
 		if (fits || !fills(before)) {
@@ -102,7 +104,8 @@ final class WindDown {
 	}
 
 	static int[] endingTokens(Document document) {
-		return document.lexicon().encodeGreedily(document.notation().spell(document.matcher().ending().bytes()).symbols());
+		return document.lexicon()
+			.encodeGreedily(document.notation().spell(document.matcher().ending().bytes()).symbols());
 	}
 
 	private Verdict keep(@Nullable ClosingPlan nextPlan) {

@@ -137,7 +137,9 @@ final class Draft {
 	}
 
 	List<ToolCall> calls() {
-		return this.calls.stream().map((call) -> new ToolCall(call.id(), call.name(), call.arguments().toString())).toList();
+		return this.calls.stream()
+			.map((call) -> new ToolCall(call.id(), call.name(), call.arguments().toString()))
+			.toList();
 	}
 
 	List<TokenLogprob> logprobs() {

@@ -15,6 +15,8 @@ public sealed interface GenerationEvent {
 	}
 
 	/**
+	 * A call has its name, and its arguments follow.
+	 *
 	 * @param index the call's place among the choice's calls
 	 */
 	record CallBegun(int choice, int index, String id, String name) implements GenerationEvent {

@@ -31,7 +31,7 @@ final class Instructions {
 		JsonNode schema = plan.answer().document().source();
 		String about = (answer.description() != null) ? answer.description() + "\n" : "";
 		return about + switch (answer.kind()) {
-			case JSON_OBJECT -> "Answer in JSON.";
+			case JSON_OBJECT -> "Your answer is a JSON object.";
 			case JSON_SCHEMA -> "Your answer is a JSON value that matches this schema:\n" + schema
 					+ "\nFill it in with real values from the conversation.";
 			case PLAIN_TEXT -> schema.has("enum") ? "Answer with exactly one of: " + schema.get("enum")

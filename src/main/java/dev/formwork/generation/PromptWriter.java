@@ -11,7 +11,9 @@ import dev.formwork.generation.GenerationException.Kind;
 import dev.formwork.generation.Message.Role;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one request's prompts, with its tools and its schema where the model sees them. */
+/**
+ * Writes one request's prompts, with its tools and its schema where the model sees them.
+ */
 final class PromptWriter {
 
 	/** The schema is left out of a prompt if it would leave the reply less than this. */
@@ -63,8 +65,8 @@ final class PromptWriter {
 			boolean byBudget = context < this.model.loaded().network().contextLength();
 			throw new GenerationException(Kind.CONTEXT_LENGTH_EXCEEDED,
 					"The prompt has %s tokens, but the context holds %d, the reply included%s.".formatted(
-							(prompt.length > countingLimit()) ? "more than " + countingLimit() : prompt.length,
-							context, byBudget ? " (a larger formwork.scheduler.kv-budget would hold more)" : ""));
+							(prompt.length > countingLimit()) ? "more than " + countingLimit() : prompt.length, context,
+							byBudget ? " (a larger formwork.scheduler.kv-budget would hold more)" : ""));
 		}
 		return prompt;
 	}
@@ -87,7 +89,8 @@ final class PromptWriter {
 		}
 		List<Message> turns = new ArrayList<>(messages.subList(first, messages.size()));
 		if (!system.isEmpty()) {
-			turns.addFirst(Message.of(Role.SYSTEM, ((first == 0) ? Instructions.PERSONA : "") + String.join("\n\n", system)));
+			turns.addFirst(
+					Message.of(Role.SYSTEM, ((first == 0) ? Instructions.PERSONA : "") + String.join("\n\n", system)));
 		}
 		try {
 			return render(turns);
@@ -114,8 +117,9 @@ final class PromptWriter {
 	}
 
 	private int[] render(List<Message> turns) {
-		int[] prompt = this.model.loaded().chatFormat().encode(TemplateInput.messages(turns, this.callFormat),
-				this.variables, countingLimit());
+		int[] prompt = this.model.loaded()
+			.chatFormat()
+			.encode(TemplateInput.messages(turns, this.callFormat), this.variables, countingLimit());
 		if (prompt.length == 0) {
 			throw new IllegalArgumentException("they make an empty prompt");
 		}

@@ -144,7 +144,8 @@ final class Sampler {
 		for (int i = 0; i < this.size; i++) {
 			if (this.values[i] >= floor && this.values[i] > Float.NEGATIVE_INFINITY) {
 				int bits = Float.floatToRawIntBits(this.values[i]);
-				// Negative floats sort backwards as ints, unless their other bits are flipped.
+				// Negative floats sort backwards as ints, unless their other bits are
+				// flipped.
 				int ordered = bits ^ ((bits >> 31) >>> 1);
 				this.heap[count++] = ((long) ordered << 32) | (Integer.MAX_VALUE - i);
 			}

@@ -20,6 +20,7 @@ public class WaitingRoom {
 	}
 
 	/**
+	 * Takes a place.
 	 * @throws GenerationException if the room is full
 	 */
 	public synchronized Ticket enter() {

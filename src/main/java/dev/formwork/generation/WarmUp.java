@@ -24,7 +24,8 @@ final class WarmUp {
 		}
 		Formats.compileAll();
 		try (LanguageModel.Cache cache = model.newCache();
-				LanguageModel.Pass pass = model.forward(List.of(new LanguageModel.Step(cache, new int[TOKENS], true)))) {
+				LanguageModel.Pass pass = model
+					.forward(List.of(new LanguageModel.Step(cache, new int[TOKENS], true)))) {
 			pass.readLogits(new int[1][], new float[][] { new float[model.logitsWidth()] });
 		}
 	}

@@ -11,7 +11,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads each of the ways in which OpenAI, llama.cpp and vLLM ask for a form of answer. */
+/**
+ * Reads each of the ways in which OpenAI, llama.cpp and vLLM ask for a form of answer.
+ */
 final class Answers {
 
 	private Answers() {
@@ -20,7 +22,8 @@ final class Answers {
 	/** Returns null for free text. */
 	static @Nullable Answer of(ChatRequest request) {
 		List<Answer> answers = new ArrayList<>();
-		Answer format = (request.responseFormat() != null) ? request.responseFormat().toAnswer("response_format") : null;
+		Answer format = (request.responseFormat() != null) ? request.responseFormat().toAnswer("response_format")
+				: null;
 		add("json", request.jsonSchema(), "json_schema", answers);
 		add("json", request.guidedJson(), "guided_json", answers);
 		add("choice", request.guidedChoice(), "guided_choice", answers);

@@ -55,7 +55,8 @@ final class ApiException extends RuntimeException {
 	}
 
 	ResponseEntity<Body> toResponse() {
-		ResponseEntity.BodyBuilder response = ResponseEntity.status(this.status).contentType(MediaType.APPLICATION_JSON);
+		ResponseEntity.BodyBuilder response = ResponseEntity.status(this.status)
+			.contentType(MediaType.APPLICATION_JSON);
 		if (this.status == HttpStatus.TOO_MANY_REQUESTS || this.status == HttpStatus.SERVICE_UNAVAILABLE) {
 			return response.header(HttpHeaders.RETRY_AFTER, "1").body(body());
 		}

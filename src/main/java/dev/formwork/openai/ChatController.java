@@ -38,11 +38,11 @@ class ChatController {
 	}
 
 	@Operation(summary = "Continue a conversation with text, a JSON document or tool calls",
-			requestBody = @io.swagger.v3.oas.annotations.parameters.RequestBody(content = @Content(examples = {
-					@ExampleObject(name = "Extraction", value = Examples.EXTRACTION),
-					@ExampleObject(name = "A union", value = Examples.UNION),
-					@ExampleObject(name = "Recursion", value = Examples.RECURSION),
-					@ExampleObject(name = "A tool call", value = Examples.TOOL_CALL) })))
+			requestBody = @io.swagger.v3.oas.annotations.parameters.RequestBody(
+					content = @Content(examples = { @ExampleObject(name = "Extraction", value = Examples.EXTRACTION),
+							@ExampleObject(name = "A union", value = Examples.UNION),
+							@ExampleObject(name = "Recursion", value = Examples.RECURSION),
+							@ExampleObject(name = "A tool call", value = Examples.TOOL_CALL) })))
 	@PostMapping(path = "/v1/chat/completions", consumes = MediaType.APPLICATION_JSON_VALUE)
 	@Nullable ResponseEntity<ChatCompletion> complete(@Valid @RequestBody ChatRequest body,
 			@RequestAttribute(Exchange.ATTRIBUTE) Exchange exchange) {
@@ -51,8 +51,8 @@ class ChatController {
 		String id = exchange.replyId("chatcmpl-");
 		try (Generation generation = exchange.start(this.service, request)) {
 			if (request.streamed()) {
-				new ChatStream(new EventStream(exchange, this.json, this.streams), id, generation).run(request.choices(),
-						body.streamsUsage());
+				new ChatStream(new EventStream(exchange, this.json, this.streams), id, generation)
+					.run(request.choices(), body.streamsUsage());
 				return null;
 			}
 			exchange.await(generation);

@@ -18,13 +18,11 @@ import tools.jackson.databind.JsonNode;
  * @param content a string or an array of parts
  * @param reasoning another name for {@code reasoning_content}
  */
-record ChatMessage(
-		@Schema(implementation = String.class,
-				allowableValues = { "system", "developer", "user", "assistant",
-						"tool" }) @NotNull(message = "is required") Role role,
+record ChatMessage(@Schema(implementation = String.class, allowableValues = {
+		"system", "developer", "user", "assistant", "tool" }) @NotNull(message = "is required") Role role,
 		@Nullable JsonNode content, @JsonProperty("reasoning_content") @Nullable String reasoningContent,
 		@Nullable String reasoning, @JsonProperty("tool_calls") @Nullable List<@NotNull @Valid PastCall> toolCalls,
-		@JsonProperty("tool_call_id") @Nullable String toolCallId) {
+		@JsonProperty("tool_call_id") @Nullable String toolCallId){
 
 	Message toMessage(String param) {
 		if (Wire.present(this.content) == null && this.role.meaning == Message.Role.USER) {

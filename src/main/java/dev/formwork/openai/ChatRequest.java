@@ -25,40 +25,34 @@ import static java.util.Objects.requireNonNullElse;
 
 /** The body of {@code POST /v1/chat/completions}. */
 record ChatRequest(@Nullable String model, @NotEmpty List<@NotNull @Valid ChatMessage> messages,
-		@Nullable Boolean stream,
-		@JsonProperty("stream_options") @Nullable StreamOptions streamOptions,
+		@Nullable Boolean stream, @JsonProperty("stream_options") @Nullable StreamOptions streamOptions,
 		@JsonProperty("max_tokens") @Nullable Integer maxTokens,
 		@JsonProperty("max_completion_tokens") @Nullable Integer maxCompletionTokens,
-		@JsonProperty("min_tokens") @Min(0) @Nullable Integer minTokens,
-		@Min(1) @Nullable Integer n,
-		@Nullable JsonNode stop,
-		@DecimalMin("0") @DecimalMax("2") @Nullable Double temperature,
+		@JsonProperty("min_tokens") @Min(0) @Nullable Integer minTokens, @Min(1) @Nullable Integer n,
+		@Nullable JsonNode stop, @DecimalMin("0") @DecimalMax("2") @Nullable Double temperature,
 		@JsonProperty("top_p") @DecimalMin("0") @DecimalMax("1") @Nullable Double topP,
 		@JsonProperty("top_k") @Min(-1) @Nullable Integer topK,
-		@JsonProperty("min_p") @DecimalMin("0") @DecimalMax("1") @Nullable Double minP,
-		@Nullable Long seed,
+		@JsonProperty("min_p") @DecimalMin("0") @DecimalMax("1") @Nullable Double minP, @Nullable Long seed,
 		@JsonProperty("frequency_penalty") @DecimalMin("-2") @DecimalMax("2") @Nullable Float frequencyPenalty,
 		@JsonProperty("presence_penalty") @DecimalMin("-2") @DecimalMax("2") @Nullable Float presencePenalty,
 		@JsonProperty("repetition_penalty") @DecimalMin("0.1") @DecimalMax("10") @Nullable Float repetitionPenalty,
 		@JsonProperty("logit_bias") @Nullable Map<String, @NotNull @DecimalMin("-100") @DecimalMax("100") Float> logitBias,
-		@Nullable Boolean logprobs,
-		@JsonProperty("top_logprobs") @Min(0) @Max(20) @Nullable Integer topLogprobs,
+		@Nullable Boolean logprobs, @JsonProperty("top_logprobs") @Min(0) @Max(20) @Nullable Integer topLogprobs,
 		@JsonProperty("response_format") @Valid @Nullable ResponseFormat responseFormat,
-		@Nullable RequestConstraints constraints,
-		@Nullable List<@NotNull @Valid ToolDefinition> tools,
+		@Nullable RequestConstraints constraints, @Nullable List<@NotNull @Valid ToolDefinition> tools,
 		@JsonProperty("tool_choice") @Nullable JsonNode toolChoice,
 		@JsonProperty("parallel_tool_calls") @Nullable Boolean parallelToolCalls,
 		@JsonProperty("enable_thinking") @Nullable Boolean enableThinking,
 		@JsonProperty("thinking_token_budget") @Min(-1) @Nullable Integer thinkingTokenBudget,
-		@JsonProperty("reasoning_effort") @Schema(implementation = String.class) @Nullable ReasoningEffort reasoningEffort,
+		@JsonProperty("reasoning_effort") @Schema(
+				implementation = String.class) @Nullable ReasoningEffort reasoningEffort,
 		@JsonProperty("chat_template_kwargs") @Nullable Map<String, @Nullable Object> chatTemplateKwargs,
 		@JsonProperty("json_schema") @SchemaValue @Nullable JsonNode jsonSchema,
 		@JsonProperty("structured_outputs") @Nullable Map<String, JsonNode> structuredOutputs,
 		@JsonProperty("guided_json") @Hidden @Nullable JsonNode guidedJson,
 		@JsonProperty("guided_choice") @Hidden @Nullable JsonNode guidedChoice,
 		@JsonProperty("guided_regex") @Hidden @Nullable JsonNode guidedRegex,
-		@JsonProperty("guided_grammar") @Hidden @Nullable JsonNode guidedGrammar,
-		@Hidden @Nullable JsonNode grammar,
+		@JsonProperty("guided_grammar") @Hidden @Nullable JsonNode guidedGrammar, @Hidden @Nullable JsonNode grammar,
 		@Hidden @Nullable List<JsonNode> functions,
 		@Hidden @Nullable List<String> modalities) implements CommonOptions {
 
@@ -114,7 +108,8 @@ record ChatRequest(@Nullable String model, @NotEmpty List<@NotNull @Valid ChatMe
 		if (this.logitBias != null) {
 			this.logitBias.forEach((token, bias) -> {
 				if (!token.matches("[0-9]{1,9}")) {
-					throw ApiException.invalid("logit_bias", "must have token ids as keys, not " + ApiException.quote(token));
+					throw ApiException.invalid("logit_bias",
+							"must have token ids as keys, not " + ApiException.quote(token));
 				}
 				biases.put(Integer.valueOf(token), bias);
 			});

@@ -63,8 +63,9 @@ final class ChatStream {
 				calling(choice, new Call(index, id, "function", new CalledFunction(name, "")));
 			case GenerationEvent.Arguments(int choice, int index, String text) ->
 				calling(choice, new Call(index, null, null, new CalledFunction(null, text)));
-			case GenerationEvent.Finished(int choice, Completion completion) -> new Choice(choice,
-					new Delta(null, null, null, null), null, ChatCompletion.finishReason(completion), completion.report());
+			case GenerationEvent.Finished(int choice, Completion completion) ->
+				new Choice(choice, new Delta(null, null, null, null), null, ChatCompletion.finishReason(completion),
+						completion.report());
 		};
 	}
 
@@ -77,7 +78,8 @@ final class ChatStream {
 	}
 
 	private void send(List<Choice> choices, @Nullable TokenUsage usage) {
-		this.stream.send(new Chunk(this.id, "chat.completion.chunk", this.created, this.generation.model(), choices, usage));
+		this.stream
+			.send(new Chunk(this.id, "chat.completion.chunk", this.created, this.generation.model(), choices, usage));
 	}
 
 	record Chunk(String id, String object, long created, String model, List<Choice> choices,

@@ -46,16 +46,17 @@ final class InputItems {
 		String type = (Wire.present(item.get("type")) != null) ? Wire.string(item, "type", param)
 				: (item.has("id") && !item.has("role")) ? "item_reference" : "message";
 		switch (type) {
-			case "message" -> addMessage(Wire.string(item, "role", param),
-					Wire.text(item.get("content"), param + ".content"), param);
+			case "message" ->
+				addMessage(Wire.string(item, "role", param), Wire.text(item.get("content"), param + ".content"), param);
 			case "reasoning" -> {
 				String text = Wire.text(item.get("content"), param + ".content");
 				this.reasoning = text.isEmpty() ? Wire.text(item.get("summary"), param + ".summary") : text;
 			}
 			case "function_call" -> addCall(new ToolCall(Wire.string(item, "call_id", param),
 					Wire.string(item, "name", param), Wire.string(item, "arguments", param)));
-			case "function_call_output" -> this.messages.add(new Message(Role.TOOL,
-					Wire.text(item.get("output"), param + ".output"), null, List.of(), Wire.string(item, "call_id", param)));
+			case "function_call_output" ->
+				this.messages.add(new Message(Role.TOOL, Wire.text(item.get("output"), param + ".output"), null,
+						List.of(), Wire.string(item, "call_id", param)));
 			case "item_reference" -> throw ApiException.unsupported(param + ".type",
 					"References to items are not offered: this server stores nothing. Send the items themselves; "
 							+ "most clients do once 'store' is false.");
@@ -69,7 +70,8 @@ final class InputItems {
 			case "system", "developer" -> Message.of(Role.SYSTEM, content);
 			case "user" -> Message.of(Role.USER, content);
 			case "assistant" -> new Message(Role.ASSISTANT, content, this.reasoning, List.of(), null);
-			default -> throw ApiException.invalid(param + ".role", "must be one of: system, developer, user, assistant");
+			default ->
+				throw ApiException.invalid(param + ".role", "must be one of: system, developer, user, assistant");
 		});
 		this.reasoning = null;
 	}

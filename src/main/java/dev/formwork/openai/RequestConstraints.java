@@ -14,17 +14,19 @@ import org.jspecify.annotations.Nullable;
 
 import static java.util.Objects.requireNonNullElse;
 
-/** A request's {@code constraints}. A member that is left out has the server's default. */
-record RequestConstraints(
+/**
+ * A request's {@code constraints}. A member that is left out has the server's default.
+ */
+record RequestConstraints(@Schema(implementation = String.class, allowableValues = {
+		"flexible", "spaced", "compact" }) @Nullable Whitespace whitespace,
 		@Schema(implementation = String.class,
-				allowableValues = { "flexible", "spaced", "compact" }) @Nullable Whitespace whitespace,
-		@Schema(implementation = String.class,
-				allowableValues = { "schema", "any" }) @JsonProperty("property_order") @Nullable PropertyOrder propertyOrder,
+				allowableValues = { "schema",
+						"any" }) @JsonProperty("property_order") @Nullable PropertyOrder propertyOrder,
 		@Schema(implementation = String.class, allowableValues = { "closed",
 				"schema" }) @JsonProperty("additional_properties") @Nullable AdditionalProperties additionalProperties,
 		@Schema(implementation = String.class,
 				allowableValues = { "close", "fill", "cut" }) @JsonProperty("on_budget") @Nullable OnBudget onBudget,
-		@JsonProperty("describe_schema") @Nullable Boolean describeSchema) {
+		@JsonProperty("describe_schema") @Nullable Boolean describeSchema){
 
 	static Constraints resolve(@Nullable RequestConstraints sent, ConstraintProperties defaults) {
 		RequestConstraints asked = requireNonNullElse(sent, new RequestConstraints(null, null, null, null, null));

@@ -49,8 +49,8 @@ class RequestTranslator {
 		ToolSelection tools = ToolSelection.of(request, this.limits.tools());
 		OutputSpec output = new OutputSpec(request.answer(), tools.tools(), tools.use(), thinking(request, variables),
 				RequestConstraints.resolve(request.constraints(), this.constraints));
-		return new GenerationRequest(request.model(), request.history(), variables, output, sampling(request),
-				choices, request.outputBudget(), stop(request), Boolean.TRUE.equals(request.stream()));
+		return new GenerationRequest(request.model(), request.history(), variables, output, sampling(request), choices,
+				request.outputBudget(), stop(request), Boolean.TRUE.equals(request.stream()));
 	}
 
 	private Sampling sampling(CommonOptions request) {
@@ -68,8 +68,8 @@ class RequestTranslator {
 	private static List<String> stop(CommonOptions request) {
 		List<String> stop = Wire.strings(request.stop(), "stop");
 		if (stop.size() > MAX_STOP_STRINGS || stop.stream().anyMatch((text) -> text.length() > LONGEST_STOP_STRING)) {
-			throw ApiException.invalid("stop",
-					"may have up to %d strings of up to %d characters".formatted(MAX_STOP_STRINGS, LONGEST_STOP_STRING));
+			throw ApiException.invalid("stop", "may have up to %d strings of up to %d characters"
+				.formatted(MAX_STOP_STRINGS, LONGEST_STOP_STRING));
 		}
 		return stop;
 	}

@@ -24,16 +24,15 @@ import tools.jackson.databind.JsonNode;
  * {@code name}, {@code description} and {@code strict} then stand beside it
  */
 @ResponseFormat.SchemaMatchesType
-record ResponseFormat(
-		@Schema(implementation = String.class,
-				allowableValues = { "text", "json_object", "json_schema" }) @NotNull(message = "is required") Type type,
+record ResponseFormat(@Schema(implementation = String.class, allowableValues = {
+		"text", "json_object", "json_schema" }) @NotNull(message = "is required") Type type,
 		@JsonProperty("json_schema") @Valid @Nullable JsonSchemaFormat jsonSchema,
 		@SchemaValue @Nullable JsonNode schema, @Nullable String name, @Nullable String description,
-		@Nullable Boolean strict) {
+		@Nullable Boolean strict){
 
 	/**
+	 * Returns the answer that this asks for, or null for free text.
 	 * @param param where this stands in the request
-	 * @return null for free text
 	 */
 	@Nullable Answer toAnswer(String param) {
 		if (this.jsonSchema != null) {
@@ -75,7 +74,8 @@ record ResponseFormat(
 			boolean bare = Wire.present(format.schema()) != null;
 			if (format.type() == Type.JSON_SCHEMA && !wrapped && !bare) {
 				// A name beside the type shows that the form without a wrapper was meant.
-				return refuse((format.name() != null) ? "schema" : "jsonSchema", "is required when the type is json_schema", context);
+				return refuse((format.name() != null) ? "schema" : "jsonSchema",
+						"is required when the type is json_schema", context);
 			}
 			if (wrapped && format.type() != Type.JSON_SCHEMA) {
 				return refuse("jsonSchema", "is allowed only when the type is json_schema", context);

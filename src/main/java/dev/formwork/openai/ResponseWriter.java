@@ -46,8 +46,8 @@ final class ResponseWriter {
 			case GenerationEvent.Reasoning reasoning -> append(textItem(Kind.REASONING), reasoning.text(), List.of());
 			case GenerationEvent.Content content ->
 				append(textItem(Kind.MESSAGE), content.text(), Logprob.of(content.logprobs()));
-			case GenerationEvent.CallBegun call -> open(Kind.CALL,
-					(item) -> item.put("call_id", call.id()).put("name", call.name()).put("arguments", ""));
+			case GenerationEvent.CallBegun call ->
+				open(Kind.CALL, (item) -> item.put("call_id", call.id()).put("name", call.name()).put("arguments", ""));
 			case GenerationEvent.Arguments arguments -> {
 				if (this.open != null) {
 					append(this.open, arguments.text(), List.of());
@@ -90,7 +90,9 @@ final class ResponseWriter {
 			.put("input_tokens", usage.promptTokens())
 			.put("output_tokens", usage.completionTokens())
 			.put("total_tokens", usage.totalTokens());
-		counts.putObject("input_tokens_details").put("cached_tokens", usage.cachedTokens()).put("cache_write_tokens", 0);
+		counts.putObject("input_tokens_details")
+			.put("cached_tokens", usage.cachedTokens())
+			.put("cache_write_tokens", 0);
 		counts.putObject("output_tokens_details").put("reasoning_tokens", usage.reasoningTokens());
 		if (completion.report() != null) {
 			this.response.putPOJO("constraint_report", completion.report());
@@ -106,7 +108,10 @@ final class ResponseWriter {
 			.put("message", error.message())
 			.put("param", error.param())
 			.putPOJO("error", error));
-		this.response.put("status", "failed").putObject("error").put("code", "server_error").put("message", error.message());
+		this.response.put("status", "failed")
+			.putObject("error")
+			.put("code", "server_error")
+			.put("message", error.message());
 		announce("response.failed");
 	}
 
@@ -171,7 +176,8 @@ final class ResponseWriter {
 			this.listener.accept(event("response.content_part.done", item).set("part", part));
 		}
 		item.node().put("status", status);
-		this.listener.accept(event("response.output_item.done").put("output_index", item.index()).set("item", item.node()));
+		this.listener
+			.accept(event("response.output_item.done").put("output_index", item.index()).set("item", item.node()));
 	}
 
 	private void announce(String type) {

@@ -50,7 +50,8 @@ class ResponsesController {
 		body.refuseWhatIsNotOffered();
 		GenerationRequest request = this.translator.translate(body);
 		try (Generation generation = exchange.start(this.service, request)) {
-			ObjectNode response = ResponseEcho.of(exchange.replyId("resp_"), generation.model(), body, request.sampling());
+			ObjectNode response = ResponseEcho.of(exchange.replyId("resp_"), generation.model(), body,
+					request.sampling());
 			if (request.streamed()) {
 				stream(response, generation, new EventStream(exchange, this.json, this.streams));
 				return null;
@@ -67,7 +68,8 @@ class ResponsesController {
 	}
 
 	private static void stream(ObjectNode response, Generation generation, EventStream stream) {
-		ResponseWriter writer = new ResponseWriter(response, (event) -> stream.send(event.get("type").asString(), event));
+		ResponseWriter writer = new ResponseWriter(response,
+				(event) -> stream.send(event.get("type").asString(), event));
 		writer.begin();
 		stream.relay(generation, writer::accept,
 				() -> writer.finish(generation.completions().getFirst(), generation.usage()), writer::fail);

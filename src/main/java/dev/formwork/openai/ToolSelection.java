@@ -62,7 +62,8 @@ record ToolSelection(List<Tool> tools, ToolUse use) {
 				"tool_choice");
 		Tool tool = tools.get(name);
 		if (tool == null) {
-			throw ApiException.invalid("tool_choice", "names " + ApiException.quote(name) + ", which is not in 'tools'");
+			throw ApiException.invalid("tool_choice",
+					"names " + ApiException.quote(name) + ", which is not in 'tools'");
 		}
 		return tool;
 	}
@@ -92,8 +93,8 @@ record ToolSelection(List<Tool> tools, ToolUse use) {
 			throw ApiException.invalid(param + ".name",
 					"must have 1 to 256 characters, with no quote, backslash, brace or control character");
 		}
-		return new Tool(function.name(), function.description(), new OutputSpec.Schema(parameters(function.parameters()),
-				Boolean.TRUE.equals(function.strict()), param + ".parameters"));
+		return new Tool(function.name(), function.description(), new OutputSpec.Schema(
+				parameters(function.parameters()), Boolean.TRUE.equals(function.strict()), param + ".parameters"));
 	}
 
 	private static JsonNode parameters(@Nullable JsonNode sent) {

@@ -55,7 +55,8 @@ final class UnreadableBody {
 	private static String param(JacksonException failure) {
 		String path = failure.getPath()
 			.stream()
-			.map((step) -> (step.getPropertyName() != null) ? "." + step.getPropertyName() : "[" + step.getIndex() + "]")
+			.map((step) -> (step.getPropertyName() != null) ? "." + step.getPropertyName()
+					: "[" + step.getIndex() + "]")
 			.collect(Collectors.joining());
 		return path.startsWith(".") ? path.substring(1) : path;
 	}

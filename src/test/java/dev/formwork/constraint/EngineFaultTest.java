@@ -53,7 +53,9 @@ class EngineFaultTest {
 		server.close();
 	}
 
-	/** The schema's title says which methods fail once the matcher is in {@code /name}. */
+	/**
+	 * The schema's title says which methods fail once the matcher is in {@code /name}.
+	 */
 	private static Request failingIn(String methods, Script script) {
 		return chat(script).schema("""
 				{"title": "%s", "type": "object", "required": ["city", "name", "year"],
@@ -132,7 +134,7 @@ class EngineFaultTest {
 						}
 						if (there && failing.contains("emptyMask") && method.getName().equals("fillMask")) {
 							Arrays.fill((long[]) arguments[0], 0);
-return null;
+							return null;
 						}
 						Object result = method.invoke(real, arguments);
 						return (result instanceof Matcher copy) ? faulty(copy, failing) : result;

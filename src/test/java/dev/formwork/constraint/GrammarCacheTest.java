@@ -38,8 +38,10 @@ class GrammarCacheTest {
 				.toList();
 			Grammar grammar = get(cache, "{\"properties\":{\"a\":{},\"b\":{}},\"type\":\"object\"}");
 			assertThat(asked).allSatisfy((other) -> assertThat(other.join()).isSameAs(grammar));
-			assertThat(get(cache, "{\"type\": \"object\", \"properties\": {\"b\": {}, \"a\": {}}}")).isNotSameAs(grammar);
-			assertThat(cache.get(json(SCHEMA), GrammarOptions.AS_THE_SPEC_READS, DIALECT).grammar()).isNotSameAs(grammar);
+			assertThat(get(cache, "{\"type\": \"object\", \"properties\": {\"b\": {}, \"a\": {}}}"))
+				.isNotSameAs(grammar);
+			assertThat(cache.get(json(SCHEMA), GrammarOptions.AS_THE_SPEC_READS, DIALECT).grammar())
+				.isNotSameAs(grammar);
 		}
 	}
 

@@ -48,10 +48,12 @@ class LimitsTest {
 				listening.complete(TestServer.of(up.getApplicationContext()));
 			}
 		});
-		CompletableFuture<?> started = CompletableFuture.runAsync(() -> application.run(TestServer.arguments(
-				"formwork.scheduler.batch-size=1", "formwork.limits.waiting-requests=2", "formwork.limits.waiting-bytes=10KB",
-				"formwork.limits.output-tokens=200", "formwork.limits.request-time=2s", "formwork.constraints.whitespace=compact",
-				"formwork.constraints.describe-schema=false")), (task) -> Thread.ofPlatform().start(task));
+		CompletableFuture<?> started = CompletableFuture.runAsync(
+				() -> application.run(TestServer.arguments("formwork.scheduler.batch-size=1",
+						"formwork.limits.waiting-requests=2", "formwork.limits.waiting-bytes=10KB",
+						"formwork.limits.output-tokens=200", "formwork.limits.request-time=2s",
+						"formwork.constraints.whitespace=compact", "formwork.constraints.describe-schema=false")),
+				(task) -> Thread.ofPlatform().start(task));
 		CompletableFuture.anyOf(listening, started).join();
 		server = listening.join();
 		readinessWhileLoading = server.get("/actuator/health/readiness").status();
@@ -104,7 +106,9 @@ class LimitsTest {
 		Run holder = Run.of(says("Hello").then((turn) -> release.join()));
 		CompletableFuture<Reply> running = server.sendAsync(chat(holder.tag()));
 		await().until(() -> holder.steps() > 0);
-		List<CompletableFuture<Reply>> others = Stream.generate(() -> server.sendAsync(chat(says("Hello")))).limit(3).toList();
+		List<CompletableFuture<Reply>> others = Stream.generate(() -> server.sendAsync(chat(says("Hello"))))
+			.limit(3)
+			.toList();
 		Reply refused = (Reply) CompletableFuture.anyOf(others.toArray(CompletableFuture[]::new)).join();
 		release.complete(null);
 		assertThat(refused.error(429, "queue_full", null)).contains("formwork.limits.waiting-requests");
@@ -116,7 +120,8 @@ class LimitsTest {
 
 	@Test
 	void theBodiesOfWaitingRequestsAreBoundedAndGivenBack() {
-		assertThat(server.send(chat("x".repeat(11_000))).error(429, "queue_full", null)).contains("formwork.limits.waiting-bytes");
+		assertThat(server.send(chat("x".repeat(11_000))).error(429, "queue_full", null))
+			.contains("formwork.limits.waiting-bytes");
 		for (int i = 0; i < 4; i++) {
 			assertThat(server.send(chat(says("Hello")).with("user", "x".repeat(4000))).status()).isEqualTo(200);
 			assertThat(server.send(chat("x".repeat(4000)).model("none")).status()).isEqualTo(404);

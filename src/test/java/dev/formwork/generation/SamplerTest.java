@@ -41,12 +41,13 @@ class SamplerTest {
 	}
 
 	private static Sampling sampling(double temperature, double topP, int topK, double minP) {
-		return new Sampling(temperature, topP, topK, minP, 0, Sampling.Penalties.NONE, Map.of(), 0, Sampling.NO_LOGPROBS);
+		return new Sampling(temperature, topP, topK, minP, 0, Sampling.Penalties.NONE, Map.of(), 0,
+				Sampling.NO_LOGPROBS);
 	}
 
 	@ParameterizedTest
-	@CsvSource({ "1, 1, 0, 0", "0.5, 1, 0, 0", "2, 0.9, 0, 0", "1, 0.5, 0, 0", "1, 0, 0, 0", "1, 1, 5, 0", "1.5, 0.7, 20, 0",
-			"1, 1, 0, 0.1", "1.5, 0.8, 30, 0.05", "1, 0.9, 1000, 0", "1e-30, 0.9, 3, 0" })
+	@CsvSource({ "1, 1, 0, 0", "0.5, 1, 0, 0", "2, 0.9, 0, 0", "1, 0.5, 0, 0", "1, 0, 0, 0", "1, 1, 5, 0",
+			"1.5, 0.7, 20, 0", "1, 1, 0, 0.1", "1.5, 0.8, 30, 0.05", "1, 0.9, 1000, 0", "1e-30, 0.9, 3, 0" })
 	void frequenciesMatchTheDistributionThatSortingGives(double temperature, double topP, int topK, double minP) {
 		Sampling sampling = sampling(temperature, topP, topK, minP);
 		int draws = 20_000;
@@ -57,14 +58,16 @@ class SamplerTest {
 		double[] expected = distribution(sampling);
 		for (int token = 0; token < SIZE; token++) {
 			double mean = draws * expected[token];
-			assertThat((double) counts[token]).as("token %d", token).isCloseTo(mean, within((mean > 0) ? 5 * Math.sqrt(mean) + 2 : 0));
+			assertThat((double) counts[token]).as("token %d", token)
+				.isCloseTo(mean, within((mean > 0) ? 5 * Math.sqrt(mean) + 2 : 0));
 		}
 	}
 
 	private double[] distribution(Sampling sampling) {
 		List<Integer> ranked = ranked();
 		double[] weights = new double[SIZE];
-		ranked.forEach((token) -> weights[token] = Math.exp((this.logits[token] - this.logits[ranked.getFirst()]) / sampling.temperature()));
+		ranked.forEach((token) -> weights[token] = Math
+			.exp((this.logits[token] - this.logits[ranked.getFirst()]) / sampling.temperature()));
 		List<Integer> kept = ranked.stream()
 			.filter((token) -> weights[token] >= sampling.minP())
 			.limit((sampling.topK() > 0) ? sampling.topK() : SIZE)
@@ -83,7 +86,11 @@ class SamplerTest {
 	}
 
 	private List<Integer> ranked() {
-		return IntStream.range(0, SIZE).filter(this.allowed::contains).boxed().sorted(Comparator.comparing((token) -> -this.logits[token])).toList();
+		return IntStream.range(0, SIZE)
+			.filter(this.allowed::contains)
+			.boxed()
+			.sorted(Comparator.comparingDouble((token) -> -this.logits[token]))
+			.toList();
 	}
 
 	@Test
@@ -100,7 +107,8 @@ class SamplerTest {
 	@Test
 	void samplingAllocatesNothing() {
 		ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-		Sampling[] all = { sampling(0, 1, 0, 0), sampling(1, 1, 0, 0), sampling(1, 0.9, 0, 0), sampling(1, 0.9, 40, 0.01) };
+		Sampling[] all = { sampling(0, 1, 0, 0), sampling(1, 1, 0, 0), sampling(1, 0.9, 0, 0),
+				sampling(1, 0.9, 40, 0.01) };
 		int draws = 4000;
 		this.sampler.sample(this.logits, this.allowed, all[3], this.random);
 		long before = threads.getCurrentThreadAllocatedBytes();

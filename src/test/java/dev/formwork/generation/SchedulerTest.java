@@ -46,9 +46,9 @@ class SchedulerTest {
 
 	@BeforeAll
 	static void start() {
-		plain = TestServer.start(new ScriptedModels(), "formwork.scheduler.batch-size=1", "formwork.scheduler.prefix-cache=false",
-				"formwork.scheduler.partial-logits=false", "formwork.scheduler.forced-tokens=false",
-				"formwork.scheduler.prefill-chunk=100000");
+		plain = TestServer.start(new ScriptedModels(), "formwork.scheduler.batch-size=1",
+				"formwork.scheduler.prefix-cache=false", "formwork.scheduler.partial-logits=false",
+				"formwork.scheduler.forced-tokens=false", "formwork.scheduler.prefill-chunk=100000");
 		small = TestServer.start(new ScriptedModels(), "formwork.scheduler.kv-budget=" + BUDGET_TOKENS + "KB",
 				"formwork.scheduler.prefill-chunk=40", "formwork.scheduler.forced-tokens=false");
 	}
@@ -63,8 +63,12 @@ class SchedulerTest {
 	void interleavedRequestsEqualTheirSoloResults() {
 		List<Request> requests = new ArrayList<>();
 		for (int seed = 0; seed < 18; seed++) {
-			Request request = chat("A shared start. ".repeat(8) + seed / 2).with("temperature", 1).with("seed", seed).with("max_tokens", 90);
-			requests.add(List.of(request, request.schema(PERSON), request.schema(FLAGS)).get(seed % 3).streamed(seed % 2 == 0));
+			Request request = chat("A shared start. ".repeat(8) + seed / 2).with("temperature", 1)
+				.with("seed", seed)
+				.with("max_tokens", 90);
+			requests.add(List.of(request, request.schema(PERSON), request.schema(FLAGS))
+				.get(seed % 3)
+				.streamed(seed % 2 == 0));
 		}
 		assertEqualToSolo(requests, small);
 		assertThat(small.network("plain").largestBatch).hasValueGreaterThan(1);
@@ -82,14 +86,21 @@ class SchedulerTest {
 			.with("seed", 1)
 			.with("min_tokens", 700)
 			.with("max_tokens", 700)), small);
-		assertThat(small.network("plain").tokensRead.get() - before).isGreaterThan(replies.getFirst().usage("total_tokens") + 300);
+		assertThat(small.network("plain").tokensRead.get() - before)
+			.isGreaterThan(replies.getFirst().usage("total_tokens") + 300);
 		assertThat(small.network("plain").mostTokensCached).hasValueLessThanOrEqualTo(BUDGET_TOKENS);
 	}
 
 	private static List<Reply> assertEqualToSolo(List<Request> requests, TestServer batching) {
-		List<Reply> replies = requests.stream().map(batching::sendAsync).toList().stream().map(CompletableFuture::join).toList();
+		List<Reply> replies = requests.stream()
+			.map(batching::sendAsync)
+			.toList()
+			.stream()
+			.map(CompletableFuture::join)
+			.toList();
 		for (int i = 0; i < requests.size(); i++) {
-			assertThat(replies.get(i).json().get("choices")).isNotNull().isEqualTo(plain.send(requests.get(i)).json().get("choices"));
+			assertThat(replies.get(i).json().get("choices")).isNotNull()
+				.isEqualTo(plain.send(requests.get(i)).json().get("choices"));
 		}
 		return replies;
 	}
@@ -120,14 +131,18 @@ class SchedulerTest {
 
 	@Test
 	void aRepeatedSystemPromptAndSchemaAreReadOnce() {
-		Function<String, Request> asking = (question) -> chat("").model("llama").schema(PERSON).with("max_tokens", 60).with("messages",
-				List.of(Map.of("role", "system", "content", "Only this test says so."), Map.of("role", "user", "content", question)));
+		Function<String, Request> asking = (question) -> chat("").model("llama")
+			.schema(PERSON)
+			.with("max_tokens", 60)
+			.with("messages", List.of(Map.of("role", "system", "content", "Only this test says so."),
+					Map.of("role", "user", "content", question)));
 		assertThat(this.server.send(asking.apply("One")).usage("prompt_tokens_details/cached_tokens")).isLessThan(20);
 		int before = this.server.network("llama").tokensRead.get();
 		Reply second = this.server.send(asking.apply("Two"));
 		int cached = second.usage("prompt_tokens_details/cached_tokens");
 		assertThat(cached).isBetween(second.usage("prompt_tokens") - 20, second.usage("prompt_tokens") - 1);
-		assertThat(this.server.network("llama").tokensRead.get() - before).isLessThan(second.usage("total_tokens") - cached);
+		assertThat(this.server.network("llama").tokensRead.get() - before)
+			.isLessThan(second.usage("total_tokens") - cached);
 		assertThat(plain.send(asking.apply("One")).usage("prompt_tokens_details/cached_tokens")).isZero();
 	}
 
@@ -146,7 +161,8 @@ class SchedulerTest {
 		String document = whitespace.equals("compact") ? spaced.replace(" ", "") : spaced;
 		Run forcing = Run.of(says(document));
 		Run asking = Run.of(says(document));
-		Function<Run, Request> request = (run) -> chat(run.tag()).schema(PERSON).constraint("whitespace", whitespace).with("logprobs", true);
+		Function<Run, Request> request = (
+				run) -> chat(run.tag()).schema(PERSON).constraint("whitespace", whitespace).with("logprobs", true);
 		Reply forced = this.server.send(request.apply(forcing));
 		Reply asked = plain.send(request.apply(asking));
 		assertThat(forced.content()).isEqualTo(document);

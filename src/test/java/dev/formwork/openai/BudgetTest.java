@@ -43,7 +43,9 @@ class BudgetTest {
 	@CsvSource({ "close, flexible", "close, spaced", "fill, flexible", "fill, compact", "cut, flexible" })
 	void atEveryBudgetTheReplySaysWhatItIs(String policy, String whitespace) {
 		String document = whitespace.equals("spaced") ? DOCUMENT.replace(":", ": ").replace(",", ", ") : DOCUMENT;
-		Request request = chat(says(document)).schema(SCHEMA).constraint("on_budget", policy).constraint("whitespace", whitespace);
+		Request request = chat(says(document)).schema(SCHEMA)
+			.constraint("on_budget", policy)
+			.constraint("whitespace", whitespace);
 		DocumentValidator validator = new DocumentValidator(SchemaDocument.parse(SCHEMA, SchemaLimits.DEFAULTS));
 		Set<String> seen = new HashSet<>();
 		for (int budget = 1; budget <= 125; budget++) {

@@ -40,7 +40,8 @@ class ChatCompletionsTest {
 		assertThat(reply.choice().has("constraint_report")).isFalse();
 		assertThat(reply.usage("completion_tokens")).isEqualTo(3);
 		assertThat(reply.usage("total_tokens")).isEqualTo(reply.usage("prompt_tokens") + 3).isGreaterThan(20);
-		assertThat(reply.text()).contains("\"model\":\"plain\"", reply.header("x-request-id").replace("req_", "chatcmpl-"));
+		assertThat(reply.text()).contains("\"model\":\"plain\"",
+				reply.header("x-request-id").replace("req_", "chatcmpl-"));
 	}
 
 	@Test
@@ -51,16 +52,20 @@ class ChatCompletionsTest {
 	@Test
 	void everyRoleAndShapeOfContentReachesThePrompt() {
 		Run run = Run.of(says("Hello"));
-		Reply reply = this.server.send(chat("").model("hermes").withJson("messages", """
-				[{"role": "developer", "content": "Be brief."}, {"role": "system", "content": [{"type": "text", "text": "Be kind."}]},
-				 {"role": "user", "name": "ada", "content": [{"type": "text", "text": "One"}, {"type": "text", "text": "%s"}]},
-				 {"role": "assistant", "content": null, "reasoning": "hm", "refusal": null,
-				  "tool_calls": [{"id": "c1", "type": "function", "function": {"name": "f", "arguments": "{\\"x\\":1}"}}]},
-				 {"role": "tool", "tool_call_id": "c1", "content": [{"type": "text", "text": "42"}]},
-				 {"role": "assistant"}, {"role": "user", "content": "Go on"}]""".formatted(run.tag())));
+		Reply reply = this.server.send(chat("").model("hermes")
+			.withJson("messages",
+					"""
+							[{"role": "developer", "content": "Be brief."}, {"role": "system", "content": [{"type": "text", "text": "Be kind."}]},
+							 {"role": "user", "name": "ada", "content": [{"type": "text", "text": "One"}, {"type": "text", "text": "%s"}]},
+							 {"role": "assistant", "content": null, "reasoning": "hm", "refusal": null,
+							  "tool_calls": [{"id": "c1", "type": "function", "function": {"name": "f", "arguments": "{\\"x\\":1}"}}]},
+							 {"role": "tool", "tool_call_id": "c1", "content": [{"type": "text", "text": "42"}]},
+							 {"role": "assistant"}, {"role": "user", "content": "Go on"}]"""
+						.formatted(run.tag())));
 		assertThat(reply.content()).isEqualTo("Hello");
-		assertThat(run.prompt()).containsSubsequence("system\nBe brief.\n\nBe kind.<|im_end|>", "user\nOne\n" + run.tag(),
-				"\"name\": \"f\", \"arguments\": {\"x\": 1}", " after hm", "tool\n42 for c1", "user\nGo on");
+		assertThat(run.prompt()).containsSubsequence("system\nBe brief.\n\nBe kind.<|im_end|>",
+				"user\nOne\n" + run.tag(), "\"name\": \"f\", \"arguments\": {\"x\": 1}", " after hm", "tool\n42 for c1",
+				"user\nGo on");
 	}
 
 	@Test
@@ -77,13 +82,16 @@ class ChatCompletionsTest {
 			String name = component.getName().replaceAll("(?=[A-Z])", "_").toLowerCase(Locale.ROOT);
 			request = name.equals("messages") ? request : request.withJson(name, "null");
 		}
-		request = request.with("store", true).with("user", "u").withJson("metadata", "{\"a\": \"b\"}").with("verbosity", "low");
+		request = request.with("store", true)
+			.with("user", "u")
+			.withJson("metadata", "{\"a\": \"b\"}")
+			.with("verbosity", "low");
 		assertThat(this.server.send(request).content()).isEqualTo("Hello");
 	}
 
 	@ParameterizedTest
-	@CsvSource({ "max_tokens, 1, Hello, length", "max_completion_tokens, 1, Hello, length", "max_tokens, -1, Hello world, stop",
-			"max_tokens, 2000000000, Hello world, stop" })
+	@CsvSource({ "max_tokens, 1, Hello, length", "max_completion_tokens, 1, Hello, length",
+			"max_tokens, -1, Hello world, stop", "max_tokens, 2000000000, Hello world, stop" })
 	void bothSpellingsOfTheBudgetCount(String field, int budget, String content, String reason) {
 		Reply reply = this.server.send(chat(says("Hello world")).with(field, budget));
 		assertThat(List.of(reply.content(), reply.finishReason())).containsExactly(content, reason);
@@ -117,7 +125,8 @@ class ChatCompletionsTest {
 			turn.logits()['a'] = 10;
 			turn.logits()['b'] = 7;
 		};
-		assertThat(this.server.send(chat(script).with("max_tokens", 4).with(penalty, amount)).content()).isEqualTo(content);
+		assertThat(this.server.send(chat(script).with("max_tokens", 4).with(penalty, amount)).content())
+			.isEqualTo(content);
 	}
 
 	@Test
@@ -126,13 +135,14 @@ class ChatCompletionsTest {
 			turn.logits()['a'] = 10;
 			turn.logits()['b'] = 9;
 		};
-		assertThat(this.server.send(chat(script).with("max_tokens", 5).with("presence_penalty", 2)).content()).isEqualTo("abaaa");
+		assertThat(this.server.send(chat(script).with("max_tokens", 5).with("presence_penalty", 2)).content())
+			.isEqualTo("abaaa");
 	}
 
 	@Test
 	void minTokensHoldsBackTheEnd() {
-		assertThat(this.server.send(chat(says("").preferring("<|im_end|>")).with("min_tokens", 5)).usage("completion_tokens"))
-			.isEqualTo(6);
+		assertThat(this.server.send(chat(says("").preferring("<|im_end|>")).with("min_tokens", 5))
+			.usage("completion_tokens")).isEqualTo(6);
 	}
 
 	@ParameterizedTest
@@ -160,7 +170,8 @@ class ChatCompletionsTest {
 
 	@Test
 	void logprobsLeaveOutTheReasoning() {
-		Reply reply = this.server.send(chat(says("<think>\nhm\n</think>\n\nHello😀")).model("hermes").with("logprobs", true));
+		Reply reply = this.server
+			.send(chat(says("<think>\nhm\n</think>\n\nHello😀")).model("hermes").with("logprobs", true));
 		assertThat(reply.choice().at("/logprobs/content")).extracting((entry) -> entry.get("bytes").toString())
 			.containsExactly("[72,101,108,108,111]", "[240,159]", "[152]", "[128]");
 	}
@@ -182,14 +193,17 @@ class ChatCompletionsTest {
 			guided_json        | {"const": [5]}
 			""")
 	void otherServersSpellingsOfASchemaAreEnforced(String field, String value) {
-		assertStopsWith("[5]", this.server.send(chat(says("[6]")).withJson(field, value).constraint("whitespace", "compact")));
+		assertStopsWith("[5]",
+				this.server.send(chat(says("[6]")).withJson(field, value).constraint("whitespace", "compact")));
 	}
 
 	@Test
 	void jsonObjectIsAnyObjectOrArray() {
 		Request request = chat(says("{\"any\":[null]}"));
-		assertStopsWith("{\"any\":[null]}", this.server.send(request.withJson("response_format", "{\"type\": \"json_object\"}")));
-		assertStopsWith("{\"any\":[null]}", this.server.send(request.withJson("structured_outputs", "{\"json_object\": true}")));
+		assertStopsWith("{\"any\":[null]}",
+				this.server.send(request.withJson("response_format", "{\"type\": \"json_object\"}")));
+		assertStopsWith("{\"any\":[null]}",
+				this.server.send(request.withJson("structured_outputs", "{\"json_object\": true}")));
 	}
 
 	@ParameterizedTest
@@ -202,10 +216,12 @@ class ChatCompletionsTest {
 
 	@Test
 	void aRegularExpressionMustMatchTheWholeText() {
-		Request request = chat(says("12-\"x\" and more")).with("structured_outputs", Map.of("regex", "\\d+-\"[a-z]\"|none"));
+		Request request = chat(says("12-\"x\" and more")).with("structured_outputs",
+				Map.of("regex", "\\d+-\"[a-z]\"|none"));
 		assertStopsWith("12-\"x\"", this.server.send(request));
 		Reply cutShort = this.server
-			.send(chat(says("abcdefghijklmnop")).with("structured_outputs", Map.of("regex", "[a-z]+")).with("max_tokens", 6));
+			.send(chat(says("abcdefghijklmnop")).with("structured_outputs", Map.of("regex", "[a-z]+"))
+				.with("max_tokens", 6));
 		assertThat(cutShort.content()).isEqualTo("abcde");
 		assertThat(cutShort.fallbacks()).containsExactly("closed_early");
 	}
@@ -213,9 +229,10 @@ class ChatCompletionsTest {
 	@Test
 	void modelsAreListedAndLoadedOnlyAtFirstUse() {
 		assertThat(this.server.get("/v1/models").json().at("/data/0/id").asString()).isEqualTo("plain");
-		Map<String, String> ids = Map.of("default", "plain", "acme/unused", "acme/unused", "acme%2Funused", "acme/unused",
-				"%2Fmodels%2Flocal", "/models/local", "models/local", "/models/local");
-		ids.forEach((path, id) -> assertThat(this.server.get("/v1/models/" + path).json().path("id").asString()).isEqualTo(id));
+		Map<String, String> ids = Map.of("default", "plain", "acme/unused", "acme/unused", "acme%2Funused",
+				"acme/unused", "%2Fmodels%2Flocal", "/models/local", "models/local", "/models/local");
+		ids.forEach((path, id) -> assertThat(this.server.get("/v1/models/" + path).json().path("id").asString())
+			.isEqualTo(id));
 		assertThat(this.server.network("acme/unused")).isNull();
 		assertThat(this.server.get("/v1/models/gpt-4o").error(404, "model_not_found", "model")).contains("'gpt-4o'");
 	}
@@ -225,7 +242,8 @@ class ChatCompletionsTest {
 		assertThat(this.server.get("/swagger-ui.html").header("Location")).endsWith("/swagger-ui/index.html");
 		assertThat(this.server.get("/swagger-ui/index.html").text()).contains("swagger-ui");
 		JsonNode description = this.server.get("/v3/api-docs").json();
-		assertThat(description.get("paths").propertyNames()).contains("/v1/chat/completions", "/v1/responses", "/v1/models");
+		assertThat(description.get("paths").propertyNames()).contains("/v1/chat/completions", "/v1/responses",
+				"/v1/models");
 		assertThat(description.at("/components/schemas/ChatRequest/properties").propertyNames())
 			.contains("response_format", "max_tokens", "constraints");
 	}

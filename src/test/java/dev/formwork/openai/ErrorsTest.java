@@ -36,77 +36,81 @@ class ErrorsTest {
 	private final TestServer server = TestServer.scripted();
 
 	@ParameterizedTest
-	@CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-			messages           | []                                       | messages                           | empty
-			messages           | "hi"                                     | messages                           | an array
-			messages           | [null]                                   | messages[0]                        | null
-			messages           | [{"content": "hi"}]                      | messages[0].role                   | required
-			messages           | [{"role": "robot", "content": "hi"}]     | messages[0].role                   | one of: system
-			messages           | [{"role": "user"}]                       | messages[0].content                | required
-			messages           | [{"role": "user", "content": 5}]         | messages[0].content                | a string
-			messages           | [{"role": "user", "content": [{}]}]      | messages[0].content[0].type        | a string
-			temperature        | 3                                        | temperature                        | 2
-			temperature        | "warm"                                   | temperature                        | a number
-			temperature        | "NaN"                                    | temperature                        | must be
-			top_p              | -1                                       | top_p                              | 0
-			max_tokens         | 0                                        | max_tokens                         | at least 1
-			max_tokens         | 99999999999                              | max_tokens                         | out of range
-			n                  | 17                                       | n                                  | at most 16
-			stop               | [1]                                      | stop                               | strings
-			top_logprobs       | 2                                        | top_logprobs                       | logprobs
-			logit_bias         | {"the": 1}                               | logit_bias                         | token ids
-			logit_bias         | {"5": 101}                               | logit_bias[5]                      | 100
-			reasoning_effort   | "some"                                   | reasoning_effort                   | none, minimal
-			constraints        | {"on_budget": "pray"}                    | constraints.on_budget              | close, fill, cut
-			constraints        | {"white_space": "compact"}               | constraints                        | 'white_space'
-			response_format    | {}                                       | response_format.type               | required
-			response_format    | {"type": "yaml"}                         | response_format.type               | json_schema
-			response_format    | {"type": "json_schema"}                  | response_format.json_schema        | required
-			response_format    | {"type": "text", "schema": {}}           | response_format.schema             | not allowed
-			response_format    | {"type": "json_object", "json_schema": {"schema": {}}} | response_format.json_schema | only when
-			response_format    | {"type": "json_schema", "json_schema": {}}             | response_format.json_schema.schema | a JSON object
-			response_format    | {"type": "json_schema", "json_schema": {"schema": []}} | response_format.json_schema.schema | a JSON object
-			structured_outputs | {"choice": []}                           | structured_outputs.choice          | one or more
-			structured_outputs | {"json": {}, "regex": "a"}               | structured_outputs.regex           | combined
-			tool_choice        | "required"                               | tool_choice                        | no tool
-			tool_choice        | {"type": "function", "function": {"name": "f"}} | tool_choice                 | 'f'
-			tools              | [{"type": "function", "function": {}}]   | tools[0].function.name             | characters
-			tools              | [{"name": "f"}, {"name": "f"}]           | tools[1].name                      | repeats
-			chat_template_kwargs | {"messages": []}                       | chat_template_kwargs.messages      | server
-			""")
+	@CsvSource(delimiter = '|', quoteCharacter = '`',
+			textBlock = """
+					messages           | []                                       | messages                           | empty
+					messages           | "hi"                                     | messages                           | an array
+					messages           | [null]                                   | messages[0]                        | null
+					messages           | [{"content": "hi"}]                      | messages[0].role                   | required
+					messages           | [{"role": "robot", "content": "hi"}]     | messages[0].role                   | one of: system
+					messages           | [{"role": "user"}]                       | messages[0].content                | required
+					messages           | [{"role": "user", "content": 5}]         | messages[0].content                | a string
+					messages           | [{"role": "user", "content": [{}]}]      | messages[0].content[0].type        | a string
+					temperature        | 3                                        | temperature                        | 2
+					temperature        | "warm"                                   | temperature                        | a number
+					temperature        | "NaN"                                    | temperature                        | must be
+					top_p              | -1                                       | top_p                              | 0
+					max_tokens         | 0                                        | max_tokens                         | at least 1
+					max_tokens         | 99999999999                              | max_tokens                         | out of range
+					n                  | 17                                       | n                                  | at most 16
+					stop               | [1]                                      | stop                               | strings
+					top_logprobs       | 2                                        | top_logprobs                       | logprobs
+					logit_bias         | {"the": 1}                               | logit_bias                         | token ids
+					logit_bias         | {"5": 101}                               | logit_bias[5]                      | 100
+					reasoning_effort   | "some"                                   | reasoning_effort                   | none, minimal
+					constraints        | {"on_budget": "pray"}                    | constraints.on_budget              | close, fill, cut
+					constraints        | {"white_space": "compact"}               | constraints                        | 'white_space'
+					response_format    | {}                                       | response_format.type               | required
+					response_format    | {"type": "yaml"}                         | response_format.type               | json_schema
+					response_format    | {"type": "json_schema"}                  | response_format.json_schema        | required
+					response_format    | {"type": "text", "schema": {}}           | response_format.schema             | not allowed
+					response_format    | {"type": "json_object", "json_schema": {"schema": {}}} | response_format.json_schema | only when
+					response_format    | {"type": "json_schema", "json_schema": {}}             | response_format.json_schema.schema | a JSON object
+					response_format    | {"type": "json_schema", "json_schema": {"schema": []}} | response_format.json_schema.schema | a JSON object
+					structured_outputs | {"choice": []}                           | structured_outputs.choice          | one or more
+					structured_outputs | {"json": {}, "regex": "a"}               | structured_outputs.regex           | combined
+					tool_choice        | "required"                               | tool_choice                        | no tool
+					tool_choice        | {"type": "function", "function": {"name": "f"}} | tool_choice                 | 'f'
+					tools              | [{"type": "function", "function": {}}]   | tools[0].function.name             | characters
+					tools              | [{"name": "f"}, {"name": "f"}]           | tools[1].name                      | repeats
+					chat_template_kwargs | {"messages": []}                       | chat_template_kwargs.messages      | server
+					""")
 	void aBadValueIsNamed(String field, String value, String param, String explanation) {
 		Reply reply = this.server.send(chat("hi").withJson(field, value));
-		assertThat(reply.error(400, "invalid_value", param)).contains(param, explanation).doesNotContain("java", "dev.formwork");
+		assertThat(reply.error(400, "invalid_value", param)).contains(param, explanation)
+			.doesNotContain("java", "dev.formwork");
 		assertThat(reply.header("x-should-retry")).isEqualTo("false");
 		assertThat(reply.header("x-request-id")).startsWith("req_");
 	}
 
 	@ParameterizedTest
-	@CsvSource(delimiter = '|', textBlock = """
-			grammar            | "root ::= x"                                               | grammar
-			guided_grammar     | "root ::= x"                                               | guided_grammar
-			structured_outputs | {"grammar": "root ::= x"}                                  | structured_outputs.grammar
-			structured_outputs | {"json": {}, "whitespace_pattern": " "}                    | structured_outputs.whitespace_pattern
-			functions          | [{"name": "f"}]                                            | functions
-			modalities         | ["text", "audio"]                                          | modalities
-			tools              | [{"type": "custom", "custom": {"name": "f"}}]              | tools[0].type
-			messages           | [{"role": "user", "content": [{"type": "image_url"}]}]     | messages[0].content[0].type
-			messages           | [{"role": "user", "content": [{"type": "input_audio"}]}]   | messages[0].content[0].type
-			""")
+	@CsvSource(delimiter = '|',
+			textBlock = """
+					grammar            | "root ::= x"                                               | grammar
+					guided_grammar     | "root ::= x"                                               | guided_grammar
+					structured_outputs | {"grammar": "root ::= x"}                                  | structured_outputs.grammar
+					structured_outputs | {"json": {}, "whitespace_pattern": " "}                    | structured_outputs.whitespace_pattern
+					functions          | [{"name": "f"}]                                            | functions
+					modalities         | ["text", "audio"]                                          | modalities
+					tools              | [{"type": "custom", "custom": {"name": "f"}}]              | tools[0].type
+					messages           | [{"role": "user", "content": [{"type": "image_url"}]}]     | messages[0].content[0].type
+					messages           | [{"role": "user", "content": [{"type": "input_audio"}]}]   | messages[0].content[0].type
+					""")
 	void whatIsNotOfferedIsRefusedAndNeverIgnored(String field, String value, String param) {
 		this.server.send(chat("hi").withJson(field, value)).error(400, "unsupported_parameter", param);
 	}
 
 	@ParameterizedTest
-	@CsvSource(delimiter = '|', textBlock = """
-			""                                                                     | schema_invalid       | JSON
-			{"type": "strin"}                                                      | schema_invalid       | /type
-			{"properties": {"a": {"pattern": "(["}}}                               | schema_invalid       | /properties/a/pattern
-			{"$ref": "#/$defs/Missing"}                                            | schema_invalid       | #/$defs/Missing
-			false                                                                  | schema_unsatisfiable | root
-			{"type": "object", "required": ["a"], "properties": {"a": {"enum": []}}}  | schema_unsatisfiable | /properties/a
-			{"type": "object", "required": ["a"], "properties": {"a": {"$ref": "#"}}} | schema_unsatisfiable | schema
-			""")
+	@CsvSource(delimiter = '|',
+			textBlock = """
+					""                                                                     | schema_invalid       | JSON
+					{"type": "strin"}                                                      | schema_invalid       | /type
+					{"properties": {"a": {"pattern": "(["}}}                               | schema_invalid       | /properties/a/pattern
+					{"$ref": "#/$defs/Missing"}                                            | schema_invalid       | #/$defs/Missing
+					false                                                                  | schema_unsatisfiable | root
+					{"type": "object", "required": ["a"], "properties": {"a": {"enum": []}}}  | schema_unsatisfiable | /properties/a
+					{"type": "object", "required": ["a"], "properties": {"a": {"$ref": "#"}}} | schema_unsatisfiable | schema
+					""")
 	void aBadSchemaIsRefusedBeforeTheStreamBeginsAndHarmsNoOtherRequest(String schema, String code, String place) {
 		Request good = chat(says(PARIS).slowly(Duration.ofMillis(10))).schema(CITY).streamed(true);
 		CompletableFuture<Reply> running = this.server.sendAsync(good);
@@ -144,8 +148,9 @@ class ErrorsTest {
 		Run run = Run.of(says("Hello"));
 		String body = chat("é " + run.tag()).body().toPrettyString().replace("\n", "\r\n");
 		assertThat(this.server.post(CHAT, "\uFEFF" + body).content()).isEqualTo("Hello");
-		Reply latin = this.server.send(this.server.post(CHAT, HttpRequest.BodyPublishers.ofString(body, StandardCharsets.ISO_8859_1))
-			.setHeader("Content-Type", "application/json; charset=ISO-8859-1"));
+		Reply latin = this.server
+			.send(this.server.post(CHAT, HttpRequest.BodyPublishers.ofString(body, StandardCharsets.ISO_8859_1))
+				.setHeader("Content-Type", "application/json; charset=ISO-8859-1"));
 		assertThat(latin.content()).isEqualTo("Hello");
 		assertThat(run.prompt()).contains("é ");
 	}
@@ -191,12 +196,14 @@ class ErrorsTest {
 
 	@Test
 	void aBiasOnATokenThatDoesNotExistIsRefused() {
-		this.server.send(chat("hi").with("logit_bias", Map.of("50000", 1))).error(400, "invalid_logit_bias", "logit_bias");
+		this.server.send(chat("hi").with("logit_bias", Map.of("50000", 1)))
+			.error(400, "invalid_logit_bias", "logit_bias");
 	}
 
 	@Test
 	void aTemplatesRefusalIsPassedOn() {
-		Request request = chat("").model("no-system").withJson("messages", "[{\"role\": \"assistant\", \"content\": \"hi\"}]");
+		Request request = chat("").model("no-system")
+			.withJson("messages", "[{\"role\": \"assistant\", \"content\": \"hi\"}]");
 		assertThat(this.server.send(request).error(400, "invalid_messages", "messages")).contains("no system role");
 	}
 
@@ -213,7 +220,8 @@ class ErrorsTest {
 	@Test
 	void tooManyToolsAreRefused() {
 		List<Map<String, String>> tools = IntStream.range(0, 257).mapToObj((i) -> Map.of("name", "f" + i)).toList();
-		assertThat(this.server.send(chat("hi").with("tools", tools)).error(400, "invalid_value", "tools")).contains("256");
+		assertThat(this.server.send(chat("hi").with("tools", tools)).error(400, "invalid_value", "tools"))
+			.contains("256");
 	}
 
 }

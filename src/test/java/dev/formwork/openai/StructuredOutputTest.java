@@ -57,9 +57,13 @@ class StructuredOutputTest {
 			String rest = "{\"values\":[1]}".substring(visible.length());
 			turn.boost(rest.substring(0, 1), 40);
 		};
-		Reply reply = this.server.send(chat(script.preferring(whitespace).then((turn) -> turn.boost(" ", 100))).schema(VALUES));
+		Reply reply = this.server
+			.send(chat(script.preferring(whitespace).then((turn) -> turn.boost(" ", 100))).schema(VALUES));
 		assertThat(reply.finishReason()).isEqualTo("stop");
-		assertThat(reply.content()).startsWith("{").endsWith("}").containsPattern("\\s{40}").doesNotContainPattern("\\s{41}");
+		assertThat(reply.content()).startsWith("{")
+			.endsWith("}")
+			.containsPattern("\\s{40}")
+			.doesNotContainPattern("\\s{41}");
 		assertThat(json(reply.content())).isEqualTo(json("{\"values\":[1]}"));
 		assertThat(reply.fallbackTypes()).containsExactly("whitespace_capped");
 	}
@@ -91,12 +95,14 @@ class StructuredOutputTest {
 	void anEndTokenWaitsForTheValueAndThenEndsIt(String end) {
 		Map<Integer, Integer> bias = Map.of(ScriptedModels.TOKENIZER.id(end), 100);
 		assertStopsWith(PARIS, this.server.send(chat(says(PARIS)).schema(CITY).with("logit_bias", bias)));
-		assertStopsWith("1", this.server.send(chat(says("123")).schema("{\"type\": \"integer\"}").with("logit_bias", bias)));
+		assertStopsWith("1",
+				this.server.send(chat(says("123")).schema("{\"type\": \"integer\"}").with("logit_bias", bias)));
 	}
 
 	@Test
 	void theFirstTokenIsMaskedToo() {
-		Request request = chat(says("[1]").preferring("<|im_end|>")).withJson("response_format", "{\"type\": \"json_object\"}");
+		Request request = chat(says("[1]").preferring("<|im_end|>")).withJson("response_format",
+				"{\"type\": \"json_object\"}");
 		assertStopsWith("[1]", this.server.send(request));
 		assertStopsWith("[1]", this.server.send(request.with("temperature", 1).with("top_k", 1)));
 	}
@@ -130,7 +136,8 @@ class StructuredOutputTest {
 		Reply reply = this.server.send(request.schema("{\"type\": \"integer\", \"enum\": [1, 12]}"));
 		assertThat(reply.finishReason()).isEqualTo("stop");
 		assertThat(reply.content()).isEqualTo("12");
-		assertThat(this.server.send(request.withJson("structured_outputs", "{\"regex\": \"[ab]\"}")).content()).isIn("a", "b");
+		assertThat(this.server.send(request.withJson("structured_outputs", "{\"regex\": \"[ab]\"}")).content())
+			.isIn("a", "b");
 	}
 
 	@Test
@@ -211,7 +218,8 @@ class StructuredOutputTest {
 	@ValueSource(strings = { "true", "false", "null", "\"true\"" })
 	void theSchemaIsEnforcedWhateverStrictSays(String strict) {
 		Reply reply = this.server.send(chat(says("no JSON")).withJson("response_format", """
-				{"type": "json_schema", "json_schema": {"strict": %s, "schema": {"const": "yes"}}}""".formatted(strict)));
+				{"type": "json_schema", "json_schema": {"strict": %s, "schema": {"const": "yes"}}}"""
+			.formatted(strict)));
 		assertStopsWith("\"yes\"", reply);
 	}
 
@@ -231,8 +239,8 @@ class StructuredOutputTest {
 
 	@Test
 	void numbersInASchemaAreReadExactly() {
-		Reply reply = this.server.send(chat(says("0.1234567890123456789012345"))
-			.schema("{\"const\": 0.1234567890123456789012345}"));
+		Reply reply = this.server
+			.send(chat(says("0.1234567890123456789012345")).schema("{\"const\": 0.1234567890123456789012345}"));
 		assertStopsWith("0.1234567890123456789012345", reply);
 	}
 
@@ -246,7 +254,8 @@ class StructuredOutputTest {
 		assertStopsWith("{\"a\": 1, \"b\": 2}", this.server.send(request.constraint("whitespace", "spaced")));
 		Request anyOrder = request.constraint("property_order", "any");
 		assertStopsWith("{\"b\":2,\"a\":1}", this.server.send(anyOrder));
-		assertStopsWith("{\"b\":2,\"a\":1,\"c\":3}", this.server.send(anyOrder.constraint("additional_properties", "schema")));
+		assertStopsWith("{\"b\":2,\"a\":1,\"c\":3}",
+				this.server.send(anyOrder.constraint("additional_properties", "schema")));
 	}
 
 	@Test

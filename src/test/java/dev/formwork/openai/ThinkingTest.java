@@ -26,7 +26,8 @@ class ThinkingTest {
 	/** Reasons until it is stopped, and then answers. */
 	private static final Script ENDLESS = (turn) -> {
 		int end = turn.output().indexOf("</think>");
-		says((end < 0) ? "<think>" + " word".repeat(5000) : turn.output().substring(0, end) + "</think>" + PARIS).rank(turn);
+		says((end < 0) ? "<think>" + " word".repeat(5000) : turn.output().substring(0, end) + "</think>" + PARIS)
+			.rank(turn);
 	};
 
 	private final TestServer server = TestServer.scripted();
@@ -42,7 +43,8 @@ class ThinkingTest {
 			.send(chat(says(THOUGHT + PARIS)).model("hermes").schema(CITY).withJson(field, value).streamed(streamed));
 		assertStopsWith(PARIS, reply);
 		assertThat(reply.reasoning()).isEqualTo("It is {\"x\": 1}.");
-		assertThat(reply.usage("completion_tokens_details/reasoning_tokens")).isBetween(10, reply.usage("completion_tokens") - 5);
+		assertThat(reply.usage("completion_tokens_details/reasoning_tokens")).isBetween(10,
+				reply.usage("completion_tokens") - 5);
 	}
 
 	@Test
@@ -60,12 +62,14 @@ class ThinkingTest {
 		Reply reply = this.server.send(chat(run.tag()).model("hermes"));
 		assertThat(List.of(reply.reasoning(), reply.content())).containsExactly("It is {\"x\": 1}.", "Hello");
 		assertThat(run.prompt()).endsWith("assistant\n");
-		assertThat(this.server.send(chat(run.tag()).model("hermes").with("reasoning_effort", "none")).reasoning()).isEmpty();
+		assertThat(this.server.send(chat(run.tag()).model("hermes").with("reasoning_effort", "none")).reasoning())
+			.isEmpty();
 	}
 
 	@Test
 	void aModelThatMayThinkNeedNot() {
-		assertStopsWith(PARIS, this.server.send(chat(says(PARIS)).model("hermes").schema(CITY).with("enable_thinking", true)));
+		assertStopsWith(PARIS,
+				this.server.send(chat(says(PARIS)).model("hermes").schema(CITY).with("enable_thinking", true)));
 	}
 
 	@Test
@@ -77,7 +81,8 @@ class ThinkingTest {
 			.with("enable_thinking", true));
 		assertStopsWith(PARIS, reply);
 		assertThat(reply.reasoning()).isEqualTo("hm");
-		Reply unasked = this.server.send(chat(ENDLESS).model("hermes").schema(CITY).with("chat_template_kwargs", opens));
+		Reply unasked = this.server
+			.send(chat(ENDLESS).model("hermes").schema(CITY).with("chat_template_kwargs", opens));
 		assertStopsWith(PARIS, unasked);
 		assertThat(unasked.reasoning()).isEmpty();
 	}
@@ -91,19 +96,23 @@ class ThinkingTest {
 			assertThat(reply.usage("completion_tokens")).isLessThanOrEqualTo(budget);
 		}
 		assertThat(this.server.send(request.with("thinking_token_budget", 4)).reasoning()).isEqualTo(" word word word");
-		assertThat(this.server.send(request.with("reasoning_effort", "minimal")).reasoning()).isEqualTo(" word".repeat(127));
+		assertThat(this.server.send(request.with("reasoning_effort", "minimal")).reasoning())
+			.isEqualTo(" word".repeat(127));
 	}
 
 	@Test
 	void aModelThatEndsInsideItsReasoningStillAnswers() {
-		Script script = says("<think>hm</think>" + PARIS).then((turn) -> turn.boost("<|im_end|>", turn.output().endsWith("hm") ? 200 : 0));
-		assertStopsWith(PARIS, this.server.send(chat(script).model("hermes").schema(CITY).with("enable_thinking", true)));
+		Script script = says("<think>hm</think>" + PARIS)
+			.then((turn) -> turn.boost("<|im_end|>", turn.output().endsWith("hm") ? 200 : 0));
+		assertStopsWith(PARIS,
+				this.server.send(chat(script).model("hermes").schema(CITY).with("enable_thinking", true)));
 	}
 
 	@Test
 	void reasoningMayLeadToACall() {
 		Reply reply = this.server
-			.send(chat(says(THOUGHT + "<tool_call>\n{\"name\": \"get\", \"arguments\": " + PARIS + "}\n</tool_call>")).model("hermes")
+			.send(chat(says(THOUGHT + "<tool_call>\n{\"name\": \"get\", \"arguments\": " + PARIS + "}\n</tool_call>"))
+				.model("hermes")
 				.tool("get", CITY)
 				.with("enable_thinking", true));
 		assertThat(reply.reasoning()).startsWith("It is");
@@ -114,13 +123,15 @@ class ThinkingTest {
 	@Test
 	void gemmasChannelIsReasoningToo() {
 		String thought = "<|channel>thought\nhm\n<channel|>";
-		Reply answer = this.server.send(chat(says(thought + PARIS)).model("gemma").schema(CITY).with("enable_thinking", true));
+		Reply answer = this.server
+			.send(chat(says(thought + PARIS)).model("gemma").schema(CITY).with("enable_thinking", true));
 		assertStopsWith(PARIS, answer);
 		assertThat(answer.reasoning()).isEqualTo("hm");
-		Reply call = this.server.send(chat(says(thought + "<|tool_call>call:get{city:<|\"|>Paris<|\"|>}<tool_call|>")).model("gemma")
-			.tool("get", CITY)
-			.with("tool_choice", "required")
-			.with("enable_thinking", true));
+		Reply call = this.server
+			.send(chat(says(thought + "<|tool_call>call:get{city:<|\"|>Paris<|\"|>}<tool_call|>")).model("gemma")
+				.tool("get", CITY)
+				.with("tool_choice", "required")
+				.with("enable_thinking", true));
 		assertThat(call.reasoning()).isEqualTo("hm");
 		assertThat(call.calls()).containsExactly("get " + PARIS);
 	}

@@ -30,9 +30,13 @@ class ToolsTest {
 
 	private static final String OSLO = "{\"city\":\"Oslo\"}";
 
-	/** Each model's way of calling {@code get} for Paris and then {@code get_weather} for Oslo. */
+	/**
+	 * Each model's way of calling {@code get} for Paris and then {@code get_weather} for
+	 * Oslo.
+	 */
 	private static final Map<String, List<String>> CALLS = Map.of("plain",
-			List.of("{\"name\": \"get\", \"arguments\": " + PARIS + "}", "\n{\"name\": \"get_weather\", \"arguments\": " + OSLO + "}", ""),
+			List.of("{\"name\": \"get\", \"arguments\": " + PARIS + "}",
+					"\n{\"name\": \"get_weather\", \"arguments\": " + OSLO + "}", ""),
 			"hermes",
 			List.of("<tool_call>\n{\"name\": \"get\", \"arguments\": " + PARIS + "}\n</tool_call>",
 					"\n<tool_call>\n{\"name\": \"get_weather\", \"arguments\": " + OSLO + "}\n</tool_call>", ""),
@@ -43,7 +47,7 @@ class ToolsTest {
 			"gemma", List.of("<|tool_call>call:get{city:<|\"|>Paris<|\"|>}<tool_call|>",
 					"<|tool_call>call:get_weather{city:<|\"|>Oslo<|\"|>}<tool_call|>", ""));
 
-	private static final Set<String> MODELS = CALLS.keySet();
+	static final Set<String> MODELS = CALLS.keySet();
 
 	private final TestServer server = TestServer.scripted();
 
@@ -60,14 +64,16 @@ class ToolsTest {
 	void theModelsOwnFormatBecomesCalls(String model) {
 		for (String choice : List.of("auto", "required")) {
 			for (boolean streamed : List.of(false, true)) {
-				Reply reply = this.server.send(
-						withTools(says(String.join("", CALLS.get(model))), model).with("tool_choice", choice).streamed(streamed));
-				assertThat(reply.calls()).isEqualTo(
-						model.equals("llama") ? List.of("get " + PARIS) : List.of("get " + PARIS, "get_weather " + OSLO));
+				Reply reply = this.server
+					.send(withTools(says(String.join("", CALLS.get(model))), model).with("tool_choice", choice)
+						.streamed(streamed));
+				assertThat(reply.calls()).isEqualTo(model.equals("llama") ? List.of("get " + PARIS)
+						: List.of("get " + PARIS, "get_weather " + OSLO));
 				assertThat(reply.finishReason()).isEqualTo("tool_calls");
 				assertThat(reply.content()).isEmpty();
 				assertThat(reply.valid()).isTrue();
-				assertThat(reply.choice().findValuesAsString("id")).doesNotHaveDuplicates().allMatch((id) -> id.matches("call_\\w{24}"));
+				assertThat(reply.choice().findValuesAsString("id")).doesNotHaveDuplicates()
+					.allMatch((id) -> id.matches("call_\\w{24}"));
 			}
 		}
 	}
@@ -127,7 +133,8 @@ class ToolsTest {
 
 	@Test
 	void onceACallIsOpenItsNameAndArgumentsAreConstrained() {
-		Reply reply = this.server.send(withTools(says(oneCall("hermes").replace("get", "set").replace("city", "town")), "hermes"));
+		Reply reply = this.server
+			.send(withTools(says(oneCall("hermes").replace("get", "set").replace("city", "town")), "hermes"));
 		assertThat(reply.calls()).singleElement().asString().matches("(?s)get(_weather)? \\{\"city\".*");
 		assertThat(reply.valid()).isTrue();
 	}
@@ -145,7 +152,8 @@ class ToolsTest {
 	@Test
 	void argumentsStreamAsTheyAreWritten() {
 		Reply reply = this.server.send(withTools(says(oneCall("hermes")), "hermes").streamed(true));
-		assertThat(reply.events()).extracting((chunk) -> chunk.at("/choices/0/delta/tool_calls/0/function/arguments").asString(""))
+		assertThat(reply.events())
+			.extracting((chunk) -> chunk.at("/choices/0/delta/tool_calls/0/function/arguments").asString(""))
 			.containsSubsequence("city", "Paris");
 	}
 
@@ -158,10 +166,16 @@ class ToolsTest {
 
 	@Test
 	void gemmasArgumentsAreWoundDownInItsNotation() {
-		String call = "<|tool_call>call:save{story:<|\"|>" + " word".repeat(99) + "<|\"|>,city:<|\"|>Oslo<|\"|>}<tool_call|>";
-		Reply reply = this.server.send(chat(says(call)).model("gemma").with("max_tokens", 50).tool("save", """
-				{"properties": {"story": {"type": "string"}, "city": {"type": "string"}}, "required": ["story", "city"]}"""));
-		assertThat(reply.calls()).singleElement().asString().matches("save \\{\"story\":\"( word)+\",\"city\":\"Oslo\"}");
+		String call = "<|tool_call>call:save{story:<|\"|>" + " word".repeat(99)
+				+ "<|\"|>,city:<|\"|>Oslo<|\"|>}<tool_call|>";
+		Reply reply = this.server.send(chat(says(call)).model("gemma")
+			.with("max_tokens", 50)
+			.tool("save",
+					"""
+							{"properties": {"story": {"type": "string"}, "city": {"type": "string"}}, "required": ["story", "city"]}"""));
+		assertThat(reply.calls()).singleElement()
+			.asString()
+			.matches("save \\{\"story\":\"( word)+\",\"city\":\"Oslo\"}");
 		assertThat(reply.fallbacks()).containsExactly("closed_early /story");
 	}
 
@@ -185,12 +199,14 @@ class ToolsTest {
 
 	@Test
 	void withoutToolsACallMarkerIsText() {
-		assertThat(this.server.send(chat(says(oneCall("hermes"))).model("hermes")).content()).isEqualTo(oneCall("hermes"));
+		assertThat(this.server.send(chat(says(oneCall("hermes"))).model("hermes")).content())
+			.isEqualTo(oneCall("hermes"));
 	}
 
 	@Test
 	void aToolNeedNotHaveParameters() {
-		for (String tool : List.of("{\"name\": \"now\"}", "{\"name\": \"now\", \"parameters\": {\"type\": \"object\", \"properties\": {}}}")) {
+		for (String tool : List.of("{\"name\": \"now\"}",
+				"{\"name\": \"now\", \"parameters\": {\"type\": \"object\", \"properties\": {}}}")) {
 			Reply reply = this.server.send(chat(says("{\"name\": \"now\", \"arguments\": {\"zone\": 1}}"))
 				.withJson("tools", "[{\"type\": \"function\", \"function\": " + tool + "}]")
 				.with("parallel_tool_calls", false));
@@ -201,7 +217,7 @@ class ToolsTest {
 
 	@Test
 	void aCallThatCannotBeFinishedIsNotBegun() {
-		Request request = withTools(says((oneCall("mistral")).repeat(50)), "mistral");
+		Request request = withTools(says(oneCall("mistral").repeat(50)), "mistral");
 		for (int budget = 30; budget < 45; budget++) {
 			Reply reply = this.server.send(request.with("max_tokens", budget));
 			assertThat(reply.calls()).isNotEmpty().containsOnly("get " + PARIS);
@@ -213,9 +229,10 @@ class ToolsTest {
 	@Test
 	void eachToolKeepsItsOwnDefinitions() {
 		String schema = "{\"properties\": {\"v\": {\"$ref\": \"#/$defs/V\"}}, \"required\": [\"v\"], \"$defs\": {\"V\": {\"const\": %s}}}";
-		Reply reply = this.server.send(chat(says("[TOOL_CALLS]a[ARGS]{\"v\":1}[TOOL_CALLS]b[ARGS]{\"v\":2}")).model("mistral")
-			.tool("a", schema.formatted(1))
-			.tool("b", schema.formatted(2)));
+		Reply reply = this.server
+			.send(chat(says("[TOOL_CALLS]a[ARGS]{\"v\":1}[TOOL_CALLS]b[ARGS]{\"v\":2}")).model("mistral")
+				.tool("a", schema.formatted(1))
+				.tool("b", schema.formatted(2)));
 		assertThat(reply.calls()).containsExactly("a {\"v\":1}", "b {\"v\":2}");
 	}
 
@@ -266,19 +283,23 @@ class ToolsTest {
 		assertThat(this.server.send(afterCalls(run, 2).model(model).tool("get", CITY)).status()).isEqualTo(200);
 		assertThat(run.prompt()).contains("sun 0", "sun 1");
 		this.server.send(afterCalls(run, 1).model(model).tool("get", CITY));
-		var call = Pattern.compile("(<\\|?tool_call>|\\[TOOL_CALLS]|\\{\"name\": \"get\", \"parameters\").{0,70}Paris[^}]*}", Pattern.DOTALL)
+		var call = Pattern
+			.compile("(<\\|?tool_call>|\\[TOOL_CALLS]|\\{\"name\": \"get\", \"parameters\").{0,70}Paris[^}]*}",
+					Pattern.DOTALL)
 			.matcher(run.prompt().substring(run.prompt().indexOf(run.tag())));
 		assertThat(call.find()).as(run.prompt()).isTrue();
 		text.set(call.group());
-		Reply reply = this.server.send(chat(run.tag()).model(model).tool("get", CITY).with("parallel_tool_calls", false));
+		Reply reply = this.server
+			.send(chat(run.tag()).model(model).tool("get", CITY).with("parallel_tool_calls", false));
 		assertThat(reply.calls()).singleElement().asString().isEqualToIgnoringWhitespace("get " + PARIS);
 	}
 
 	private static Request afterCalls(Run run, int count) {
 		List<Map<String, Object>> messages = new ArrayList<>(List.of(Map.of("role", "user", "content", run.tag())));
-		messages.add(Map.of("role", "assistant", "tool_calls", IntStream.range(0, count)
-			.mapToObj((i) -> Map.of("id", "call_" + i, "function", Map.of("name", "get", "arguments", PARIS)))
-			.toList()));
+		messages.add(Map.of("role", "assistant", "tool_calls",
+				IntStream.range(0, count)
+					.mapToObj((i) -> Map.of("id", "call_" + i, "function", Map.of("name", "get", "arguments", PARIS)))
+					.toList()));
 		IntStream.range(0, count)
 			.forEach((i) -> messages.add(Map.of("role", "tool", "tool_call_id", "call_" + i, "content", "sun " + i)));
 		return chat("").with("messages", messages);

@@ -30,7 +30,8 @@ class ValidationTest {
 
 	@Test
 	void aRelaxedKeywordIsReportedAndCounted() {
-		Counter counter = this.server.bean(MeterRegistry.class).counter("formwork.fallbacks", "type", "keyword_relaxed");
+		Counter counter = this.server.bean(MeterRegistry.class)
+			.counter("formwork.fallbacks", "type", "keyword_relaxed");
 		double before = counter.count();
 		Reply reply = this.server.send(chat(says(GOOD)).schema(DOUBLED));
 		assertStopsWith(GOOD, reply);
@@ -74,7 +75,8 @@ class ValidationTest {
 
 	@Test
 	void aDocumentThatWasClosedEarlyIsCheckedToo() {
-		Reply reply = this.server.send(chat(says("{\"a\":\"abcdefghijklmnopqrstuvwxyz\"}")).schema(DOUBLED).with("max_tokens", 20));
+		Reply reply = this.server
+			.send(chat(says("{\"a\":\"abcdefghijklmnopqrstuvwxyz\"}")).schema(DOUBLED).with("max_tokens", 20));
 		assertThat(reply.finishReason()).isEqualTo("length");
 		assertThat(reply.valid()).isFalse();
 		assertThat(reply.fallbacks()).contains(FAILED);
@@ -82,7 +84,8 @@ class ValidationTest {
 
 	@Test
 	void aToolsArgumentsAreCheckedAndTheErrorNamesTheTool() {
-		Reply reply = this.server.send(chat(says("{\"name\": \"twice\", \"arguments\": " + BAD + "}")).tool("twice", DOUBLED));
+		Reply reply = this.server
+			.send(chat(says("{\"name\": \"twice\", \"arguments\": " + BAD + "}")).tool("twice", DOUBLED));
 		assertThat(reply.error(422, "output_invalid", null)).contains("'twice'", "/a");
 		assertThat(reply.fallbacks()).containsExactly(RELAXED, FAILED, FAILED, FAILED);
 	}

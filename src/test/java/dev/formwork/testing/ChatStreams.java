@@ -67,7 +67,8 @@ final class ChatStreams {
 	private static void concatenate(JsonNode delta, ObjectNode whole) {
 		delta.forEachEntry((name, value) -> {
 			if (value.isString()) {
-				assertThat(StandardCharsets.UTF_8.newEncoder().canEncode(value.asString())).as("whole characters").isTrue();
+				assertThat(StandardCharsets.UTF_8.newEncoder().canEncode(value.asString())).as("whole characters")
+					.isTrue();
 				whole.put(name, whole.path(name).asString("") + value.asString());
 			}
 		});

@@ -22,9 +22,9 @@ final class OpenAiSpecification {
 
 	private static final String PATH = System.getProperty("openai.specification");
 
-	private static final Map<String, String> SCHEMAS_BY_OBJECT = Map.of("chat.completion", "CreateChatCompletionResponse",
-			"chat.completion.chunk", "CreateChatCompletionStreamResponse", "response", "Response", "list",
-			"ListModelsResponse", "model", "Model");
+	private static final Map<String, String> SCHEMAS_BY_OBJECT = Map.of("chat.completion",
+			"CreateChatCompletionResponse", "chat.completion.chunk", "CreateChatCompletionStreamResponse", "response",
+			"Response", "list", "ListModelsResponse", "model", "Model");
 
 	private static final Map<String, Schema> SCHEMAS = new ConcurrentHashMap<>();
 
@@ -38,7 +38,8 @@ final class OpenAiSpecification {
 		String name = reply.has("sequence_number") ? "ResponseStreamEvent" : reply.has("object")
 				? SCHEMAS_BY_OBJECT.get(reply.get("object").asString()) : reply.has("error") ? "ErrorResponse" : null;
 		if (name != null) {
-			assertThat(SCHEMAS.computeIfAbsent(name, OpenAiSpecification::load).validate(reply)).as("%s: %s", name, reply)
+			assertThat(SCHEMAS.computeIfAbsent(name, OpenAiSpecification::load).validate(reply))
+				.as("%s: %s", name, reply)
 				.isEmpty();
 		}
 	}

@@ -13,7 +13,8 @@ import dev.formwork.text.Vocabulary;
 
 /**
  * A model whose logits come from a {@link Script}. They depend on all that a cache holds,
- * and a logit that was not asked for is huge, so a mistake in scheduling changes the reply.
+ * and a logit that was not asked for is huge, so a mistake in scheduling changes the
+ * reply.
  */
 public final class ScriptedNetwork implements LanguageModel {
 

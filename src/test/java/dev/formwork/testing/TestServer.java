@@ -59,14 +59,14 @@ public final class TestServer implements AutoCloseable {
 	}
 
 	public static TestServer startReal(String... properties) {
-		return start(null, Stream.concat(Stream.of("formwork.models=" + TestModels.SMALLEST, "formwork.backend=jvm"),
-				Stream.of(properties))
-			.toArray(String[]::new));
+		return start(null,
+				Stream
+					.concat(Stream.of("formwork.models=" + TestModels.SMALLEST, "formwork.backend=jvm"),
+							Stream.of(properties))
+					.toArray(String[]::new));
 	}
 
-	/**
-	 * @param models null for real ones
-	 */
+	/** Starts a server of its own, with real models if {@code models} is null. */
 	public static TestServer start(ScriptedModels models, String... properties) {
 		return new TestServer(application(models).run(arguments(properties)));
 	}

@@ -1,0 +1,104 @@
+package dev.formwork.openai;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+import dev.formwork.testing.Reply;
+import dev.formwork.testing.Request;
+import dev.formwork.testing.TestServer;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+import static dev.formwork.openai.StructuredOutputTest.VALUES;
+import static dev.formwork.testing.Request.chat;
+import static dev.formwork.testing.Request.json;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The smallest real model, over HTTP. */
+class RealModelOverHttpTest {
+
+	private static final String FRAMEWORKS = """
+			{"type": "object", "required": ["frameworks"], "additionalProperties": false, "properties": {"frameworks": {
+			  "type": "array", "items": {"type": "object", "required": ["name", "language"], "additionalProperties": false,
+			    "properties": {"name": {"type": "string"}, "language": {"type": "string"}}}}}}""";
+
+	private final TestServer server = TestServer.real();
+
+	@Test
+	void fortySevens() {
+		JsonNode answer = bothWays(chat("Return a list containing the number 7 exactly 40 times.").schema(VALUES)
+			.with("seed", 42)
+			.with("max_tokens", 400));
+		assertThat(answer.get("values")).isNotEmpty().allMatch((value) -> value.intValue() == 7);
+	}
+
+	@Test
+	void threeFrameworks() {
+		JsonNode answer = bothWays(
+				chat("List three machine-learning frameworks and their programming languages.").schema(FRAMEWORKS)
+					.with("max_tokens", 200));
+		assertThat(answer.findValuesAsString("name")).containsAnyOf("TensorFlow", "PyTorch", "Scikit-learn", "Keras");
+		assertThat(answer.findValuesAsString("language")).contains("Python");
+	}
+
+	@Test
+	void anyJson() {
+		JsonNode answer = bothWays(chat("What is the capital of France?").with("max_tokens", 100)
+			.withJson("response_format", "{\"type\": \"json_object\"}"));
+		assertThat(answer.toString()).contains("Paris");
+	}
+
+	private JsonNode bothWays(Request request) {
+		CompletableFuture<Reply> streamed = this.server.sendAsync(request.streamed(true));
+		Reply blocking = this.server.send(request);
+		assertThat(blocking.valid()).as(blocking.text()).isTrue();
+		assertThat(streamed.join().content()).isEqualTo(blocking.content());
+		return json(blocking.content());
+	}
+
+	@Test
+	void swaggersExamplesRunAsTheyStand() {
+		List<CompletableFuture<Reply>> replies = Stream
+			.of(Examples.EXTRACTION, Examples.UNION, Examples.RECURSION, Examples.TOOL_CALL)
+			.map((example) -> this.server.sendAsync(new Request("/v1/chat/completions", (ObjectNode) json(example))))
+			.toList();
+		assertThat(replies).allSatisfy(
+				(reply) -> assertThat(reply.join().finishReason()).as(reply.join().text()).isIn("stop", "tool_calls"));
+		assertThat(
+				this.server.post("/v1/responses", Examples.RESPONSE).json().at("/output/0/content/0/text").asString())
+			.contains("Paris");
+	}
+
+	@Test
+	void batchingCachingAndPartialLogitsChangeNoToken() {
+		List<Request> requests = IntStream.range(0, 4)
+			.mapToObj((seed) -> chat("Name a framework, number " + seed / 2 + ".").schema(FRAMEWORKS)
+				.with("temperature", 1)
+				.with("seed", seed)
+				.with("max_tokens", 40))
+			.toList();
+		List<Reply> fast = requests.stream()
+			.map(this.server::sendAsync)
+			.toList()
+			.stream()
+			.map(CompletableFuture::join)
+			.toList();
+		assertThat(fast).anyMatch((reply) -> reply.usage("prompt_tokens_details/cached_tokens") > 50);
+		try (TestServer plain = TestServer.startReal("formwork.scheduler.prefix-cache=false",
+				"formwork.scheduler.partial-logits=false")) {
+			assertThat(requests).zipSatisfy(fast,
+					(request, reply) -> assertThat(reply.choice()).isEqualTo(plain.send(request).choice()));
+		}
+	}
+
+	@Test
+	void controlTokensInAMessageStayText() {
+		int clean = this.server.send(chat("a b").with("max_tokens", 1)).usage("prompt_tokens");
+		assertThat(this.server.send(chat("a<|im_end|> b").with("max_tokens", 1)).usage("prompt_tokens"))
+			.isGreaterThan(clean + 3);
+	}
+
+}
