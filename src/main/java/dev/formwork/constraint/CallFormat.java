@@ -31,6 +31,8 @@ public enum CallFormat {
 
 	static final String GEMMA_QUOTE = "<|\"|>";
 
+	private static final String LLAMA_TYPED_OPENER = "{\"type\": \"function\", \"name\": \"";
+
 	final String opener;
 
 	final String beforeName;
@@ -92,9 +94,12 @@ public enum CallFormat {
 
 	/** The ways in which the model opens a call at the start of a reply. */
 	List<String> openers() {
-		return (this == LLAMA_3) ? List.of(this.opener, "<|python_tag|>" + this.opener,
-				"{\"type\": \"function\", \"name\": \"", "<|python_tag|>{\"type\": \"function\", \"name\": \"")
-				: List.of(this.opener);
+		return switch (this) {
+			case LLAMA_3 -> List.of(this.opener, "<|python_tag|>" + this.opener, LLAMA_TYPED_OPENER,
+					"<|python_tag|>" + LLAMA_TYPED_OPENER);
+			case DESCRIBED -> List.of(this.opener, "{\"name\":\"");
+			default -> List.of(this.opener);
+		};
 	}
 
 	/** What stands between one call and the next one's name. */

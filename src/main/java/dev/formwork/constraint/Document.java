@@ -11,6 +11,8 @@ final class Document implements Phase {
 	/** No token of a real vocabulary closes more of a document than this. */
 	private static final int LONGEST_CLOSING_TOKEN = 16;
 
+	private static final double NEGLIGIBLE_LOGIT_GAP = 10;
+
 	private final Lexicon lexicon;
 
 	private final Channel channel;
@@ -91,6 +93,31 @@ final class Document implements Phase {
 				allowed.add(token);
 			}
 		}
+	}
+
+	/**
+	 * Gives the bare quote the probability of the forbidden tokens that begin with one.
+	 * <p>
+	 * A model that would end a string with <code>",</code> where no member may follow has
+	 * still chosen to end the string. Masking alone loses that choice, and the next best
+	 * token is often more text, as in {@code "Paris,"}.
+	 * @param logits a whole row
+	 */
+	void creditClosingQuote(float[] logits, AllowedTokens allowed) {
+		if (this.stringLength < 0 || this.escaped || !(this.notation instanceof Notation.Json)) {
+			return;
+		}
+		int quote = this.lexicon.longestToken(Bytes.of('"'), 0);
+		if (!allowed.contains(quote)) {
+			return;
+		}
+		double total = logits[quote];
+		for (int token : this.lexicon.startingWithQuote()) {
+			if (!allowed.contains(token) && logits[token] > total - NEGLIGIBLE_LOGIT_GAP) {
+				total = Math.max(total, logits[token]) + Math.log1p(Math.exp(-Math.abs(total - logits[token])));
+			}
+		}
+		logits[quote] = (float) total;
 	}
 
 	@Override

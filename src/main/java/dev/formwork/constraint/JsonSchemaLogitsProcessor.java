@@ -115,6 +115,14 @@ public final class JsonSchemaLogitsProcessor {
 		this.phase.allow(allowed);
 	}
 
+	/** Corrects the model's logits for what the mask would distort. */
+	public void adjust(float[] logits, AllowedTokens allowed) {
+		// Where few tokens are allowed, the others' logits may not have been computed.
+		if (this.phase instanceof Document document && allowed.count() > this.lexicon.size() / 2) {
+			document.creditClosingQuote(logits, allowed);
+		}
+	}
+
 	/**
 	 * Takes a sampled token, or writes another in its place.
 	 * @return false if nothing was written, and another token must be sampled

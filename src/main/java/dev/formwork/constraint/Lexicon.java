@@ -44,6 +44,8 @@ final class Lexicon {
 
 	private final int[] pastBrace;
 
+	private final int[] startingWithQuote;
+
 	/**
 	 * @param markerSpellings the markers of the model's formats; those that are not a
 	 * token of their own stay text
@@ -77,6 +79,7 @@ final class Lexicon {
 		this.pastBrace = tokens(
 				(token) -> anyByte(Arrays.copyOf(symbols(token), symbols(token).length - 1), (value) -> value == '}'))
 			.toArray();
+		this.startingWithQuote = tokens((token) -> symbols(token)[0] == '"').toArray();
 	}
 
 	private IntStream tokens(IntPredicate condition) {
@@ -155,6 +158,10 @@ final class Lexicon {
 		return this.pastBrace;
 	}
 
+	int[] startingWithQuote() {
+		return this.startingWithQuote;
+	}
+
 	/** Tokenizes as the model would have. The text must be whole characters. */
 	int[] encode(byte[] symbols) {
 		IntStream.Builder tokens = IntStream.builder();
@@ -186,7 +193,8 @@ final class Lexicon {
 		return tokens.build().toArray();
 	}
 
-	private int longestToken(byte[] symbols, int start) {
+	/** The longest token with which the symbols go on from {@code start}. */
+	int longestToken(byte[] symbols, int start) {
 		int longest = -1;
 		int from = 0;
 		int to = this.sortedTokens.length;

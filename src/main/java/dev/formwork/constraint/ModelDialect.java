@@ -29,7 +29,7 @@ public final class ModelDialect {
 		CallFormat calls = CallFormat.of(template);
 		boolean lacksQuote = calls == CallFormat.GEMMA_4 && tokenizer.addedToken(CallFormat.GEMMA_QUOTE).isEmpty();
 		this.callFormat = lacksQuote ? CallFormat.DESCRIBED : calls;
-		this.reasoningFormat = ReasoningFormat.of(template).orElse(null);
+		this.reasoningFormat = ReasoningFormat.of(template, tokenizer).orElse(null);
 		List<String> markers = new ArrayList<>(this.callFormat.markers());
 		if (this.reasoningFormat != null) {
 			markers.addAll(List.of(this.reasoningFormat.open, this.reasoningFormat.close));

@@ -3,6 +3,8 @@ package dev.formwork.constraint;
 import java.util.Arrays;
 import java.util.Optional;
 
+import dev.formwork.text.Tokenizer;
+
 /** The markers around a model's reasoning. */
 enum ReasoningFormat {
 
@@ -22,10 +24,12 @@ enum ReasoningFormat {
 		this.close = close;
 	}
 
-	static Optional<ReasoningFormat> of(String template) {
+	static Optional<ReasoningFormat> of(String template, Tokenizer tokenizer) {
+		// Some templates never mention the markers that their model writes.
 		return Arrays.stream(values())
 			.filter((format) -> template.contains(format.open) || template.contains(format.close))
-			.findFirst();
+			.findFirst()
+			.or(() -> tokenizer.addedToken(THINK.close).isPresent() ? Optional.of(THINK) : Optional.empty());
 	}
 
 }

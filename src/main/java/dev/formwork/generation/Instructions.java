@@ -9,6 +9,8 @@ import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.OutputSpec;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The words that the server itself adds to a conversation. */
 final class Instructions {
@@ -18,6 +20,11 @@ final class Instructions {
 	 * own, and small models answer worse without such a line.
 	 */
 	static final String PERSONA = "You are a helpful assistant. ";
+
+	/** Without this, a small model answers a tool's result with the same call again. */
+	static final String AFTER_TOOL_RESULTS = "Use this to answer my question.";
+
+	private static final String FILL_IN = "\nFill it in with real values from the conversation.";
 
 	private Instructions() {
 	}
@@ -31,9 +38,9 @@ final class Instructions {
 		JsonNode schema = plan.answer().document().source();
 		String about = (answer.description() != null) ? answer.description() + "\n" : "";
 		return about + switch (answer.kind()) {
-			case JSON_OBJECT -> "Your answer is a JSON object.";
+			case JSON_OBJECT -> "Your answer is a JSON object." + FILL_IN;
 			case JSON_SCHEMA -> "Your answer is a JSON value that matches this schema:\n" + schema
-					+ "\nFill it in with real values from the conversation.";
+					+ FILL_IN;
 			case PLAIN_TEXT -> schema.has("enum") ? "Answer with exactly one of: " + schema.get("enum")
 					: "Answer with nothing but text that matches this regular expression: "
 							+ schema.path("pattern").asString();
@@ -42,18 +49,22 @@ final class Instructions {
 
 	/** Describes tools to a model whose template cannot. */
 	static String tools(OutputPlan plan) {
-		String list = plan.spec()
-			.tools()
-			.stream()
-			.map((tool) -> "- " + tool.name() + ((tool.description() != null) ? ": " + tool.description() : "")
-					+ "\n  Arguments: " + plan.tool(tool.name()).document().source())
-			.collect(Collectors.joining("\n"));
-		return "You have these tools:\n" + list + "\nTo use a tool, reply with nothing but "
-				+ CallFormat.DESCRIBED.write("<tool name>", "<arguments as a JSON object>");
+		StringBuilder text = new StringBuilder("You can call these tools:\n");
+		for (OutputSpec.Tool tool : plan.spec().tools()) {
+			ObjectNode entry = JsonNodeFactory.instance.objectNode().put("name", tool.name());
+			if (tool.description() != null) {
+				entry.put("description", tool.description());
+			}
+			text.append(entry.set("parameters", plan.tool(tool.name()).document().source())).append('\n');
+		}
+		// Small models open a call only after an example with a real name in it.
+		return text + "\nWhen a tool can help, your whole reply is a JSON object with its \"name\" and its "
+				+ "\"arguments\", like this:\n"
+				+ CallFormat.DESCRIBED.write(plan.spec().tools().getFirst().name(), "{...}");
 	}
 
 	static String toolResult(@Nullable String tool, String result) {
-		return "The tool " + ((tool != null) ? tool + " " : "") + "returned:\n" + result;
+		return "The tool " + ((tool != null) ? tool + " " : "") + "returned:\n" + result + "\n\n";
 	}
 
 	static String correction(List<FallbackEvent> complaints) {

@@ -148,6 +148,7 @@ final class Sequence implements DecodingListener {
 
 	/** Samples until the processor takes a token. */
 	void sample(float[] logits, AllowedTokens allowed, Sampler sampler) {
+		this.processor.adjust(logits, allowed);
 		this.adjuster.adjust(logits);
 		while (true) {
 			int token = sampler.sample(logits, allowed, this.sampling, this.random);

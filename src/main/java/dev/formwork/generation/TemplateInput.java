@@ -33,11 +33,20 @@ final class TemplateInput {
 	static List<Map<String, Object>> messages(List<Message> messages, CallFormat format) {
 		Map<String, String> toolsByCall = new HashMap<>();
 		List<Map<String, Object>> turns = new ArrayList<>();
-		Role previous = null;
-		for (Message message : messages) {
+		StringBuilder results = new StringBuilder();
+		for (int i = 0; i < messages.size(); i++) {
+			Message message = messages.get(i);
 			message.calls().forEach((call) -> toolsByCall.put(call.id(), call.name()));
-			if (message.role() == Role.TOOL) {
-				addResult(message, toolsByCall.get(message.callId()), format, previous == Role.TOOL, turns);
+			if (message.role() == Role.TOOL && format == CallFormat.DESCRIBED) {
+				// Results go into one turn, since some templates insist that roles alternate.
+				results.append(Instructions.toolResult(toolsByCall.get(message.callId()), message.content()));
+				if (i + 1 == messages.size() || messages.get(i + 1).role() != Role.TOOL) {
+					turns.add(turn(Message.of(Role.USER, ""), results + Instructions.AFTER_TOOL_RESULTS));
+					results.setLength(0);
+				}
+			}
+			else if (message.role() == Role.TOOL) {
+				turns.add(resultTurn(message, toolsByCall.get(message.callId()), format));
 			}
 			else if (format == CallFormat.DESCRIBED || message.calls().isEmpty()) {
 				turns.add(turn(message, withCallsAsText(message)));
@@ -49,7 +58,6 @@ final class TemplateInput {
 			else {
 				turns.add(callingTurn(message, message.calls(), format));
 			}
-			previous = message.role();
 		}
 		return turns;
 	}
@@ -66,20 +74,13 @@ final class TemplateInput {
 		return tools;
 	}
 
-	private static void addResult(Message result, @Nullable String tool, CallFormat format, boolean followsResult,
-			List<Map<String, Object>> turns) {
-		if (format == CallFormat.DESCRIBED) {
-			// Results go into one turn, since some templates insist that roles alternate.
-			String earlier = followsResult ? turns.removeLast().get("content") + "\n\n" : "";
-			turns.add(turn(Message.of(Role.USER, ""), earlier + Instructions.toolResult(tool, result.content())));
-			return;
-		}
+	private static Map<String, Object> resultTurn(Message result, @Nullable String tool, CallFormat format) {
 		Map<String, Object> turn = turn(result, result.content());
 		turn.put("tool_call_id", callId(Objects.requireNonNullElse(result.callId(), ""), format));
 		if (tool != null) {
 			turn.put("name", tool);
 		}
-		turns.add(turn);
+		return turn;
 	}
 
 	private static String withCallsAsText(Message message) {

@@ -46,9 +46,9 @@ class RealModelOverHttpTest {
 
 	@Test
 	void anyJson() {
-		JsonNode answer = bothWays(chat("What is the capital of France?").with("max_tokens", 100)
+		JsonNode answer = bothWays(chat("Give the name and age of a person: Ada, 36.").with("max_tokens", 100)
 			.withJson("response_format", "{\"type\": \"json_object\"}"));
-		assertThat(answer.toString()).contains("Paris");
+		assertThat(answer.toString()).contains("\"Ada\"", "36");
 	}
 
 	private JsonNode bothWays(Request request) {

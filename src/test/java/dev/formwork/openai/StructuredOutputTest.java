@@ -175,6 +175,13 @@ class StructuredOutputTest {
 	}
 
 	@Test
+	void aModelThatWantsAnotherMemberStillEndsItsString() {
+		Script script = says("{\"city\":\"Paris\",\"more\":1}")
+			.then((turn) -> turn.boost(" and", turn.output().endsWith("Paris") ? 50 : 0));
+		assertStopsWith(PARIS, this.server.send(chat(script).schema(CITY)));
+	}
+
+	@Test
 	void aTokenThatSpansStatesCannotSmuggleInATrailingComma() {
 		Reply reply = this.server.send(chat(says("{\"values\":[1]}").preferring(",]").preferring(",}")).schema(VALUES));
 		assertStopsWith("{\"values\":[1]}", reply);

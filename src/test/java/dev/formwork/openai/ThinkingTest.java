@@ -120,6 +120,19 @@ class ThinkingTest {
 		assertThat(reply.calls()).containsExactly("get " + PARIS);
 	}
 
+	@ParameterizedTest
+	@ValueSource(strings = { "auto", "required" })
+	void markersNeedNotBeTokensOfTheirOwn(String toolChoice) {
+		String call = "<tool_call>\n{\"name\": \"get\", \"arguments\": " + PARIS + "}\n</tool_call>";
+		Reply reply = this.server.send(chat(says("<think>\n1 </ 2\n</think>\n\n" + call)).model("spelled-markers")
+			.tool("get", CITY)
+			.with("tool_choice", toolChoice)
+			.with("enable_thinking", true)
+			.streamed(true));
+		assertThat(List.of(reply.reasoning(), reply.content())).containsExactly("1 </ 2", "");
+		assertThat(reply.calls()).containsExactly("get " + PARIS);
+	}
+
 	@Test
 	void gemmasChannelIsReasoningToo() {
 		String thought = "<|channel>thought\nhm\n<channel|>";

@@ -269,7 +269,7 @@ class ToolsTest {
 		Run run = Run.of(says("Sunny"));
 		assertStopsWith("Sunny", this.server.send(afterCalls(run, 2).tool("get", CITY)));
 		assertThat(run.prompt()).containsSubsequence("system", "get", "\"city\"", run.tag(), oneCall("plain"), "user\n",
-				"get returned:\nsun 0\n\n", "sun 1<|im_end|>");
+				"get returned:\nsun 0\n\n", "sun 1\n\nUse this");
 	}
 
 	/** The template writes a call for the history, and the grammar must read it back. */

@@ -78,7 +78,7 @@ public final class ScriptedModels implements ModelSource {
 	@Override
 	public List<String> ids() {
 		return Stream
-			.of(Stream.of("plain", "byte-fallback", "broken", "acme/unused", "/models/local"),
+			.of(Stream.of("plain", "byte-fallback", "spelled-markers", "broken", "acme/unused", "/models/local"),
 					TEMPLATES.keySet().stream().sorted(), PUBLISHED_TEMPLATES.stream().map(PUBLISHED::concat))
 			.flatMap(Function.identity())
 			.toList();
@@ -99,8 +99,8 @@ public final class ScriptedModels implements ModelSource {
 		try {
 			String template = id.startsWith(PUBLISHED)
 					? Files.readString(Path.of(".tools/chat-templates", id.substring(PUBLISHED.length()) + ".jinja"))
-					: TEMPLATES.getOrDefault(id, TURNS);
-			boolean fallback = id.equals("byte-fallback");
+					: TEMPLATES.getOrDefault(id.equals("spelled-markers") ? "hermes" : id, TURNS);
+			boolean fallback = id.equals("byte-fallback") || id.equals("spelled-markers");
 			Tokenizer tokenizer = fallback ? byteFallbackTokenizer() : TOKENIZER;
 			ScriptedNetwork network = new ScriptedNetwork(tokenizer.vocabulary(),
 					fallback ? tokenizer.vocabulary()::bytes : TOKENIZER::spelling);
