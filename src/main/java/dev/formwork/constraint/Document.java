@@ -45,7 +45,7 @@ final class Document implements Phase {
 	public @Nullable Phase read(byte symbol, Output output) {
 		Notation after = this.notation.read(symbol, this, output);
 		if (after == null) {
-			return (symbol == Lexicon.END && this.matcher.canEnd()) ? FINISHED : null;
+			return (symbol == Lexicon.END && this.matcher.canEnd()) ? Finished.INSTANCE : null;
 		}
 		this.notation = after;
 		return this.matcher.isFinished() ? this.next.get() : this;

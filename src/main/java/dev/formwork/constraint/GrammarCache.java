@@ -68,6 +68,7 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 	}
 
 	/**
+	 * Reads a schema, and finds or compiles its grammar.
 	 * @param schema a schema, or a string that holds one
 	 * @throws SchemaException if the schema is refused
 	 */
@@ -82,7 +83,13 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 
 	/** The grammars that are kept now. */
 	public List<CachedGrammar> grammars() {
-		return this.outcomes.synchronous().asMap().values().stream().filter(Compiled.class::isInstance).map((outcome) -> ((Compiled) outcome).cached()).toList();
+		return this.outcomes.synchronous()
+			.asMap()
+			.values()
+			.stream()
+			.filter(Compiled.class::isInstance)
+			.map((outcome) -> ((Compiled) outcome).cached())
+			.toList();
 	}
 
 	/** The memory that grammars may take. */
@@ -105,7 +112,9 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 				.description("Look-ups in the grammar cache")
 				.tag("result", result)
 				.register(meters));
-		this.compileTime = Timer.builder("formwork.grammar.compile").description("Time to compile a schema").register(meters);
+		this.compileTime = Timer.builder("formwork.grammar.compile")
+			.description("Time to compile a schema")
+			.register(meters);
 	}
 
 	private Outcome outcome(SchemaDocument document, Key key) {
@@ -141,7 +150,8 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 
 	private static int weigh(Key key, Outcome outcome) {
 		long bytes = switch (outcome) {
-			case Compiled compiled -> compiled.cached().grammar().sizeInBytes() + 2L * compiled.cached().excerpt().length();
+			case Compiled compiled ->
+				compiled.cached().grammar().sizeInBytes() + 2L * compiled.cached().excerpt().length();
 			case Refused refused -> 2L * String.valueOf(refused.reason().getMessage()).length();
 		};
 		return Math.clamp(ENTRY_BYTES + bytes, 0, Integer.MAX_VALUE);

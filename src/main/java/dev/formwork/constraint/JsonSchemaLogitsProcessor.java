@@ -6,7 +6,6 @@ import java.util.Set;
 
 import dev.formwork.constraint.DecodingListener.Origin;
 import dev.formwork.constraint.DecodingListener.Outcome;
-import dev.formwork.constraint.FallbackEvent.Type;
 import dev.formwork.grammar.Ending.Placeholder;
 import dev.formwork.grammar.Matcher;
 import org.jspecify.annotations.Nullable;
@@ -47,8 +46,10 @@ public final class JsonSchemaLogitsProcessor {
 
 	private Phase phase;
 
-	/** The copy that read the latest token, which may have handed over to another phase. */
-	private Phase trial = Phase.FINISHED;
+	/**
+	 * The copy that read the latest token, which may have handed over to another phase.
+	 */
+	private Phase trial = Phase.Finished.INSTANCE;
 
 	private int limit;
 
@@ -177,13 +178,13 @@ public final class JsonSchemaLogitsProcessor {
 	public void recover(Throwable fault) {
 		this.pressure = "the engine failed";
 		try {
-			report(Type.ENGINE_FAULT, pointerOrRoot(), "The engine failed: " + fault);
+			report(FallbackEvent.Type.ENGINE_FAULT, pointerOrRoot(), "The engine failed: " + fault);
 			if (closeNow()) {
 				return;
 			}
 		}
 		catch (RuntimeException again) {
-			if (again != fault) {
+			if (!again.equals(fault)) {
 				fault.addSuppressed(again);
 			}
 		}
@@ -333,10 +334,10 @@ public final class JsonSchemaLogitsProcessor {
 
 	private void end(Outcome outcome) {
 		if (outcome == Outcome.TRUNCATED) {
-			report(Type.TRUNCATED, pointerOrRoot(), "The output is incomplete: " + this.pressure);
+			report(FallbackEvent.Type.TRUNCATED, pointerOrRoot(), "The output is incomplete: " + this.pressure);
 		}
 		else if (outcome == Outcome.CLOSED_EARLY && this.spec.isConstrained()) {
-			report(Type.CLOSED_EARLY, (this.overruledAt != null) ? this.overruledAt : pointerOrRoot(),
+			report(FallbackEvent.Type.CLOSED_EARLY, (this.overruledAt != null) ? this.overruledAt : pointerOrRoot(),
 					"The output was wound down: " + this.pressure);
 		}
 		this.finished = true;
@@ -356,18 +357,18 @@ public final class JsonSchemaLogitsProcessor {
 	private void reportCap(Matcher matcher) {
 		Matcher.Cap cap = matcher.reachedCap();
 		if (cap == Matcher.Cap.WHITESPACE) {
-			report(Type.WHITESPACE_CAPPED, matcher.pointer(), "A run of whitespace reached its cap");
+			report(FallbackEvent.Type.WHITESPACE_CAPPED, matcher.pointer(), "A run of whitespace reached its cap");
 		}
 		else if (cap == Matcher.Cap.DIGITS) {
-			report(Type.DIGITS_CAPPED, matcher.pointer(), "A run of digits reached its cap");
+			report(FallbackEvent.Type.DIGITS_CAPPED, matcher.pointer(), "A run of digits reached its cap");
 		}
 	}
 
 	private void reportFilled(String pointer) {
-		report(Type.VALUE_FILLED, pointer, "The model did not write this value, or not all of it");
+		report(FallbackEvent.Type.VALUE_FILLED, pointer, "The model did not write this value, or not all of it");
 	}
 
-	private void report(Type type, String pointer, String detail) {
+	private void report(FallbackEvent.Type type, String pointer, String detail) {
 		FallbackEvent event = new FallbackEvent(type, pointer, detail);
 		if (this.reported.add(event)) {
 			this.listener.onFallback(event);

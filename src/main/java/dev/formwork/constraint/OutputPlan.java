@@ -5,7 +5,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
-import dev.formwork.constraint.FallbackEvent.Type;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.StringNode;
 
@@ -47,7 +46,11 @@ public record OutputPlan(OutputSpec spec, ModelDialect dialect, @Nullable Compil
 
 	/** The schema of the tool that an event names, if it names one. */
 	public Optional<CompiledSchema> toolNamedIn(FallbackEvent event) {
-		return this.tools.keySet().stream().filter((name) -> event.detail().startsWith(subject(name))).findFirst().map(this::tool);
+		return this.tools.keySet()
+			.stream()
+			.filter((name) -> event.detail().startsWith(subject(name)))
+			.findFirst()
+			.map(this::tool);
 	}
 
 	/** Begins a message about a tool. */
@@ -59,14 +62,14 @@ public record OutputPlan(OutputSpec spec, ModelDialect dialect, @Nullable Compil
 		return schema.grammar()
 			.relaxed()
 			.stream()
-			.map((relaxation) -> new FallbackEvent(Type.KEYWORD_RELAXED, relaxation.pointer(),
+			.map((relaxation) -> new FallbackEvent(FallbackEvent.Type.KEYWORD_RELAXED, relaxation.pointer(),
 					subject + relaxation.keyword() + " is left to the validator: " + relaxation.reason()))
 			.toList();
 	}
 
 	private static Optional<FallbackEvent> check(CompiledSchema schema, String json, String subject) {
 		return new DocumentValidator(schema.document()).check(json)
-			.map((violation) -> new FallbackEvent(Type.VALIDATION_FAILED, violation.pointer(),
+			.map((violation) -> new FallbackEvent(FallbackEvent.Type.VALIDATION_FAILED, violation.pointer(),
 					subject + violation.message()));
 	}
 

@@ -9,8 +9,6 @@ import org.jspecify.annotations.Nullable;
  */
 sealed interface Phase permits Prose, Fork, Document, Phase.Finished {
 
-	Phase FINISHED = new Finished();
-
 	/**
 	 * Reads a symbol. This phase is used up, whatever the result: {@link #copy()} it
 	 * first to keep it.
@@ -47,7 +45,9 @@ sealed interface Phase permits Prose, Fork, Document, Phase.Finished {
 	}
 
 	/** The end of the reply. */
-	record Finished() implements Phase {
+	enum Finished implements Phase {
+
+		INSTANCE;
 
 		@Override
 		public @Nullable Phase read(byte symbol, Output output) {

@@ -31,7 +31,8 @@ final class Prose implements Phase {
 	 * @param markersAsText markers that mean nothing in this reply, and are written out
 	 */
 	static Prose text(Lexicon lexicon, byte[] markersAsText) {
-		return new Prose(new Rules(lexicon, Channel.TEXT, Bytes.NONE, () -> FINISHED, markersAsText), Bytes.NONE, true);
+		return new Prose(new Rules(lexicon, Channel.TEXT, Bytes.NONE, () -> Finished.INSTANCE, markersAsText),
+				Bytes.NONE, true);
 	}
 
 	static Prose until(Lexicon lexicon, Channel channel, byte[] exit, Supplier<Phase> next) {
@@ -52,7 +53,7 @@ final class Prose implements Phase {
 	public @Nullable Phase read(byte symbol, Output output) {
 		if (symbol == Lexicon.END) {
 			settle(output);
-			return FINISHED;
+			return Finished.INSTANCE;
 		}
 		if (!this.begun && symbol == '\n') {
 			return this;

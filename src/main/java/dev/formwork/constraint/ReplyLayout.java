@@ -115,7 +115,7 @@ final class ReplyLayout {
 	private Document answer(CompiledSchema schema) {
 		boolean plain = this.plan.isPlainText();
 		Document answer = new Document(this.lexicon, Channel.ANSWER, schema.grammar().newMatcher(),
-				plain ? new PlainTextNotation() : Notation.JSON, () -> Phase.FINISHED);
+				plain ? new PlainTextNotation() : Notation.JSON, () -> Phase.Finished.INSTANCE);
 		if (plain && !answer.match(Bytes.of('"'))) {
 			throw new IllegalStateException("A plain answer's schema must allow a string");
 		}
@@ -135,7 +135,7 @@ final class ReplyLayout {
 	private Phase afterCall() {
 		List<Route> routes = new ArrayList<>();
 		byte[] last = this.lexicon.spell(this.calls.afterArguments + this.calls.afterLastCall);
-		routes.add(new Route(Bytes.concat(last, Bytes.of(Lexicon.END)), (_) -> Phase.FINISHED));
+		routes.add(new Route(Bytes.concat(last, Bytes.of(Lexicon.END)), (_) -> Phase.Finished.INSTANCE));
 		if (maxCalls() > 1) {
 			addHeads(this.calls.afterArguments + this.calls.beforeNextName(), routes);
 		}

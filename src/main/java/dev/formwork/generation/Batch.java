@@ -102,7 +102,8 @@ final class Batch {
 			allowed.remove(token);
 		}
 		int count = allowed.count();
-		if (!this.partialLogits || slot.sequence.isProbing() || count == 0 || count > this.vocabularySize / PARTIAL_LOGITS_SHARE) {
+		if (!this.partialLogits || slot.sequence.isProbing() || count == 0
+				|| count > this.vocabularySize / PARTIAL_LOGITS_SHARE) {
 			return null;
 		}
 		int[] tokens = new int[count];

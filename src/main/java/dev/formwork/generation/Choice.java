@@ -103,7 +103,8 @@ final class Choice {
 				report);
 		if (outcome == Outcome.FAILED || (!complaints.isEmpty() && metFault())) {
 			throw new GenerationException(Kind.ENGINE_FAULT, "The engine failed while it was writing this reply. "
-					+ "The request is not at fault; the server's log has the cause under " + this.job.id() + ".", result);
+					+ "The request is not at fault; the server's log has the cause under " + this.job.id() + ".",
+					result);
 		}
 		if (outcome == Outcome.COMPLETE && !complaints.isEmpty()) {
 			retry(result, complaints);

@@ -39,6 +39,7 @@ public class GenerationService {
 	}
 
 	/**
+	 * Checks a request and queues its sequences.
 	 * @param ticket closed as soon as the model takes the request up
 	 * @throws GenerationException if the request is refused
 	 * @throws dev.formwork.constraint.SchemaRefusedException if one of its schemas is
@@ -72,9 +73,8 @@ public class GenerationService {
 		PromptWriter prompts = new PromptWriter(model, plan, request.templateVariables(), maxTokens);
 		int[] prompt = prompts.write(request.messages());
 		trace.prepare(model, plan, prompt.length);
-		return new Generation(
-				new Job(trace.id(), request, model, plan, prompts, maxTokens, deadline, ticket, this.decoding, this.fallbacks, trace),
-				prompt);
+		return new Generation(new Job(trace.id(), request, model, plan, prompts, maxTokens, deadline, ticket,
+				this.decoding, this.fallbacks, trace), prompt);
 	}
 
 	private static void checkLogitBias(Sampling sampling, int width) {

@@ -39,8 +39,7 @@ final class Instructions {
 		String about = (answer.description() != null) ? answer.description() + "\n" : "";
 		return about + switch (answer.kind()) {
 			case JSON_OBJECT -> "Your answer is a JSON object." + FILL_IN;
-			case JSON_SCHEMA -> "Your answer is a JSON value that matches this schema:\n" + schema
-					+ FILL_IN;
+			case JSON_SCHEMA -> "Your answer is a JSON value that matches this schema:\n" + schema + FILL_IN;
 			case PLAIN_TEXT -> schema.has("enum") ? "Answer with exactly one of: " + schema.get("enum")
 					: "Answer with nothing but text that matches this regular expression: "
 							+ schema.path("pattern").asString();

@@ -79,7 +79,8 @@ public class ServedModels implements AutoCloseable {
 			return load(id).get(this.patience.toMillis(), TimeUnit.MILLISECONDS);
 		}
 		catch (ExecutionException ex) {
-			throw unavailable(id, "could not be loaded: " + ((ex.getCause() != null) ? ex.getCause() : ex).getMessage());
+			throw unavailable(id,
+					"could not be loaded: " + ((ex.getCause() != null) ? ex.getCause() : ex).getMessage());
 		}
 		catch (TimeoutException ex) {
 			throw unavailable(id, "is still loading.");
@@ -111,8 +112,8 @@ public class ServedModels implements AutoCloseable {
 		return this.runners.computeIfAbsent(id, (_) -> {
 			CompletableFuture<ServedModel> ready = new CompletableFuture<>();
 			// A daemon, since a download does not always heed an interrupt.
-			return new Runner(Thread.ofPlatform().name("model-" + ids().indexOf(id)).daemon().start(() -> run(id, ready)),
-					ready);
+			return new Runner(
+					Thread.ofPlatform().name("model-" + ids().indexOf(id)).daemon().start(() -> run(id, ready)), ready);
 		}).ready();
 	}
 
@@ -123,7 +124,8 @@ public class ServedModels implements AutoCloseable {
 				ServedModel served = new ServedModel(loaded, this.properties);
 				WarmUp.run(served);
 				int context = served.scheduler().contextLength();
-				logger.info("Serving {} on the {} backend, with a context of {} tokens{}", id, loaded.backend(), context,
+				logger.info("Serving {} on the {} backend, with a context of {} tokens{}", id, loaded.backend(),
+						context,
 						(context < network.contextLength()) ? " (all that formwork.scheduler.kv-budget holds)" : "");
 				ready.complete(served);
 				served.scheduler().run();

@@ -38,7 +38,8 @@ final class TemplateInput {
 			Message message = messages.get(i);
 			message.calls().forEach((call) -> toolsByCall.put(call.id(), call.name()));
 			if (message.role() == Role.TOOL && format == CallFormat.DESCRIBED) {
-				// Results go into one turn, since some templates insist that roles alternate.
+				// Results go into one turn, since some templates insist that roles
+				// alternate.
 				results.append(Instructions.toolResult(toolsByCall.get(message.callId()), message.content()));
 				if (i + 1 == messages.size() || messages.get(i + 1).role() != Role.TOOL) {
 					turns.add(turn(Message.of(Role.USER, ""), results + Instructions.AFTER_TOOL_RESULTS));

@@ -44,7 +44,8 @@ class ApiErrors {
 				.body(reply.getBody());
 		}
 		if (failure instanceof GenerationException refusal) {
-			return describe(refusal, request.getServletPath().endsWith("/responses") ? "input" : "messages").toResponse();
+			return describe(refusal, request.getServletPath().endsWith("/responses") ? "input" : "messages")
+				.toResponse();
 		}
 		return translate(failure).toResponse();
 	}

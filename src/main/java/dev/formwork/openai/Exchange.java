@@ -65,7 +65,8 @@ final class Exchange implements AutoCloseable {
 	}
 
 	Generation start(GenerationService service, GenerationRequest request) {
-		return service.start(new Submission(requestId(), this.request.getRequestURI(), this.body), request, this.ticket);
+		return service.start(new Submission(requestId(), this.request.getRequestURI(), this.body), request,
+				this.ticket);
 	}
 
 	/**

@@ -11,6 +11,7 @@ import dev.formwork.testing.TestServer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import static dev.formwork.openai.StructuredOutputTest.CITY;
 import static dev.formwork.openai.StructuredOutputTest.PARIS;
