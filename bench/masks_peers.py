@@ -1,6 +1,7 @@
 """One peer's side of `bench/run masks`. Each peer is driven by its thinnest Python binding."""
 
 import json
+import logging
 import sys
 import time
 from collections.abc import Callable
@@ -111,6 +112,8 @@ def glrmask(vocabulary: Vocabulary) -> Compiler:
 def lm_format_enforcer(vocabulary: Vocabulary) -> Compiler:
     from lmformatenforcer import JsonSchemaParser, TokenEnforcer, TokenEnforcerTokenizerData
 
+    # It logs a stack trace for each schema that it cannot follow.
+    logging.disable()
     tokens = [
         (token, text.decode(errors="replace"), text[:1] == b" ") for token, text in vocabulary.text_tokens.items()
     ]

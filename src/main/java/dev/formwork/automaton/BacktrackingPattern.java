@@ -20,7 +20,9 @@ public final class BacktrackingPattern {
 	}
 
 	/**
-	 * @throws BeyondReachException if neither way of matching gives an answer */
+	 * Whether the pattern matches anywhere in the text.
+	 * @throws BeyondReachException if neither way of matching gives an answer
+	 */
 	public boolean foundIn(String text) {
 		try {
 			StringBuilder translation = new StringBuilder();

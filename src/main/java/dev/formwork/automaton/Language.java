@@ -15,8 +15,9 @@ public record Language(Dfa dfa, int min, int max) {
 	}
 
 	public Language and(Language other, WorkBudget budget) {
-		Language both = new Language(Automata.intersection(dfa, other.dfa, budget), Math.max(min, other.min),
-				Math.min(max, other.max));
+		int bothMin = Math.max(min, other.min);
+		int bothMax = Math.min(max, other.max);
+		Language both = new Language(Automata.intersection(dfa, other.dfa, budget), bothMin, bothMax);
 		if (both.min > 1 || (both.min == 1 && !both.dfa.isEmpty() && both.dfa.accepts(0))) {
 			both.dfa.tabulateLengths(budget);
 		}

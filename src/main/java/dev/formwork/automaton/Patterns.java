@@ -25,7 +25,9 @@ public final class Patterns {
 	}
 
 	/**
-	 * @throws PatternSyntaxException if the pattern is malformed */
+	 * Reads a pattern without compiling it.
+	 * @throws PatternSyntaxException if the pattern is malformed
+	 */
 	public static void checkSyntax(String source) {
 		try {
 			if (COMPILED.getIfPresent(source) == null) {

@@ -165,7 +165,9 @@ public final class DocumentValidator {
 	}
 
 	/**
-	 * @param pointer the place in the output */
+	 * Something that is wrong with a document.
+	 * @param pointer the place in the output
+	 */
 	public record Violation(String pointer, String message) {
 	}
 

@@ -41,6 +41,7 @@ public final class SchemaChecker {
 	}
 
 	/**
+	 * Tries the texts, then draws the samples.
 	 * @param tokenizer of the vocabulary that the grammar was compiled for
 	 * @throws SchemaException if it all takes too long
 	 */

@@ -31,7 +31,9 @@ public final class Grammar {
 	}
 
 	/**
-	 * @throws SchemaException if the schema is invalid, unsatisfiable or too complex */
+	 * Compiles a schema for the vocabulary of an index.
+	 * @throws SchemaException if the schema is invalid, unsatisfiable or too complex
+	 */
 	public static Grammar compile(SchemaDocument document, GrammarOptions options, TokenIndex index) {
 		return new Grammar(RuleCompiler.compile(document, options), Spacing.of(options), index);
 	}

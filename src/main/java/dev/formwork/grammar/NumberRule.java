@@ -75,7 +75,7 @@ final class NumberRule {
 
 	private static boolean isRange(NumberShape shape) {
 		return shape.values() == null && shape.barredSteps().isEmpty() && shape.barredValues().isEmpty()
-				&& Objects.equals(shape.step(), shape.integer() ? BigDecimal.ONE : null);
+				&& (shape.step() == null || (shape.integer() && shape.step().compareTo(BigDecimal.ONE) == 0));
 	}
 
 	private static boolean isZeroOrAbsent(@Nullable Bound bound) {

@@ -38,6 +38,7 @@ public final class RandomWalk {
 	}
 
 	/**
+	 * A random document of the grammar.
 	 * @param freeTokens after so many, the walk takes the shortest ending
 	 * @param eachToken runs before each token is taken, and may throw to stop the walk
 	 */

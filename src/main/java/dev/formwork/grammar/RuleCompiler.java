@@ -21,6 +21,7 @@ import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.SchemaException.Kind;
 import dev.formwork.schema.Shapes;
 import dev.formwork.schema.StringShape;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a rule of every node that a schema reaches, then finds the length of each rule's
@@ -57,6 +58,9 @@ final class RuleCompiler {
 
 	private long sizeInBytes;
 
+	/** A node with strings that exist but are left out, which spoils a proof that no value does. */
+	private @Nullable Node unspellable;
+
 	private RuleCompiler(SchemaDocument document, GrammarOptions options) {
 		this.options = options;
 		this.budget = new WorkBudget(document.limits().maxWork());
@@ -86,6 +90,10 @@ final class RuleCompiler {
 			findCosts();
 		}
 		while (reopenObjects() || UniqueItemsCheck.ruleOutScarce(rules, normalizer, budget));
+		if (!root.isSatisfiable() && unspellable != null) {
+			throw new SchemaException(Kind.UNENFORCEABLE, nodes.pointerOf(unspellable), "",
+					"it allows only strings that are never generated, such as a leap second or a lone surrogate");
+		}
 		if (!root.isSatisfiable()) {
 			throw Contradictions.explain(root, normalizer);
 		}
@@ -140,6 +148,9 @@ final class RuleCompiler {
 	private StringRule stringRule(StringShape shape, Node node) {
 		try {
 			StringRule rule = StringRule.of(shape, budget);
+			if (rule.cost() == Cost.NEVER && shape.barredWords().isEmpty()) {
+				unspellable = node;
+			}
 			if (shape.words() != null) {
 				keepWords(shape.words().toArray(new String[0]));
 			}

@@ -38,14 +38,11 @@ final class Slot extends Boundary implements StringEnd {
 
 	private final boolean captures;
 
-	// The masks of the few tokens before a value all look into it.
+	// The masks of the few tokens before a value all look into it. An opened container is
+	// not kept: through it, the root would hold on to every state of the document.
 	private @Nullable StringState openedString;
 
 	private @Nullable NumberState openedNumber;
-
-	private @Nullable Container openedArray;
-
-	private @Nullable Container openedObject;
 
 	private @Nullable State @Nullable [] afterOwner;
 
@@ -143,18 +140,11 @@ final class Slot extends Boundary implements StringEnd {
 	}
 
 	private @Nullable Container openContainer(boolean array) {
-		Container known = array ? openedArray : openedObject;
-		if (known != null) {
-			return known;
-		}
 		List<Branch> branches = new ArrayList<>(2);
 		for (int owner = 0; owner < wishes.size(); owner++) {
 			wishes.get(owner).addContainers(array, owner, branches);
 		}
-		Container opened = branches.isEmpty() ? null : new Container(this, array, branches, Chain.empty());
-		openedArray = array ? opened : openedArray;
-		openedObject = array ? openedObject : opened;
-		return opened;
+		return branches.isEmpty() ? null : new Container(this, array, branches, Chain.empty());
 	}
 
 	@Override

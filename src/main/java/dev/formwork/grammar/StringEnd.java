@@ -13,7 +13,9 @@ interface StringEnd {
 	boolean captures();
 
 	/**
-	 * @param text null only where the other method allows it */
+	 * The state after a text that the strands of these owners accept.
+	 * @param text null only where the other method allows it
+	 */
 	State after(BitSet owners, @Nullable String text);
 
 	/**

@@ -47,7 +47,9 @@ public final class TokenIndex {
 	}
 
 	/**
-	 * @throws IllegalArgumentException if the vocabulary cannot spell every JSON text */
+	 * Indexes a vocabulary, with so many bytes for cached parts of masks.
+	 * @throws IllegalArgumentException if the vocabulary cannot spell every JSON text
+	 */
 	public TokenIndex(Vocabulary vocabulary, long cacheBytes) {
 		this.vocabulary = vocabulary;
 		this.root = TokenTrieBuilder.build(vocabulary);

@@ -51,8 +51,10 @@ public record ObjectShape(MemberRules members, Set<String> required, int min, in
 			other.implied.forEach((key, names) -> merged.merge(key, names, Sets::union));
 			bothImplied = merged;
 		}
+		int bothMin = Math.max(min, other.min);
+		int bothMax = Math.min(max, other.max);
 		return new ObjectShape(members.and(other.members, nodes), Sets.union(required, other.required),
-				Math.max(min, other.min), Math.min(max, other.max), bothImplied, Sets.union(breaches, other.breaches),
+				bothMin, bothMax, bothImplied, Sets.union(breaches, other.breaches),
 				Sets.union(declared, other.declared),
 				(openness.compareTo(other.openness) > 0) ? openness : other.openness);
 	}

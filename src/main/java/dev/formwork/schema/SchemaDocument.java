@@ -39,7 +39,9 @@ public final class SchemaDocument {
 	}
 
 	/**
-	 * @throws SchemaException if the text is no schema, or is past the limits */
+	 * Reads a schema from its JSON text.
+	 * @throws SchemaException if the text is no schema, or is past the limits
+	 */
 	public static SchemaDocument parse(String json, SchemaLimits limits) {
 		try {
 			return of(JSON.readTree(json.startsWith("\uFEFF") ? json.substring(1) : json), limits);
@@ -54,6 +56,7 @@ public final class SchemaDocument {
 	}
 
 	/**
+	 * Takes a schema that has already been parsed.
 	 * @param source read with exact decimals, and never changed afterwards
 	 * @throws SchemaException if the value is no schema, or is past the limits
 	 */
@@ -76,7 +79,7 @@ public final class SchemaDocument {
 		if (depth > limits.maxDepth()) {
 			throw new SchemaException(Kind.TOO_COMPLEX, "", "", "it nests more than " + limits.maxDepth() + " deep");
 		}
-		long size = 1 + Math.max(1, node.size());
+		long size = 1L + Math.max(1, node.size());
 		for (Map.Entry<String, JsonNode> member : node.properties()) {
 			size += quotedSize(member.getKey()) + 1;
 		}

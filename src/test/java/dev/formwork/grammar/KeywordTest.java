@@ -103,6 +103,14 @@ class KeywordTest {
 	}
 
 	@Test
+	void aValueThatIsOnlyLeftOutIsNotCalledImpossible() {
+		assertThatExceptionOfType(SchemaException.class)
+			.isThrownBy(() -> Grammars.compile("{`const`:`23:59:60Z`,`format`:`time`}"))
+			.extracting(SchemaException::kind)
+			.isEqualTo(SchemaException.Kind.UNENFORCEABLE);
+	}
+
+	@Test
 	void largeCountsAreCountersAndNotStates() {
 		Grammar large = Grammars.compile("{`maxItems`:2000000000,`items`:{`maxLength`:2000000000,`pattern`:`^a`}}");
 		Grammar small = Grammars.compile("{`maxItems`:2,`items`:{`maxLength`:2,`pattern`:`^a`}}");

@@ -94,9 +94,9 @@ class RandomSchemaTest {
 		}
 		if (grammar != null) {
 			walk(grammar, validator, random, "as the spec reads");
-			GrammarOptions options = new GrammarOptions(Whitespace.values()[random.nextInt(3)],
-					random.nextBoolean() ? 40 : 2, PropertyOrder.values()[random.nextInt(2)],
-					AdditionalProperties.values()[random.nextInt(2)]);
+			GrammarOptions options = new GrammarOptions(any(Whitespace.values(), random),
+					random.nextBoolean() ? 40 : 2, any(PropertyOrder.values(), random),
+					any(AdditionalProperties.values(), random));
 			walk(Grammar.compile(document, options, index), validator, random, options.toString());
 		}
 	}
@@ -155,6 +155,10 @@ class RandomSchemaTest {
 			String document = whole.toString(StandardCharsets.UTF_8);
 			assertThat(validator.check(document)).as("%s, ended as %s", place, document).isEmpty();
 		}
+	}
+
+	private static <T> T any(T[] choices, Random random) {
+		return choices[random.nextInt(choices.length)];
 	}
 
 	private void count(String what) {
