@@ -23,7 +23,9 @@ import org.springframework.stereotype.Service;
 @Service
 class ModelService implements ModelSource, MeterBinder {
 
-	/** Quick enough on two cores, and far better at extraction than its smaller sibling. */
+	/**
+	 * Quick enough on two cores, and far better at extraction than its smaller sibling.
+	 */
 	static final String CPU_DEFAULT = "HuggingFaceTB/SmolLM2-360M-Instruct";
 
 	/**

@@ -44,6 +44,7 @@ public final class JvmBackend implements Backend {
 	}
 
 	/**
+	 * Opens a backend that uses some of the cores.
 	 * @param threads how many compute, the calling thread included
 	 */
 	public static JvmBackend open(int threads) {

@@ -3,7 +3,6 @@ package dev.formwork.tensor.jvm;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.IntConsumer;
 
@@ -38,7 +37,7 @@ final class JvmScope implements Scope {
 
 	private final List<JvmTensor> owned = new ArrayList<>();
 
-	private final Map<Rope, Turns> turns = new IdentityHashMap<>();
+	private final IdentityHashMap<Rope, Turns> turns = new IdentityHashMap<>();
 
 	JvmScope(Workers workers, FloatPool pool, MatrixProduct product, Attention[] attentionByWorker) {
 		this.workers = workers;

@@ -132,6 +132,7 @@ final class Workers implements AutoCloseable {
 	interface Body {
 
 		/**
+		 * Does one item of the loop.
 		 * @param worker which thread this is, from zero: an index into scratch space
 		 */
 		void run(int item, int worker);
