@@ -9,10 +9,14 @@ import java.util.Arrays;
  * but the model has always seen it as part of {@code ":}, and a lone {@code "} would put
  * it where it has never been. So the bytes are tokenized as the model would have, and
  * trailing tokens are withheld wherever a longer legal token could begin among them.
+ *
+ * @param tokens those to write
+ * @param withheld the first token that is left to the model, or -1
  */
-final class ForcedTokens {
+@SuppressWarnings("ArrayRecordComponent")
+record ForcedTokens(int[] tokens, int withheld) {
 
-	private static final int[] NONE = {};
+	private static final ForcedTokens NONE = new ForcedTokens(new int[0], -1);
 
 	/** A token that spans the end of the forced bytes starts within this many tokens. */
 	private static final int LOOK_BACK = 4;
@@ -20,13 +24,10 @@ final class ForcedTokens {
 	/** A long constant is forced in several goes, so that each stays cheap. */
 	private static final int LONGEST_RUN = 1024;
 
-	private ForcedTokens() {
-	}
-
 	/**
 	 * @param previous the token before, or -1 if the reply has none yet
 	 */
-	static int[] after(Phase phase, int previous, Lexicon lexicon) {
+	static ForcedTokens after(Phase phase, int previous, Lexicon lexicon) {
 		byte[] forced = Bytes.NONE;
 		Phase after = phase;
 		for (byte[] more = phase.forced(); more.length > 0 && forced.length < LONGEST_RUN; more = after.forced()) {
@@ -50,7 +51,7 @@ final class ForcedTokens {
 				break;
 			}
 		}
-		return Arrays.copyOf(tokens, count);
+		return new ForcedTokens(Arrays.copyOf(tokens, count), (count < tokens.length) ? tokens[count] : -1);
 	}
 
 	/** Tokenizers split by context, so the previous token goes in front if it can. */

@@ -59,6 +59,9 @@ public final class JsonSchemaLogitsProcessor {
 
 	private int previous = -1;
 
+	/** The token that would have been forced next, were no longer one legal; or -1. */
+	private int withheld = -1;
+
 	private int calls;
 
 	/** Why the sequence may have to end before the model is done. */
@@ -103,7 +106,9 @@ public final class JsonSchemaLogitsProcessor {
 			tighten();
 		}
 		while (forcing && !this.finished) {
-			int[] tokens = ForcedTokens.after(this.phase, this.previous, this.lexicon);
+			ForcedTokens forced = ForcedTokens.after(this.phase, this.previous, this.lexicon);
+			int[] tokens = forced.tokens();
+			this.withheld = (tokens.length == 0) ? forced.withheld() : -1;
 			forcing = tokens.length > 0;
 			for (int i = 0; i < tokens.length && forcing && !this.finished; i++) {
 				forcing = propose(tokens[i], Origin.FORCED) && this.previous == tokens[i];
@@ -114,6 +119,11 @@ public final class JsonSchemaLogitsProcessor {
 	/** Sets {@code allowed} to the tokens that may be sampled next. */
 	public void allow(AllowedTokens allowed) {
 		this.phase.allow(allowed);
+		if (this.withheld >= 0 && allowed.contains(this.withheld)) {
+			// It was withheld for the sake of longer tokens. A shorter one would split
+			// ":" so that the quote stands alone, which a model takes for a closing one.
+			this.lexicon.removeShorter(this.withheld, allowed);
+		}
 	}
 
 	/** Corrects the model's logits for what the mask would distort. */
@@ -249,6 +259,7 @@ public final class JsonSchemaLogitsProcessor {
 		List<Piece> pieces = this.output.take();
 		this.phase = after;
 		this.previous = token;
+		this.withheld = -1;
 		this.used++;
 		for (Piece piece : pieces) {
 			this.calls += (piece.channel() == Channel.CALL) ? 1 : 0;

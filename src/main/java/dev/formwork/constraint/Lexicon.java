@@ -213,6 +213,20 @@ final class Lexicon {
 		return longest;
 	}
 
+	/** Removes the tokens that are the start of this one, but not all of it. */
+	void removeShorter(int token, AllowedTokens allowed) {
+		byte[] whole = symbols(token);
+		int from = 0;
+		int to = this.sortedTokens.length;
+		for (int depth = 0; depth < whole.length - 1; depth++) {
+			from = Bytes.lowerBound(this.sortedSymbols, from, to, depth, whole[depth] & 0xFF);
+			to = Bytes.lowerBound(this.sortedSymbols, from, to, depth, (whole[depth] & 0xFF) + 1);
+			for (int i = from; this.sortedSymbols[i].length == depth + 1; i++) {
+				allowed.remove(this.sortedTokens[i]);
+			}
+		}
+	}
+
 	/** Adds every token that the phase reads. Quick only where it reads few. */
 	void addReadable(Phase phase, AllowedTokens allowed) {
 		visit(phase, 0, this.sortedTokens.length, 0, (token) -> {

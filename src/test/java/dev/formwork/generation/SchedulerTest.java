@@ -172,6 +172,18 @@ class SchedulerTest {
 		assertThat(asked.report().get("forced_tokens").intValue()).isZero();
 	}
 
+	@Test
+	void aWithheldTokenMayGrowButIsNeverSplit() {
+		for (String name : List.of("Ada", "/a")) {
+			Script wantsASpace = says("{\"first_name\":\"" + name + "\",\"year_of_birth\":1}")
+				.then((turn) -> turn.boost("\":", turn.output().endsWith("name") ? 1000 : 0));
+			Reply reply = this.server
+				.send(chat(wantsASpace).schema(PERSON).constraint("whitespace", "compact").with("logprobs", true));
+			assertThat(reply.choice().findValuesAsString("token")).containsSequence("name",
+					name.equals("Ada") ? "\":\"" : "\":\"/");
+		}
+	}
+
 	@ParameterizedTest
 	@ValueSource(booleans = { false, true })
 	void aClientThatLeavesFreesItsSlot(boolean streamed) throws IOException {

@@ -28,7 +28,7 @@ public final class ScriptedTokenizer implements Tokenizer {
 			"\"}}", "\"}}\n", "}}", "}}\n", "},", "[\"", "\"]", "]}", ",}", ",]", " [", "\n\n", "  ", "    ", "\n  ",
 			"\"\"", "00", "name", "city", "values", "story", "arguments", "parameters", "weather", "get", "thought",
 			"Paris", "Oslo", "Ada", "true", "false", "null", " the", " and", " word", " more", "Hello", " world", "é",
-			"say \"", "a\\b");
+			"say \"", "a\\b", "\":\"/");
 
 	private final List<byte[]> spellings = new ArrayList<>();
 
