@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 record PatternStrand(Language language, int state, int length, @Nullable WordTrie barred, int owner) implements Strand {
 
 	/** The characters that a placeholder is made of, where it has the choice. */
-	private static final String PREFERRED = "a0123456789bcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_.";
+	private static final String PREFERRED = "a0123456789bcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_. ";
 
 	static @Nullable PatternStrand start(Language language, WordTrie barred, int owner) {
 		boolean barsNothing = !barred.isWord && barred.edges().labels.length == 0;

@@ -17,7 +17,7 @@ public final class RandomWalk {
 	 */
 	private static final double HOMEWARD = 0.15;
 
-	/** Draws before an unreadable token is put up with. */
+	/** Draws before an unreadable token, or one of a single byte, is put up with. */
 	private static final int DRAWS = 12;
 
 	private final TokenIndex index;
@@ -48,10 +48,7 @@ public final class RandomWalk {
 		for (int step = 0; step < freeTokens && goesOn; step++) {
 			goesOn = !walk.matcher.isFinished() && walk.wander();
 		}
-		byte[] ending = walk.matcher.ending().bytes();
-		for (int offset = 0; offset < ending.length;) {
-			offset += walk.take(walk.longestToken(ending, offset));
-		}
+		walk.follow(walk.matcher.ending().bytes());
 		if (!walk.matcher.canEnd()) {
 			throw new IllegalStateException("The shortest ending left the document open");
 		}
@@ -62,7 +59,8 @@ public final class RandomWalk {
 	private boolean wander() {
 		if (random.nextDouble() < HOMEWARD) {
 			byte[] ending = matcher.ending().bytes();
-			return ending.length > 0 && take(longestToken(Arrays.copyOf(ending, 1), 0)) > 0;
+			follow(Arrays.copyOf(ending, firstCharacterLength(ending)));
+			return ending.length > 0;
 		}
 		TokenMask mask = matcher.mask();
 		int token = draw(mask);
@@ -85,10 +83,12 @@ public final class RandomWalk {
 			throw new IllegalStateException("A mask allows no text, though the document is open");
 		}
 		TokenNode subtree = subtrees.get(random.nextInt(subtrees.size()));
-		int[] allowed = Arrays.stream(subtree.ids, subtree.from, subtree.from + subtree.size)
-			.filter(mask::allows)
-			.toArray();
-		return allowed[random.nextInt(allowed.length)];
+		int token = subtree.ids[subtree.from];
+		for (int i = 0; i < DRAWS && token == subtree.ids[subtree.from]; i++) {
+			int longer = subtree.ids[subtree.from + random.nextInt(subtree.size)];
+			token = mask.allows(longer) ? longer : token;
+		}
+		return token;
 	}
 
 	private static boolean isReadable(byte[] bytes) {
@@ -98,6 +98,22 @@ public final class RandomWalk {
 			}
 		}
 		return bytes.length < 2 || bytes[1] != ' ';
+	}
+
+	/** An escape is taken whole, or chance would finish it as some obscure character. */
+	private static int firstCharacterLength(byte[] bytes) {
+		int length = 0;
+		int partial = JsonChars.READY;
+		while (length < bytes.length && (length == 0 || partial > Character.MAX_CODE_POINT)) {
+			partial = JsonChars.step(partial, bytes[length++] & 0xFF);
+		}
+		return length;
+	}
+
+	private void follow(byte[] bytes) {
+		for (int offset = 0; offset < bytes.length;) {
+			offset += take(longestToken(bytes, offset));
+		}
 	}
 
 	private int longestToken(byte[] bytes, int offset) {
