@@ -17,6 +17,7 @@ function colour(name, alpha = 1) {
 function spell(box, value) {
   const { shape, unit } = box.dataset;
   if (shape === "share") return `${Math.round(100 * value)}%`;
+  if (value === 0) return "0";
   const larger = value >= 1000 && { ms: "s", "µs": "ms" }[unit];
   return `${number.format(larger ? value / 1000 : value)} ${larger || unit || ""}`.trim();
 }

@@ -16,6 +16,10 @@ import dev.formwork.grammar.OpenContainer;
 import dev.formwork.text.Utf8Decoder;
 import dev.formwork.text.Vocabulary;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.util.DefaultPrettyPrinter;
+import tools.jackson.core.util.Separators;
+import tools.jackson.databind.ObjectWriter;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Spells out the trace of one sequence. */
 final class ChoiceReader {
@@ -31,6 +35,11 @@ final class ChoiceReader {
 	private static final int SHOWN_SUBSCHEMAS = 4;
 
 	private static final int LONGEST_SUBSCHEMA = 2000;
+
+	private static final ObjectWriter INDENTED = JsonMapper.shared()
+		.writer()
+		.with(new DefaultPrettyPrinter(
+				Separators.createDefaultInstance().withObjectNameValueSpacing(Separators.Spacing.AFTER)));
 
 	private final Vocabulary vocabulary;
 
@@ -98,7 +107,8 @@ final class ChoiceReader {
 					.stream()
 					.limit(SHOWN_SUBSCHEMAS)
 					.map((pointer) -> new ChoiceDetail.Subschema(Words.clip(pointer),
-							Words.clip(schema.document().source().at(pointer).toPrettyString(), LONGEST_SUBSCHEMA)))
+							Words.clip(INDENTED.writeValueAsString(schema.document().source().at(pointer)),
+									LONGEST_SUBSCHEMA)))
 					.toList());
 	}
 

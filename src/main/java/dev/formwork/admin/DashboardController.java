@@ -96,6 +96,7 @@ class DashboardController {
 		model.addAttribute("detail", request)
 			.addAttribute("summary", request.summary())
 			.addAttribute("choice", shown)
+			.addAttribute("events", request.events().reversed())
 			.addAttribute("diagnoses",
 					(shown != null) ? shown.diagnoses() : Stream.ofNullable(request.summary().diagnosis()).toList())
 			.addAttribute("removed", this.json.writeValueAsString((shown != null) ? shown.removed() : List.of()))

@@ -141,9 +141,7 @@ class RequestBoard implements RequestObserver, MeterBinder {
 				: this.history.find(id);
 	}
 
-	/**
-	 * @return false if no such request is live
-	 */
+	/** Returns false if no such request is live. */
 	boolean act(String id, Action action) {
 		Optional<RequestTrace> request = trace(id);
 		request.ifPresent(action::applyTo);

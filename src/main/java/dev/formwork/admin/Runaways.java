@@ -35,6 +35,11 @@ final class Runaways {
 
 	private static final int LEAST_REPEATED_TOKENS = 48;
 
+	/**
+	 * A loop often counts as it goes. Records that differ change more often than this.
+	 */
+	private static final int TOKENS_PER_CHANGE = 25;
+
 	private static final int PROBE_WINDOW = 128;
 
 	private static final int LEAST_PROBES = 4;
@@ -108,14 +113,10 @@ final class Runaways {
 	private Optional<Diagnosis> repetition() {
 		int size = this.tokens.size();
 		for (int period = 1; period * LEAST_REPEATS <= size; period++) {
-			int length = period;
-			while (length < size
-					&& this.tokens.get(size - 1 - length).id() == this.tokens.get(size - 1 - length + period).id()) {
-				length++;
-			}
+			int length = repeatedLength(period);
 			if (length >= Math.max(LEAST_REPEATED_TOKENS, period * LEAST_REPEATS)) {
 				return Optional.of(new Diagnosis(Diagnosis.Kind.REPETITION,
-						"The model has repeated %s at least %d times%s.".formatted(
+						"The model has repeated %s, or nearly that, %d times or more%s.".formatted(
 								this.showText ? quote(last(period)) : Words.count(period, "token"), length / period,
 								where()),
 						"That can be a valid answer, so nothing is cut. If it is not, finish now, and add a"
@@ -123,6 +124,20 @@ final class Runaways {
 			}
 		}
 		return Optional.empty();
+	}
+
+	/** How many of the last tokens go round with this period. */
+	private int repeatedLength(int period) {
+		List<Token> backwards = this.tokens.reversed();
+		int longest = period;
+		int changes = 0;
+		for (int i = period; i < backwards.size(); i++) {
+			changes += (backwards.get(i).id() == backwards.get(i - period).id()) ? 0 : 1;
+			if (changes * TOKENS_PER_CHANGE <= i + 1 - period) {
+				longest = i + 1;
+			}
+		}
+		return longest;
 	}
 
 	private String quote(List<Token> tokens) {

@@ -11,6 +11,7 @@ public interface RequestObserver {
 	void onStart(RequestTrace request);
 
 	/**
+	 * Called for each fallback event.
 	 * @param schema the one that the event concerns, if any
 	 */
 	void onFallback(RequestTrace request, FallbackEvent event, @Nullable CachedGrammar schema);

@@ -192,6 +192,8 @@ public final class RequestTrace {
 	}
 
 	/**
+	 * How and when a request ended.
+	 *
 	 * @param error what the client was told, which may quote the prompt or the output
 	 */
 	public record Ending(Outcome outcome, @Nullable String error, long time) {

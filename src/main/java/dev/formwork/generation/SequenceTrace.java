@@ -45,6 +45,9 @@ public final class SequenceTrace {
 
 	private volatile Stage stage = Stage.WAITING;
 
+	/** Apart from the stage, since the request's thread sets it too. */
+	private volatile boolean over;
+
 	private volatile long lastChange = this.submitted;
 
 	private volatile int promptRead;
@@ -99,7 +102,7 @@ public final class SequenceTrace {
 	}
 
 	public Stage stage() {
-		return this.stage;
+		return this.over ? Stage.OVER : this.stage;
 	}
 
 	/** When the sequence last changed its stage, was read further or got a token. */
@@ -141,6 +144,10 @@ public final class SequenceTrace {
 	}
 
 	void enter(Stage stage) {
+		if (stage == Stage.OVER) {
+			this.over = true;
+			return;
+		}
 		this.lastChange = System.nanoTime();
 		this.stage = stage;
 		if (stage == Stage.PREFILL && !this.admitted) {
@@ -221,6 +228,8 @@ public final class SequenceTrace {
 	}
 
 	/**
+	 * One token of the reply.
+	 *
 	 * @param removed the probability that the mask took away at this step; NaN if the
 	 * step was not probed
 	 */

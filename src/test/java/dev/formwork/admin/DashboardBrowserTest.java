@@ -126,6 +126,7 @@ class DashboardBrowserTest {
 			for (String page : List.of("/requests", "/requests/" + id, "/requests/" + held.id(), "/fallbacks",
 					"/schemas", "/playground", "")) {
 				open("/admin" + page);
+				assertThat(browser.run("return document.compatMode")).as(page).isEqualTo("CSS1Compat");
 				assertThat((Long) browser.run("return document.documentElement.scrollWidth")).as(page)
 					.isLessThanOrEqualTo(360);
 			}

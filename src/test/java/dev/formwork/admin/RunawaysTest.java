@@ -1,6 +1,8 @@
 package dev.formwork.admin;
 
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 import dev.formwork.testing.Reply;
 import dev.formwork.testing.Request;
@@ -40,7 +42,17 @@ class RunawaysTest {
 	@Test
 	void repetition() {
 		assertThat(diagnose(Held.writing("[" + "7,8,".repeat(15), "7,8,".repeat(200)), NUMBERS, "repetition"))
-			.containsPattern("repeated “[78,]{4}” at least \\d+ times");
+			.containsPattern("repeated “[78,]{4}”, or nearly that, \\d+ times");
+	}
+
+	@Test
+	void repetitionThatCountsAsItGoes() {
+		String items = IntStream.range(10, 99)
+			.mapToObj((i) -> "\"another crate of fresh green apples " + i + "\",")
+			.collect(Collectors.joining());
+		assertThat(diagnose(Held.writing("[" + items.substring(0, 300), items.substring(300)), "{\"type\": \"array\"}",
+				"repetition"))
+			.contains("repeated");
 	}
 
 	@Test
