@@ -166,6 +166,7 @@ public final class DocumentValidator {
 
 	/**
 	 * Something that is wrong with a document.
+	 *
 	 * @param pointer the place in the output
 	 */
 	public record Violation(String pointer, String message) {

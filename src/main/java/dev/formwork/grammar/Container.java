@@ -194,7 +194,8 @@ final class Container extends Boundary implements OpenValue {
 	}
 
 	/**
-	 * @param pendingKey the key whose value is being written, if any */
+	 * @param pendingKey the key whose value is being written, if any
+	 */
 	OpenContainer describe(@Nullable String pendingKey) {
 		List<String> missing = !(cheapestBranch().progress() instanceof ObjectProgress object) ? List.of()
 				: object.missing()

@@ -65,7 +65,8 @@ final class ObjectCompiler {
 	}
 
 	/**
-	 * @throws BeyondReachException only on account of the breaches */
+	 * @throws BeyondReachException only on account of the breaches
+	 */
 	private ObjectRule compile(ObjectShape shape, List<Breach> breaches) {
 		String[] sorted = WordTrie.sorted(shape.members().named().keySet());
 		WordTrie names = WordTrie.of(sorted);
@@ -151,7 +152,8 @@ final class ObjectCompiler {
 	}
 
 	/**
-	 * @param beyondKeys a number for names that cannot be spelled */
+	 * @param beyondKeys a number for names that cannot be spelled
+	 */
 	private @Nullable BitSet implied(String name, ObjectShape shape, WordTrie names, int beyondKeys) {
 		if (!shape.implied().containsKey(name)) {
 			return null;

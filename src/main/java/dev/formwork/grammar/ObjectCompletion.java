@@ -21,7 +21,8 @@ final class ObjectCompletion {
 	}
 
 	/**
-	 * @param exact false if all that matters is whether the cost is finite */
+	 * @param exact false if all that matters is whether the cost is finite
+	 */
 	private static long cost(ObjectProgress progress, boolean exact) {
 		ObjectRule rule = progress.rule();
 		BitSet missing = progress.missing();

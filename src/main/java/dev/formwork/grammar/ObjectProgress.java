@@ -80,7 +80,8 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 	}
 
 	/**
-	 * @param text the key itself if it is of a class; null for a new one of no matter */
+	 * @param text the key itself if it is of a class; null for a new one of no matter
+	 */
 	List<Move> moves(int key, @Nullable String text) {
 		return moves(key, text, Integer.MAX_VALUE);
 	}

@@ -58,7 +58,10 @@ final class RuleCompiler {
 
 	private long sizeInBytes;
 
-	/** A node with strings that exist but are left out, which spoils a proof that no value does. */
+	/**
+	 * A node with strings that exist but are left out, which spoils a proof that no value
+	 * does.
+	 */
 	private @Nullable Node unspellable;
 
 	private RuleCompiler(SchemaDocument document, GrammarOptions options) {

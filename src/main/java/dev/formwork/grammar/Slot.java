@@ -62,7 +62,8 @@ final class Slot extends Boundary implements StringEnd {
 	}
 
 	/**
-	 * @param key null in an array, and for a key whose text does not matter */
+	 * @param key null in an array, and for a key whose text does not matter
+	 */
 	Slot(Container parent, @Nullable String key, List<Step> steps) {
 		this.spacing = parent.slot.spacing;
 		this.parent = parent;

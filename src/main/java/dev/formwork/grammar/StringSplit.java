@@ -41,7 +41,8 @@ final class StringSplit {
 	}
 
 	/**
-	 * @param safeRuns by state, filled in as they are needed */
+	 * @param safeRuns by state, filled in as they are needed
+	 */
 	static StringSplit of(TokenNode node, Language language, int state, int partial,
 			AtomicReferenceArray<@Nullable List<SafeRun>> safeRuns) {
 		Walk walk = new Walk(language, safeRuns);

@@ -197,7 +197,14 @@ final class StringState extends State implements OpenValue {
 					.add(dfa.acceptsAnything(pattern.state()) ? "more text" : "text that fits the pattern or format");
 			}
 		}
-		List<String> words = someWords().stream().map(Phrases::quoted).toList();
+		int written = Arrays.stream(strands)
+			.mapToInt((strand) -> (strand instanceof WordStrand known) ? known.node().offset : 0)
+			.max()
+			.orElse(0);
+		List<String> words = someWords().stream()
+			.filter((word) -> word.length() > written)
+			.map(Phrases::quoted)
+			.toList();
 		if (!words.isEmpty()) {
 			options.add("the rest of " + Phrases.either(words));
 		}

@@ -99,7 +99,8 @@ final class StringWalk {
 	}
 
 	/**
-	 * @param owners those that the strand stands for, if not just its own */
+	 * @param owners those that the strand stands for, if not just its own
+	 */
 	private static void collectPattern(StringState state, PatternStrand strand, @Nullable BitSet owners, TokenNode node,
 			MaskWalk walk) {
 		Language language = strand.language();

@@ -57,6 +57,7 @@ sealed interface Assertion {
 
 	/**
 	 * {@code contains}, with its counts.
+	 *
 	 * @param evaluates whether the matches count as evaluated, as they do from 2020-12
 	 */
 	record Contains(Subschema item, int min, int max, boolean evaluates) implements Assertion {

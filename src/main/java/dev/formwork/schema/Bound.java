@@ -12,7 +12,8 @@ public record Bound(BigDecimal value, boolean exclusive) {
 	static final int UPPER = -1;
 
 	/**
-	 * @param side {@link #LOWER} or {@link #UPPER} */
+	 * @param side {@link #LOWER} or {@link #UPPER}
+	 */
 	static boolean admits(@Nullable Bound bound, int side, BigDecimal number) {
 		return bound == null || side * Integer.signum(number.compareTo(bound.value)) >= (bound.exclusive ? 1 : 0);
 	}

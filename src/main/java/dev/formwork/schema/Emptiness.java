@@ -24,7 +24,8 @@ final class Emptiness {
 	private int depth;
 
 	/**
-	 * @param expansion gives null for a node that cannot be expanded just now */
+	 * @param expansion gives null for a node that cannot be expanded just now
+	 */
 	Emptiness(Nodes nodes, Function<Node, @Nullable Shapes> expansion) {
 		this.nodes = nodes;
 		this.expansion = expansion;

@@ -171,7 +171,8 @@ public final class Formats {
 	}
 
 	/**
-	 * @param doubtful a pattern that is found in the doubtful values */
+	 * @param doubtful a pattern that is found in the doubtful values
+	 */
 	private record Definition(String values, String doubtful) {
 	}
 

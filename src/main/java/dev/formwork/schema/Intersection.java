@@ -32,7 +32,8 @@ final class Intersection {
 	}
 
 	/**
-	 * @throws BeyondReachException if there would be too many alternatives */
+	 * @throws BeyondReachException if there would be too many alternatives
+	 */
 	Shapes and(Shapes a, Shapes b) {
 		return and(a, b, false);
 	}

@@ -51,6 +51,7 @@ public record MemberRules(Map<String, Node> named, Set<KeyRule> others) {
 
 	/**
 	 * What the values under some keys must satisfy.
+	 *
 	 * @param declares whether it offers these keys, as {@code patternProperties} does
 	 */
 	public record KeyRule(Dfa keys, Node value, boolean declares, Origin origin) {

@@ -55,7 +55,8 @@ public final class Normalizer {
 	private @Nullable Keyword current;
 
 	/**
-	 * @throws SchemaException if the schema is invalid */
+	 * @throws SchemaException if the schema is invalid
+	 */
 	public Normalizer(SchemaDocument document, WorkBudget budget) {
 		this.root = document.subschemas().getFirst();
 		this.budget = budget;

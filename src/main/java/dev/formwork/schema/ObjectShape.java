@@ -53,9 +53,8 @@ public record ObjectShape(MemberRules members, Set<String> required, int min, in
 		}
 		int bothMin = Math.max(min, other.min);
 		int bothMax = Math.min(max, other.max);
-		return new ObjectShape(members.and(other.members, nodes), Sets.union(required, other.required),
-				bothMin, bothMax, bothImplied, Sets.union(breaches, other.breaches),
-				Sets.union(declared, other.declared),
+		return new ObjectShape(members.and(other.members, nodes), Sets.union(required, other.required), bothMin,
+				bothMax, bothImplied, Sets.union(breaches, other.breaches), Sets.union(declared, other.declared),
 				(openness.compareTo(other.openness) > 0) ? openness : other.openness);
 	}
 

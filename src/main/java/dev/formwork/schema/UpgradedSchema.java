@@ -35,7 +35,8 @@ final class UpgradedSchema {
 				strings(out.putArray("type"), types.stream().map((type) -> type.spelling).toList());
 			case Assertion.OneOfValues(var source, var _, var _) ->
 				(out.has("enum") ? out.withArrayProperty("allOf").addObject() : out).putArray("enum").addAll(source);
-			case Assertion.Limit(var bound, boolean lower) -> out.withArrayProperty("allOf").addObject()
+			case Assertion.Limit(var bound, boolean lower) -> out.withArrayProperty("allOf")
+				.addObject()
 				.put(bound.exclusive() ? (lower ? "exclusiveMinimum" : "exclusiveMaximum")
 						: (lower ? "minimum" : "maximum"), bound.value());
 			case Assertion.MultipleOf(var step) -> out.put("multipleOf", step);

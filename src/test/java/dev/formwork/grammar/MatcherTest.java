@@ -86,6 +86,13 @@ class MatcherTest {
 	}
 
 	@Test
+	void aWordThatIsWholeIsNotExpectedToGoOn() {
+		Grammar units = Grammars.compile("{`enum`:[`litre`,`litres`]}");
+		assertThat(Grammars.after(units, "`litre").expected()).isEqualTo("the rest of \"litres\" or a closing quote");
+		assertThat(Grammars.after(units, "`litres").expected()).isEqualTo("a closing quote");
+	}
+
+	@Test
 	void nestingIsNotLimitedByTheCallStack() {
 		Grammar trees = Grammars.compile("{`anyOf`:[{`items`:{`$ref`:`#`}},{`items`:{`$ref`:`#`,`maxItems`:5}}]}");
 		assertThat(Grammars.after(trees, "[".repeat(30_000)).endingLength()).isEqualTo(30_000);

@@ -94,9 +94,8 @@ class RandomSchemaTest {
 		}
 		if (grammar != null) {
 			walk(grammar, validator, random, "as the spec reads");
-			GrammarOptions options = new GrammarOptions(any(Whitespace.values(), random),
-					random.nextBoolean() ? 40 : 2, any(PropertyOrder.values(), random),
-					any(AdditionalProperties.values(), random));
+			GrammarOptions options = new GrammarOptions(any(Whitespace.values(), random), random.nextBoolean() ? 40 : 2,
+					any(PropertyOrder.values(), random), any(AdditionalProperties.values(), random));
 			walk(Grammar.compile(document, options, index), validator, random, options.toString());
 		}
 	}
