@@ -59,6 +59,9 @@ public final class AllowedTokens {
 
 	void setTo(Matcher matcher) {
 		matcher.fillMask(this.words);
+		// A model whose choice is masked takes to the backslash, and then spells out
+		// a date in six bytes a digit, each of them a guess.
+		matcher.dropNeedlessEscapes(this.words);
 	}
 
 	void setTo(AllowedTokens other) {

@@ -19,6 +19,12 @@ public interface Matcher {
 	 */
 	void fillMask(long[] words);
 
+	/**
+	 * Clears from a filled mask the tokens that open an escape where every character that
+	 * may come can be written as it is. No value is lost, and the mask does not empty.
+	 */
+	void dropNeedlessEscapes(long[] words);
+
 	/** Consumes a text token; returns false, and stays put, if the mask lacks it. */
 	boolean advance(int token);
 

@@ -38,6 +38,35 @@ final class StateMatcher implements Matcher {
 	}
 
 	@Override
+	public void dropNeedlessEscapes(long[] words) {
+		if (state instanceof StringState text && text.partial == JsonChars.READY && !text.escapeIsNeedless()) {
+			return;
+		}
+		int left = 0;
+		for (long word : words) {
+			left += Long.bitCount(word);
+		}
+		for (int token : index.tokensWithBackslash) {
+			// A vocabulary may lack the first byte of some character.
+			if (left > 1 && (words[token >>> 6] & (1L << token)) != 0 && opensNeedlessEscape(token)) {
+				words[token >>> 6] &= ~(1L << token);
+				left--;
+			}
+		}
+	}
+
+	private boolean opensNeedlessEscape(int token) {
+		State at = state;
+		for (byte b : index.vocabulary.bytes(token)) {
+			if (b == '\\' && at instanceof StringState string && string.escapeIsNeedless()) {
+				return true;
+			}
+			at = State.reached(at.step(b & 0xFF));
+		}
+		return false;
+	}
+
+	@Override
 	public boolean advance(int token) {
 		return index.vocabulary.isText(token) && advance(index.vocabulary.bytes(token));
 	}

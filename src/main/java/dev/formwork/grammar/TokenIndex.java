@@ -1,5 +1,7 @@
 package dev.formwork.grammar;
 
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 
@@ -26,6 +28,8 @@ public final class TokenIndex {
 	final TokenNode root;
 
 	final int[] endTokens;
+
+	final int[] tokensWithBackslash;
 
 	/** For each text token, its place in the order of their bytes. */
 	final int[] ranks;
@@ -54,6 +58,7 @@ public final class TokenIndex {
 		this.vocabulary = vocabulary;
 		this.root = TokenTrieBuilder.build(vocabulary);
 		this.endTokens = vocabulary.endTokens();
+		this.tokensWithBackslash = Arrays.stream(root.ids).filter(this::hasBackslash).toArray();
 		this.ranks = new int[vocabulary.size()];
 		for (int rank = 0; rank < root.ids.length; rank++) {
 			ranks[root.ids[rank]] = rank;
@@ -66,6 +71,10 @@ public final class TokenIndex {
 			.maximumWeight(cacheBytes)
 			.weigher(TokenIndex::sizeInBytes)
 			.build();
+	}
+
+	private boolean hasBackslash(int token) {
+		return new String(vocabulary.bytes(token), StandardCharsets.ISO_8859_1).contains("\\");
 	}
 
 	/** The matcher knows that some byte may come; a token must then be able to. */

@@ -73,6 +73,22 @@ class MatcherTest {
 		assertThat(Grammars.after(Grammars.compile("{`enum`:[`ab`,`a\\n`]}"), "`a").forcedBytes()).isEmpty();
 	}
 
+	@ParameterizedTest
+	@CsvSource(delimiter = '|', textBlock = """
+			{`enum`:[`ab`,`é`]}    | false
+			{`enum`:[`ab`,`\\n`]}  | true
+			{`type`:`string`}      | true
+			""")
+	void aBackslashIsDroppedOnlyWhereNoCharacterNeedsIt(String schema, boolean kept) {
+		Matcher matcher = Grammars.after(Grammars.compile(schema), "`");
+		int backslash = TestVocabularies.SMALL.root.child('\\').ids[TestVocabularies.SMALL.root.child('\\').from];
+		long[] words = new long[TestVocabularies.SMALL.maskWords()];
+		matcher.fillMask(words);
+		assertThat(matcher.mask().allows(backslash)).isTrue();
+		matcher.dropNeedlessEscapes(words);
+		assertThat(new TokenMask(words).allows(backslash)).isEqualTo(kept);
+	}
+
 	@Test
 	void aMatcherSaysWhereItIs() {
 		Matcher matcher = Grammars.after(ORDER,

@@ -182,6 +182,13 @@ class StructuredOutputTest {
 	}
 
 	@Test
+	void aModelIsNotLetSpellPlainCharactersAsEscapes() {
+		Script script = says("\"2025-03-03\"").preferring("\\");
+		assertStopsWith("\"2025-03-03\"",
+				this.server.send(chat(script).schema("{\"type\":\"string\",\"format\":\"date\"}")));
+	}
+
+	@Test
 	void aTokenThatSpansStatesCannotSmuggleInATrailingComma() {
 		Reply reply = this.server.send(chat(says("{\"values\":[1]}").preferring(",]").preferring(",}")).schema(VALUES));
 		assertStopsWith("{\"values\":[1]}", reply);
