@@ -1,6 +1,6 @@
 package dev.formwork.grammar;
 
-/** An immutable set of token ids, shared between sequences. */
+/** An immutable set of token ids. */
 public final class TokenMask {
 
 	private final long[] words;
@@ -26,17 +26,6 @@ public final class TokenMask {
 
 	public int count() {
 		return this.count;
-	}
-
-	/** Writes the allowed ids in ascending order, and returns how many there are. */
-	public int copyTokensTo(int[] tokens) {
-		int size = 0;
-		for (int i = 0; i < this.words.length; i++) {
-			for (long word = this.words[i]; word != 0; word &= word - 1) {
-				tokens[size++] = (i << 6) + Long.numberOfTrailingZeros(word);
-			}
-		}
-		return size;
 	}
 
 }
