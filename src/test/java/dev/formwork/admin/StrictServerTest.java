@@ -3,6 +3,7 @@ package dev.formwork.admin;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -11,15 +12,10 @@ import dev.formwork.testing.Reply;
 import dev.formwork.testing.Request;
 import dev.formwork.testing.Run;
 import dev.formwork.testing.Script;
-import dev.formwork.testing.ScriptedModels;
 import dev.formwork.testing.TestServer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-
-import org.springframework.boot.SpringApplication;
-import org.springframework.boot.context.event.ApplicationStartedEvent;
-import org.springframework.context.ApplicationListener;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -38,33 +34,21 @@ class StrictServerTest {
 
 	@BeforeAll
 	static void start() {
-		CompletableFuture<Void> gate = new CompletableFuture<>();
-		CompletableFuture<TestServer> listening = new CompletableFuture<>();
-		SpringApplication application = TestServer.application(new ScriptedModels(gate));
-		application.addListeners((ApplicationListener<?>) (event) -> {
-			if (event instanceof ApplicationStartedEvent up) {
-				listening.complete(TestServer.of(up.getApplicationContext()));
-			}
-		});
-		CompletableFuture<?> started = CompletableFuture.runAsync(
-				() -> application
-					.run(TestServer.arguments("formwork.scheduler.batch-size=1", "formwork.admin.long-wait=300ms",
-							"formwork.admin.silence=500ms", "formwork.admin.stall=1s", "formwork.admin.show-text=false",
-							"formwork.admin.history-requests=3", "formwork.admin.history-events=2")),
-				(task) -> Thread.ofPlatform().start(task));
-		CompletableFuture.anyOf(listening, started).join();
-		server = listening.join();
-		try (Held held = Held.start(server, Held.order())) {
+		AtomicReference<Held> waiting = new AtomicReference<>();
+		server = TestServer.startHeld((loading) -> {
+			Held held = Held.start(loading, Held.order());
+			waiting.set(held);
 			diagnosisWhileDownloading = held.awaitRow("/diagnosis/kind", "waiting_too_long")
 				.at("/diagnosis/message")
 				.asString();
-			healthWhileDownloading = server.get("/actuator/health");
-			livenessWhileDownloading = server.get("/actuator/health/liveness").status();
-			overviewWhileDownloading = server.get("/admin").text();
-			assertThat(server.get("/admin/requests/" + held.id()).text()).contains("preparing");
-			gate.complete(null);
-		}
-		started.join();
+			healthWhileDownloading = loading.get("/actuator/health");
+			livenessWhileDownloading = loading.get("/actuator/health/liveness").status();
+			overviewWhileDownloading = loading.get("/admin").text();
+			assertThat(loading.get("/admin/requests/" + held.id()).text()).contains("preparing");
+		}, "formwork.scheduler.batch-size=1", "formwork.admin.long-wait=300ms", "formwork.admin.silence=500ms",
+				"formwork.admin.stall=1s", "formwork.admin.show-text=false", "formwork.admin.history-requests=3",
+				"formwork.admin.history-events=2");
+		waiting.get().close();
 	}
 
 	@AfterAll

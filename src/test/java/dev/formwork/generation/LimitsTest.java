@@ -9,15 +9,10 @@ import dev.formwork.testing.Reply;
 import dev.formwork.testing.Request;
 import dev.formwork.testing.Run;
 import dev.formwork.testing.Script;
-import dev.formwork.testing.ScriptedModels;
 import dev.formwork.testing.TestServer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-
-import org.springframework.boot.SpringApplication;
-import org.springframework.boot.context.event.ApplicationStartedEvent;
-import org.springframework.context.ApplicationListener;
 
 import static dev.formwork.testing.Request.chat;
 import static dev.formwork.testing.Script.says;
@@ -40,26 +35,13 @@ class LimitsTest {
 
 	@BeforeAll
 	static void start() {
-		CompletableFuture<Void> gate = new CompletableFuture<>();
-		CompletableFuture<TestServer> listening = new CompletableFuture<>();
-		SpringApplication application = TestServer.application(new ScriptedModels(gate));
-		application.addListeners((ApplicationListener<?>) (event) -> {
-			if (event instanceof ApplicationStartedEvent up) {
-				listening.complete(TestServer.of(up.getApplicationContext()));
-			}
-		});
-		CompletableFuture<?> started = CompletableFuture.runAsync(
-				() -> application.run(TestServer.arguments("formwork.scheduler.batch-size=1",
-						"formwork.limits.waiting-requests=2", "formwork.limits.waiting-bytes=10KB",
-						"formwork.limits.output-tokens=200", "formwork.limits.request-time=2s",
-						"formwork.constraints.whitespace=compact", "formwork.constraints.describe-schema=false")),
-				(task) -> Thread.ofPlatform().start(task));
-		CompletableFuture.anyOf(listening, started).join();
-		server = listening.join();
-		readinessWhileLoading = server.get("/actuator/health/readiness").status();
-		livenessWhileLoading = server.get("/actuator/health/liveness").status();
-		gate.complete(null);
-		started.join();
+		server = TestServer.startHeld((loading) -> {
+			readinessWhileLoading = loading.get("/actuator/health/readiness").status();
+			livenessWhileLoading = loading.get("/actuator/health/liveness").status();
+		}, "formwork.scheduler.batch-size=1", "formwork.limits.waiting-requests=2",
+				"formwork.limits.waiting-bytes=10KB", "formwork.limits.output-tokens=200",
+				"formwork.limits.request-time=2s", "formwork.constraints.whitespace=compact",
+				"formwork.constraints.describe-schema=false");
 	}
 
 	@AfterAll

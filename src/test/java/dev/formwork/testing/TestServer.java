@@ -12,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -22,6 +23,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
 import org.springframework.boot.SpringApplication;
+import org.springframework.boot.context.event.ApplicationStartedEvent;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.util.function.SingletonSupplier;
@@ -69,6 +72,28 @@ public final class TestServer implements AutoCloseable {
 	/** Starts a server of its own, with real models if {@code models} is null. */
 	public static TestServer start(ScriptedModels models, String... properties) {
 		return new TestServer(application(models).run(arguments(properties)));
+	}
+
+	/**
+	 * Starts a server of scripted models, which load only once {@code whileLoading}
+	 * returns.
+	 */
+	public static TestServer startHeld(Consumer<TestServer> whileLoading, String... properties) {
+		CompletableFuture<Void> gate = new CompletableFuture<>();
+		CompletableFuture<TestServer> listening = new CompletableFuture<>();
+		SpringApplication application = application(new ScriptedModels(gate));
+		application.addListeners((ApplicationListener<?>) (event) -> {
+			if (event instanceof ApplicationStartedEvent up) {
+				listening.complete(of(up.getApplicationContext()));
+			}
+		});
+		CompletableFuture<?> started = CompletableFuture.runAsync(() -> application.run(arguments(properties)),
+				(task) -> Thread.ofPlatform().start(task));
+		CompletableFuture.anyOf(listening, started).join();
+		whileLoading.accept(listening.join());
+		gate.complete(null);
+		started.join();
+		return listening.join();
 	}
 
 	public static SpringApplication application(ScriptedModels models) {
