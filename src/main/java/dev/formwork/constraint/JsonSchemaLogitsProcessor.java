@@ -158,9 +158,19 @@ public final class JsonSchemaLogitsProcessor {
 	/** Ends a sequence that the model will not be asked about again. */
 	public void abandon(String reason) {
 		this.pressure = reason;
-		if (this.spec.constraints().onBudget() != OnBudget.FILL || !closeNow()) {
+		boolean mayClose = switch (this.spec.constraints().onBudget()) {
+			case FILL -> true;
+			case CLOSE -> this.used > 0 && lacksOnlyPunctuation();
+			case CUT -> false;
+		};
+		if (!mayClose || !closeNow()) {
 			runOut();
 		}
+	}
+
+	private boolean lacksOnlyPunctuation() {
+		return this.phase instanceof Document document && document.matcher().endingLength() <= LONGEST_ENDING_AT_ONCE
+				&& document.matcher().ending().placeholders().isEmpty();
 	}
 
 	/**

@@ -66,12 +66,20 @@ public final class Generation implements AutoCloseable {
 				throw new GenerationException(Kind.REQUEST_CANCELLED, "An operator cancelled this request.");
 			}
 			deliver(timeout);
+			// Another server can answer in full what this one has not begun.
+			if (this.job.deadline().isServerClosing() && !hasBegun()) {
+				throw Shutdown.refusal();
+			}
 		}
 		catch (RuntimeException ex) {
 			this.job.trace().endWith(ex);
 			throw ex;
 		}
 		this.job.trace().setWriting(true);
+	}
+
+	private boolean hasBegun() {
+		return this.choices.stream().anyMatch((choice) -> choice.completionTokens() > 0);
 	}
 
 	private void deliver(Duration timeout) {

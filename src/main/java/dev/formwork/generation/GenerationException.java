@@ -33,7 +33,7 @@ public final class GenerationException extends RuntimeException {
 	public enum Kind {
 
 		MODEL_NOT_FOUND, MODEL_UNAVAILABLE, INVALID_MESSAGES, INVALID_LOGIT_BIAS, CONTEXT_LENGTH_EXCEEDED, QUEUE_FULL,
-		OUTPUT_INVALID, REQUEST_CANCELLED, ENGINE_FAULT;
+		OUTPUT_INVALID, REQUEST_CANCELLED, ENGINE_FAULT, SERVER_STOPPING;
 
 		public String code() {
 			return name().toLowerCase(Locale.ROOT);

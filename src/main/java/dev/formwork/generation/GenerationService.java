@@ -28,14 +28,17 @@ public class GenerationService {
 
 	private final RequestObserver.Timings timings;
 
+	private final Shutdown shutdown;
+
 	GenerationService(ServedModels models, ConstrainedDecodingService decoding, FallbackLog fallbacks,
-			LimitProperties limits, RequestObserver observer, RequestObserver.Timings timings) {
+			LimitProperties limits, RequestObserver observer, RequestObserver.Timings timings, Shutdown shutdown) {
 		this.models = models;
 		this.decoding = decoding;
 		this.fallbacks = fallbacks;
 		this.limits = limits;
 		this.observer = observer;
 		this.timings = timings;
+		this.shutdown = shutdown;
 	}
 
 	/**
@@ -66,7 +69,7 @@ public class GenerationService {
 
 	private Generation start(RequestTrace trace, GenerationRequest request, WaitingRoom.Ticket ticket) {
 		ServedModel model = this.models.get(request.model());
-		long deadline = System.nanoTime() + this.limits.requestTime().toNanos();
+		Deadline deadline = new Deadline(this.limits.requestTime(), this.shutdown);
 		checkLogitBias(request.sampling(), model.loaded().network().logitsWidth());
 		OutputPlan plan = this.decoding.plan(request.output(), model.dialect());
 		int maxTokens = Objects.requireNonNullElse(request.maxTokens(), this.limits.outputTokens());

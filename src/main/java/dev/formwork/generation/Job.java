@@ -9,11 +9,9 @@ import dev.formwork.constraint.OutputPlan;
 
 /**
  * A request that has passed every check, with all that it takes to start its sequences.
- *
- * @param deadline by {@link System#nanoTime()}
  */
 record Job(String id, GenerationRequest request, ServedModel model, OutputPlan plan, PromptWriter prompts,
-		int maxTokens, long deadline, WaitingRoom.Ticket ticket, ConstrainedDecodingService decoding,
+		int maxTokens, Deadline deadline, WaitingRoom.Ticket ticket, ConstrainedDecodingService decoding,
 		FallbackLog fallbacks, RequestTrace trace) {
 
 	Sequence submit(int choice, int[] prompt, SplittableRandom random, Consumer<Update> updates) {

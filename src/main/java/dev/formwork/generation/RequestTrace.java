@@ -173,6 +173,7 @@ public final class RequestTrace {
 			outcome = switch (known.kind()) {
 				case REQUEST_CANCELLED -> Outcome.CANCELLED;
 				case OUTPUT_INVALID -> Outcome.INVALID;
+				case SERVER_STOPPING -> Outcome.REFUSED;
 				default -> outcome;
 			};
 		}
@@ -217,7 +218,7 @@ public final class RequestTrace {
 		/** The client left. */
 		DISCONNECTED,
 
-		/** It never reached the model. */
+		/** It never reached the model, or the server stopped before its first token. */
 		REFUSED,
 
 		FAILED

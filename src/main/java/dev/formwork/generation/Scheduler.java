@@ -33,8 +33,6 @@ final class Scheduler {
 	/** A shared start of a prompt is worth a step's wait if it saves this many tokens. */
 	private static final int WORTH_WAITING_FOR = 32;
 
-	private static final String DEADLINE = "the time for a request ran out (formwork.limits.request-time)";
-
 	private final LanguageModel model;
 
 	private final SchedulerProperties properties;
@@ -153,8 +151,11 @@ final class Scheduler {
 
 	private boolean leavesQueue(Slot slot) {
 		slot.guard(slot.sequence::heedOperator);
-		if (!slot.sequence.isOver() && slot.sequence.owner().isLate()) {
-			slot.guard(() -> slot.sequence.processor().abandon(DEADLINE));
+		Deadline deadline = slot.sequence.owner().deadline();
+		String pressure = deadline.pressure();
+		// At a shutdown the running sequences are about to make room for this one.
+		if (pressure != null && !slot.sequence.isOver() && (deadline.isLate() || deadline.isOver())) {
+			slot.guard(() -> slot.sequence.processor().abandon(pressure));
 		}
 		return slot.sequence.isOver();
 	}
@@ -186,13 +187,16 @@ final class Scheduler {
 		if (sequence.isOver()) {
 			return;
 		}
-		if (sequence.owner().isLate() && slot.unread() > this.properties.prefillChunk() + LONGEST_DECODE_STEP) {
-			sequence.processor().abandon(DEADLINE);
+		Deadline deadline = sequence.owner().deadline();
+		String pressure = deadline.pressure();
+		boolean farFromWriting = slot.unread() > this.properties.prefillChunk() + LONGEST_DECODE_STEP;
+		if (pressure != null && (deadline.isOver() || (deadline.isLate() && farFromWriting))) {
+			sequence.processor().abandon(pressure);
 			return;
 		}
-		if (!slot.hurried && sequence.owner().isLate()) {
+		if (pressure != null && !slot.hurried) {
 			slot.hurried = true;
-			sequence.processor().hurry(DEADLINE);
+			sequence.processor().hurry(pressure);
 		}
 		sequence.processor().writeUnasked(this.properties.forcedTokens());
 	}

@@ -202,16 +202,10 @@ final class Sequence implements DecodingListener {
 	/**
 	 * The request that a sequence belongs to.
 	 *
-	 * @param deadline by {@link System#nanoTime()}
 	 * @param onAdmission runs when the sequence stops waiting
 	 * @param updates must never block
 	 */
-	record Owner(String requestId, long deadline, Runnable onAdmission, Consumer<Update> updates) {
-
-		boolean isLate() {
-			return System.nanoTime() - this.deadline > 0;
-		}
-
+	record Owner(String requestId, Deadline deadline, Runnable onAdmission, Consumer<Update> updates) {
 	}
 
 }

@@ -31,6 +31,8 @@ public class ServedModels implements AutoCloseable {
 
 	private static final Duration STOP_TIME = Duration.ofSeconds(10);
 
+	private static final Duration LOOK_INTERVAL = Duration.ofMillis(200);
+
 	private static final int LONGEST_QUOTED_NAME = 200;
 
 	private final ModelSource source;
@@ -39,12 +41,15 @@ public class ServedModels implements AutoCloseable {
 
 	private final Duration patience;
 
+	private final Shutdown shutdown;
+
 	private final Map<String, Runner> runners = new ConcurrentHashMap<>();
 
-	ServedModels(ModelSource source, SchedulerProperties properties, LimitProperties limits) {
+	ServedModels(ModelSource source, SchedulerProperties properties, LimitProperties limits, Shutdown shutdown) {
 		this.source = source;
 		this.properties = properties;
 		this.patience = limits.requestTime();
+		this.shutdown = shutdown;
 	}
 
 	/** The configured ids, the default model first. */
@@ -76,7 +81,7 @@ public class ServedModels implements AutoCloseable {
 	public ServedModel get(@Nullable String name) {
 		String id = resolve(name);
 		try {
-			return load(id).get(this.patience.toMillis(), TimeUnit.MILLISECONDS);
+			return await(load(id), new Deadline(this.patience, this.shutdown));
 		}
 		catch (ExecutionException ex) {
 			throw unavailable(id,
@@ -88,6 +93,23 @@ public class ServedModels implements AutoCloseable {
 		catch (InterruptedException ex) {
 			Thread.currentThread().interrupt();
 			throw unavailable(id, "was still loading when the server stopped.");
+		}
+	}
+
+	private static ServedModel await(CompletableFuture<ServedModel> model, Deadline deadline)
+			throws InterruptedException, ExecutionException, TimeoutException {
+		while (true) {
+			try {
+				return model.get(LOOK_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+			}
+			catch (TimeoutException ex) {
+				if (deadline.isServerClosing()) {
+					throw Shutdown.refusal();
+				}
+				if (deadline.isLate()) {
+					throw ex;
+				}
+			}
 		}
 	}
 

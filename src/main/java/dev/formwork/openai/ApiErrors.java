@@ -80,7 +80,7 @@ class ApiErrors {
 			case OUTPUT_INVALID, REQUEST_CANCELLED -> HttpStatus.UNPROCESSABLE_CONTENT;
 			case QUEUE_FULL -> HttpStatus.TOO_MANY_REQUESTS;
 			case ENGINE_FAULT -> HttpStatus.INTERNAL_SERVER_ERROR;
-			case MODEL_UNAVAILABLE -> HttpStatus.SERVICE_UNAVAILABLE;
+			case MODEL_UNAVAILABLE, SERVER_STOPPING -> HttpStatus.SERVICE_UNAVAILABLE;
 		};
 		String param = switch (failure.kind()) {
 			case INVALID_MESSAGES, CONTEXT_LENGTH_EXCEEDED -> conversationParam;

@@ -7,6 +7,7 @@ import java.io.InputStream;
 
 import dev.formwork.generation.GenerationException;
 import dev.formwork.generation.LimitProperties;
+import dev.formwork.generation.Shutdown;
 import dev.formwork.generation.WaitingRoom;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ReadListener;
@@ -31,13 +32,18 @@ class BodyFilter extends OncePerRequestFilter {
 
 	private final WaitingRoom waitingRoom;
 
+	private final Shutdown shutdown;
+
+	private final ParsedBodies parsed = new ParsedBodies(Runtime.getRuntime().maxMemory());
+
 	private final long maxBytes;
 
 	private final HandlerExceptionResolver errors;
 
-	BodyFilter(WaitingRoom waitingRoom, LimitProperties limits,
+	BodyFilter(WaitingRoom waitingRoom, Shutdown shutdown, LimitProperties limits,
 			@Qualifier("handlerExceptionResolver") HandlerExceptionResolver errors) {
 		this.waitingRoom = waitingRoom;
+		this.shutdown = shutdown;
 		this.maxBytes = limits.requestBody().toBytes();
 		this.errors = errors;
 	}
@@ -50,12 +56,15 @@ class BodyFilter extends OncePerRequestFilter {
 	@Override
 	protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
 			throws ServletException, IOException {
-		try (WaitingRoom.Ticket ticket = this.waitingRoom.enter();
+		try (Shutdown.Visit _ = this.shutdown.admit();
+				WaitingRoom.Ticket ticket = this.waitingRoom.enter();
 				Exchange exchange = new Exchange(request, response, ticket)) {
 			request.setAttribute(Exchange.ATTRIBUTE, exchange);
 			byte[] body = read(request, ticket);
 			exchange.setBody(body);
-			chain.doFilter(new BufferedRequest(request, body), response);
+			try (ParsedBodies.Hold _ = this.parsed.hold(body)) {
+				chain.doFilter(new BufferedRequest(request, body), response);
+			}
 		}
 		catch (ApiException | GenerationException refusal) {
 			this.errors.resolveException(request, response, null, refusal);

@@ -10,7 +10,9 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -105,12 +107,14 @@ public final class TestServer implements AutoCloseable {
 		return application;
 	}
 
+	/** A property that a test gives replaces the tests' usual value. */
 	public static String[] arguments(String... properties) {
-		return Stream
+		Map<String, String> byName = new LinkedHashMap<>();
+		Stream
 			.concat(Stream.of("server.port=0", "server.shutdown=immediate", "logging.level.root=warn"),
 					Stream.of(properties))
-			.map("--"::concat)
-			.toArray(String[]::new);
+			.forEach((property) -> byName.put(property.split("=", 2)[0], "--" + property));
+		return byName.values().toArray(String[]::new);
 	}
 
 	/** For a context whose web server is up, ready or not. */
