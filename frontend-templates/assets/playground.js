@@ -15,12 +15,20 @@ const notice = (tone, title, ...rest) => element("p", `notice ${tone}`, element(
 const pointer = (text) => element("code", "", text || "(root)");
 const badge = (code) => element("span", `badge ${code}`, code.replaceAll("_", " "));
 
+// The header tells the server that the admin's session is being used by the dashboard.
+const OWN = { "HX-Request": "true" };
+
 async function post(path, body) {
+  const key = byId("api-key")?.value.trim();
   const response = await fetch(root + path, {
     method: "POST",
-    headers: { "Content-Type": "application/json" },
+    headers: { "Content-Type": "application/json", ...OWN, ...(key && { Authorization: `Bearer ${key}` }) },
     body: JSON.stringify(body),
   });
+  if (response.status === 401 && byId("logout")) {
+    // Reloading the page would lose what has been typed.
+    throw new Error("The session has ended. Log in again in another tab, then try again here.");
+  }
   if (!response.ok) throw new Error((await response.json()).error.message);
   return response;
 }
@@ -98,7 +106,7 @@ async function run() {
   const request = `admin/requests/${response.headers.get("x-request-id")}`;
   const link = Object.assign(element("a", "", "Inspect this request"), { href: root + request, target: "_blank" });
   byId("outcome").replaceChildren(element("p", "", link));
-  byId("finish").onclick = () => fetch(`${root}${request}/finish`, { method: "POST", headers: { "HX-Request": "true" } });
+  byId("finish").onclick = () => fetch(`${root}${request}/finish`, { method: "POST", headers: OWN });
   byId("finish").hidden = reply.hidden = false;
   reply.classList.add("writing");
   try {

@@ -9,6 +9,10 @@ spring:
     formcontent:
       filter:
         enabled: false
+  security:
+    filter:
+      # An error page belongs to a request that has been let in already.
+      dispatcher-types: request
   servlet:
     multipart:
       enabled: false
@@ -25,16 +29,29 @@ spring:
 server:
   address: 127.0.0.1
   port: 8080
+  servlet:
+    session:
+      tracking-modes: cookie
+      cookie:
+        # Browsers share cookies among a host's ports, and replicas in containers cannot tell which is theirs.
+        name: formwork-${random.value}
+        max-age: 12h
+        same-site: lax
   tomcat:
+    # Behind a proxy, the server does not know the address that the browser used.
+    use-relative-redirects: true
     # A client that is still sending a refused body reads the refusal only if the rest is drained.
     max-swallow-size: 64MB
 
 management:
   endpoint:
+    heapdump:
+      # A heap holds every secret and prompt. This outranks management.endpoints.access.default.
+      access: none
     health:
       probes:
         enabled: true
-      show-details: always
+      show-details: when-authorized
       group:
         liveness:
           include: livenessState, modelThreads
@@ -52,6 +69,13 @@ management:
         formwork.token.time: 5ms, 10ms, 20ms, 50ms, 100ms, 250ms, 1s, 5s
         formwork.grammar.compile: 1ms, 10ms, 50ms, 250ms, 1s, 5s
         formwork.mask.time: 10us, 50us, 250us, 1ms, 5ms, 50ms
+
+logging:
+  level:
+    # Below these levels Tomcat quotes headers and forms, with the keys and passwords in them.
+    org.apache.coyote: warn
+    org.apache.tomcat.util.http: warn
+    org.apache.tomcat.util.net: info
 
 springdoc:
   paths-to-match: /v1/**

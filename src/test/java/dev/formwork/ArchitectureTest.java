@@ -24,6 +24,7 @@ class ArchitectureTest {
 	@CsvSource(textBlock = """
 			automaton,  ''
 			launcher,   ''
+			security,   ''
 			text,       ''
 			template,   ''
 			tensor,     ''
@@ -32,8 +33,8 @@ class ArchitectureTest {
 			model,      tensor template text
 			constraint, automaton grammar schema text
 			generation, constraint grammar schema model text
-			openai,     generation constraint grammar schema model text
-			admin,      generation constraint grammar schema model text
+			openai,     security generation constraint grammar schema model text
+			admin,      security generation constraint grammar schema model text
 			""")
 	void dependenciesPointDownwards(String name, String allowed) {
 		noClasses().that()

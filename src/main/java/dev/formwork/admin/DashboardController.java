@@ -9,6 +9,7 @@ import dev.formwork.constraint.CachedGrammar;
 import dev.formwork.constraint.FallbackEvent;
 import dev.formwork.constraint.GrammarCache;
 import dev.formwork.generation.ServedModels;
+import dev.formwork.security.AccessProperties;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
@@ -47,22 +48,27 @@ class DashboardController {
 
 	private final AdminProperties properties;
 
+	private final AccessProperties access;
+
 	private final JsonMapper json;
 
 	DashboardController(Overview overview, RequestBoard board, GrammarCache grammars, ServedModels models,
-			AdminProperties properties, JsonMapper json) {
+			AdminProperties properties, AccessProperties access, JsonMapper json) {
 		this.overview = overview;
 		this.board = board;
 		this.grammars = grammars;
 		this.models = models;
 		this.properties = properties;
+		this.access = access;
 		this.json = json;
 	}
 
 	@ModelAttribute
-	void everyPage(Model model, HttpServletResponse response) {
+	void everyPage(Model model, HttpServletRequest http, HttpServletResponse response) {
 		response.setHeader(HttpHeaders.CACHE_CONTROL, "no-store");
-		model.addAttribute("words", Words.FOR_TEMPLATES);
+		model.addAttribute("words", Words.FOR_TEMPLATES)
+			// Only the login form makes a session. HTTP Basic does not.
+			.addAttribute("inSession", http.getSession(false) != null);
 	}
 
 	@GetMapping
@@ -102,7 +108,8 @@ class DashboardController {
 			.addAttribute("removed", this.json.writeValueAsString((shown != null) ? shown.removed() : List.of()))
 			.addAttribute("showText", this.properties.showText())
 			.addAttribute("curl",
-					request.curl(ServletUriComponentsBuilder.fromContextPath(http).replacePath(null).toUriString()));
+					request.curl(ServletUriComponentsBuilder.fromContextPath(http).replacePath(null).toUriString(),
+							this.access.hasApiKeys()));
 		return view("request", http);
 	}
 
@@ -150,7 +157,7 @@ class DashboardController {
 
 	@GetMapping("/playground")
 	String playground(Model model) {
-		model.addAttribute("models", this.models.ids());
+		model.addAttribute("models", this.models.ids()).addAttribute("needsKey", this.access.hasApiKeys());
 		return "playground";
 	}
 

@@ -1,5 +1,6 @@
 package dev.formwork.admin;
 
+import java.util.ArrayList;
 import java.util.List;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
@@ -15,10 +16,21 @@ import org.jspecify.annotations.Nullable;
 record RequestDetail(@JsonUnwrapped RequestSummary summary, @Nullable String error, List<ChoiceDetail> choices,
 		List<LoggedEvent> events, List<Turn> messages, String path, @Nullable String body) {
 
-	/** A command that sends the request again, or null if its body was not kept. */
-	@Nullable String curl(String server) {
-		return (this.body != null) ? "curl %s \\\n  -H 'Content-Type: application/json' \\\n  --data-raw %s"
-			.formatted(shellWord(server + this.path), shellWord(this.body.strip())) : null;
+	/**
+	 * A command that sends the request again, or null if its body was not kept.
+	 * @param needsKey whether to send a key, which the shell takes from a variable
+	 */
+	@Nullable String curl(String server, boolean needsKey) {
+		if (this.body == null) {
+			return null;
+		}
+		List<String> lines = new ArrayList<>(List.of("curl " + shellWord(server + this.path)));
+		if (needsKey) {
+			lines.add("-H \"Authorization: Bearer $OPENAI_API_KEY\"");
+		}
+		lines.add("-H 'Content-Type: application/json'");
+		lines.add("--data-raw " + shellWord(this.body.strip()));
+		return String.join(" \\\n  ", lines);
 	}
 
 	private static String shellWord(String text) {

@@ -1,7 +1,10 @@
 package dev.formwork.openai;
 
+import dev.formwork.security.AccessProperties;
 import io.swagger.v3.oas.models.OpenAPI;
 import io.swagger.v3.oas.models.info.Info;
+import io.swagger.v3.oas.models.security.SecurityRequirement;
+import io.swagger.v3.oas.models.security.SecurityScheme;
 import org.apache.tomcat.util.buf.EncodedSolidusHandling;
 import org.springdoc.core.utils.SpringDocUtils;
 import tools.jackson.core.StreamReadConstraints;
@@ -49,11 +52,16 @@ class ApiConfiguration {
 	}
 
 	@Bean
-	OpenAPI description() {
+	OpenAPI description(AccessProperties access) {
 		SpringDocUtils.getConfig().replaceWithClass(JsonNode.class, Object.class);
-		return new OpenAPI().info(new Info().title("Formwork")
+		OpenAPI api = new OpenAPI().info(new Info().title("Formwork")
 			.version("v1")
 			.description("Local language models behind the OpenAI API, with output that matches a JSON Schema."));
+		if (access.hasApiKeys()) {
+			api.schemaRequirement("ApiKey", new SecurityScheme().type(SecurityScheme.Type.HTTP).scheme("bearer"))
+				.addSecurityItem(new SecurityRequirement().addList("ApiKey"));
+		}
+		return api;
 	}
 
 }

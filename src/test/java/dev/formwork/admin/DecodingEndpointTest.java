@@ -180,7 +180,7 @@ class DecodingEndpointTest {
 	void theCurlCommandSendsTheSameBody() throws IOException {
 		Request request = Request.chat("it's $(echo a) `b` \\ \"é\"\n!c").with("max_tokens", 1);
 		String id = this.server.send(request).header("x-request-id");
-		String command = this.server.bean(RequestBoard.class).detail(id).orElseThrow().curl("http://here");
+		String command = this.server.bean(RequestBoard.class).detail(id).orElseThrow().curl("http://here", false);
 		Process shell = new ProcessBuilder("sh").start();
 		try (var input = shell.outputWriter(StandardCharsets.UTF_8)) {
 			input.write("curl() { printf '%s %s' \"$1\" \"$5\"; }\n" + command);

@@ -1,0 +1,189 @@
+package dev.formwork.security;
+
+import java.time.Duration;
+import java.util.List;
+
+import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.actuate.endpoint.web.WebServerNamespace;
+import org.springframework.boot.security.autoconfigure.actuate.web.servlet.EndpointRequest;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.annotation.Order;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.security.config.ObjectPostProcessor;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
+import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.authentication.AnonymousAuthenticationFilter;
+import org.springframework.security.web.firewall.RequestRejectedHandler;
+import org.springframework.security.web.header.HeaderWriterFilter;
+import org.springframework.security.web.header.writers.ContentSecurityPolicyHeaderWriter;
+import org.springframework.security.web.header.writers.DelegatingRequestMatcherHeaderWriter;
+import org.springframework.security.web.servlet.util.matcher.PathPatternRequestMatcher;
+import org.springframework.security.web.util.matcher.AndRequestMatcher;
+import org.springframework.security.web.util.matcher.OrRequestMatcher;
+import org.springframework.security.web.util.matcher.RequestMatcher;
+import org.springframework.web.ErrorResponseException;
+import org.springframework.web.cors.CorsConfiguration;
+import org.springframework.web.filter.CorsFilter;
+import org.springframework.web.servlet.HandlerExceptionResolver;
+
+/**
+ * Two chains of filters: one for the API, and one for everything else, which is the
+ * admin's unless it is listed here. Each asks for its secret if that is set, and
+ * otherwise checks {@code Host}. A management port of its own passes through them too.
+ */
+@Configuration(proxyBeanMethods = false)
+class AccessConfiguration {
+
+	/** No markup that gets into a page can run, and no other site can frame one. */
+	private static final String DASHBOARD_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+
+	/** These are the same on every server. */
+	private static final String[] PUBLIC_PATHS = { Dashboard.LOGIN_PAGE, Dashboard.HOME + "/assets/**", "/webjars/**",
+			"/swagger-ui.html", "/swagger-ui/**", "/v3/api-docs/**", "/v3/api-docs.yaml" };
+
+	private final AccessProperties access;
+
+	private final HandlerExceptionResolver errors;
+
+	AccessConfiguration(AccessProperties access,
+			@Qualifier("handlerExceptionResolver") HandlerExceptionResolver errors) {
+		this.access = access;
+		this.errors = errors;
+	}
+
+	@Bean
+	@Order(1)
+	SecurityFilterChain apiChain(HttpSecurity http) {
+		CorsConfiguration cors = cors();
+		RequestMatcher invited = (request) -> cors.checkOrigin(request.getHeader(HttpHeaders.ORIGIN)) != null;
+		common(http, invited).securityMatcher("/v1/**")
+			.logout(AbstractHttpConfigurer::disable)
+			.addFilter(new CorsFilter((request) -> invited.matches(request) ? cors : null));
+		if (!this.access.hasApiKeys()) {
+			return checkHost(http).build();
+		}
+		return http.addFilterBefore(new ApiKeyFilter(this.access.apiKeys()), AnonymousAuthenticationFilter.class)
+			.authorizeHttpRequests((requests) -> requests
+				// The playground calls the API with the admin's session.
+				.requestMatchers(Dashboard::isFromScript)
+				.hasAnyRole(Role.CLIENT.name(), Role.ADMIN.name())
+				.anyRequest()
+				.hasRole(Role.CLIENT.name()))
+			.exceptionHandling((failures) -> failures
+				.authenticationEntryPoint((_, response, _) -> ApiKeyFilter.askForKey(response))
+				.accessDeniedHandler((_, response, _) -> ApiKeyFilter.askForKey(response)))
+			.build();
+	}
+
+	@Bean
+	@Order(2)
+	SecurityFilterChain adminChain(HttpSecurity http, AdminPassword password) {
+		common(http, (_) -> false)
+			.headers((headers) -> headers.addHeaderWriter(new DelegatingRequestMatcherHeaderWriter(Dashboard.PAGES,
+					new ContentSecurityPolicyHeaderWriter(DASHBOARD_POLICY))));
+		if (!this.access.hasAdminPassword()) {
+			// The actuator shows health's details only to someone with a name.
+			Filter everyoneIsAdmin = (request, response, chain) -> {
+				Role.ADMIN.grant();
+				chain.doFilter(request, response);
+			};
+			return checkHost(http).logout(AbstractHttpConfigurer::disable)
+				.addFilterBefore(everyoneIsAdmin, AnonymousAuthenticationFilter.class)
+				.build();
+		}
+		RequestMatcher known = new OrRequestMatcher(Dashboard.PAGES, EndpointRequest.toAnyEndpoint(),
+				PathPatternRequestMatcher.pathPattern("/actuator/**"));
+		return http.authenticationManager(password)
+			.authorizeHttpRequests((requests) -> requests.requestMatchers(PUBLIC_PATHS)
+				.permitAll()
+				.requestMatchers(probes())
+				.permitAll()
+				.anyRequest()
+				.hasRole(Role.ADMIN.name()))
+			.httpBasic((basic) -> basic.authenticationEntryPoint((_, response, _) -> LoginFlow.askForBasic(response)))
+			.formLogin((form) -> form.loginPage(Dashboard.LOGIN_PAGE)
+				.successHandler((request, response, _) -> LoginFlow.succeed(request, response))
+				.failureHandler((request, response, _) -> LoginFlow.fail(request, response)))
+			.logout((logout) -> logout.logoutRequestMatcher(Dashboard.LOGOUT)
+				.logoutSuccessUrl(Dashboard.LOGIN_PAGE + "?logout"))
+			.exceptionHandling((failures) -> failures.authenticationEntryPoint((request, response, _) -> {
+				if (known.matches(request)) {
+					LoginFlow.start(request, response);
+				}
+				else {
+					// Most likely a client whose base URL lacks /v1.
+					noSuchRoute(request, response);
+				}
+			}))
+			.build();
+	}
+
+	@Bean
+	RequestRejectedHandler oddPaths() {
+		return (request, response, _) -> noSuchRoute(request, response);
+	}
+
+	private void noSuchRoute(HttpServletRequest request, HttpServletResponse response) {
+		this.errors.resolveException(request, response, null, new ErrorResponseException(HttpStatus.NOT_FOUND));
+	}
+
+	/**
+	 * {@link CrossSiteFilter} stands in for CSRF tokens, and HSTS is left to whatever
+	 * ends TLS, since it binds every port of a host.
+	 */
+	private static HttpSecurity common(HttpSecurity http, RequestMatcher invited) {
+		return http.csrf(AbstractHttpConfigurer::disable)
+			.addFilterBefore(new CrossSiteFilter(invited), CorsFilter.class)
+			.requestCache(AbstractHttpConfigurer::disable)
+			.headers((headers) -> headers.cacheControl((cache) -> cache.disable())
+				.httpStrictTransportSecurity((hsts) -> hsts.disable())
+				.addObjectPostProcessor(new EagerHeaders()));
+	}
+
+	private HttpSecurity checkHost(HttpSecurity http) {
+		return http.addFilterBefore(new HostFilter(this.access.allowedHosts()), HeaderWriterFilter.class);
+	}
+
+	/**
+	 * No credentials are allowed, so another site never acts with the admin's session.
+	 */
+	private CorsConfiguration cors() {
+		CorsConfiguration cors = new CorsConfiguration();
+		cors.setAllowedOrigins(this.access.allowedOrigins());
+		cors.setAllowedMethods(List.of("GET", "POST"));
+		cors.addAllowedHeader(CorsConfiguration.ALL);
+		cors.addExposedHeader(CorsConfiguration.ALL);
+		cors.setMaxAge(Duration.ofMinutes(30));
+		return cors;
+	}
+
+	/** Wherever the actuator has been moved to, and at Boot's /livez and /readyz. */
+	private static RequestMatcher probes() {
+		RequestMatcher named = (request) -> request.getRequestURI().endsWith("/liveness")
+				|| request.getRequestURI().endsWith("/readiness");
+		return new OrRequestMatcher(new AndRequestMatcher(named, EndpointRequest.to("health")),
+				EndpointRequest.toAdditionalPaths(WebServerNamespace.SERVER, "health"));
+	}
+
+	/**
+	 * By default headers are added as a reply is committed or after it, when Tomcat may
+	 * be closing an asynchronous one on another thread.
+	 */
+	private static final class EagerHeaders implements ObjectPostProcessor<HeaderWriterFilter> {
+
+		@Override
+		public <F extends HeaderWriterFilter> F postProcess(F filter) {
+			filter.setShouldWriteHeadersEagerly(true);
+			return filter;
+		}
+
+	}
+
+}

@@ -1,0 +1,50 @@
+package dev.formwork.security;
+
+import java.io.IOException;
+import java.util.List;
+
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.util.StringUtils;
+import org.springframework.web.filter.OncePerRequestFilter;
+
+/** Makes a client of a request that has an API key, and refuses one with a wrong key. */
+final class ApiKeyFilter extends OncePerRequestFilter {
+
+	private static final String SCHEME = "Bearer ";
+
+	private final Secrets keys;
+
+	ApiKeyFilter(List<String> keys) {
+		this.keys = new Secrets(keys);
+	}
+
+	@Override
+	protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+			throws ServletException, IOException {
+		String header = request.getHeader(HttpHeaders.AUTHORIZATION);
+		if (header != null && StringUtils.startsWithIgnoreCase(header, SCHEME)) {
+			if (!this.keys.include(header.substring(SCHEME.length()).strip())) {
+				refuse(response, "The API key is not one of this server's (" + AccessProperties.API_KEYS + ").");
+				return;
+			}
+			Role.CLIENT.grant();
+		}
+		chain.doFilter(request, response);
+	}
+
+	static void askForKey(HttpServletResponse response) throws IOException {
+		refuse(response, "This server needs an API key, sent as 'Authorization: Bearer <key>'.");
+	}
+
+	private static void refuse(HttpServletResponse response, String message) throws IOException {
+		response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer realm=\"Formwork API\"");
+		Refusal.send(response, HttpStatus.UNAUTHORIZED, "invalid_api_key", message);
+	}
+
+}

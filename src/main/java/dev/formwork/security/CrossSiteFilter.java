@@ -1,0 +1,83 @@
+package dev.formwork.security;
+
+import java.io.IOException;
+import java.util.Set;
+
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.security.web.util.matcher.RequestMatcher;
+import org.springframework.web.filter.OncePerRequestFilter;
+
+/**
+ * Keeps other sites' pages from using this server through an operator's browser. Browsers
+ * name the page behind such a request in headers that the page cannot set. Scripts send
+ * none of them, and so need no CSRF token.
+ * <p>
+ * A page that has rebound its name to this machine passes here as the server's own. It
+ * has no credentials, and where none are needed {@link HostFilter} has refused it.
+ */
+final class CrossSiteFilter extends OncePerRequestFilter {
+
+	private static final Set<String> SAFE_METHODS = Set.of("GET", "HEAD", "OPTIONS");
+
+	private final RequestMatcher invited;
+
+	/**
+	 * @param invited the requests from other sites that are let through
+	 */
+	CrossSiteFilter(RequestMatcher invited) {
+		this.invited = invited;
+	}
+
+	@Override
+	protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+			throws ServletException, IOException {
+		if (isForeign(request) && !this.invited.matches(request)) {
+			refuse(response, "A page from another origin may not use this server. " + AccessProperties.ALLOWED_ORIGINS
+					+ " can open /v1 to one.");
+		}
+		else if (isDashboardAction(request) && !Dashboard.isFromScript(request)) {
+			// This holds even in a browser that names no origin.
+			refuse(response, "Only the dashboard posts here. Scripts post to /actuator/decoding/{id}.");
+		}
+		else {
+			chain.doFilter(request, response);
+		}
+	}
+
+	private static boolean isForeign(HttpServletRequest request) {
+		String origin = request.getHeader(HttpHeaders.ORIGIN);
+		String site = request.getHeader("Sec-Fetch-Site");
+		if ("same-origin".equals(site)) {
+			// Behind a proxy that rewrites Host, only the browser can tell.
+			return false;
+		}
+		if (origin == null) {
+			// Another site may link here, but not load a reply as its script or image.
+			boolean link = isSafe(request) && "navigate".equals(request.getHeader("Sec-Fetch-Mode"));
+			return site != null && !site.equals("none") && !link;
+		}
+		// Either scheme, since a proxy may have taken the TLS off.
+		String host = request.getHeader(HttpHeaders.HOST);
+		return !origin.equalsIgnoreCase("http://" + host) && !origin.equalsIgnoreCase("https://" + host);
+	}
+
+	private static boolean isDashboardAction(HttpServletRequest request) {
+		return !isSafe(request) && Dashboard.PAGES.matches(request) && !Dashboard.LOGIN.matches(request)
+				&& !Dashboard.LOGOUT.matches(request);
+	}
+
+	private static boolean isSafe(HttpServletRequest request) {
+		return SAFE_METHODS.contains(request.getMethod());
+	}
+
+	private static void refuse(HttpServletResponse response, String message) throws IOException {
+		Refusal.send(response, HttpStatus.FORBIDDEN, "cross_site_request", message);
+	}
+
+}

@@ -1,0 +1,27 @@
+package dev.formwork.security;
+
+import java.util.List;
+
+import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
+import org.springframework.security.core.Authentication;
+import org.springframework.security.core.authority.SimpleGrantedAuthority;
+import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.core.context.SecurityContextImpl;
+
+/** Whom a request can come from. Neither role includes the other. */
+enum Role {
+
+	CLIENT, ADMIN;
+
+	/** It holds no credentials, so that whatever logs it shows none. */
+	Authentication authentication() {
+		return UsernamePasswordAuthenticationToken.authenticated(name(), null,
+				List.of(new SimpleGrantedAuthority("ROLE_" + name())));
+	}
+
+	/** Gives this role to the current request, and to no session. */
+	void grant() {
+		SecurityContextHolder.setContext(new SecurityContextImpl(authentication()));
+	}
+
+}
