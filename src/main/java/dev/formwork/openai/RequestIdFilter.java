@@ -13,7 +13,10 @@ import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Component;
 import org.springframework.web.filter.OncePerRequestFilter;
 
-/** Gives every reply an id, by which the log knows its request. */
+/**
+ * Gives every reply an id, by which the log knows its request, and says whose log that
+ * is.
+ */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE)
 class RequestIdFilter extends OncePerRequestFilter {
@@ -22,11 +25,29 @@ class RequestIdFilter extends OncePerRequestFilter {
 
 	static final String PREFIX = "req_";
 
+	private static final String REPLICA_HEADER = "x-formwork-replica";
+
+	private final String replica;
+
+	RequestIdFilter(ReplicaProperties properties) {
+		this.replica = properties.replica();
+	}
+
 	@Override
 	protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
 			throws ServletException, IOException {
 		response.setHeader(HEADER, Ids.next(PREFIX));
+		response.setHeader(REPLICA_HEADER, this.replica.isEmpty() ? ownAddress(request) : this.replica);
 		chain.doFilter(request, response);
+	}
+
+	/**
+	 * Unlike a host's name, it needs no look-up, and differs between two servers on one
+	 * host.
+	 */
+	private static String ownAddress(HttpServletRequest request) {
+		String address = request.getLocalAddr();
+		return (address.contains(":") ? "[" + address + "]" : address) + ":" + request.getLocalPort();
 	}
 
 }
