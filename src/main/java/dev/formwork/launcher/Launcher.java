@@ -3,13 +3,12 @@ package dev.formwork.launcher;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.InvocationTargetException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 
 /**
  * The jar's entry point. A manifest can neither ask for a newer Java nor add the Vector
@@ -21,20 +20,30 @@ public final class Launcher {
 
 	private static final String PARENT_PROPERTY = "formwork.launcher.pid";
 
+	private static final String FILE_PROPERTY = "formwork.launcher.arguments";
+
+	/**
+	 * What these hold is among the options that the child gets. It would apply them
+	 * twice, and print them.
+	 */
+	private static final List<String> OPTION_VARIABLES = List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS",
+			"_JAVA_OPTIONS");
+
 	private Launcher() {
 	}
 
 	public static void main(String[] args) throws Throwable {
 		if (Runtime.version().feature() >= JdkSearch.VERSION
 				&& ModuleLayer.boot().findModule(JdkSearch.VECTOR_MODULE).isPresent()) {
-			endWithParent();
+			takeOverFromParent();
 			runApplication(args);
 			return;
 		}
 		try {
-			System.exit(runChild(command(JdkSearch.choose(JdkSearch.candidates(System.getenv())),
-					ManagementFactory.getRuntimeMXBean().getInputArguments(), System.getenv(),
-					System.getProperty("java.class.path"), List.of(args))));
+			List<String> options = ManagementFactory.getRuntimeMXBean().getInputArguments();
+			String jar = System.getProperty("java.class.path");
+			String java = java(JdkSearch.choose(JdkSearch.candidates(System.getenv())), options, jar);
+			System.exit(runChild(java, options, jar, List.of(args)));
 		}
 		catch (IOException | IllegalStateException ex) {
 			System.err.println(ex.getMessage());
@@ -54,29 +63,33 @@ public final class Launcher {
 	}
 
 	/**
-	 * A parent that is killed outright cannot pass that on, and the port would stay
-	 * taken.
+	 * A parent that is killed outright can neither delete its file nor pass the signal
+	 * on, and the port would stay taken. The properties go, since they are no settings.
 	 */
-	private static void endWithParent() {
-		Optional.ofNullable(Long.getLong(PARENT_PROPERTY)).flatMap(ProcessHandle::of).ifPresent((parent) -> {
-			CompletableFuture<?> unused = parent.onExit().thenRun(() -> System.exit(1));
-		});
+	private static void takeOverFromParent() throws IOException {
+		String file = System.clearProperty(FILE_PROPERTY);
+		String parent = System.clearProperty(PARENT_PROPERTY);
+		if (file != null && parent != null) {
+			Files.deleteIfExists(Path.of(file));
+			CompletableFuture<?> unused = ProcessHandle.of(Long.parseLong(parent))
+				.<CompletableFuture<?>>map(ProcessHandle::onExit)
+				.orElse(CompletableFuture.completedFuture(parent))
+				.thenRun(() -> System.exit(1));
+		}
 	}
 
 	/**
-	 * The command that starts the jar properly.
+	 * The program to start the jar again with.
 	 * @param options the running JVM's own options
-	 * @throws IllegalStateException with advice for the user, if there is none
+	 * @throws IllegalStateException with advice for the user, if that would not work
 	 */
-	static List<String> command(Optional<Path> jdk, List<String> options, Map<String, String> environment, String jar,
-			List<String> args) {
+	static String java(Optional<Path> jdk, List<String> options, String jar) {
 		String java = jdk.orElseThrow(() -> new IllegalStateException(
 				"Formwork needs Java %1$d or later with the Vector API. This is Java %2$d, and no JDK %1$d was found. Install one, or set JAVA_HOME to it."
 					.formatted(JdkSearch.VERSION, Runtime.version().feature())))
 			.resolve("bin/java")
 			.toString();
-		// An agent or a management port is already this process's, and cannot be had
-		// twice.
+		// This process holds an agent's or JMX's port already.
 		boolean attached = options.stream()
 			.anyMatch((option) -> option.matches("-(agent|javaagent|Xrun|Dcom\\.sun\\.management).*"));
 		boolean again = options.stream().anyMatch((option) -> option.startsWith("-D" + PARENT_PROPERTY));
@@ -84,24 +97,22 @@ public final class Launcher {
 			throw new IllegalStateException("Formwork needs Java %d and the Vector API. Start it with: %s %s ..."
 				.formatted(JdkSearch.VERSION, java, VECTOR_FLAG));
 		}
-		List<String> command = new ArrayList<>(List.of(java, VECTOR_FLAG));
-		// The child inherits these variables, and a secret in them must not show in ps.
-		List<String> inherited = Stream.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
-			.map((name) -> environment.getOrDefault(name, "").replaceAll("[\"']", ""))
-			.toList();
-		options.stream()
-			.filter((option) -> inherited.stream()
-				.noneMatch((variable) -> variable.contains(option.replaceAll("[\"']", ""))))
-			.forEach(command::add);
-		command.addAll(List.of("-D" + PARENT_PROPERTY + "=" + ProcessHandle.current().pid(), "-jar", jar));
-		command.addAll(args);
-		return command;
+		return java;
 	}
 
-	private static int runChild(List<String> command) throws IOException, InterruptedException {
-		System.err
-			.println("Starting again as: " + command.get(0) + " " + VECTOR_FLAG + " ... (use that to save a process)");
-		Process child = new ProcessBuilder(command).inheritIO().start();
+	private static int runChild(String java, List<String> options, String jar, List<String> args)
+			throws IOException, InterruptedException {
+		System.err.println("Starting again as: " + java + " " + VECTOR_FLAG + " ... (use that to save a process)");
+		Path file = ArgumentFile.create();
+		file.toFile().deleteOnExit();
+		List<String> arguments = new ArrayList<>(options);
+		arguments.addAll(List.of("-D" + PARENT_PROPERTY + "=" + ProcessHandle.current().pid(),
+				"-D" + FILE_PROPERTY + "=" + file, "-jar", jar));
+		arguments.addAll(args);
+		ArgumentFile.write(file, arguments);
+		ProcessBuilder builder = new ProcessBuilder(java, VECTOR_FLAG, "@" + file).inheritIO();
+		OPTION_VARIABLES.forEach(builder.environment()::remove);
+		Process child = builder.start();
 		Runtime.getRuntime().addShutdownHook(new Thread(() -> {
 			child.destroy();
 			child.onExit().join();

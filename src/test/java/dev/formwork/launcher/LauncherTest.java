@@ -1,13 +1,18 @@
 package dev.formwork.launcher;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -41,26 +46,30 @@ class LauncherTest {
 	}
 
 	@Test
-	void passesOnOptionsAndArgumentsButNotWhatTheChildInherits() {
-		assertThat(Launcher.command(JDK, List.of("-Dkey=a secret", "-Xmx1g"),
-				Map.of("JAVA_TOOL_OPTIONS", "-Dkey='a secret'"), "my app.jar", List.of("--server.port=0")))
-			.containsExactly("/jdk/bin/java", "--add-modules=jdk.incubator.vector", "-Xmx1g",
-					"-Dformwork.launcher.pid=" + ProcessHandle.current().pid(), "-jar", "my app.jar",
-					"--server.port=0");
+	@DisabledOnOs(OS.WINDOWS)
+	void javaReadsItsArgumentsBackFromAFileThatOthersCannot() throws Exception {
+		List<String> arguments = List.of("a b", "#c", "\"d\"", "'e'", "f\\n", "g\r\nh\t", "@i", "*", "", "\\");
+		Path file = Files.move(ArgumentFile.create(), this.folder.resolve("arguments"));
+		ArgumentFile.write(file,
+				Stream
+					.concat(Stream.of("-cp", System.getProperty("java.class.path"), Echo.class.getName()),
+							arguments.stream())
+					.toList());
+		Process java = new ProcessBuilder(System.getProperty("java.home") + "/bin/java", "@" + file).start();
+		assertThat(java.getInputStream()).asString(StandardCharsets.UTF_8).isEqualTo(String.join("|", arguments));
+		assertThat(Files.getPosixFilePermissions(file)).isEqualTo(PosixFilePermissions.fromString("rw-------"));
 	}
 
 	@Test
 	void withoutAJdkItSaysSo() {
-		assertThatIllegalStateException()
-			.isThrownBy(() -> Launcher.command(Optional.empty(), List.of(), Map.of(), "app.jar", List.of()))
+		assertThatIllegalStateException().isThrownBy(() -> Launcher.java(Optional.empty(), List.of(), "app.jar"))
 			.withMessageContainingAll("needs Java 25", "JAVA_HOME");
 	}
 
 	@ParameterizedTest
 	@CsvSource({ "-agentlib:jdwp=server=y, app.jar", "-Dformwork.launcher.pid=1, app.jar", "-Xmx1g, target/classes" })
 	void whereStartingAgainWouldNotWorkItSaysHow(String option, String classPath) {
-		assertThatIllegalStateException()
-			.isThrownBy(() -> Launcher.command(JDK, List.of(option), Map.of(), classPath, List.of()))
+		assertThatIllegalStateException().isThrownBy(() -> Launcher.java(JDK, List.of(option), classPath))
 			.withMessageContaining("/jdk/bin/java --add-modules=jdk.incubator.vector");
 	}
 
@@ -68,6 +77,14 @@ class LauncherTest {
 		Path home = Files.createDirectory(this.folder.resolve(version));
 		Files.writeString(home.resolve("release"), "JAVA_VERSION=\"%s\"\nMODULES=\"%s\"\n".formatted(version, modules));
 		return home;
+	}
+
+	static final class Echo {
+
+		static void main(String[] arguments) {
+			System.out.print(String.join("|", arguments));
+		}
+
 	}
 
 }
