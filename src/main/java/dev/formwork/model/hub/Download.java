@@ -157,8 +157,8 @@ final class Download {
 			}
 		}
 		catch (IOException ex) {
-			throw new HubException("%s cannot be saved: %s. The next start resumes the download.".formatted(label(file),
-					Objects.toString(ex.getMessage(), "interrupted")), ex);
+			throw new HubException("%s cannot be saved in %s: %s. The next start resumes the download."
+				.formatted(label(file), this.cache, Objects.toString(ex.getMessage(), "interrupted")), ex);
 		}
 	}
 

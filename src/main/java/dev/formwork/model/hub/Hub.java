@@ -63,7 +63,7 @@ public final class Hub {
 		}
 		catch (IOException ex) {
 			throw new HubException(
-					"The model cache in %s cannot be used (%s). Set HF_HOME to a folder that can be written."
+					"The model cache in %s cannot be written (%s). Make room, or set HF_HOME to another folder. The next start resumes the download."
 						.formatted(this.settings.cache(), ex),
 					ex);
 		}

@@ -40,7 +40,13 @@ final class RepositoryCache {
 		if (!revision.equals(commit)) {
 			Path ref = this.folder.resolve("refs").resolve(revision);
 			Files.createDirectories(ref.getParent());
-			Files.move(Files.writeString(temporary(), commit), ref, StandardCopyOption.ATOMIC_MOVE);
+			Path temporary = blobs().resolve(UUID.randomUUID() + ".incomplete");
+			try {
+				Files.move(Files.writeString(temporary, commit), ref, StandardCopyOption.ATOMIC_MOVE);
+			}
+			finally {
+				Files.deleteIfExists(temporary);
+			}
 		}
 	}
 
@@ -100,8 +106,9 @@ final class RepositoryCache {
 		}
 	}
 
-	private Path temporary() throws IOException {
-		return blobs().resolve(UUID.randomUUID() + ".incomplete");
+	@Override
+	public String toString() {
+		return this.folder.toString();
 	}
 
 }

@@ -37,6 +37,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 class HubTest {
 
@@ -189,12 +190,48 @@ class HubTest {
 
 	@Test
 	@EnabledOnOs(OS.LINUX)
-	void aDiskThatFillsUpLeavesNoBadEntry() throws IOException {
-		Files.createSymbolicLink(partialBlob(), Path.of("/dev/full"));
-		assertFails(WEIGHTS, "cannot be saved");
-		assertNoWeightsCached();
-		Files.delete(partialBlob());
-		assertThat(download("acme/tiny").resolve(WEIGHTS)).hasBinaryContent(this.weights);
+	void aDiskThatFillsUpLeavesNoBadEntryAndTheNextStartResumes() throws IOException {
+		try (SmallDisk disk = moveToSmallDisk()) {
+			this.server.weights = (exchange) -> {
+				if (rangesAsked().size() == 2) {
+					disk.useUpSpace();
+				}
+				this.server.sendFile(exchange, (rangesAsked().size() == 1) ? 20_000 : Integer.MAX_VALUE);
+			};
+			assertFails(WEIGHTS, "cannot be saved in " + this.repository, "No space left", "resumes");
+			assertNoWeightsCached();
+			assertFails("is free", "Make room");
+			long kept = Files.size(partialBlob());
+			disk.makeRoom();
+			assertThat(download("acme/tiny").resolve(WEIGHTS)).hasBinaryContent(this.weights);
+			assertThat(rangesAsked()).containsExactly(null, "bytes=20000-", "bytes=" + kept + "-");
+		}
+	}
+
+	/**
+	 * With one more entry to spare each time, every step that makes one is the first to
+	 * fail.
+	 */
+	@Test
+	@EnabledOnOs(OS.LINUX)
+	void aDiskThatIsFullAtAnyStepSpoilsNothing() throws IOException {
+		for (int spare = 0;; spare++) {
+			try (SmallDisk disk = moveToSmallDisk()) {
+				this.server.requests.clear();
+				disk.useUpEntriesBut(spare);
+				Throwable failure = catchThrowable(() -> download("acme/tiny"));
+				disk.makeRoom();
+				assertThat(download("acme/tiny").toFile().listFiles()).hasSize(5)
+					.allSatisfy((file) -> assertThat(file).hasBinaryContent(this.server.files.get(file.getName())));
+				assertThat(this.repository.resolve("blobs")).isDirectoryNotContaining("glob:**.incomplete");
+				assertThat(rangesAsked()).hasSize(1);
+				if (failure == null) {
+					assertThat(spare).isPositive();
+					return;
+				}
+				assertThat(failure).isInstanceOf(HubException.class).hasMessageContaining("Make room");
+			}
+		}
 	}
 
 	@Test
@@ -292,6 +329,13 @@ class HubTest {
 		for (String name : names) {
 			this.server.files.put(name, name.getBytes(StandardCharsets.UTF_8));
 		}
+	}
+
+	private SmallDisk moveToSmallDisk() throws IOException {
+		SmallDisk disk = new SmallDisk(this.home);
+		this.environment.put("HF_HOME", disk.root().toString());
+		this.repository = disk.root().resolve("hub/models--acme--tiny");
+		return disk;
 	}
 
 	private Hub hub() {
