@@ -1,18 +1,12 @@
 package dev.formwork.model;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.net.Socket;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 
 import dev.formwork.model.hub.TestModels;
@@ -23,11 +17,9 @@ import dev.formwork.testing.LogLevels;
 import dev.formwork.testing.Reply;
 import dev.formwork.testing.Request;
 import dev.formwork.testing.TestServer;
-import dev.formwork.text.TinyTokenizers;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
-import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.boot.logging.LogLevel;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -44,10 +36,8 @@ class MlxServingTest {
 			{"type": "object", "properties": {"name": {"type": "string", "maxLength": 12}, "age": {"type": "integer"}},
 			"required": ["name", "age"]}""";
 
-	private static final int WIDTH = 32;
-
 	/** The keys and values of the tiny model's one layer, for up to 256 tokens. */
-	private static final long CACHE_BYTES = 2L * 256 * WIDTH * Float.BYTES;
+	private static final long CACHE_BYTES = 2L * 256 * TinyModel.WIDTH * Float.BYTES;
 
 	private static final int CACHES = 12;
 
@@ -86,7 +76,8 @@ class MlxServingTest {
 		Path library = TestMlx.load().file();
 		Shim shim = library.getFileName().toString().startsWith("shim") ? Shim.copyTo(this.folder) : null;
 		Mlx mlx = Mlx.load((shim != null) ? shim.file() : library);
-		try (TestServer server = TestServer.start(null, "formwork.models=" + writeTinyModel(), "formwork.backend=mlx",
+		try (TestServer server = TestServer.start(null,
+				"formwork.models=" + TinyModel.write(this.folder.resolve("model")), "formwork.backend=mlx",
 				"formwork.mlx.library=" + mlx.file(), "formwork.scheduler.kv-budget=" + CACHES * CACHE_BYTES + "B");
 				var _ = LogLevels.set("dev.formwork", LogLevel.OFF)) {
 			Mlx.Memory atStart = mlx.memory();
@@ -124,39 +115,6 @@ class MlxServingTest {
 			assertThat(List.of(first, second))
 				.allSatisfy((socket) -> assertThat(socket.getInputStream().read()).isEqualTo('H'));
 		}
-	}
-
-	private Path writeTinyModel() throws IOException {
-		Path model = TinyTokenizers.byteLevel(Files.createDirectory(this.folder.resolve("model")));
-		Files.writeString(model.resolve("chat_template.jinja"), "{{ messages[-1].content }}<|im_start|>");
-		Files.writeString(model.resolve("config.json"), """
-				{"model_type": "mistral", "hidden_size": %1$d, "intermediate_size": %1$d, "num_hidden_layers": 1,
-				"num_attention_heads": 2, "num_key_value_heads": 2, "vocab_size": 266, "sliding_window": 16,
-				"max_position_embeddings": 200000, "rms_norm_eps": 1e-6, "tie_word_embeddings": true}"""
-			.formatted(WIDTH));
-		Map<String, List<Integer>> shapes = new LinkedHashMap<>();
-		shapes.put("embed_tokens", List.of(266, WIDTH));
-		List.of("norm", "layers.0.input_layernorm", "layers.0.post_attention_layernorm")
-			.forEach((name) -> shapes.put(name, List.of(WIDTH)));
-		List.of("self_attn.q", "self_attn.k", "self_attn.v", "self_attn.o", "mlp.gate", "mlp.up", "mlp.down")
-			.forEach((name) -> shapes.put("layers.0." + name + "_proj", List.of(WIDTH, WIDTH)));
-		Map<String, Object> header = new LinkedHashMap<>();
-		ByteBuffer data = ByteBuffer.allocate(1 << 17).order(ByteOrder.LITTLE_ENDIAN);
-		Random random = new Random(5);
-		shapes.forEach((name, shape) -> {
-			int start = data.position();
-			random.doubles(shape.stream().reduce(1, Math::multiplyExact), -0.5, 0.5)
-				.forEach((value) -> data.putFloat((float) value));
-			header.put("model." + name + ".weight",
-					Map.of("dtype", "F32", "shape", shape, "data_offsets", List.of(start, data.position())));
-		});
-		byte[] json = JsonMapper.shared().writeValueAsBytes(header);
-		try (OutputStream out = Files.newOutputStream(model.resolve("model.safetensors"))) {
-			out.write(ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(json.length).array());
-			out.write(json);
-			out.write(data.array(), 0, data.position());
-		}
-		return model;
 	}
 
 }
