@@ -332,6 +332,11 @@
 				</executions>
 			</plugin>
 			<plugin>
+				<!-- The *IT tests run the packaged jar. -->
+				<groupId>org.apache.maven.plugins</groupId>
+				<artifactId>maven-failsafe-plugin</artifactId>
+			</plugin>
+			<plugin>
 				<groupId>org.springframework.boot</groupId>
 				<artifactId>spring-boot-maven-plugin</artifactId>
 				<configuration>
