@@ -20,6 +20,12 @@ import org.springframework.validation.annotation.Validated;
 record SchemaProperties(@Nullable DataSize maxSize, @Positive @Max(900) @Nullable Integer maxDepth,
 		@Positive @Nullable Long maxWork, @DefaultValue("128MB") DataSize cacheSize) {
 
+	SchemaProperties {
+		if (maxSize != null && (maxSize.toBytes() <= 0 || maxSize.toMegabytes() > 1024)) {
+			throw new IllegalArgumentException("formwork.schemas.max-size must be from 1B to 1GB");
+		}
+	}
+
 	SchemaLimits limits() {
 		SchemaLimits defaults = SchemaLimits.DEFAULTS;
 		return new SchemaLimits((this.maxSize != null) ? Math.toIntExact(this.maxSize.toBytes()) : defaults.maxBytes(),

@@ -23,4 +23,14 @@ public record LimitProperties(@DefaultValue("8MB") DataSize requestBody, @Defaul
 		@DefaultValue("256") @Positive int tools, @DefaultValue("256") @Positive int waitingRequests,
 		@DefaultValue("64MB") DataSize waitingBytes, @DefaultValue("4096") @Positive int outputTokens,
 		@DefaultValue("10m") @DurationMin(millis = 1) Duration requestTime) {
+
+	public LimitProperties {
+		if (requestBody.toBytes() <= 0 || requestBody.toMegabytes() > 1024) {
+			throw new IllegalArgumentException("formwork.limits.request-body must be from 1B to 1GB");
+		}
+		if (waitingBytes.toBytes() <= 0) {
+			throw new IllegalArgumentException("formwork.limits.waiting-bytes must be more than 0");
+		}
+	}
+
 }

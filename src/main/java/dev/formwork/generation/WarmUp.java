@@ -5,6 +5,8 @@ import java.util.List;
 import dev.formwork.model.LanguageModel;
 import dev.formwork.schema.Formats;
 
+import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+
 /**
  * Does ahead of the first request what that would otherwise wait for. A model that cannot
  * run is also found out here, at the start.
@@ -19,8 +21,9 @@ final class WarmUp {
 	static void run(ServedModel served) {
 		LanguageModel model = served.loaded().network();
 		if (served.scheduler().contextLength() < TOKENS) {
-			throw new IllegalStateException("formwork.scheduler.kv-budget is too small for " + served.loaded().id()
-					+ ", which needs " + model.cacheBytes(TOKENS) + " bytes for its first tokens");
+			throw new InvalidConfigurationPropertyValueException("formwork.scheduler.kv-budget",
+					served.status().budgetBytes() + "B", "It is too small for " + served.loaded().id()
+							+ ", which needs " + model.cacheBytes(TOKENS) + " bytes for its first tokens.");
 		}
 		Formats.compileAll();
 		try (LanguageModel.Cache cache = model.newCache();
