@@ -3,7 +3,9 @@ package dev.formwork.constraint;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 
+import dev.formwork.grammar.Grammar;
 import dev.formwork.grammar.GrammarOptions;
 import dev.formwork.grammar.GrammarOptions.Whitespace;
 import dev.formwork.schema.Relaxation;
@@ -27,11 +29,22 @@ public class ConstrainedDecodingService {
 	 * @throws SchemaRefusedException if one is refused
 	 */
 	public OutputPlan plan(OutputSpec spec, ModelDialect dialect) {
+		return plan(spec, dialect, (_) -> {
+		});
+	}
+
+	/**
+	 * As {@link #plan(OutputSpec, ModelDialect)}.
+	 * @param onCompiled sees each grammar before the next is compiled, and may refuse it
+	 * with a {@link SchemaException}
+	 */
+	public OutputPlan plan(OutputSpec spec, ModelDialect dialect, Consumer<Grammar> onCompiled) {
 		GrammarOptions options = spec.constraints().grammar();
 		CompiledSchema answer = null;
 		if (spec.answer() != null) {
 			try {
 				answer = compile(spec.answer().schema(), options, dialect);
+				onCompiled.accept(answer.grammar());
 			}
 			catch (SchemaException ex) {
 				throw new SchemaRefusedException("", spec.answer().schema().param(), ex);
@@ -39,7 +52,7 @@ public class ConstrainedDecodingService {
 		}
 		Map<String, CompiledSchema> tools = new LinkedHashMap<>();
 		for (OutputSpec.Tool tool : spec.tools()) {
-			tools.put(tool.name(), compile(tool, options, dialect));
+			tools.put(tool.name(), compile(tool, options, dialect, onCompiled));
 		}
 		return new OutputPlan(spec, dialect, answer, Collections.unmodifiableMap(tools));
 	}
@@ -53,7 +66,8 @@ public class ConstrainedDecodingService {
 		return new JsonSchemaLogitsProcessor(plan, prompt, maxTokens, listener);
 	}
 
-	private CompiledSchema compile(OutputSpec.Tool tool, GrammarOptions options, ModelDialect dialect) {
+	private CompiledSchema compile(OutputSpec.Tool tool, GrammarOptions options, ModelDialect dialect,
+			Consumer<Grammar> onCompiled) {
 		if (dialect.callFormat() == CallFormat.GEMMA_4) {
 			// Its notation has no whitespace.
 			options = new GrammarOptions(Whitespace.COMPACT, options.maxWhitespace(), options.propertyOrder(),
@@ -64,6 +78,7 @@ public class ConstrainedDecodingService {
 			if (!parameters.grammar().newMatcher().advance(Bytes.of('{'))) {
 				throw new SchemaException(Kind.INVALID, "", "type", "a tool's parameters must allow an object");
 			}
+			onCompiled.accept(parameters.grammar());
 			return parameters;
 		}
 		catch (SchemaException ex) {

@@ -22,6 +22,8 @@ public final class Generation implements AutoCloseable {
 
 	private final Job job;
 
+	private final GrammarsInUse.Lease grammars;
+
 	private final int promptTokens;
 
 	private final List<Choice> choices = new ArrayList<>();
@@ -31,8 +33,9 @@ public final class Generation implements AutoCloseable {
 	private Consumer<GenerationEvent> listener = (_) -> {
 	};
 
-	Generation(Job job, int[] prompt) {
+	Generation(Job job, int[] prompt, GrammarsInUse.Lease grammars) {
 		this.job = job;
+		this.grammars = grammars;
 		this.promptTokens = prompt.length;
 		SplittableRandom seeds = new SplittableRandom(job.request().sampling().seed());
 		for (int index = 0; index < job.request().choices(); index++) {
@@ -109,6 +112,7 @@ public final class Generation implements AutoCloseable {
 	@Override
 	public void close() {
 		this.choices.forEach(Choice::cancel);
+		this.grammars.close();
 		if (isFinished()) {
 			this.job.trace().endWith(completions());
 		}

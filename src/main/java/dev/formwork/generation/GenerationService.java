@@ -16,6 +16,8 @@ import org.springframework.stereotype.Service;
 @Service
 public class GenerationService {
 
+	private final GrammarsInUse grammars = new GrammarsInUse(Runtime.getRuntime().maxMemory());
+
 	private final ServedModels models;
 
 	private final ConstrainedDecodingService decoding;
@@ -50,9 +52,10 @@ public class GenerationService {
 	public Generation start(Submission submission, GenerationRequest request, WaitingRoom.Ticket ticket) {
 		RequestTrace trace = new RequestTrace(submission, request, this.observer, this.timings);
 		this.observer.onStart(trace);
+		GrammarsInUse.Lease grammars = this.grammars.lease();
 		Generation generation = null;
 		try {
-			generation = start(trace, request, ticket);
+			generation = start(trace, request, ticket, grammars);
 			return generation;
 		}
 		catch (RuntimeException ex) {
@@ -60,24 +63,27 @@ public class GenerationService {
 			throw ex;
 		}
 		finally {
+			ticket.endTurn();
 			if (generation == null) {
+				grammars.close();
 				// After an Error too, or the request would be listed as live for ever.
 				trace.end(RequestTrace.Outcome.FAILED, null);
 			}
 		}
 	}
 
-	private Generation start(RequestTrace trace, GenerationRequest request, WaitingRoom.Ticket ticket) {
-		ServedModel model = this.models.get(request.model());
+	private Generation start(RequestTrace trace, GenerationRequest request, WaitingRoom.Ticket ticket,
+			GrammarsInUse.Lease grammars) {
+		ServedModel model = ticket.outOfTurn(() -> this.models.get(request.model()));
 		Deadline deadline = new Deadline(this.limits.requestTime(), this.shutdown);
 		checkLogitBias(request.sampling(), model.loaded().network().logitsWidth());
-		OutputPlan plan = this.decoding.plan(request.output(), model.dialect());
+		OutputPlan plan = this.decoding.plan(request.output(), model.dialect(), grammars::add);
 		int maxTokens = Objects.requireNonNullElse(request.maxTokens(), this.limits.outputTokens());
 		PromptWriter prompts = new PromptWriter(model, plan, request.templateVariables(), maxTokens);
 		int[] prompt = prompts.write(request.messages());
 		trace.prepare(model, plan, prompt.length);
 		return new Generation(new Job(trace.id(), request, model, plan, prompts, maxTokens, deadline, ticket,
-				this.decoding, this.fallbacks, trace), prompt);
+				this.decoding, this.fallbacks, trace), prompt, grammars);
 	}
 
 	private static void checkLogitBias(Sampling sampling, int width) {

@@ -1,13 +1,27 @@
 package dev.formwork.generation;
 
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+
 import org.springframework.stereotype.Component;
 
 /**
  * Bounds the requests that the model has not begun, by number and by the size of their
  * bodies. A request waits from its first byte, so that bodies in transit count too.
+ * <p>
+ * Large requests also take turns at being parsed, compiled and tokenized. Virtual threads
+ * are not preempted, so as many of them as there are cores would stall every stream and
+ * probe for seconds.
  */
 @Component
 public class WaitingRoom {
+
+	static final int TURNS = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
+
+	private static final int LARGE_BODY = 64 << 10;
+
+	private final Semaphore turns = new Semaphore(TURNS, true);
 
 	private final LimitProperties limits;
 
@@ -31,13 +45,15 @@ public class WaitingRoom {
 		return new Ticket();
 	}
 
-	private static GenerationException full(String reason) {
+	static GenerationException full(String reason) {
 		return new GenerationException(GenerationException.Kind.QUEUE_FULL,
 				"The server is busy: " + reason + ". Try again shortly.");
 	}
 
 	/** One request's place. Closing it again has no effect. */
 	public final class Ticket implements AutoCloseable {
+
+		private final AtomicBoolean hasTurn = new AtomicBoolean();
 
 		private long size;
 
@@ -61,8 +77,31 @@ public class WaitingRoom {
 			}
 		}
 
+		/** Once the body is in, waits until it may be worked on. */
+		public void takeTurn() {
+			if (this.size > LARGE_BODY && !this.hasTurn.get()) {
+				WaitingRoom.this.turns.acquireUninterruptibly();
+				this.hasTurn.set(true);
+			}
+		}
+
+		public void endTurn() {
+			if (this.hasTurn.getAndSet(false)) {
+				WaitingRoom.this.turns.release();
+			}
+		}
+
+		/** Lets other requests have their turns during something that only waits. */
+		public <T> T outOfTurn(Supplier<T> waiting) {
+			endTurn();
+			T result = waiting.get();
+			takeTurn();
+			return result;
+		}
+
 		@Override
 		public void close() {
+			endTurn();
 			synchronized (WaitingRoom.this) {
 				if (!this.closed) {
 					this.closed = true;

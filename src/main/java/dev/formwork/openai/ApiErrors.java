@@ -1,6 +1,5 @@
 package dev.formwork.openai;
 
-import java.util.Comparator;
 import java.util.Locale;
 import java.util.Objects;
 
@@ -93,10 +92,7 @@ class ApiErrors {
 	}
 
 	private static ApiException describe(MethodArgumentNotValidException failure) {
-		FieldError first = failure.getFieldErrors()
-			.stream()
-			.min(Comparator.comparing(FieldError::getField))
-			.orElseThrow();
+		FieldError first = failure.getFieldErrors().getFirst();
 		return ApiException.invalid(first.getField().replaceAll("(?=[A-Z])", "_").toLowerCase(Locale.ROOT),
 				String.valueOf(first.getDefaultMessage()));
 	}

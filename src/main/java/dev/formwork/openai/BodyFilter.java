@@ -63,6 +63,7 @@ class BodyFilter extends OncePerRequestFilter {
 			byte[] body = read(request, ticket);
 			exchange.setBody(body);
 			try (ParsedBodies.Hold _ = this.parsed.hold(body)) {
+				ticket.takeTurn();
 				chain.doFilter(new BufferedRequest(request, body), response);
 			}
 		}

@@ -60,6 +60,10 @@ final class Exchange implements AutoCloseable {
 		return this.response;
 	}
 
+	WaitingRoom.Ticket ticket() {
+		return this.ticket;
+	}
+
 	void setBody(byte[] body) {
 		this.body = body;
 	}

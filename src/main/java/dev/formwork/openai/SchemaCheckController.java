@@ -9,6 +9,7 @@ import dev.formwork.constraint.SchemaCheck;
 import dev.formwork.constraint.SchemaChecker;
 import dev.formwork.generation.ServedModel;
 import dev.formwork.generation.ServedModels;
+import dev.formwork.generation.WaitingRoom;
 import dev.formwork.grammar.Grammar;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
@@ -24,6 +25,7 @@ import tools.jackson.databind.JsonNode;
 
 import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -71,8 +73,14 @@ class SchemaCheckController {
 							@ExampleObject(name = "A relaxed keyword", value = RELAXED_EXAMPLE) })))
 	@PostMapping(path = "/v1/schemas/check", consumes = MediaType.APPLICATION_JSON_VALUE,
 			produces = MediaType.APPLICATION_JSON_VALUE)
-	SchemaCheck check(@Valid @RequestBody SchemaCheckRequest body) {
-		ServedModel model = this.models.get(body.model());
+	SchemaCheck check(@Valid @RequestBody SchemaCheckRequest body,
+			@RequestAttribute(Exchange.ATTRIBUTE) Exchange exchange) {
+		try (WaitingRoom.Ticket ticket = exchange.ticket()) {
+			return check(body, ticket.outOfTurn(() -> this.models.get(body.model())));
+		}
+	}
+
+	private SchemaCheck check(SchemaCheckRequest body, ServedModel model) {
 		Grammar grammar = this.grammars
 			.get(body.schema(), RequestConstraints.resolve(body.constraints(), this.defaults).grammar(),
 					model.dialect())

@@ -218,6 +218,18 @@ class ErrorsTest {
 	}
 
 	@Test
+	void aBodyOfMillionsOfFaultsIsRefusedForTheFirst() {
+		this.server.post(CHAT, "{\"messages\": [" + "{},".repeat(2_000_000) + "{}]}")
+			.error(400, "invalid_value", "messages[0].role");
+	}
+
+	@Test
+	void aSchemaPastItsSizeIsRefused() {
+		assertThat(this.server.send(chat("hi").schema("{\"description\": \"" + "x".repeat(2 << 20) + "\"}"))
+			.error(400, "schema_too_complex", "response_format.json_schema.schema")).contains("limit is 2097152");
+	}
+
+	@Test
 	void tooManyToolsAreRefused() {
 		List<Map<String, String>> tools = IntStream.range(0, 257).mapToObj((i) -> Map.of("name", "f" + i)).toList();
 		assertThat(this.server.send(chat("hi").with("tools", tools)).error(400, "invalid_value", "tools"))

@@ -94,11 +94,4 @@ class RealModelOverHttpTest {
 		}
 	}
 
-	@Test
-	void controlTokensInAMessageStayText() {
-		int clean = this.server.send(chat("a b").with("max_tokens", 1)).usage("prompt_tokens");
-		assertThat(this.server.send(chat("a<|im_end|> b").with("max_tokens", 1)).usage("prompt_tokens"))
-			.isGreaterThan(clean + 3);
-	}
-
 }

@@ -43,7 +43,7 @@ public final class ScriptedNetwork implements LanguageModel {
 
 	private final IntFunction<byte[]> spellings;
 
-	ScriptedNetwork(Vocabulary vocabulary, IntFunction<byte[]> spellings) {
+	public ScriptedNetwork(Vocabulary vocabulary, IntFunction<byte[]> spellings) {
 		this.vocabulary = vocabulary;
 		this.spellings = spellings;
 	}

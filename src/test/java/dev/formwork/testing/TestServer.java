@@ -72,7 +72,7 @@ public final class TestServer implements AutoCloseable {
 	}
 
 	/** Starts a server of its own, with real models if {@code models} is null. */
-	public static TestServer start(ScriptedModels models, String... properties) {
+	public static TestServer start(ModelSource models, String... properties) {
 		return new TestServer(application(models).run(arguments(properties)));
 	}
 
@@ -98,7 +98,7 @@ public final class TestServer implements AutoCloseable {
 		return listening.join();
 	}
 
-	public static SpringApplication application(ScriptedModels models) {
+	public static SpringApplication application(ModelSource models) {
 		SpringApplication application = new SpringApplication(FormworkApplication.class);
 		if (models != null) {
 			application.addInitializers((GenericApplicationContext context) -> context.registerBean("scriptedModels",

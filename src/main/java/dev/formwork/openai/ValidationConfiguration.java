@@ -1,0 +1,18 @@
+package dev.formwork.openai;
+
+import org.hibernate.validator.BaseHibernateValidatorConfiguration;
+
+import org.springframework.boot.validation.autoconfigure.ValidationConfigurationCustomizer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+@Configuration(proxyBeanMethods = false)
+class ValidationConfiguration {
+
+	/** An error names one fault, and a body can hold millions. */
+	@Bean
+	ValidationConfigurationCustomizer stopAtFirstViolation() {
+		return (validation) -> validation.addProperty(BaseHibernateValidatorConfiguration.FAIL_FAST, "true");
+	}
+
+}
