@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
@@ -17,6 +17,8 @@ import psutil
 from formwork_build import TOOLS, java
 
 HOST = "127.0.0.1"
+CHAT = "/v1/chat/completions"
+CHECK = "/v1/schemas/check"
 CLIENTS = 8
 CONTEXT_PER_CLIENT = 1024
 KV_BUDGET_MIB = 512
@@ -43,16 +45,25 @@ class Server:
     process: psutil.Process
     peak_resident_bytes: int = 0
 
+    def send(self, path: str, body: bytes | None = None) -> HTTPConnection:
+        """Posts a body, or gets if there is none. The caller reads the reply and closes the connection."""
+        connection = HTTPConnection(HOST, self.port, timeout=600)
+        connection.request("GET" if body is None else "POST", path, body, {"Content-Type": "application/json"})
+        return connection
+
+    def call(self, path: str, body: bytes | None = None) -> tuple[int, bytes]:
+        with closing(self.send(path, body)) as connection:
+            response = connection.getresponse()
+            return response.status, response.read()
+
     def chat(self, messages: list[Json], max_tokens: int, **options: Any) -> Reply:
         body = {"model": "default", "messages": messages, "temperature": 0, "max_tokens": max_tokens, **options}
         start = time.perf_counter()
-        with closing(HTTPConnection(HOST, self.port, timeout=600)) as connection:
-            connection.request("POST", "/v1/chat/completions", json.dumps(body), {"Content-Type": "application/json"})
-            response = connection.getresponse()
-            reply = json.load(response)
+        status, text = self.call(CHAT, json.dumps(body).encode())
         seconds = time.perf_counter() - start
-        if response.status != 200:
-            raise RuntimeError(f"{self.name} answered {response.status}: {reply}")
+        reply = json.loads(text)
+        if status != 200:
+            raise RuntimeError(f"{self.name} answered {status}: {reply}")
         self.peak_resident_bytes = max(self.peak_resident_bytes, self.process.memory_info().rss)
         choice, usage = reply["choices"][0], reply["usage"]
         return Reply(
@@ -93,9 +104,13 @@ def is_ready(port: int, path: str) -> bool:
         return False
 
 
+def log_of(name: str) -> Path:
+    return TOOLS / f"{name}.log"
+
+
 @contextmanager
 def running(name: str, command: list[str], port: int, readiness: str) -> Iterator[Server]:
-    log_path = TOOLS / f"{name}.log"
+    log_path = log_of(name)
     with log_path.open("w") as log, subprocess.Popen(command, stdout=log, stderr=log) as process:
         try:
             deadline = time.monotonic() + START_SECONDS
@@ -109,10 +124,11 @@ def running(name: str, command: list[str], port: int, readiness: str) -> Iterato
 
 
 @contextmanager
-def formwork(jar: Path, model: Path, threads: int, *settings: str) -> Iterator[Server]:
+def formwork(jar: Path, model: Path, threads: int, *settings: str, jvm: Sequence[str] = ()) -> Iterator[Server]:
     port = free_port()
-    own = (f"models={model}", "backend=jvm", f"threads={threads}", f"scheduler.kv-budget={KV_BUDGET_MIB}MB", *settings)
-    command = [*java(), "-jar", str(jar), f"--server.port={port}", *(f"--formwork.{setting}" for setting in own)]
+    usual = (f"models={model}", "backend=jvm", f"threads={threads}", f"scheduler.kv-budget={KV_BUDGET_MIB}MB")
+    properties = {setting.partition("=")[0]: f"--formwork.{setting}" for setting in (*usual, *settings)}.values()
+    command = [*java(), *jvm, "-jar", str(jar), f"--server.port={port}", *properties]
     with running("formwork", command, port, "/actuator/health/readiness") as server:
         yield server
 

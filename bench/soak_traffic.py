@@ -1,0 +1,248 @@
+"""What the soak's clients send, and how each checks the answer."""
+
+import json
+import random
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from http.client import HTTPResponse
+from typing import Any
+
+import jsonschema
+
+from servers import CHAT, CHECK, Json, Server
+
+DOCUMENT_TOKENS = 160
+
+
+class WrongAnswerError(Exception):
+    pass
+
+
+def require(condition: object, problem: str, evidence: object) -> None:
+    if not condition:
+        raise WrongAnswerError(f"{problem}: {str(evidence)[:1500]}")
+
+
+def record(**properties: Json) -> Json:
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+TEXT: Json = {"type": "string"}
+SCHEMAS: tuple[Json, ...] = (
+    record(name=TEXT, born={"type": "integer", "minimum": 1500, "maximum": 2030}),
+    record(mood={"enum": ["glad", "sad", "énervé", None, 3]}, sure={"type": "boolean"}),
+    record(day={"type": "string", "format": "date"}, host={"type": "string", "format": "ipv4"}),
+    record(code={"type": "string", "pattern": "^[A-Z]{2}-[0-9]{3,5}$"}, note=TEXT | {"maxLength": 30}),
+    {"type": "array", "items": {"enum": list("abcdef")}, "uniqueItems": True, "minItems": 2},
+    {"type": "array", "items": {"type": "integer", "multipleOf": 7, "maximum": 700}, "contains": {"minimum": 70}},
+    {"oneOf": [record(kind={"const": "cat"}, lives={"type": "integer"}), record(kind={"const": "dog"}, name=TEXT)]},
+    record(label=TEXT | {"maxLength": 8}, children={"type": "array", "items": {"$ref": "#"}, "maxItems": 2}),
+    record(unit={"enum": ["C", "K"]}, value={"type": "number"})
+    | {"if": {"properties": {"unit": {"const": "K"}}}, "then": {"properties": {"value": {"minimum": 0}}}},
+    {"type": "object", "patternProperties": {"^x_[a-z]{1,4}$": {"type": "boolean"}}, "additionalProperties": False},
+)
+# A back-reference is left to the validator, which random weights seldom satisfy.
+RELAXED: Json = {"type": "string", "pattern": "^([ab])\\1$", "maxLength": 2}
+
+
+def check_document(schema: Json, text: str) -> None:
+    try:
+        jsonschema.Draft202012Validator(schema, format_checker=jsonschema.FormatChecker()).validate(json.loads(text))
+    except (ValueError, jsonschema.ValidationError) as fault:
+        raise WrongAnswerError(f"{text!r} is not valid for {schema}: {fault}") from fault
+
+
+def events(response: HTTPResponse) -> Iterator[Json]:
+    return (json.loads(line[6:]) for line in response if line.startswith(b"data: {"))
+
+
+def joined(chunks: Iterator[Json]) -> Json:
+    """A chat stream in the shape of a blocking reply."""
+    choices: dict[int, Json] = {}
+    for chunk in chunks:
+        if "error" in chunk:
+            return chunk
+        for part in chunk["choices"]:
+            choice = choices.setdefault(part["index"], {"message": {"content": "", "tool_calls": []}})
+            choice |= {key: part[key] for key in ("finish_reason", "constraint_report") if part.get(key)}
+            message = choice["message"]
+            message["content"] += part["delta"].get("content") or ""
+            for call in part["delta"].get("tool_calls", ()):
+                if call["index"] == len(message["tool_calls"]):
+                    message["tool_calls"].append({"function": {"name": call["function"]["name"], "arguments": ""}})
+                message["tool_calls"][call["index"]]["function"]["arguments"] += call["function"].get("arguments", "")
+    return {"choices": list(choices.values())}
+
+
+def error_code(reply: Json, *expected: str) -> str:
+    error = reply.get("error", {})
+    require({"message", "type", "param", "code"} <= set(error), "No proper error", reply)
+    require(error["code"] in expected, f"The error is not {expected}", reply)
+    return str(error["code"])
+
+
+def ending(reply: Json, body: Json, *errors: str) -> str:
+    """Checks all that a chat reply calls valid, and gives its first finish reason or its error."""
+    if "error" in reply:
+        return error_code(reply, *errors)
+    require(len(reply["choices"]) == body.get("n", 1), "Choices are missing", reply)
+    tools = {tool["function"]["name"]: tool["function"]["parameters"] for tool in body.get("tools", ())}
+    for choice in reply["choices"]:
+        require(choice.get("finish_reason") in ("stop", "tool_calls", "length"), "No finish reason", reply)
+        if choice["finish_reason"] != "length" or choice.get("constraint_report", {}).get("valid"):
+            calls = [call["function"] for call in choice["message"].get("tool_calls") or ()]
+            require(calls or choice["finish_reason"] != "tool_calls", "No calls", reply)
+            for call in calls:
+                check_document(tools[call["name"]], call["arguments"])
+            if "response_format" in body and not calls:
+                check_document(body["response_format"]["json_schema"]["schema"], choice["message"]["content"])
+    return str(reply["choices"][0]["finish_reason"])
+
+
+@dataclass
+class Client:
+    """Each public method is one kind of request. It returns how the request ended, or raises."""
+
+    server: Server
+    dice: random.Random
+    ending_bias: dict[str, float]
+
+    def known_schema(self) -> str:
+        return self._chat(self._with_schema(self.dice.choice(SCHEMAS)))
+
+    def new_schema(self) -> str:
+        return self._chat(self._with_schema(self._invented_schema()))
+
+    def relaxed_schema(self) -> str:
+        return self._chat(self._with_schema(RELAXED), "output_invalid")
+
+    def tools(self) -> str:
+        schemas = [*self.dice.sample(SCHEMAS[:4], 2), self._invented_schema()]
+        tools = [{"type": "function", "function": {"name": f"f{i}", "parameters": s}} for i, s in enumerate(schemas)]
+        choice = self.dice.choice(["auto", "required", {"type": "function", "function": {"name": "f1"}}])
+        return self._chat(self._body() | {"tools": tools, "tool_choice": choice, "parallel_tool_calls": False})
+
+    def free_text(self) -> str:
+        return self._chat(self._body() | {"max_tokens": 40, "stop": ["the"], "logprobs": True, "top_logprobs": 2})
+
+    def responses_api(self) -> str:
+        schema, streamed = self.dice.choice(SCHEMAS), self.dice.random() < 0.5
+        text = {"format": {"type": "json_schema", "name": "answer", "schema": schema}}
+        body = {"input": self._prompt(), "text": text, "max_output_tokens": 60, "stream": streamed}
+        with closing(self._post("/v1/responses", body)) as response:
+            require(response.status == 200, "Refused", response.status)
+            reply = list(events(response))[-1]["response"] if streamed else json.load(response)
+        require(reply["status"] in ("completed", "incomplete"), "No proper status", reply)
+        if reply["status"] == "completed" or reply["constraint_report"]["valid"]:
+            check_document(schema, reply["output"][0]["content"][0]["text"])
+        return "stop" if reply["status"] == "completed" else "length"
+
+    def schema_check(self) -> str:
+        schema = self._invented_schema()
+        with closing(self._post(CHECK, {"schema": schema, "samples": 2})) as response:
+            for sample in json.load(response)["samples"]:
+                check_document(schema, sample)
+        return "answered"
+
+    def disconnect(self) -> str:
+        with closing(self.server.send(CHAT, json.dumps(self._endless()).encode())):
+            time.sleep(self.dice.uniform(0, 2))
+        return "left"
+
+    def operator_action(self) -> str:
+        body, action = self._endless() | {"stream": True}, self.dice.choice(["cancel", "finish"])
+        with closing(self._post(CHAT, body)) as response:
+            time.sleep(self.dice.uniform(0, 2))
+            order = {"action": action}
+            with closing(self._post(f"/actuator/decoding/{response.headers['x-request-id']}", order)) as obeyed:
+                require(obeyed.status in (200, 409), "The action failed", obeyed.read())
+            return ending(joined(events(response)), body, *(["request_cancelled"] if action == "cancel" else []))
+
+    def bad_request(self) -> str:
+        good = self._body()
+        faults: list[tuple[int, str, Any]] = [
+            (400, "invalid_json", json.dumps(good)[:-9]),
+            (400, "invalid_value", good | {"n": 17}),
+            (400, "schema_invalid", self._with_schema({"pattern": f"({self.dice.random()}"})),
+            (400, "schema_unsatisfiable", self._with_schema({"type": "integer", "minimum": 2, "maximum": 1})),
+            (400, "context_length_exceeded", good | {"messages": [{"role": "user", "content": "word " * 20_000}]}),
+            (404, "model_not_found", good | {"model": str(self.dice.random())}),
+            (413, "request_too_large", " " * (9 << 20)),
+        ]
+        status, code, body = self.dice.choices(faults, weights=(4, 4, 4, 4, 2, 4, 1))[0]
+        answered, text = self.server.call(CHAT, (body if isinstance(body, str) else json.dumps(body)).encode())
+        require(answered == status, f"The status is {answered}, not {status}", text)
+        return error_code(json.loads(text), code)
+
+    def monitoring(self) -> str:
+        path = self.dice.choice(["/admin", "/admin/requests", "/actuator/decoding", "/actuator/prometheus"])
+        status, text = self.server.call(path)
+        require(status == 200, f"{path} answered {status}", text)
+        return "answered"
+
+    def _post(self, path: str, body: Json) -> HTTPResponse:
+        connection = self.server.send(path, json.dumps(body).encode())
+        response = connection.getresponse()
+        if connection.sock:
+            # The response has its own hold on the socket, which closes with it.
+            connection.sock.close()
+        require(response.status < 500, "A server error", response.status)
+        return response
+
+    def _chat(self, body: Json, *errors: str) -> str:
+        with closing(self._post(CHAT, body)) as response:
+            streams = body["stream"] and response.status == 200
+            return ending(joined(events(response)) if streams else json.load(response), body, *errors)
+
+    def _prompt(self) -> str:
+        return "Describe item " + " ".join(str(self.dice.randrange(1000)) for _ in range(self.dice.randint(1, 30)))
+
+    def _body(self) -> Json:
+        return {
+            "messages": [{"role": "user", "content": self._prompt()}],
+            "max_tokens": self.dice.choice([self.dice.randint(1, 30), *[DOCUMENT_TOKENS] * 4]),
+            "n": self.dice.choice([1, 1, 1, 1, 2]),
+            "stream": self.dice.random() < 0.5,
+            "logit_bias": self.ending_bias,
+        }
+
+    def _with_schema(self, schema: Json) -> Json:
+        constraints = {
+            "whitespace": self.dice.choice(["flexible", "spaced", "compact"]),
+            "property_order": self.dice.choice(["schema", "any"]),
+            "on_budget": self.dice.choice(["close", "close", "fill", "cut"]),
+        }
+        response_format = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
+        return self._body() | {"response_format": response_format, "constraints": constraints}
+
+    def _endless(self) -> Json:
+        return self._with_schema(record(story=TEXT | {"minLength": 20_000})) | {"max_tokens": 4000, "n": 1}
+
+    def _invented_schema(self) -> Json:
+        """New to every cache, those for patterns and ranges included."""
+        tag, low = f"{self.dice.getrandbits(32):x}", self.dice.randrange(10**6)
+        fields: list[Json] = [
+            {"type": "string", "pattern": f"^{tag}-[a-z]{{2,6}}$"},
+            {"type": "integer", "minimum": low, "maximum": low + self.dice.randrange(10**4)},
+            {"enum": [f"{tag}{i}" for i in range(self.dice.randint(1, 20))]},
+            *SCHEMAS[4:6],
+            TEXT,
+        ]
+        return record(**{f"{tag}_{i}": field for i, field in enumerate(self.dice.sample(fields, 3))})
+
+
+MIX: dict[Callable[[Client], str], int] = {
+    Client.known_schema: 35,
+    Client.new_schema: 15,
+    Client.relaxed_schema: 2,
+    Client.tools: 12,
+    Client.free_text: 5,
+    Client.responses_api: 6,
+    Client.schema_check: 3,
+    Client.disconnect: 5,
+    Client.operator_action: 5,
+    Client.bad_request: 10,
+    Client.monitoring: 2,
+}

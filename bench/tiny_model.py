@@ -1,0 +1,51 @@
+"""A model with a real tokenizer and a few random weights: so quick that the server around it is what gets measured."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+from huggingface_hub import snapshot_download
+from safetensors.numpy import save_file
+
+from formwork_build import TOOLS
+
+REAL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+WIDTH = 32
+CONTEXT = 8192
+MATRICES = ("self_attn.q", "self_attn.k", "self_attn.v", "self_attn.o", "mlp.gate", "mlp.up", "mlp.down")
+NORMS = ("norm", "layers.0.input_layernorm", "layers.0.post_attention_layernorm")
+
+
+def real_folder() -> Path:
+    return Path(snapshot_download(REAL_MODEL, allow_patterns=["*.json", "model.safetensors"]))
+
+
+def folder() -> Path:
+    real, tiny = real_folder(), TOOLS / "tiny-model"
+    tiny.mkdir(parents=True, exist_ok=True)
+    for name in ("tokenizer.json", "tokenizer_config.json", "generation_config.json"):
+        shutil.copyfile(real / name, tiny / name)
+    config = json.loads((real / "config.json").read_text()) | {
+        "hidden_size": WIDTH,
+        "intermediate_size": WIDTH,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 1,
+        "num_key_value_heads": 1,
+        "max_position_embeddings": CONTEXT,
+    }
+    (tiny / "config.json").write_text(json.dumps(config))
+
+    random = np.random.default_rng(0)
+    weights = {"model.embed_tokens.weight": random.normal(0, 0.1, (config["vocab_size"], WIDTH))}
+    weights |= {f"model.layers.0.{name}_proj.weight": random.normal(0, 0.3, (WIDTH, WIDTH)) for name in MATRICES}
+    weights |= {f"model.{name}.weight": np.ones(WIDTH) for name in NORMS}
+    save_file({name: values.astype(np.float32) for name, values in weights.items()}, tiny / "model.safetensors")
+    return tiny
+
+
+def bias_towards_ending(model: Path) -> dict[str, float]:
+    """A `logit_bias` under which random weights end most strings, containers and replies in good time."""
+    ids = json.loads((model / "tokenizer.json").read_text())["model"]["vocab"]
+    biases = {'"': 9, ",": 5, "]": 4, "}": 4, "<|im_end|>": 7.5}
+    return {str(ids[token]): bias for token, bias in biases.items()}
