@@ -93,6 +93,10 @@ final class Browser implements AutoCloseable {
 		return this.driver.executeScript(script, arguments);
 	}
 
+	void forgetCookies() {
+		this.driver.executeCdpCommand("Network.clearBrowserCookies", Map.of());
+	}
+
 	/** Emulates a screen, since a window cannot be as narrow as a phone. */
 	void setScreen(int width, String colourScheme) {
 		this.driver.executeCdpCommand("Emulation.setDeviceMetricsOverride",

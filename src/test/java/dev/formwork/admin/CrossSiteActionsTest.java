@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-class CrossSiteFilterTest {
+class CrossSiteActionsTest {
 
 	private final TestServer server = TestServer.scripted();
 
