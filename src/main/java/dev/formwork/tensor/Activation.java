@@ -10,6 +10,11 @@ public enum Activation {
 	 * {@code x * (1 + tanh(u)) / 2} with {@code u = sqrt(2 / pi) * (x + 0.044715 x^3)},
 	 * which equals {@code x * sigmoid(2 u)}.
 	 */
-	GELU_TANH
+	GELU_TANH;
+
+	/** GELU is {@code x * sigmoid(x * (GELU_LINEAR + GELU_CUBIC * x * x))}. */
+	public static final float GELU_LINEAR = (float) (2 * Math.sqrt(2 / Math.PI));
+
+	public static final float GELU_CUBIC = 0.044715f * GELU_LINEAR;
 
 }

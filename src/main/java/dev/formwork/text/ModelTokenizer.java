@@ -64,8 +64,7 @@ public final class ModelTokenizer implements Tokenizer {
 	public int[] encode(String text) {
 		IntStream.Builder tokens = IntStream.builder();
 		String clean = withoutLoneSurrogates(text);
-		// Where a sign stands for the space, the sign itself can only be spelled in
-		// bytes.
+		// Where a sign stands for the space, only bytes can spell the sign itself.
 		String sign = String.valueOf(TokenSpelling.SPACE_SIGN);
 		String[] runs = (this.spelling == TokenSpelling.BYTE_FALLBACK) ? clean.splitWithDelimiters(sign, -1)
 				: new String[] { clean };

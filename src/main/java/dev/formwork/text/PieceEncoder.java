@@ -19,8 +19,7 @@ final class PieceEncoder {
 	private final Map<Place, NativeTokenizer> byPlace = new EnumMap<>(Place.class);
 
 	PieceEncoder(Pipeline pipeline, Function<Pipeline, NativeTokenizer> factory) {
-		// Most tokenizers treat text alike in every place, and one instance serves them
-		// all.
+		// Most tokenizers treat text alike in every place, and need one instance.
 		Map<Pipeline, NativeTokenizer> instances = new HashMap<>();
 		Stream.of(Place.values())
 			.forEach((place) -> this.byPlace.put(place, instances.computeIfAbsent(pipeline.at(place), factory)));

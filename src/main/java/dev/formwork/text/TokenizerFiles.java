@@ -133,9 +133,8 @@ public final class TokenizerFiles {
 	private void addToken(int id, JsonNode token) {
 		String content = token.path("content").asString("");
 		boolean special = token.path("special").asBoolean(false) || this.namedTokens.containsValue(content);
-		// Qwen's <tool_call> is not special, so that it can be printed, yet it was added
-		// to
-		// give structure. Gemma's <table> is a piece of the vocabulary like any other.
+		// Qwen's <tool_call> is not special, so that it can be printed, yet it gives
+		// structure. Gemma's <table> is a piece of the vocabulary like any other.
 		boolean marker = special || (!this.pieces.containsKey(content) && TAG.matcher(content).matches());
 		if (!content.isEmpty()) {
 			this.addedTokens.putIfAbsent(checked(id, content), new AddedTokens.Token(id, content, special, marker,

@@ -31,6 +31,11 @@ public final class Utf8Decoder {
 		return rest;
 	}
 
+	/**
+	 * Whether bytes are being held back.
+	 * @deprecated nothing needs to ask: {@link #finish} gives whatever was held
+	 */
+	@Deprecated
 	public boolean isMidCharacter() {
 		return this.held.hasRemaining();
 	}

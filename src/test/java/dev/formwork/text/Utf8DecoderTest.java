@@ -15,7 +15,6 @@ class Utf8DecoderTest {
 		byte[] bytes = "a😀".getBytes(StandardCharsets.UTF_8);
 		Utf8Decoder decoder = new Utf8Decoder();
 		assertThat(decoder.append(Arrays.copyOf(bytes, 4))).isEqualTo("a");
-		assertThat(decoder.isMidCharacter()).isTrue();
 		assertThat(decoder.append(new byte[] { bytes[4] })).isEqualTo("😀");
 		assertThat(decoder.finish()).isEmpty();
 	}
@@ -25,7 +24,7 @@ class Utf8DecoderTest {
 		Utf8Decoder decoder = new Utf8Decoder();
 		assertThat(decoder.append(new byte[] { (byte) 0xF0, (byte) 0x9F })).isEmpty();
 		assertThat(decoder.finish()).isEqualTo("\uFFFD");
-		assertThat(decoder.isMidCharacter()).isFalse();
+		assertThat(decoder.append(new byte[] { 'a' })).isEqualTo("a");
 	}
 
 	@Test

@@ -26,10 +26,6 @@ final class FloatLoops {
 	/** Adding this rounds a small float to an integer, and leaves it in the low bits. */
 	private static final float ROUNDER = 0x1.8p23f;
 
-	private static final float GELU_LINEAR = (float) (2 * Math.sqrt(2 / Math.PI));
-
-	private static final float GELU_CUBIC = GELU_LINEAR * 0.044715f;
-
 	private FloatLoops() {
 	}
 
@@ -126,8 +122,8 @@ final class FloatLoops {
 
 	/** Both activations are {@code g * sigmoid(g * (linear + cubic * g * g))}. */
 	static void gate(Activation activation, float[] gate, float[] x, float[] out, int at, int count) {
-		float linear = (activation == Activation.SILU) ? 1 : GELU_LINEAR;
-		float cubic = (activation == Activation.SILU) ? 0 : GELU_CUBIC;
+		float linear = (activation == Activation.SILU) ? 1 : Activation.GELU_LINEAR;
+		float cubic = (activation == Activation.SILU) ? 0 : Activation.GELU_CUBIC;
 		for (int i = at; i < at + count; i += LANES) {
 			FloatVector g = FloatVector.fromArray(FLOATS, gate, i);
 			g.mul(g).fma(-cubic, -linear).mul(g).intoArray(out, i);

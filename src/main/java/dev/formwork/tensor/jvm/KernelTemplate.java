@@ -189,8 +189,7 @@ final class KernelTemplate implements Kernel {
 		for (int offset = 0; offset < PANELS; offset++) {
 			int panel = firstPanel + offset;
 			long scalesAt = bounded(operands.scales() + ((long) panel * groups + group) * 2 * REALS_BYTES);
-			// A code was masked where it lay and not shifted down, which this makes up
-			// for.
+			// Makes up for the code having been masked where it lay, unshifted.
 			float unshift = Float.intBitsToFloat((Float.MAX_EXPONENT - codeShift(panel)) << 23);
 			IntVector scales = words(scalesAt);
 			IntVector biases = words(scalesAt + REALS_BYTES);

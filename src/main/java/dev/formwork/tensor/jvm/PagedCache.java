@@ -72,10 +72,6 @@ final class PagedCache implements KvCache {
 		return this.headSize;
 	}
 
-	int length() {
-		return this.length;
-	}
-
 	long keys(int block, int head) {
 		return this.blocks.get(block).address + head * this.headBytes;
 	}

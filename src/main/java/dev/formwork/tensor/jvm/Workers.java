@@ -92,8 +92,7 @@ final class Workers implements AutoCloseable {
 		long deadline = System.nanoTime() + SPIN_NANOS;
 		for (int spins = 1; this.current == done && !this.closed; spins++) {
 			if (spins % SPINS_BETWEEN_YIELDS == 0 && System.nanoTime() - deadline > 0) {
-				// Announced before the last look, so that a new loop sees one or the
-				// other.
+				// Announced before the last look, so that no new loop is missed.
 				this.parked.incrementAndGet();
 				if (this.current == done && !this.closed) {
 					LockSupport.park(this);

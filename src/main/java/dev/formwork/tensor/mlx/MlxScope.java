@@ -22,11 +22,6 @@ import static dev.formwork.tensor.mlx.MlxTensor.arrayOf;
 /** Records one forward pass as a graph, and has MLX compute it in one go. */
 final class MlxScope implements Scope {
 
-	/** GELU is {@code x * sigmoid(x * (GELU_LINEAR + GELU_CUBIC * x * x))}. */
-	private static final float GELU_LINEAR = (float) (2 * Math.sqrt(2 / Math.PI));
-
-	private static final float GELU_CUBIC = 0.044715f * GELU_LINEAR;
-
 	private final MlxBackend backend;
 
 	private final Graph graph;
@@ -77,8 +72,8 @@ final class MlxScope implements Scope {
 			case GELU_TANH -> {
 				MlxArray square = this.graph.multiply(input, input);
 				yield this.graph.multiply(input,
-						this.graph.add(this.graph.multiply(square, this.backend.scalar(GELU_CUBIC)),
-								this.backend.scalar(GELU_LINEAR)));
+						this.graph.add(this.graph.multiply(square, this.backend.scalar(Activation.GELU_CUBIC)),
+								this.backend.scalar(Activation.GELU_LINEAR)));
 			}
 		};
 		return like(x, this.graph.multiply(this.graph.multiply(this.graph.sigmoid(logit), input), arrayOf(x)));
@@ -130,8 +125,7 @@ final class MlxScope implements Scope {
 	@Override
 	public Logits logits(Tensor x, Matrix head) {
 		MlxArray scores = this.graph.readable(arrayOf(linear(x, head)));
-		// MLX reuses the memory of an intermediate result only if no handle to it is
-		// left.
+		// MLX reuses an intermediate result's memory only if no handle is left.
 		this.graph.keepOnly(List.of(scores));
 		List<MlxArray> outputs = new ArrayList<>(this.attention.writtenArrays());
 		outputs.add(scores);
