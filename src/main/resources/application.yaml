@@ -72,7 +72,10 @@ management:
 
 logging:
   level:
-    # Below these levels Tomcat quotes headers and forms, with the keys and passwords in them.
+    # It warns of a failed start, which Boot then reports once more and in better words.
+    org.springframework.boot.web.server.servlet.context: error
+    # Below these levels they quote headers and forms, with the keys and passwords in them.
+    org.springframework.security.web.authentication.www: info
     org.apache.coyote: warn
     org.apache.tomcat.util.http: warn
     org.apache.tomcat.util.net: info

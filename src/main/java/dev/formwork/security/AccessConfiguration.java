@@ -112,7 +112,7 @@ class AccessConfiguration {
 				.successHandler((request, response, _) -> LoginFlow.succeed(request, response))
 				.failureHandler((request, response, _) -> LoginFlow.fail(request, response)))
 			.logout((logout) -> logout.logoutRequestMatcher(Dashboard.LOGOUT)
-				.logoutSuccessUrl(Dashboard.LOGIN_PAGE + "?logout"))
+				.logoutSuccessHandler((request, response, _) -> LoginFlow.end(request, response)))
 			.exceptionHandling((failures) -> failures.authenticationEntryPoint((request, response, _) -> {
 				if (known.matches(request)) {
 					LoginFlow.start(request, response);

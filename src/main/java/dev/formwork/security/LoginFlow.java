@@ -59,6 +59,10 @@ final class LoginFlow {
 		toForm(request, response, "error&", next(request));
 	}
 
+	static void end(HttpServletRequest request, HttpServletResponse response) throws IOException {
+		response.sendRedirect(request.getContextPath() + Dashboard.LOGIN_PAGE + "?logout");
+	}
+
 	private static void toForm(HttpServletRequest request, HttpServletResponse response, String flags, String next)
 			throws IOException {
 		response.sendRedirect(request.getContextPath() + Dashboard.LOGIN_PAGE + "?" + flags + NEXT + "="

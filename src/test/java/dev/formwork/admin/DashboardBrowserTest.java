@@ -6,8 +6,8 @@ import dev.formwork.testing.Reply;
 import dev.formwork.testing.Request;
 import dev.formwork.testing.Run;
 import dev.formwork.testing.TestServer;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
@@ -16,6 +16,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 class DashboardBrowserTest {
 
+	@AutoClose
 	private static Browser browser;
 
 	private final TestServer server = TestServer.scripted();
@@ -23,13 +24,6 @@ class DashboardBrowserTest {
 	@BeforeAll
 	static void openBrowser() {
 		browser = new Browser();
-	}
-
-	@AfterAll
-	static void closeBrowser() {
-		if (browser != null) {
-			browser.close();
-		}
 	}
 
 	@AfterEach

@@ -4,7 +4,7 @@ import dev.formwork.security.GuardedServer;
 import dev.formwork.testing.Run;
 import dev.formwork.testing.Script;
 import dev.formwork.testing.TestServer;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /** The dashboard and Swagger UI on servers that have secrets. */
 class LoginBrowserTest {
 
+	@AutoClose
 	private static Browser browser;
 
 	private final TestServer server = GuardedServer.withBoth();
@@ -21,13 +22,6 @@ class LoginBrowserTest {
 	@BeforeAll
 	static void openBrowser() {
 		browser = new Browser();
-	}
-
-	@AfterAll
-	static void closeBrowser() {
-		if (browser != null) {
-			browser.close();
-		}
 	}
 
 	@BeforeEach

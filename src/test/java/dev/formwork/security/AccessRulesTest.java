@@ -1,6 +1,8 @@
 package dev.formwork.security;
 
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 
 import dev.formwork.testing.ScriptedModels;
 import dev.formwork.testing.TestServer;
@@ -16,7 +18,9 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.boot.web.server.context.WebServerInitializedEvent;
 import org.springframework.context.ApplicationListener;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
 
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatException;
 
@@ -66,6 +70,19 @@ class AccessRulesTest {
 			.hasMessageContaining(message)
 			.hasMessageNotContaining("hush")
 			.hasNoCause());
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "FORMWORK_SECURITY_API_KEYS FORMWORK_SECURITY_ADMIN_PASSWORD",
+			"FORMWORK_SECURITY_APIKEYS FORMWORK_SECURITY_ADMINPASSWORD",
+			"FORMWORK_SECURITY_APIKEYS_0 FORMWORK_SECURITY_ADMIN_PASSWORD" })
+	void variablesOverrideAFilesSecrets(String names) {
+		Map<String, Object> variables = Stream.of(names.split(" ")).collect(toMap((name) -> name, (name) -> name));
+		rules("server.address=0.0.0.0;~api-keys[0]= ;~api-keys[1]= ;~admin-password=")
+			.withInitializer((context) -> context.getEnvironment()
+				.getPropertySources()
+				.addFirst(new SystemEnvironmentPropertySource("test-systemEnvironment", variables)))
+			.run((context) -> assertThat(context).hasNotFailed());
 	}
 
 	@Test

@@ -47,8 +47,8 @@ class ApiKeysTest {
 	@ValueSource(strings = { "", "Bearer", "Bearer ,", KEY, "Bearer " + KEY + "0", "Bearer sk-current",
 			"Bearer " + PASSWORD, "Basic " + KEY })
 	void nothingElseDoes(String authorization) {
-		for (Call call : List.of(Call.get("/v1/models"), Call.get("/v1/models/acme%2Funused"),
-				Call.get("/v1/nothing"), Call.post("/v1/chat/completions", "{"), Call.post("/v1/responses", "{}"),
+		for (Call call : List.of(Call.get("/v1/models"), Call.get("/v1/models/acme%2Funused"), Call.get("/v1/nothing"),
+				Call.post("/v1/chat/completions", "{"), Call.post("/v1/responses", "{}"),
 				Call.post("/v1/schemas/check", "{\"schema\": true}"))) {
 			Reply reply = call.with("Authorization", authorization).to(this.server);
 			assertThat(reply.error(401, "invalid_api_key", null)).doesNotContain("sk-");

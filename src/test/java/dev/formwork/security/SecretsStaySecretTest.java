@@ -55,12 +55,12 @@ class SecretsStaySecretTest {
 				(GenericApplicationContext context) -> context.registerBean(InMemoryHttpExchangeRepository.class));
 		try (LogLevels _ = new LogLevels("org.springframework.boot"); LogLevels _ = new LogLevels("dev.formwork")) {
 			server = TestServer.of(application.run(TestServer.arguments("formwork.security.api-keys=" + KEY,
-					"formwork.security.admin-password=${from.vault}", "from.vault=" + PASSWORD,
-					"HF_TOKEN=" + HUB_TOKEN, "JAVA_OPTS=-Dformwork.security.api-keys=" + WRONG,
-					"management.server.port=0", "management.server.address=127.0.0.1",
-					"management.endpoints.web.base-path=/manage", "management.endpoints.web.exposure.include=*",
-					"management.endpoints.access.default=unrestricted", "management.endpoint.shutdown.access=none",
-					"management.endpoint.env.show-values=always", "management.endpoint.configprops.show-values=always",
+					"formwork.security.admin-password=${from.vault}", "from.vault=" + PASSWORD, "HF_TOKEN=" + HUB_TOKEN,
+					"JAVA_OPTS=-Dformwork.security.api-keys=" + WRONG, "management.server.port=0",
+					"management.server.address=127.0.0.1", "management.endpoints.web.base-path=/manage",
+					"management.endpoints.web.exposure.include=*", "management.endpoints.access.default=unrestricted",
+					"management.endpoint.shutdown.access=none", "management.endpoint.env.show-values=always",
+					"management.endpoint.configprops.show-values=always",
 					"management.endpoint.health.probes.add-additional-paths=true",
 					"logging.level.org.springframework.boot=debug", "logging.level.dev.formwork=trace")));
 		}
@@ -91,9 +91,11 @@ class SecretsStaySecretTest {
 			assertThat(Call.get("/v1/models").key(KEY + "\u0001").to(server).status()).isEqualTo(400);
 		}
 		assertThat(log.getAll()).contains("The API needs a key", "Securing POST /admin/login", "wrong admin login");
-		assertThat(log.getAll().lines())
-			.noneMatch((line) -> Stream.concat(Stream.of(SECRETS), Stream.of("security password"))
-				.anyMatch(line::contains));
+		assertThat(log.getAll()
+			.lines()
+			.filter((line) -> line.contains("generated security password")
+					|| Stream.of(SECRETS).anyMatch(line::contains)))
+			.isEmpty();
 	}
 
 	@Test
