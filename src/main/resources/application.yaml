@@ -61,6 +61,10 @@ management:
     web:
       exposure:
         include: health, info, metrics, prometheus, decoding, fallbacks
+  observations:
+    enable:
+      # It would time each filter of each request, and fill every scrape with that.
+      spring.security: false
   metrics:
     distribution:
       slo:
@@ -74,7 +78,9 @@ logging:
   level:
     # It warns of a failed start, which Boot then reports once more and in better words.
     org.springframework.boot.web.server.servlet.context: error
-    # Below these levels they quote headers and forms, with the keys and passwords in them.
+    # Below these levels they quote headers and forms, with the keys, passwords and tokens in them.
+    sun.net.www.protocol.http: info
+    org.apache.catalina.core: info
     org.springframework.security.web.authentication.www: info
     org.apache.coyote: warn
     org.apache.tomcat.util.http: warn

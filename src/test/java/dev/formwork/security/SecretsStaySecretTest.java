@@ -1,5 +1,8 @@
 package dev.formwork.security;
 
+import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.URI;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,11 +86,21 @@ class SecretsStaySecretTest {
 	}
 
 	@Test
-	void noneIsInTheLogAtAnyLevel(CapturedOutput log) {
+	void noneIsInTheLogAtAnyLevel(CapturedOutput log) throws IOException {
 		try (LogLevels _ = LogLevels.set("org", LogLevel.TRACE);
+				LogLevels _ = LogLevels.set("sun.net", LogLevel.TRACE);
 				LogLevels _ = LogLevels.set("dev.formwork", LogLevel.TRACE)) {
 			useEverySecret();
-			// Tomcat cannot parse this header.
+			// Downloads send their token through this client.
+			HttpURLConnection hub = (HttpURLConnection) URI.create(server.url("/v1/models")).toURL().openConnection();
+			hub.setRequestProperty("Authorization", "Bearer " + HUB_TOKEN);
+			assertThat(hub.getResponseCode()).isEqualTo(401);
+			hub.disconnect();
+			// Tomcat can parse neither this form nor this header.
+			assertThat(Call.post("/admin/login", "username=admin&password=%" + WRONG)
+				.with("Content-Type", "application/x-www-form-urlencoded")
+				.to(server)
+				.status()).isEqualTo(400);
 			assertThat(Call.get("/v1/models").key(KEY + "\u0001").to(server).status()).isEqualTo(400);
 		}
 		assertThat(log.getAll()).contains("The API needs a key", "Securing POST /admin/login", "wrong admin login");
