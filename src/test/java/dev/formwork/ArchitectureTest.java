@@ -24,6 +24,7 @@ class ArchitectureTest {
 	@CsvSource(textBlock = """
 			automaton,  ''
 			launcher,   ''
+			settings,   ''
 			security,   ''
 			text,       ''
 			template,   ''

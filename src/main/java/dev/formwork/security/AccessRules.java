@@ -10,15 +10,13 @@ import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
-import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 import org.springframework.stereotype.Component;
 
 /**
  * Stops a start whose settings would leave the server open to the network, or would not
- * do what they seem to. It runs before any bean is made, so no port has been opened, and
- * Boot has had no chance to quote a secret that it cannot bind.
+ * do what they seem to. It runs before any bean is made, so no port has been opened.
  */
 @Component
 class AccessRules implements BeanFactoryPostProcessor {
@@ -38,7 +36,7 @@ class AccessRules implements BeanFactoryPostProcessor {
 	public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
 		Environment environment = beans.getBean(Environment.class);
 		Binder binder = Binder.get(environment);
-		AccessProperties access = bind(binder);
+		AccessProperties access = binder.bindOrCreate(AccessProperties.PREFIX, AccessProperties.class);
 		checkSecrets(access);
 		checkSites(access);
 		if (!access.hasApiKeys() || !access.hasAdminPassword()) {
@@ -51,17 +49,6 @@ class AccessRules implements BeanFactoryPostProcessor {
 		logger.info("The API {}. The dashboard and the actuator {}.",
 				access.hasApiKeys() ? "needs a key" : "is open to this machine",
 				access.hasAdminPassword() ? "need the admin's password" : "are open to this machine");
-	}
-
-	private static AccessProperties bind(Binder binder) {
-		try {
-			return binder.bindOrCreate(AccessProperties.PREFIX, AccessProperties.class);
-		}
-		catch (BindException ex) {
-			// Without its cause, which holds the value.
-			throw new AccessSettingException(ex.getName() + " cannot be read.",
-					"Give it as text. A list has commas between its items, or items numbered from 0 with no gap.");
-		}
 	}
 
 	private static void checkSecrets(AccessProperties access) {

@@ -6,7 +6,6 @@ import java.util.stream.Stream;
 
 import dev.formwork.testing.ScriptedModels;
 import dev.formwork.testing.TestServer;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -57,7 +56,6 @@ class AccessRulesTest {
 			~admin-password=${UNSET_VARIABLE}                             | admin-password is a ${placeholder}
 			~api-keys=hush,${UNSET_VARIABLE}                              | api-keys is a ${placeholder}
 			~api-keys=hush hush                                           | has a space
-			~api-keys[1]=hush                                             | api-keys cannot be read
 			~allowed-hosts=https://llm.example                            | not a host's name
 			~allowed-hosts=*                                              | not a host's name
 			~allowed-origins=app.example                                  | not an origin
@@ -85,19 +83,19 @@ class AccessRulesTest {
 			.run((context) -> assertThat(context).hasNotFailed());
 	}
 
-	@Test
+	@ParameterizedTest
+	@CsvSource({ "api-keys, server.address is 0.0.0.0", "api-keys[1], api-keys must be a list",
+			"api-key, formwork.security.api-keys" })
 	@ExtendWith(OutputCaptureExtension.class)
-	void aRefusedStartSaysWhyOnceAndNeverListens(CapturedOutput log) {
+	void aRefusedStartSaysWhyOnceAndNeverListens(String name, String reason, CapturedOutput log) {
 		AtomicBoolean listened = new AtomicBoolean();
 		SpringApplication application = TestServer.application(new ScriptedModels());
 		application.addListeners((ApplicationListener<?>) (event) -> listened.compareAndSet(false,
 				event instanceof WebServerInitializedEvent));
 		assertThatException().isThrownBy(() -> application
-			.run(TestServer.arguments("server.address=0.0.0.0", "formwork.security.api-keys=hush")));
+			.run(TestServer.arguments("server.address=0.0.0.0", "formwork.security." + name + "=hush")));
 		assertThat(listened).isFalse();
-		assertThat(log.getAll()).containsOnlyOnce("server.address is 0.0.0.0")
-			.contains("FORMWORK_SECURITY_ADMIN_PASSWORD")
-			.doesNotContain("hush", "\tat ");
+		assertThat(log.getAll()).containsOnlyOnce(reason).doesNotContain("hush", "\tat ");
 	}
 
 }

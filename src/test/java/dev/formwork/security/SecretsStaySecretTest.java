@@ -103,7 +103,8 @@ class SecretsStaySecretTest {
 				.status()).isEqualTo(400);
 			assertThat(Call.get("/v1/models").key(KEY + "\u0001").to(server).status()).isEqualTo(400);
 		}
-		assertThat(log.getAll()).contains("The API needs a key", "Securing POST /admin/login", "wrong admin login");
+		assertThat(log.getAll()).contains("The API needs a key", "Securing POST /admin/login", "wrong admin login",
+				"o.apache.tomcat.util");
 		assertThat(log.getAll()
 			.lines()
 			.filter((line) -> line.contains("generated security password")
