@@ -13,11 +13,12 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import formwork_build
+import jvm_gauges
 import servers
 import tiny_model
 from jvm_gauges import MIB
@@ -26,6 +27,10 @@ from servers import CHAT, Json, Server
 BODY_LIMIT = 8 * MIB
 NEARLY_THE_LIMIT = BODY_LIMIT - 1000
 FLOOD = 16
+BATCH = 16
+QUEUE = 256
+DISCONNECTS = 10
+PATIENCE_SECONDS = 60
 HELLO = [{"role": "user", "content": "Hello"}]
 SERIALS = itertools.count()
 
@@ -120,15 +125,60 @@ def measure(server: Server, case: Case) -> bool:
     return all(code == case.code for code, _ in alone) and set(codes) <= {case.code, "queue_full"}
 
 
+def live_requests(server: Server) -> int:
+    return int(jvm_gauges.metric(server, "formwork.live.requests"))
+
+
+def wait_until(condition: Callable[[], bool]) -> float:
+    start = time.perf_counter()
+    while not condition():
+        if time.perf_counter() - start > PATIENCE_SECONDS:
+            sys.exit("The server did not reach the state that was waited for")
+        time.sleep(0.01)
+    return time.perf_counter() - start
+
+
+def endless(stream: bool) -> bytes:
+    return chat(min_tokens=8000, max_tokens=8000, stream=stream)
+
+
+def measure_full_queue(server: Server) -> bool:
+    with ExitStack() as connections:
+        for sent in range(1, BATCH + QUEUE + 1):
+            connections.enter_context(closing(server.send(CHAT, endless(stream=False))))
+            wait_until(lambda: live_requests(server) == sent)  # noqa: B023
+        code, seconds = refusal(server, chat())
+    print(f"| The request after {QUEUE} waiting ones | `{code}` | {seconds:.3f} | | | |\n")
+    wait_until(lambda: live_requests(server) == 0)
+    return code == "queue_full"
+
+
+def measure_disconnects(server: Server) -> None:
+    def running() -> float:
+        return jvm_gauges.metric(server, "formwork.sequences.running")
+
+    for stream in (False, True):
+        times = []
+        for _ in range(DISCONNECTS):
+            with closing(server.send(CHAT, endless(stream))):
+                wait_until(lambda: running() == 1)
+            times.append(wait_until(lambda: running() == 0))
+        print(f"The slot of a client that leaves, stream={stream}, is free within {max(times):.2f} s")
+
+
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     jvm = ["-Xmx1g", "-XX:+ExitOnOutOfMemoryError"]
     with servers.formwork(formwork_build.jar(), tiny_model.folder(), 1, jvm=jvm) as server:
         with bystander(server):
             time.sleep(5)
-        print(f"| Request | Refusal | Alone (s) | Last of {FLOOD} at once (s) | Of those, 429 | Bystander's worst (s) |")
+        print(
+            f"| Request | Refusal | Alone (s) | Last of {FLOOD} at once (s) | Of those, 429 | Bystander's worst (s) |"
+        )
         print("|---|---|--:|--:|--:|--:|")
         wrong = [case.name for case in CASES if not measure(server, case)]
+        wrong += [] if measure_full_queue(server) else ["A full queue"]
+        measure_disconnects(server)
     if wrong:
         sys.exit(f"Not refused as expected: {', '.join(wrong)}")
 

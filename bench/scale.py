@@ -41,8 +41,9 @@ def prompt(tokens: int) -> Json:
 
 
 def output(tokens: int) -> Json:
+    """The array cannot end in time, so the budget is weighed at every token, and used to the last."""
     schema = {"type": "array", "items": {"type": "string"}, "minItems": tokens}
-    return asking(5) | {"max_tokens": tokens, "json_schema": schema, "constraints": {"on_budget": "cut"}}
+    return asking(5) | {"max_tokens": tokens, "json_schema": schema}
 
 
 def schema(properties: int) -> Json:

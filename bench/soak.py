@@ -25,6 +25,7 @@ HEAP_MIB = 1024
 JVM = (f"-Xms{HEAP_MIB}m", f"-Xmx{HEAP_MIB}m", "-XX:+AlwaysPreTouch", "-XX:+ExitOnOutOfMemoryError")
 # Both are small enough to fill within minutes, so that evictions and waiting for room are part of the run.
 SETTINGS = ("schemas.cache-size=16MB", "scheduler.kv-budget=1MB")
+FILLING_ROUNDS = 8000
 SAMPLES = 60
 SHOWN_FAULTS = 10
 SETTLING_SECONDS = 5
@@ -53,6 +54,13 @@ def sample(server: Server) -> Sample:
     heap = jvm_gauges.live_heap_mib(server)
     native = server.process.memory_info().rss / MIB - HEAP_MIB
     return Sample(round(heap, 1), round(native, 1), *jvm_gauges.threads(server), server.process.num_fds())
+
+
+def fill_caches(client: Client) -> None:
+    """The caches of patterns and masks are bounded, but the soak alone would take most of its time to fill them."""
+    print("Filling the caches", file=sys.stderr)
+    for _ in range(FILLING_ROUNDS):
+        client.fill_caches()
 
 
 def drive(client: Client, end: float, tally: Tally) -> None:
@@ -125,6 +133,7 @@ def main() -> None:
     arguments = parser.parse_args()
     model, tally = tiny_model.folder(), Tally()
     with servers.formwork(formwork_build.jar(), model, 1, *SETTINGS, jvm=JVM) as server:
+        fill_caches(Client(server, random.Random("filling"), {}))
         samples = soak(server, tiny_model.bias_towards_ending(model), arguments.clients, 60 * arguments.minutes, tally)
         tally.faults += leftovers(server)
     report_endings(tally)

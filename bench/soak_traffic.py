@@ -103,7 +103,7 @@ def ending(reply: Json, body: Json, *errors: str) -> str:
 
 @dataclass
 class Client:
-    """Each public method is one kind of request. It returns how the request ended, or raises."""
+    """Each method in `MIX` is one kind of request. It returns how the request ended, or raises."""
 
     server: Server
     dice: random.Random
@@ -181,6 +181,12 @@ class Client:
         status, text = self.server.call(path)
         require(status == 200, f"{path} answered {status}", text)
         return "answered"
+
+    def fill_caches(self) -> None:
+        """Takes many invented schemas through the masks, far sooner than a model would."""
+        schema = record(**{f"part{i}": self._invented_schema() for i in range(8)})
+        status, text = self.server.call(CHECK, json.dumps({"schema": schema, "samples": 1}).encode())
+        require(status == 200, "Refused", text)
 
     def _post(self, path: str, body: Json) -> HTTPResponse:
         connection = self.server.send(path, json.dumps(body).encode())
