@@ -18,7 +18,7 @@ record ClosingPlan(List<Step> steps) {
 	static final int MOST_TOKENS_PER_BYTE = 10;
 
 	/** An ending longer than this for each token left is not worth building. */
-	private static final int MOST_BYTES_PER_TOKEN = 16;
+	static final int MOST_BYTES_PER_TOKEN = 16;
 
 	static final int STRING_RESERVE = 8;
 

@@ -8,9 +8,6 @@ import org.jspecify.annotations.Nullable;
 /** A value that a grammar governs: the answer, or one call's arguments. */
 final class Document implements Phase {
 
-	/** No token of a real vocabulary closes more of a document than this. */
-	private static final int LONGEST_CLOSING_TOKEN = 16;
-
 	private static final double NEGLIGIBLE_LOGIT_GAP = 10;
 
 	private final Lexicon lexicon;
@@ -81,7 +78,7 @@ final class Document implements Phase {
 	@Override
 	public void allow(AllowedTokens allowed) {
 		this.notation.allow(this, allowed);
-		if (this.channel == Channel.ARGUMENTS && this.matcher.endingLength() <= LONGEST_CLOSING_TOKEN) {
+		if (this.channel == Channel.ARGUMENTS) {
 			// Models close the arguments and the call around them with one token.
 			addReadable(this.lexicon.pastBrace(), allowed);
 		}

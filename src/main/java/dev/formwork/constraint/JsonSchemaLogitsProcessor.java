@@ -203,7 +203,7 @@ public final class JsonSchemaLogitsProcessor {
 				return;
 			}
 		}
-		catch (RuntimeException again) {
+		catch (RuntimeException | OutOfMemoryError | StackOverflowError | AssertionError again) {
 			if (!again.equals(fault)) {
 				fault.addSuppressed(again);
 			}

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
 import dev.formwork.grammar.Grammar;
@@ -19,6 +20,8 @@ public final class SchemaChecker {
 
 	/** The tokens of a sample that are drawn freely; the shortest ending follows them. */
 	private static final int FREE_TOKENS = 100;
+
+	private static final int MAX_SAMPLED_CHARACTERS = 16 << 20;
 
 	private static final Duration TIME_LIMIT = Duration.ofSeconds(30);
 
@@ -46,12 +49,29 @@ public final class SchemaChecker {
 	 * @throws SchemaException if it all takes too long
 	 */
 	public static SchemaCheck check(Grammar grammar, Tokenizer tokenizer, List<String> texts, int samples, long seed) {
+		return check(grammar, tokenizer, texts, samples, seed, (_) -> {
+		});
+	}
+
+	/**
+	 * As {@link #check(Grammar, Tokenizer, List, int, long)}.
+	 * @param onSample hears the length of each sample, which can be megabytes
+	 */
+	public static SchemaCheck check(Grammar grammar, Tokenizer tokenizer, List<String> texts, int samples, long seed,
+			IntConsumer onSample) {
 		SchemaChecker checker = new SchemaChecker(grammar, tokenizer);
 		List<SchemaCheck.Result> results = texts.stream().map(checker::tryText).toList();
 		SplittableRandom random = new SplittableRandom(seed);
 		List<String> drawn = new ArrayList<>();
-		while (drawn.size() < samples) {
+		for (long length = 0; drawn.size() < samples;) {
 			drawn.add(RandomWalk.sample(grammar, random.split(), FREE_TOKENS, checker::pause));
+			length += drawn.getLast().length();
+			if (length > MAX_SAMPLED_CHARACTERS) {
+				throw new SchemaException(SchemaException.Kind.TOO_COMPLEX, "", "",
+						"so many samples of it have more than " + MAX_SAMPLED_CHARACTERS
+								+ " characters; ask for fewer");
+			}
+			onSample.accept(drawn.getLast().length());
 		}
 		return new SchemaCheck(grammar.relaxed(), results, drawn);
 	}

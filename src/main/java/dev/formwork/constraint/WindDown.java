@@ -21,10 +21,20 @@ final class WindDown {
 	/** The least that the model needs for a value, beyond its placeholder's tokens. */
 	private static final int LEAST_RESERVE = 2;
 
+	/** A guard, for the ending that the matcher gives is not always the very shortest. */
+	private static final int MOST_BYTES_UNJUDGED = 4096;
+
 	private final OnBudget policy;
 
 	/** The plan from where the document stands; null until one is needed. */
 	private @Nullable ClosingPlan plan;
+
+	/**
+	 * For so many more bytes no ending can fit, since a byte shortens it by a byte or a
+	 * token at most. Building one costs its length, which may be megabytes, and doing
+	 * that at every token would stall the whole batch.
+	 */
+	private int hopelessBytes;
 
 	WindDown(OnBudget policy) {
 		this.policy = policy;
@@ -42,7 +52,8 @@ final class WindDown {
 	 */
 	Verdict judge(Document before, byte[] symbols, Phase after, int budget) {
 		int left = budget - 1;
-		if (this.policy == OnBudget.CUT || !(after instanceof Document next)
+		this.hopelessBytes = Math.max(0, this.hopelessBytes - symbols.length);
+		if (this.policy == OnBudget.CUT || this.hopelessBytes > 0 || !(after instanceof Document next)
 				|| (long) next.matcher().endingLength() * ClosingPlan.MOST_TOKENS_PER_BYTE <= left) {
 			return keep(null);
 		}
@@ -53,8 +64,14 @@ final class WindDown {
 		}
 		ClosingPlan current = (this.plan != null) ? this.plan : ClosingPlan.of(before, budget);
 		if (current == null || current.steps().size() > budget) {
+			int excess = excess(before, current, budget);
+			if (excess <= 0) {
+				return new CloseNow();
+			}
 			// No plan fits, but the model's own tokens may be longer than a plan's.
-			return (fills(before) && fillsExactly(before, budget)) ? new CloseNow() : keep(nextPlan);
+			boolean stillNone = nextPlan == null || spare < 0;
+			this.hopelessBytes = stillNone ? Math.min(excess - symbols.length, MOST_BYTES_UNJUDGED) : 0;
+			return keep(nextPlan);
 		}
 		if (current.steps().isEmpty()) {
 			return keep(nextPlan);
@@ -86,6 +103,7 @@ final class WindDown {
 
 	/** Forgets the plan, because the document has moved on without a verdict. */
 	void reset() {
+		this.hopelessBytes = 0;
 		this.plan = null;
 	}
 
@@ -98,9 +116,17 @@ final class WindDown {
 				&& written <= Math.min(ClosingPlan.STRING_RESERVE, (spare + written) / (laterValues + 1));
 	}
 
-	/** Whether the ending fits once its tokens may span placeholders and punctuation. */
-	private static boolean fillsExactly(Document document, int budget) {
-		return ClosingPlan.of(document, budget) != null && endingTokens(document).length <= budget;
+	/**
+	 * For a document whose plan does not fit: the least that its ending must shrink by,
+	 * in bytes. A filled ending may fit even so, as its tokens can span placeholders and
+	 * punctuation.
+	 */
+	private int excess(Document document, @Nullable ClosingPlan plan, int budget) {
+		long beyondPlanning = document.matcher().endingLength() - (long) ClosingPlan.MOST_BYTES_PER_TOKEN * budget;
+		if (plan == null || beyondPlanning > 0) {
+			return (int) beyondPlanning;
+		}
+		return (fills(document) ? endingTokens(document).length : plan.steps().size()) - budget;
 	}
 
 	static int[] endingTokens(Document document) {

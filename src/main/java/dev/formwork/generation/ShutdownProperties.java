@@ -9,8 +9,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.validation.annotation.Validated;
 
 /**
- * How long a stopping server waits for its requests. The defaults together stay within
- * the 30 seconds that Kubernetes gives a pod.
+ * How long a stopping server waits for its requests. By default every document is closed
+ * within the 30 seconds that Kubernetes gives a pod.
  *
  * @param drainTime for requests to end by themselves
  * @param closeTime for the model to wind down the rest

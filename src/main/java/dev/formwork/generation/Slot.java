@@ -49,7 +49,7 @@ final class Slot {
 		try {
 			work.run();
 		}
-		catch (RuntimeException | StackOverflowError | AssertionError ex) {
+		catch (RuntimeException | OutOfMemoryError | StackOverflowError | AssertionError ex) {
 			fail(ex);
 		}
 	}

@@ -76,18 +76,19 @@ class SchemaCheckController {
 	SchemaCheck check(@Valid @RequestBody SchemaCheckRequest body,
 			@RequestAttribute(Exchange.ATTRIBUTE) Exchange exchange) {
 		try (WaitingRoom.Ticket ticket = exchange.ticket()) {
-			return check(body, ticket.outOfTurn(() -> this.models.get(body.model())));
+			return check(body, ticket);
 		}
 	}
 
-	private SchemaCheck check(SchemaCheckRequest body, ServedModel model) {
+	private SchemaCheck check(SchemaCheckRequest body, WaitingRoom.Ticket ticket) {
+		ServedModel model = ticket.outOfTurn(() -> this.models.get(body.model()));
 		Grammar grammar = this.grammars
 			.get(body.schema(), RequestConstraints.resolve(body.constraints(), this.defaults).grammar(),
 					model.dialect())
 			.grammar();
 		return SchemaChecker.check(grammar, model.loaded().tokenizer(), requireNonNullElse(body.texts(), List.of()),
 				requireNonNullElse(body.samples(), 0),
-				requireNonNullElse(body.seed(), ThreadLocalRandom.current().nextLong()));
+				requireNonNullElse(body.seed(), ThreadLocalRandom.current().nextLong()), ticket::grow);
 	}
 
 	/**

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 
 import dev.formwork.grammar.Grammar;
 import dev.formwork.grammar.GrammarOptions;
@@ -37,6 +38,8 @@ import static org.awaitility.Awaitility.await;
 class EngineFaultTest {
 
 	private static final String DOCUMENT = "{\"city\":\"Paris\",\"name\":\"Ada\",\"year\":1815}";
+
+	private static final AtomicInteger ENDINGS_ASKED_FOR = new AtomicInteger();
 
 	private static TestServer server;
 
@@ -80,6 +83,25 @@ class EngineFaultTest {
 		assertThat(reply.error(streamed ? 200 : 500, "engine_fault", null)).contains("engine").doesNotContain("schema");
 		assertThat(reply.json().at("/error/text").asString()).startsWith("{\"city\":\"Paris\",\"name");
 		assertThat(reply.valid()).isFalse();
+	}
+
+	@Test
+	void evenErrorsEndOneSequenceAndNotTheModelsThread() {
+		assertThat(server.send(failingIn("forcedBytes fatally", says(DOCUMENT))).fallbackTypes())
+			.contains("engine_fault", "closed_early");
+		server.send(failingIn("fillMask ending fatally", says(DOCUMENT))).error(500, "engine_fault", null);
+		assertThat(server.send(chat(says("Hello"))).content()).isEqualTo("Hello");
+	}
+
+	@ParameterizedTest
+	@ValueSource(ints = { 3000, 100_000 })
+	void anEndingThatCannotFitIsNotBuiltAtEveryToken(int minLength) {
+		ENDINGS_ASKED_FOR.set(0);
+		Reply reply = server.send(chat(says("\"" + "x".repeat(999))).with("max_tokens", 500)
+			.schema("{\"title\": \"\", \"type\": \"string\", \"minLength\": " + minLength + "}"));
+		assertThat(reply.usage("completion_tokens")).isEqualTo(500);
+		assertThat(reply.fallbackTypes()).containsExactly("truncated");
+		assertThat(ENDINGS_ASKED_FOR).hasValueBetween(1, 50);
 	}
 
 	@Test
@@ -128,9 +150,11 @@ class EngineFaultTest {
 		private static Matcher faulty(Matcher real, List<String> failing) {
 			return (Matcher) Proxy.newProxyInstance(Matcher.class.getClassLoader(), new Class<?>[] { Matcher.class },
 					(proxy, method, arguments) -> {
+						ENDINGS_ASKED_FOR.addAndGet(method.getName().startsWith("ending") ? 1 : 0);
 						boolean there = real.pointer().equals("/name");
 						if (there && failing.contains(method.getName())) {
-							throw new IllegalStateException("injected");
+							throw (failing.contains("fatally") && !Thread.currentThread().isVirtual())
+									? new OutOfMemoryError("injected") : new IllegalStateException("injected");
 						}
 						if (there && failing.contains("emptyMask") && method.getName().equals("fillMask")) {
 							Arrays.fill((long[]) arguments[0], 0);

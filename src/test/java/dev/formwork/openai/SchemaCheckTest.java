@@ -71,6 +71,8 @@ class SchemaCheckTest {
 	void badRequestsNameTheirCause() {
 		assertThat(check("{}").status()).isEqualTo(400);
 		assertThat(check("{`schema`: {}, `samples`: 101}").text()).contains("samples", "100");
+		assertThat(check("{`schema`: {`const`: `" + " international".repeat(15_000) + "`}, `samples`: 100}").text())
+			.contains("schema_too_complex", "ask for fewer");
 		assertThat(check("{`schema`: {}, `texts`: [null]}").status()).isEqualTo(400);
 		assertThat(check("{`schema`: {}, `model`: `other`}").status()).isEqualTo(404);
 		assertThat(check("{`schema`: {`type`: `null`, `const`: 1}}").text()).contains("schema_unsatisfiable", "/const");
