@@ -26,6 +26,11 @@ spring:
     locale: en
     locale-resolver: fixed
 
+formwork:
+  shutdown:
+    # Spring's own limit on a graceful shutdown holds for whoever has set it.
+    drain-time: ${spring.lifecycle.timeout-per-shutdown-phase:20s}
+
 server:
   address: 127.0.0.1
   port: 8080

@@ -25,7 +25,7 @@ class ArchitectureTest {
 			automaton,  ''
 			launcher,   ''
 			settings,   ''
-			security,   ''
+			security,   settings
 			text,       ''
 			template,   ''
 			tensor,     ''
@@ -33,7 +33,7 @@ class ArchitectureTest {
 			grammar,    automaton schema text
 			model,      tensor template text
 			constraint, automaton grammar schema text
-			generation, constraint grammar schema model text
+			generation, settings constraint grammar schema model text
 			openai,     security generation constraint grammar schema model text
 			admin,      security generation constraint grammar schema model text
 			""")

@@ -4,8 +4,7 @@ import java.util.List;
 
 import dev.formwork.model.LanguageModel;
 import dev.formwork.schema.Formats;
-
-import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import dev.formwork.settings.BadSettingException;
 
 /**
  * Does ahead of the first request what that would otherwise wait for. A model that cannot
@@ -21,9 +20,10 @@ final class WarmUp {
 	static void run(ServedModel served) {
 		LanguageModel model = served.loaded().network();
 		if (served.scheduler().contextLength() < TOKENS) {
-			throw new InvalidConfigurationPropertyValueException("formwork.scheduler.kv-budget",
-					served.status().budgetBytes() + "B", "It is too small for " + served.loaded().id()
-							+ ", which needs " + model.cacheBytes(TOKENS) + " bytes for its first tokens.");
+			throw new BadSettingException(
+					"formwork.scheduler.kv-budget is too small for " + served.loaded().id() + ", which needs "
+							+ model.cacheBytes(TOKENS) + " bytes for its first tokens.",
+					"Give it a size such as 2GB. A number with no unit is bytes.");
 		}
 		Formats.compileAll();
 		try (LanguageModel.Cache cache = model.newCache();

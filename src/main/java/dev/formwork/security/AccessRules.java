@@ -4,6 +4,7 @@ import java.net.InetAddress;
 import java.util.List;
 import java.util.regex.Pattern;
 
+import dev.formwork.settings.BadSettingException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -55,7 +56,7 @@ class AccessRules implements BeanFactoryPostProcessor {
 		refusePlaceholders(AccessProperties.API_KEYS, access.apiKeys());
 		refusePlaceholders(AccessProperties.ADMIN_PASSWORD, List.of(access.adminPassword()));
 		if (!access.apiKeys().stream().allMatch(KEY.asMatchPredicate())) {
-			throw new AccessSettingException(
+			throw new BadSettingException(
 					"A key in " + AccessProperties.API_KEYS + " has a space, a line break or a character beyond ASCII.",
 					"Put commas between keys. 'openssl rand -hex 24' makes a good one.");
 		}
@@ -67,7 +68,7 @@ class AccessRules implements BeanFactoryPostProcessor {
 
 	private static void refusePlaceholders(String property, List<String> secrets) {
 		if (secrets.stream().anyMatch(PLACEHOLDER.asMatchPredicate())) {
-			throw new AccessSettingException(property + " is a ${placeholder} for something that is not set.",
+			throw new BadSettingException(property + " is a ${placeholder} for something that is not set.",
 					"Set the variable that it names.");
 		}
 	}
@@ -75,19 +76,19 @@ class AccessRules implements BeanFactoryPostProcessor {
 	private static void checkSites(AccessProperties access) {
 		for (String host : access.allowedHosts()) {
 			if (!HOST.matcher(host).matches()) {
-				throw new AccessSettingException(
+				throw new BadSettingException(
 						AccessProperties.ALLOWED_HOSTS + " has '" + host + "', which is not a host's name.",
 						"Write names such as llm.example.com or *.example.com, with no scheme or port.");
 			}
 		}
 		for (String origin : access.allowedOrigins()) {
 			if (origin.equals("*") && !access.hasApiKeys()) {
-				throw new AccessSettingException(
+				throw new BadSettingException(
 						AccessProperties.ALLOWED_ORIGINS + " has '*', which would let every site use this server.",
 						"Name the origins, or set " + AccessProperties.API_KEYS + ".");
 			}
 			if (!origin.equals("*") && !ORIGIN.matcher(origin).matches()) {
-				throw new AccessSettingException(
+				throw new BadSettingException(
 						AccessProperties.ALLOWED_ORIGINS + " has '" + origin + "', which is not an origin.",
 						"Write origins such as https://app.example.com or http://localhost:5173, with no path.");
 			}
@@ -102,7 +103,7 @@ class AccessRules implements BeanFactoryPostProcessor {
 		String where = (address != null) ? address.getHostAddress() : "not set, which means every address";
 		String missing = access.hasApiKeys() ? AccessProperties.ADMIN_PASSWORD + " is"
 				: access.hasAdminPassword() ? AccessProperties.API_KEYS + " is" : "both are";
-		throw new AccessSettingException(
+		throw new BadSettingException(
 				"%s is %s. Beyond loopback, Formwork listens only with both %s and %s, and %s missing or blank."
 					.formatted(property, where, AccessProperties.API_KEYS, AccessProperties.ADMIN_PASSWORD, missing),
 				"Set both (as variables: FORMWORK_SECURITY_API_KEYS and FORMWORK_SECURITY_ADMIN_PASSWORD), or set %s=127.0.0.1."

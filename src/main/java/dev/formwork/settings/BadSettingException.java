@@ -1,10 +1,19 @@
 package dev.formwork.settings;
 
-/** Stops the start. The message is for the operator, and never quotes a secret. */
-final class BadSettingException extends RuntimeException {
+import org.jspecify.annotations.Nullable;
 
-	BadSettingException(String message) {
-		super(message);
+/** Stops the start. Its words are for the operator, and never quote a secret. */
+public final class BadSettingException extends RuntimeException {
+
+	private final @Nullable String remedy;
+
+	public BadSettingException(String problem, @Nullable String remedy) {
+		super(problem);
+		this.remedy = remedy;
+	}
+
+	@Nullable String remedy() {
+		return this.remedy;
 	}
 
 }

@@ -35,7 +35,7 @@ class SettingsCheck implements ApplicationListener<ApplicationEnvironmentPrepare
 	public void onApplicationEvent(ApplicationEnvironmentPreparedEvent event) {
 		List<String> problems = problems(event.getEnvironment());
 		if (!problems.isEmpty()) {
-			throw new BadSettingException(String.join(System.lineSeparator(), problems));
+			throw new BadSettingException(String.join(System.lineSeparator(), problems), null);
 		}
 	}
 

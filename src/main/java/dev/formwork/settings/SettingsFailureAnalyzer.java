@@ -12,8 +12,8 @@ class SettingsFailureAnalyzer implements FailureAnalyzer {
 	@Override
 	public @Nullable FailureAnalysis analyze(Throwable failure) {
 		for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-			if (cause instanceof BadSettingException) {
-				return new FailureAnalysis(cause.getMessage(), null, cause);
+			if (cause instanceof BadSettingException bad) {
+				return new FailureAnalysis(bad.getMessage(), bad.remedy(), bad);
 			}
 			if (cause instanceof MarkedYAMLException yaml) {
 				// Its own message quotes the line, which may hold a secret.

@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
+import dev.formwork.settings.BadSettingException;
 import dev.formwork.testing.ScriptedModels;
 import dev.formwork.testing.TestServer;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -64,7 +65,7 @@ class AccessRulesTest {
 			""")
 	void theseDoNot(String settings, String message) {
 		rules(settings).run((context) -> assertThat(context).getFailure()
-			.isInstanceOf(AccessSettingException.class)
+			.isInstanceOf(BadSettingException.class)
 			.hasMessageContaining(message)
 			.hasMessageNotContaining("hush")
 			.hasNoCause());
