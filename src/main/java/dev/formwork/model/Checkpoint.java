@@ -23,7 +23,7 @@ final class Checkpoint implements AutoCloseable {
 	 * How text-only and multimodal checkpoints, of transformers and of MLX, nest the
 	 * model.
 	 */
-	private static final Pattern PREFIX = Pattern.compile("^((model|language_model)\\.)*");
+	private static final Pattern PREFIX = Pattern.compile("^(?:model\\.|language_model\\.)*+");
 
 	private static final Pattern OTHER_MODALITY = Pattern
 		.compile("(vision_|audio_|embed_vision|embed_audio|multi_modal_projector).*");

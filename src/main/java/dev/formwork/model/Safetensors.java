@@ -11,10 +11,13 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-import dev.formwork.text.TokenizerFiles;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.exc.StreamConstraintsException;
+import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -33,6 +36,16 @@ final class Safetensors {
 
 	/** The types that can be read. Tensors of others are an error only when asked for. */
 	private static final Map<String, Integer> ELEMENT_BYTES = Map.of("BF16", 2, "F16", 2, "F32", 4, "U32", 4);
+
+	/**
+	 * A tensor takes about 14 tokens, so this is far more than any model needs. A header
+	 * of the greatest length could otherwise fill gigabytes as a tree.
+	 */
+	private static final int MAX_JSON_TOKENS = 2_000_000;
+
+	private static final JsonMapper JSON = new JsonMapper(JsonFactory.builder()
+		.streamReadConstraints(StreamReadConstraints.builder().maxTokenCount(MAX_JSON_TOKENS).build())
+		.build());
 
 	private Safetensors() {
 	}
@@ -82,8 +95,8 @@ final class Safetensors {
 	}
 
 	private static List<String> indexedFiles(Path folder) {
-		return TokenizerFiles.readJson(folder.resolve(INDEX))
-			.path("weight_map")
+		Path index = folder.resolve(INDEX);
+		return readObject(index, "it", () -> JSON.readTree(index)).path("weight_map")
 			.valueStream()
 			.map((name) -> name.asString(""))
 			.distinct()
@@ -95,14 +108,8 @@ final class Safetensors {
 		if (headerBytes <= 0 || headerBytes > Math.min(MAX_HEADER_BYTES, content.byteSize() - Long.BYTES)) {
 			throw damaged(file, "it does not start with a whole safetensors header");
 		}
-		JsonNode header;
-		try {
-			header = JsonMapper.shared()
-				.readTree(content.asSlice(Long.BYTES, headerBytes).toArray(ValueLayout.JAVA_BYTE));
-		}
-		catch (JacksonException ex) {
-			throw damaged(file, "its header is not JSON");
-		}
+		JsonNode header = readObject(file, "its header",
+				() -> JSON.readTree(content.asSlice(Long.BYTES, headerBytes).toArray(ValueLayout.JAVA_BYTE)));
 		MemorySegment data = content.asSlice(Long.BYTES + headerBytes);
 		for (Map.Entry<String, JsonNode> entry : header.properties()) {
 			if (!entry.getKey().equals("__metadata__")) {
@@ -111,11 +118,27 @@ final class Safetensors {
 		}
 	}
 
+	private static JsonNode readObject(Path file, String subject, Supplier<JsonNode> parser) {
+		try {
+			JsonNode json = parser.get();
+			if (!json.isObject()) {
+				throw damaged(file, subject + " is not a JSON object");
+			}
+			return json;
+		}
+		catch (StreamConstraintsException ex) {
+			throw damaged(file, subject + " is too large or too deep");
+		}
+		catch (JacksonException ex) {
+			throw damaged(file, subject + " is not JSON");
+		}
+	}
+
 	private static StoredTensor tensor(Path file, String name, JsonNode entry, MemorySegment data) {
-		long start = entry.path("data_offsets").path(0).asLong(-1);
-		long end = entry.path("data_offsets").path(1).asLong(-1);
+		long start = entry.path("data_offsets").path(0).longValue(-1);
+		long end = entry.path("data_offsets").path(1).longValue(-1);
 		List<Integer> shape = new ArrayList<>();
-		entry.path("shape").forEach((size) -> shape.add(size.asInt(-1)));
+		entry.path("shape").forEach((size) -> shape.add(size.intValue(-1)));
 		if (start < 0 || end < start || shape.stream().anyMatch((size) -> size < 0)) {
 			throw damaged(file, "the header's entry for " + name + " is malformed");
 		}
