@@ -9,6 +9,8 @@ final class Filters {
 
 	private static final Pattern DECIMAL = Pattern.compile("[-+]?(\\d++\\.?\\d*+|\\.\\d++)([eE][-+]?\\d++)?");
 
+	private static final Pattern WHOLE = Pattern.compile("-?\\d+");
+
 	private static final List<String> ENTITIES = List.of("&", "&amp;", "<", "&lt;", ">", "&gt;", "'", "&#39;", "\"",
 			"&#34;");
 
@@ -52,7 +54,7 @@ final class Filters {
 		if (Values.isWhole(value)) {
 			return Values.integer(value);
 		}
-		if (value instanceof Text text && text.length() <= 18 && text.toString().matches("-?\\d+")) {
+		if (value instanceof Text text && text.length() <= 18 && WHOLE.matcher(text.toString()).matches()) {
 			return Long.valueOf(text.toString());
 		}
 		OptionalDouble real = toReal(value);

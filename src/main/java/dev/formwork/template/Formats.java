@@ -35,6 +35,7 @@ final class Formats {
 			if (field.equals("{{") || field.equals("}}")) {
 				return format.derive(field.substring(1));
 			}
+			Budget.spendOnItems(field.length());
 			String name = field.substring(1, field.length() - 1);
 			int index = name.isEmpty() ? automatic.next()
 					: (name.matches("\\d{1,9}") ? Integer.parseInt(name) : Integer.MAX_VALUE);

@@ -41,6 +41,10 @@ final class Globals {
 				throw new TemplateException("A range has more than " + MAX_RANGE + " numbers");
 			}
 			numbers.add(i);
+			if ((i + step < i) != (step < 0)) {
+				// The next number is past 64 bits, and so past the end.
+				break;
+			}
 		}
 		return Value.Items.of(numbers);
 	}

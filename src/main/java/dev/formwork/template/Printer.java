@@ -1,6 +1,7 @@
 package dev.formwork.template;
 
 import java.math.BigDecimal;
+import java.util.HexFormat;
 import java.util.Map;
 
 import dev.formwork.template.Value.Items;
@@ -90,9 +91,15 @@ final class Printer {
 		return switch (Character.getType(c)) {
 			case Character.CONTROL, Character.FORMAT, Character.SURROGATE, Character.PRIVATE_USE, Character.UNASSIGNED,
 					Character.LINE_SEPARATOR, Character.PARAGRAPH_SEPARATOR, Character.SPACE_SEPARATOR ->
-				(c == ' ') ? " " : ((c <= 0xFF) ? "\\x%02x" : ((c <= 0xFFFF) ? "\\u%04x" : "\\U%08x")).formatted(c);
+				(c == ' ') ? " " : numericEscape(c);
 			default -> Character.toString(c);
 		};
+	}
+
+	private static String numericEscape(int c) {
+		String digits = HexFormat.of().toHexDigits(c);
+		return (c <= 0xFF) ? "\\x" + digits.substring(6)
+				: ((c <= 0xFFFF) ? "\\u" + digits.substring(4) : "\\U" + digits);
 	}
 
 }

@@ -36,7 +36,7 @@ final class Strings {
 			case "rfind" -> (arguments) -> findLast(text, arguments.text(0, "sub"));
 			case "count" -> (arguments) -> split(text, arguments.text(0, "sub"), -1).size() - 1L;
 			case "format" -> (arguments) -> Formats.braces(text, arguments);
-			case "upper" -> (_) -> text.derive(text.toString().toUpperCase(Locale.ROOT));
+			case "upper" -> (_) -> upper(text);
 			case "lower" -> (_) -> lower(text);
 			case "capitalize" -> (_) -> capitalizeAfter(text, (_) -> false);
 			case "title" -> (_) -> capitalizeAfter(text, (c) -> !Character.isLetter(c));
@@ -89,8 +89,46 @@ final class Strings {
 		return found;
 	}
 
+	/**
+	 * The JDK's own methods take quadratic time on a text full of letters that change
+	 * their length, or of sigmas, so they get one character at a time.
+	 */
+	private static Text upper(Text text) {
+		StringBuilder result = new StringBuilder();
+		read(text).codePoints().forEach((c) -> appendInCase(c, true, result));
+		return text.derive(result.toString());
+	}
+
 	static Text lower(Text text) {
-		return text.derive(text.toString().toLowerCase(Locale.ROOT));
+		int[] characters = read(text).codePoints().toArray();
+		StringBuilder result = new StringBuilder();
+		for (int i = 0; i < characters.length; i++) {
+			boolean finalSigma = characters[i] == 'Σ' && meetsCasedLetter(characters, i, -1)
+					&& !meetsCasedLetter(characters, i, 1);
+			appendInCase(finalSigma ? 'ς' : characters[i], false, result);
+		}
+		return text.derive(result.toString());
+	}
+
+	private static void appendInCase(int c, boolean upper, StringBuilder result) {
+		if (c < 0x80) {
+			result.append((char) (upper ? Character.toUpperCase(c) : Character.toLowerCase(c)));
+			return;
+		}
+		Budget.spendOnItems(1);
+		String character = Character.toString(c);
+		result.append(upper ? character.toUpperCase(Locale.ROOT) : character.toLowerCase(Locale.ROOT));
+	}
+
+	/** Looks past the marks and the punctuation that may stand inside a word. */
+	private static boolean meetsCasedLetter(int[] characters, int from, int direction) {
+		for (int i = from + direction; i >= 0 && i < characters.length; i += direction) {
+			int c = characters[i];
+			if (Character.getType(c) != Character.NON_SPACING_MARK && "'.:·’".indexOf(c) < 0) {
+				return Character.isLowerCase(c) || Character.isUpperCase(c) || Character.isTitleCase(c);
+			}
+		}
+		return false;
 	}
 
 	static Text capitalizeAfter(Text text, IntPredicate endsWord) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * would anywhere; the tokenizer can, and reads control tokens in markup alone. An
  * operation that does not keep track yields plain text, which is the safe side.
  */
-public final class Text {
+public final class Text implements Comparable<Text> {
 
 	/** A text of this length fits no model's context. */
 	private static final int MAX_LENGTH = 1 << 25;
@@ -64,6 +64,12 @@ public final class Text {
 	/** Python's whitespace, which is wider than Java's. */
 	static boolean isSpace(int c) {
 		return Character.isWhitespace(c) || Character.isSpaceChar(c) || c == 0x85;
+	}
+
+	/** An order keeps a map quick when its keys were chosen to share a hash. */
+	@Override
+	public int compareTo(Text other) {
+		return this.value.compareTo(other.value);
 	}
 
 	@Override

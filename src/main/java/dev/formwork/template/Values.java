@@ -164,13 +164,21 @@ final class Values {
 	}
 
 	static int compare(Object left, Object right) {
-		Budget.spendOnItems(0);
+		Budget.enter();
+		int order = order(left, right);
+		Budget.leave();
+		return order;
+	}
+
+	private static int order(Object left, Object right) {
 		if (isWhole(left) && isWhole(right)) {
 			return Long.compare(integer(left), integer(right));
 		}
 		if (isNumber(left) && isNumber(right)) {
 			// Adding zero turns -0.0 into 0.0, which Double.compare would tell apart.
-			return Double.compare(real(left) + 0.0, real(right) + 0.0);
+			int rounded = Double.compare(real(left) + 0.0, real(right) + 0.0);
+			// A sort needs one order, and integers that round to one double still differ.
+			return (rounded == 0 && Double.isFinite(real(left))) ? exact(left).compareTo(exact(right)) : rounded;
 		}
 		if (left instanceof Text a && right instanceof Text b) {
 			Budget.spendOnCharacters((long) a.length() + b.length());
@@ -182,6 +190,15 @@ final class Values {
 					: Integer.compare(a.size(), b.size());
 		}
 		throw new TemplateException("Cannot compare %s with %s".formatted(typeName(left), typeName(right)));
+	}
+
+	private static BigDecimal exact(Object number) {
+		Budget.spendOnItems(4);
+		return switch (number) {
+			case Double real -> new BigDecimal(real);
+			case BigInteger big -> new BigDecimal(big);
+			default -> BigDecimal.valueOf(integer(number));
+		};
 	}
 
 	static boolean contains(Object container, Object value) {

@@ -5,6 +5,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -12,6 +14,7 @@ import java.util.stream.Stream;
 
 import dev.formwork.InstalledTools;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -84,6 +87,7 @@ class TemplateTest {
 					{{ ('a' * 900000).find('a' * 400000 + 'b') }}                                               → too much work
 					{% set n = namespace(x=1) %}{% for i in range(99) %}{% set n.x = [n.x, n.x] %}{% endfor %}{{ n.x == n.x }} → too much work
 					{% set n = namespace(x=1) %}{% for i in range(9999) %}{% set n.x = [n.x] %}{% endfor %}{{ n.x|tojson }}    → nests too deeply
+					{% set n = namespace(x=[], y=[]) %}{% for i in range(9999) %}{% set n.x = [n.x] %}{% set n.y = [n.y, 1] %}{% endfor %}{{ n.x < n.y }} → nests too deeply
 					{{ 9 ** 99 }}                                                                               → 64 bits
 					{% include '/etc/passwd' %}                                                                 → Unexpected tag 'include'
 					""")
@@ -114,6 +118,36 @@ class TemplateTest {
 			assertThat(render(source, Map.of("messages", Collections.nCopies(count, message))).length())
 				.isGreaterThan(8_000_000);
 		}
+	}
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '→', quoteCharacter = '`', textBlock = """
+			{{ 9007199254740993 > 9007199254740992.0 }}                               → True
+			{{ range(9223372036854775806, 9223372036854775807, 5)|length }}           → 1
+			{{ 'ΟΔΟΣ ΣΑΣ. Σ İ'|lower }} {{ 'straße é'|upper }}                        → οδος σας. σ i̇ STRASSE É
+			{{ ('ß' * 1000000)|upper|length }} {{ ('İΣ' * 500000)|lower|length }}     → 2000000 1500000
+			""")
+	@Timeout(30)
+	void extremeValuesBehaveAsInPython(String source, String expected) {
+		assertThat(render(source, VARIABLES)).hasToString(expected);
+	}
+
+	@Test
+	void sortsIntegersThatRoundToOneDouble() {
+		List<Number> numbers = new Random(1).longs(5000, 0, 40)
+			.<Number>mapToObj((i) -> (i % 3 == 0) ? (Number) Math.scalb(1.0, 60) : (Number) ((1L << 60) + i))
+			.toList();
+		assertThat(render("{{ numbers|sort|last }}", Map.of("numbers", numbers))).hasToString("" + ((1L << 60) + 38));
+	}
+
+	@Test
+	@Timeout(30)
+	void keysThatShareAHashDoNotSlowAMapping() {
+		Map<String, Object> mapping = new HashMap<>();
+		for (int i = 1 << 17; i < 1 << 18; i++) {
+			mapping.put(Integer.toBinaryString(i).replace("0", "Aa").replace("1", "BB"), i);
+		}
+		assertThat(render("{{ mapping|length }}", Map.of("mapping", mapping))).hasToString("131072");
 	}
 
 	@Test
