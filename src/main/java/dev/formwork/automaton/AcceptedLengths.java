@@ -1,36 +1,49 @@
 package dev.formwork.automaton;
 
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /**
  * The lengths of the strings that each state accepts. Row k holds the states that accept
  * one of exactly k characters. Each row follows from the one before, so the rows come to
- * repeat, and a finite table answers for any length.
+ * repeat, and a finite table answers for any length. It is kept by column, so that a
+ * state's next length is its next bit.
  */
 final class AcceptedLengths {
 
 	private static final long MAX_STEPS = 50_000_000;
 
-	private final List<BitSet> rows = new ArrayList<>();
+	/**
+	 * Its own steps are a tenth the size of a {@link WorkBudget}'s, but its table is
+	 * kept.
+	 */
+	private static final int STEPS_PER_BUDGET_STEP = 5;
+
+	/** What an attempt that fails has cost. */
+	static final long MAX_COST = MAX_STEPS / STEPS_PER_BUDGET_STEP;
+
+	private final BitSet[] byState;
+
+	private final int rowCount;
 
 	private final int cycleStart;
 
 	private long steps;
 
 	AcceptedLengths(Predecessors predecessors, boolean[] accepting) {
+		byState = new BitSet[accepting.length];
+		Arrays.setAll(byState, (_) -> new BitSet());
 		BitSet row = new BitSet();
 		for (int state = 0; state < accepting.length; state++) {
 			row.set(state, accepting[state]);
 		}
 		Map<BitSet, Integer> seen = new HashMap<>();
-		while (seen.putIfAbsent(row, rows.size()) == null) {
-			rows.add(row);
+		while (seen.putIfAbsent(row, seen.size()) == null) {
 			BitSet next = new BitSet();
 			for (int state = row.nextSetBit(0); state >= 0; state = row.nextSetBit(state + 1)) {
+				byState[state].set(seen.size() - 1);
 				for (int i = predecessors.from(state); i < predecessors.to(state); i++) {
 					next.set(predecessors.source(i));
 					steps++;
@@ -42,23 +55,27 @@ final class AcceptedLengths {
 			}
 			row = next;
 		}
+		this.rowCount = seen.size();
 		this.cycleStart = seen.getOrDefault(row, 0);
 	}
 
 	int shortest(int state, int atLeast) {
-		int period = rows.size() - cycleStart;
-		long end = Math.min((long) Math.max(atLeast, cycleStart) + period, Dfa.NEVER);
-		for (int length = atLeast; length < end; length++) {
-			if (rows.get((length < cycleStart) ? length : cycleStart + (length - cycleStart) % period).get(state)) {
-				return length;
+		int period = rowCount - cycleStart;
+		int row = (atLeast < cycleStart) ? atLeast : cycleStart + (atLeast - cycleStart) % period;
+		int later = byState[state].nextSetBit(row);
+		if (later < 0) {
+			int inNextCycle = byState[state].nextSetBit(cycleStart);
+			if (inNextCycle < 0) {
+				return Dfa.NEVER;
 			}
+			later = inNextCycle + period;
 		}
-		return Dfa.NEVER;
+		return (int) Math.min((long) atLeast + later - row, Dfa.NEVER);
 	}
 
 	/** What the table cost to build, in steps of a {@link WorkBudget}. */
 	long cost() {
-		return steps / 10;
+		return steps / STEPS_PER_BUDGET_STEP;
 	}
 
 }

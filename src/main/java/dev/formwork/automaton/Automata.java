@@ -76,7 +76,7 @@ public final class Automata {
 		Map<Ints, Integer> trie = new HashMap<>();
 		Set<Integer> ends = new HashSet<>();
 		for (String word : words) {
-			budget.spend(5L * word.length());
+			budget.spend(2L * WorkBudget.STEPS_PER_ENTRY * word.length());
 			int node = 0;
 			for (int codePoint : word.codePoints().toArray()) {
 				node = trie.computeIfAbsent(new Ints(node, codePoint), (_) -> trie.size() + 1);

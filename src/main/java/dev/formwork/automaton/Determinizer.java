@@ -62,6 +62,7 @@ final class Determinizer {
 		if (position.formula() <= TRUE) {
 			return position;
 		}
+		budget.spend(2L * position.contexts().values().length);
 		int[] states = position.contexts().values().clone();
 		Arrays.setAll(states, (i) -> Automata.step(nfa.contexts.get(i), states[i], codePoint));
 		Ints contexts = new Ints(states);
@@ -103,6 +104,7 @@ final class Determinizer {
 	}
 
 	private boolean holdsAtEnd(int formula) {
+		budget.spend(5L + formulas.get(formula).values().length);
 		return Arrays.stream(formulas.get(formula).values())
 			.anyMatch((clause) -> Arrays.stream(clauses.get(clause).values())
 				.allMatch((literal) -> (literal < 0) ? !holdsAtEnd(~literal) : literal == Nfa.END));
@@ -162,7 +164,7 @@ final class Determinizer {
 		for (int left : formulas.get(a).values()) {
 			for (int right : formulas.get(b).values()) {
 				Ints clause = clauses.get(left).union(clauses.get(right));
-				budget.spend(5 + clause.values().length);
+				budget.spend(WorkBudget.STEPS_PER_ENTRY + clause.values().length);
 				products.add(clauses.numberOf(clause));
 			}
 		}

@@ -1,5 +1,6 @@
 package dev.formwork.automaton;
 
+import java.lang.ref.SoftReference;
 import java.util.Arrays;
 
 import com.github.benmanes.caffeine.cache.Interner;
@@ -35,7 +36,8 @@ public final class Dfa {
 
 	private final int hash;
 
-	private volatile @Nullable AcceptedLengths lengths;
+	/** It can be far larger than the automaton, and no cache counts it. */
+	private volatile @Nullable SoftReference<AcceptedLengths> lengths;
 
 	private Dfa(Alphabet alphabet, int[] targets, boolean[] accepting) {
 		this.alphabet = alphabet;
@@ -113,14 +115,21 @@ public final class Dfa {
 	 * @throws BeyondReachException if the lengths are too irregular to tabulate
 	 */
 	public void tabulateLengths(WorkBudget budget) {
-		budget.spend(lengths().cost());
+		try {
+			budget.spend(lengths().cost());
+		}
+		catch (BeyondReachException ex) {
+			budget.spend(AcceptedLengths.MAX_COST);
+			throw ex;
+		}
 	}
 
 	private AcceptedLengths lengths() {
-		AcceptedLengths known = lengths;
+		SoftReference<AcceptedLengths> kept = lengths;
+		AcceptedLengths known = (kept == null) ? null : kept.get();
 		if (known == null) {
 			known = new AcceptedLengths(new Predecessors(targets, symbols), accepting);
-			lengths = known;
+			lengths = new SoftReference<>(known);
 		}
 		return known;
 	}

@@ -4,7 +4,7 @@ import java.util.Arrays;
 
 /** An array of ints, never changed, that compares by content and so can key a map. */
 @SuppressWarnings("ArrayRecordComponent")
-public record Ints(int... values) {
+public record Ints(int... values) implements Comparable<Ints> {
 
 	/** The values of two ascending arrays, ascending and each once. */
 	public Ints union(Ints other) {
@@ -20,6 +20,12 @@ public record Ints(int... values) {
 			j += (right <= left) ? 1 : 0;
 		}
 		return new Ints((size == merged.length) ? merged : Arrays.copyOf(merged, size));
+	}
+
+	/** An order keeps a map quick when many keys share a hash. */
+	@Override
+	public int compareTo(Ints other) {
+		return Arrays.compare(values, other.values);
 	}
 
 	@Override

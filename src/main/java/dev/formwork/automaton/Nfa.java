@@ -1,9 +1,8 @@
 package dev.formwork.automaton;
 
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Thompson's construction, with two more kinds of state for assertions. A lookahead is a
@@ -28,14 +27,17 @@ final class Nfa {
 
 	final int start;
 
-	private final Map<Regex, Dfa> lookbehinds = new HashMap<>();
+	/**
+	 * By identity: a repeat asks for the same one many times, and hashing a tree is slow.
+	 */
+	private final IdentityHashMap<Regex, Dfa> lookbehinds = new IdentityHashMap<>();
 
 	private final WorkBudget budget;
 
 	/** For the strings that end in a match if {@code toEnd}, else that contain one. */
 	Nfa(Regex regex, boolean toEnd, WorkBudget budget) {
 		this.budget = budget;
-		Regex skip = new Regex.Repeat(new Regex.Chars(CodePointSet.ALL), 0, Regex.UNBOUNDED, false);
+		Regex skip = new Regex.Repeat(new Regex.Chars(CodePointSet.ALL), 0, Regex.UNBOUNDED, false, 1, 0);
 		int exit = toEnd ? END : MATCH;
 		this.start = (regex instanceof Regex.Sequence(var parts) && !parts.isEmpty()
 				&& parts.getFirst() == Regex.Anchor.START)
@@ -46,7 +48,10 @@ final class Nfa {
 	private int add(Regex regex, int next) {
 		budget.spend(1);
 		return switch (regex) {
-			case Regex.Chars(var set) -> add(new Read(sets.get(sets.numberOf(set)), next));
+			case Regex.Chars(var set) -> {
+				budget.spend(set.flips().length / 16);
+				yield add(new Read(sets.get(sets.numberOf(set)), next));
+			}
 			case Regex.Group(var body, var _) -> add(body, next);
 			case Regex.Sequence(var parts) -> {
 				int entry = next;
@@ -102,6 +107,7 @@ final class Nfa {
 		if (states.size() == MAX_STATES) {
 			throw Automata.tooLarge();
 		}
+		budget.spend(8);
 		states.add(state);
 		return states.size() - 1;
 	}

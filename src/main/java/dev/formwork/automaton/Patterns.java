@@ -13,7 +13,7 @@ public final class Patterns {
 	/**
 	 * A fifth of the default budget of a schema, so that one bad pattern spares the rest.
 	 */
-	private static final long STEPS_PER_PATTERN = 20_000_000;
+	static final long STEPS_PER_PATTERN = 20_000_000;
 
 	private static final Cache<String, Outcome> COMPILED = Caffeine.newBuilder()
 		.executor(Runnable::run)
@@ -25,17 +25,20 @@ public final class Patterns {
 	}
 
 	/**
-	 * Reads a pattern without compiling it.
+	 * Reads a pattern without compiling it, at the cost of the current budget.
 	 * @throws PatternSyntaxException if the pattern is malformed
 	 */
 	public static void checkSyntax(String source) {
+		WorkBudget budget = WorkBudget.current();
 		try {
-			if (COMPILED.getIfPresent(source) == null) {
-				RegexParser.parse(source);
-			}
+			RegexParser.parse(source, budget.part(STEPS_PER_PATTERN));
 		}
-		catch (BeyondReachException reportedOnCompiling) {
-			// Well formed as far as it could be read.
+		catch (BeyondReachException | WorkBudget.ExhaustedException ex) {
+			// Otherwise it is well formed as far as it was read, and compiling says the
+			// rest.
+			if (budget.isExhausted()) {
+				throw ex;
+			}
 		}
 	}
 
@@ -48,25 +51,30 @@ public final class Patterns {
 	public static Language compile(String source, WorkBudget budget) {
 		Outcome outcome = COMPILED.getIfPresent(source);
 		if (outcome == null) {
-			outcome = attempt(source);
+			outcome = attempt(source, budget);
 			COMPILED.put(source, outcome);
 		}
-		budget.spend(outcome.steps());
+		else {
+			budget.spend(outcome.steps());
+		}
 		if (outcome.language() == null) {
 			throw new BeyondReachException(outcome.failure());
 		}
 		return outcome.language();
 	}
 
-	private static Outcome attempt(String source) {
-		WorkBudget budget = new WorkBudget(STEPS_PER_PATTERN);
+	private static Outcome attempt(String source, WorkBudget whole) {
+		WorkBudget budget = whole.part(STEPS_PER_PATTERN);
 		try {
-			return new Outcome(compile(RegexParser.parse(source), budget), "", budget.spent());
+			return new Outcome(compile(RegexParser.parse(source, budget).regex(), budget), "", budget.spent());
 		}
 		catch (BeyondReachException ex) {
 			return new Outcome(null, ex.reason(), budget.spent());
 		}
 		catch (WorkBudget.ExhaustedException ex) {
+			if (whole.isExhausted()) {
+				throw ex;
+			}
 			return new Outcome(null, Automata.tooLarge().reason(), STEPS_PER_PATTERN);
 		}
 	}

@@ -16,7 +16,8 @@ sealed interface Regex {
 	record Choice(List<Regex> options) implements Regex {
 	}
 
-	record Repeat(Regex body, int min, int max, boolean lazy) implements Regex {
+	/** The groups from {@code firstGroup} to {@code lastGroup} lie inside it. */
+	record Repeat(Regex body, int min, int max, boolean lazy, int firstGroup, int lastGroup) implements Regex {
 	}
 
 	/** A capturing group, numbered from 1 by its opening parenthesis. */

@@ -22,6 +22,9 @@ final class RegexParser {
 
 	private static final int MAX_NESTING = 100;
 
+	/** For the memory of its node, more than for the time. */
+	private static final int STEPS_PER_ATOM = 30;
+
 	private static final CodePointSet DIGIT = CodePointSet.ranges("09");
 
 	private static final CodePointSet WORD = CodePointSet.ranges("09AZ__az");
@@ -30,6 +33,10 @@ final class RegexParser {
 			"\t\r  \u00a0\u00a0\u1680\u1680\u2000\u200a\u2028\u2029\u202f\u202f\u205f\u205f\u3000\u3000\ufeff\ufeff");
 
 	private static final CodePointSet DOT = CodePointSet.ranges("\n\n\r\r\u2028\u2029").complement();
+
+	private static final Regex WORD_BOUNDARY = wordBoundary(true);
+
+	private static final Regex NO_WORD_BOUNDARY = wordBoundary(false);
 
 	private static final Pattern BOUNDS = Pattern.compile("\\{(\\d++)(,(\\d*+))?}");
 
@@ -51,37 +58,45 @@ final class RegexParser {
 
 	private final String source;
 
+	private final WorkBudget budget;
+
 	private final Map<String, Integer> groupNames = new HashMap<>();
 
 	private int position;
 
 	private int groups;
 
+	private int lastReferredTo;
+
 	private int nesting;
 
-	private RegexParser(String source) {
+	private RegexParser(String source, WorkBudget budget) {
 		this.source = source;
+		this.budget = budget;
 	}
 
 	/**
 	 * @throws PatternSyntaxException if the pattern is malformed
 	 * @throws BeyondReachException if it is well formed but uses what is not offered
 	 */
-	static Regex parse(String source) {
-		RegexParser parser = new RegexParser(source);
+	static Parsed parse(String source, WorkBudget budget) {
+		RegexParser parser = new RegexParser(source, budget);
 		Regex regex = parser.choice();
 		if (parser.position < source.length()) {
 			throw parser.error("unmatched )");
 		}
-		return regex;
+		return new Parsed(regex, parser.groups, parser.lastReferredTo);
 	}
 
 	private Regex choice() {
 		List<Regex> options = new ArrayList<>();
 		do {
+			budget.spend(STEPS_PER_ATOM);
 			List<Regex> parts = new ArrayList<>();
 			while (position < source.length() && !at("|") && !at(")")) {
-				parts.add(repeated(atom()));
+				budget.spend(STEPS_PER_ATOM);
+				int groupsBefore = groups;
+				parts.add(repeated(atom(), groupsBefore));
 			}
 			options.add((parts.size() == 1) ? parts.getFirst() : new Sequence(parts));
 		}
@@ -89,7 +104,7 @@ final class RegexParser {
 		return (options.size() == 1) ? options.getFirst() : new Regex.Choice(options);
 	}
 
-	private Regex repeated(Regex atom) {
+	private Regex repeated(Regex atom, int groupsBefore) {
 		int min = 0;
 		int max = Regex.UNBOUNDED;
 		if (take("+")) {
@@ -99,8 +114,8 @@ final class RegexParser {
 			max = 1;
 		}
 		else if (!take("*")) {
-			Matcher bounds = ahead(BOUNDS);
-			if (!take(bounds)) {
+			Matcher bounds = at("{") ? ahead(BOUNDS) : null;
+			if (bounds == null || !take(bounds)) {
 				return atom;
 			}
 			min = count(bounds.group(1));
@@ -109,7 +124,7 @@ final class RegexParser {
 				throw error("repetition counts out of order");
 			}
 		}
-		return new Regex.Repeat(atom, min, max, take("?"));
+		return new Regex.Repeat(atom, min, max, take("?"), groupsBefore + 1, groups);
 	}
 
 	private static int count(String digits) {
@@ -172,7 +187,7 @@ final class RegexParser {
 
 	private Regex escapedAtom() {
 		if (at("b") || at("B")) {
-			return wordBoundary(next() == 'b');
+			return (next() == 'b') ? WORD_BOUNDARY : NO_WORD_BOUNDARY;
 		}
 		if (take("A")) {
 			return Anchor.START;
@@ -182,7 +197,7 @@ final class RegexParser {
 		}
 		Matcher number = ahead(NUMBER);
 		if (take(number)) {
-			return new Regex.BackReference(Integer.parseInt(number.group()));
+			return referenceTo(Integer.parseInt(number.group()));
 		}
 		if (at("k<")) {
 			position++;
@@ -191,9 +206,14 @@ final class RegexParser {
 			if (group == null) {
 				throw error("reference to an unknown group");
 			}
-			return new Regex.BackReference(group);
+			return referenceTo(group);
 		}
 		return new Chars(escapedSet());
+	}
+
+	private Regex referenceTo(int group) {
+		lastReferredTo = Math.max(lastReferredTo, group);
+		return new Regex.BackReference(group);
 	}
 
 	private static Regex wordBoundary(boolean present) {
@@ -231,6 +251,7 @@ final class RegexParser {
 		if (position == source.length()) {
 			throw error("unclosed character class");
 		}
+		budget.spend(STEPS_PER_ATOM);
 		return take("\\") ? escapedSet() : CodePointSet.of(next());
 	}
 
@@ -258,6 +279,8 @@ final class RegexParser {
 		if (set == null) {
 			throw new BeyondReachException("the Unicode property " + name.group(1));
 		}
+		// It may be copied into a complement, and sorted into a class.
+		budget.spend(100 + 4L * set.flips().length);
 		return set;
 	}
 
@@ -326,6 +349,12 @@ final class RegexParser {
 
 	private PatternSyntaxException error(String description) {
 		return new PatternSyntaxException(description, source, position);
+	}
+
+	/**
+	 * @param lastReferredTo the greatest number in a back-reference, or 0
+	 */
+	record Parsed(Regex regex, int groups, int lastReferredTo) {
 	}
 
 }

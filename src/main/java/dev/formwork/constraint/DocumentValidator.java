@@ -4,19 +4,26 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 
 import com.networknt.schema.Error;
 import com.networknt.schema.ExecutionContext;
 import com.networknt.schema.Schema;
+import com.networknt.schema.SchemaException;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SchemaRegistryConfig;
 import com.networknt.schema.dialect.Dialect;
 import com.networknt.schema.dialect.Dialects;
 import com.networknt.schema.format.Format;
 import com.networknt.schema.path.PathType;
+import com.networknt.schema.regex.RegularExpression;
 import dev.formwork.automaton.BacktrackingPattern;
 import dev.formwork.automaton.BeyondReachException;
 import dev.formwork.automaton.Patterns;
+import dev.formwork.automaton.WorkBudget;
 import dev.formwork.schema.Formats;
 import dev.formwork.schema.SchemaDocument;
 import org.jspecify.annotations.Nullable;
@@ -38,11 +45,18 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public final class DocumentValidator {
 
+	/**
+	 * On either side of the point, and more than a grammar lets through. Arithmetic on a
+	 * number such as 1e999999999 would never end.
+	 */
+	private static final int MAX_DIGITS = 2500;
+
 	private static final JsonMapper JSON = JsonMapper
 		.builder(JsonFactory.builder()
 			.streamReadConstraints(StreamReadConstraints.builder()
 				.maxNestingDepth(Integer.MAX_VALUE)
 				.maxNameLength(Integer.MAX_VALUE)
+				.maxNumberLength(2 * MAX_DIGITS)
 				.build())
 			.build())
 		.enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
@@ -54,10 +68,7 @@ public final class DocumentValidator {
 		.locale(Locale.ENGLISH)
 		.pathType(PathType.JSON_POINTER)
 		.preloadSchema(false)
-		.regularExpressionFactory((source) -> {
-			Patterns.checkSyntax(source);
-			return new BacktrackingPattern(source)::foundIn;
-		})
+		.regularExpressionFactory(DocumentValidator::regularExpression)
 		.build();
 
 	/**
@@ -70,10 +81,17 @@ public final class DocumentValidator {
 
 	private static final Dialect DIALECT = Dialect.builder(Dialects.getDraft202012())
 		.formats(OWN_FORMATS.stream().map(OwnFormat::new).toList())
+		.keyword(Evaluation.REFERENCE)
 		.build();
 
-	/** Past this, an integer is left as a decimal and not written out. */
-	private static final int MAX_INTEGER_DIGITS = 2000;
+	private static final int LONGEST_MESSAGE = 1000;
+
+	/**
+	 * A virtual thread has a small stack, and keeps its carrier from the streams for as
+	 * long as it computes.
+	 */
+	private static final Executor PLATFORM_THREADS = Executors
+		.newCachedThreadPool(Thread.ofPlatform().name("validator-", 1).daemon().stackSize(64L << 20).factory());
 
 	private final SchemaDocument document;
 
@@ -84,28 +102,84 @@ public final class DocumentValidator {
 	}
 
 	/**
-	 * The first thing wrong with the text, if it is not JSON that satisfies the schema.
+	 * The first thing wrong with the text, if it is not JSON that satisfies the schema. A
+	 * text that takes more work to check than its schema may take to compile is not known
+	 * to be valid, and gets a violation that says so.
 	 */
 	public Optional<Violation> check(String json) {
+		if (!Thread.currentThread().isVirtual()) {
+			return checkHere(json);
+		}
+		try {
+			return CompletableFuture.supplyAsync(() -> checkHere(json), PLATFORM_THREADS).join();
+		}
+		catch (CompletionException ex) {
+			throw (ex.getCause() instanceof RuntimeException cause) ? cause : ex;
+		}
+	}
+
+	private Optional<Violation> checkHere(String json) {
 		try {
 			JsonNode value = JSON.readTree(json);
 			if (value.isMissingNode()) {
 				return Optional.of(new Violation("", "the text is empty"));
 			}
-			List<Error> errors = schema().validate(withOneSpellingPerNumber(value));
-			return errors.stream()
-				.findFirst()
-				.map((error) -> new Violation(error.getInstanceLocation().toString(), error.getMessage()));
+			return WorkBudget.runJob(document.limits().maxWork(), () -> firstError(value))
+				.map((error) -> new Violation(error.getInstanceLocation().toString(), clip(error.getMessage())));
 		}
 		catch (JacksonException ex) {
 			return Optional.of(new Violation("", "the text is not JSON: " + ex.getOriginalMessage()));
 		}
+		catch (NumberFormatException ex) {
+			return unchecked("a number is out of range");
+		}
 		catch (BeyondReachException ex) {
-			return Optional.of(new Violation("", "a pattern takes too long to check (" + ex.reason() + ")"));
+			return unchecked("a pattern is beyond reach (" + ex.reason() + ")");
+		}
+		catch (WorkBudget.ExhaustedException ex) {
+			return unchecked("it takes too much work");
 		}
 		catch (StackOverflowError ex) {
-			return Optional.of(new Violation("", "the document nests too deep to be checked"));
+			return unchecked("it nests too deep");
 		}
+	}
+
+	private Optional<Error> firstError(JsonNode value) {
+		try {
+			return Evaluation.firstError(schema(), withOneSpellingPerNumber(value));
+		}
+		catch (SchemaException wrapper) {
+			throw (wrapper.getCause() instanceof BeyondReachException cause) ? cause : wrapper;
+		}
+		finally {
+			// The library wraps some exceptions, and takes others for a verdict.
+			WorkBudget.charge(0);
+		}
+	}
+
+	private static RegularExpression regularExpression(String source) {
+		Patterns.checkSyntax(source);
+		BacktrackingPattern pattern = new BacktrackingPattern(source);
+		return (text) -> {
+			try {
+				return pattern.foundIn(text);
+			}
+			catch (BeyondReachException | WorkBudget.ExhaustedException ex) {
+				// For an exception that is not its own, the library logs the user's
+				// pattern.
+				throw new SchemaException(ex);
+			}
+		};
+	}
+
+	private static Optional<Violation> unchecked(String reason) {
+		return Optional.of(new Violation("", "the document cannot be checked: " + reason));
+	}
+
+	/** The message about an enum lists all its values. */
+	private static String clip(String message) {
+		return (message.codePointCount(0, message.length()) <= LONGEST_MESSAGE) ? message
+				: message.substring(0, message.offsetByCodePoints(0, LONGEST_MESSAGE)) + "…";
 	}
 
 	private Schema schema() {
@@ -125,6 +199,7 @@ public final class DocumentValidator {
 	 * The validator compares nested values by their Java types, so that [1] is not [1.0].
 	 */
 	private static JsonNode withOneSpellingPerNumber(JsonNode node) {
+		WorkBudget.charge(node.isContainer() ? 2 * WorkBudget.STEPS_PER_ENTRY : 4);
 		JsonNodeFactory nodes = JsonNodeFactory.instance;
 		if (node.isObject()) {
 			ObjectNode object = nodes.objectNode();
@@ -140,9 +215,12 @@ public final class DocumentValidator {
 		if (!node.isNumber()) {
 			return node;
 		}
+		if (Math.abs((long) node.decimalValue().scale()) > MAX_DIGITS) {
+			throw new NumberFormatException();
+		}
 		BigDecimal number = node.decimalValue().stripTrailingZeros();
-		return (number.scale() <= 0 && number.scale() > -MAX_INTEGER_DIGITS) ? nodes.numberNode(number.toBigInteger())
-				: nodes.numberNode(number);
+		WorkBudget.charge(number.precision() + (long) Math.abs(number.scale()));
+		return (number.scale() <= 0) ? nodes.numberNode(number.toBigInteger()) : nodes.numberNode(number);
 	}
 
 	private record OwnFormat(String name) implements Format {

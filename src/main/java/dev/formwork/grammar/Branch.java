@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
+import dev.formwork.automaton.WorkBudget;
 import dev.formwork.grammar.Progress.Move;
 import org.jspecify.annotations.Nullable;
 
@@ -74,6 +75,7 @@ record Branch(Progress progress, int owner, List<?> rivals, ValueSet items) {
 	}
 
 	private List<Step> steps(List<Move> moves, @Nullable String key) {
+		WorkBudget.charge((2L + rivals.size()) * moves.size());
 		List<Step> steps = new ArrayList<>(moves.size());
 		for (Move move : moves) {
 			Wish wish = new Wish(move.value(), rivals.isEmpty() ? items : barredValues(move, key));

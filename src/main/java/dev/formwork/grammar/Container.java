@@ -7,10 +7,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
+import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /** Inside an array or an object, after its opening bracket or after a member. */
 final class Container extends Boundary implements OpenValue {
+
+	/** Each takes about 200 bytes for as long as its container is open. */
+	private static final int MAX_OPEN_ALTERNATIVES = 200_000;
 
 	final Slot slot;
 
@@ -20,6 +24,9 @@ final class Container extends Boundary implements OpenValue {
 
 	/** The items, or else each key and its value, if they are captured. */
 	private final Chain<Object> members;
+
+	/** Those past the first, here and in the containers around this one. */
+	private final int openAlternatives;
 
 	private @Nullable Boundary nextMember;
 
@@ -32,6 +39,10 @@ final class Container extends Boundary implements OpenValue {
 		this.isArray = isArray;
 		this.branches = branches;
 		this.members = members;
+		this.openAlternatives = branches.size() - 1 + ((slot.parent == null) ? 0 : slot.parent.openAlternatives);
+		if (openAlternatives > MAX_OPEN_ALTERNATIVES) {
+			throw StateMatcher.tooComplex();
+		}
 	}
 
 	int count() {
@@ -60,6 +71,7 @@ final class Container extends Boundary implements OpenValue {
 		for (Branch branch : branches) {
 			List<Branch> peers = kept.computeIfAbsent(new Purpose(branch.progress().rule(), branch.owner()),
 					(_) -> new ArrayList<>(1));
+			WorkBudget.charge(4L + peers.size());
 			if (peers.stream().noneMatch((peer) -> peer.progress().covers(branch.progress()))) {
 				peers.removeIf((peer) -> branch.progress().covers(peer.progress()));
 				peers.add(branch);

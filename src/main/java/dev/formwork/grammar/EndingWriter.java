@@ -4,6 +4,7 @@ import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;
 
+import dev.formwork.automaton.WorkBudget;
 import dev.formwork.grammar.Ending.Placeholder;
 
 /**
@@ -101,6 +102,7 @@ final class EndingWriter {
 		if (bytes.size() > 4 * MAX_VALUE_BYTES) {
 			throw new IllegalStateException("The shortest ending is longer than " + 4 * MAX_VALUE_BYTES + " bytes");
 		}
+		WorkBudget.charge(10L + next.length);
 		bytes.writeBytes(next);
 		state = State.reached(state.step(next));
 	}

@@ -7,8 +7,7 @@ import dev.formwork.schema.SchemaDocument;
 import dev.formwork.schema.SchemaException;
 
 /**
- * A schema compiled for one vocabulary. Everything that could refuse it has been done, so
- * matching never does. Safe for use by several threads.
+ * A schema compiled for one vocabulary. Safe for use by several threads.
  */
 public final class Grammar {
 

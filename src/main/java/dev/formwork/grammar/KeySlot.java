@@ -6,6 +6,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 
+import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +42,7 @@ final class KeySlot extends Boundary implements StringEnd {
 
 	private void addOffers(Branch branch) {
 		ObjectRule rule = (ObjectRule) branch.progress().rule();
+		WorkBudget.charge(WorkBudget.STEPS_PER_ENTRY + rule.keys.length / 64);
 		BitSet open = branch.openKeys();
 		WordStrand names = new WordStrand(rule.names, open, offers.size());
 		if (names.leadsToOpenWord(rule.names)) {
@@ -121,8 +123,10 @@ final class KeySlot extends Boundary implements StringEnd {
 		Offer offer = offers.get(owner);
 		BitSet missing = ((ObjectProgress) offer.branch.progress()).missing();
 		boolean applies = offer.rule.order == null || !offer.rule.needsOptionalKeys();
-		for (int key = missing.nextSetBit(from); applies && key >= 0 && key < to; key = missing.nextSetBit(key + 1)) {
-			if (offer.open.get(key)) {
+		// An order leaves few keys open, however many are missing.
+		BitSet fewer = (offer.rule.order == null) ? missing : offer.open;
+		for (int key = fewer.nextSetBit(from); applies && key >= 0 && key < to; key = fewer.nextSetBit(key + 1)) {
+			if (offer.open.get(key) && missing.get(key)) {
 				return key;
 			}
 		}

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Follows one document through a grammar. It only ever stands where the document can
  * still be finished, so its mask is never empty. For one thread at a time.
+ * <p>
+ * No method takes much more than half a second. One that would throws a
+ * {@link dev.formwork.schema.SchemaException}, and the matcher stays where it was.
  */
 public interface Matcher {
 
@@ -43,7 +46,10 @@ public interface Matcher {
 	 */
 	byte[] forcedBytes();
 
-	/** The length of the {@link #ending()}. */
+	/**
+	 * The length of the {@link #ending()}, or {@link Integer#MAX_VALUE} if writing that
+	 * is too much work, or lately was.
+	 */
 	int endingLength();
 
 	/** The shortest way to finish the document from here. */

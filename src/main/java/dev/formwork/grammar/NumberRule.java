@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.util.Objects;
 
 import com.github.benmanes.caffeine.cache.Interner;
+import dev.formwork.automaton.WorkBudget;
 import dev.formwork.grammar.Numeral.Phase;
 import dev.formwork.schema.Bound;
 import dev.formwork.schema.NumberShape;
@@ -148,6 +149,7 @@ final class NumberRule {
 	}
 
 	private @Nullable BigDecimal least(Numeral numeral, int more, int mostDecimals) {
+		WorkBudget.charge(10);
 		return side(numeral).least(intervalStart(numeral, more), intervalEnd(numeral, more), mostDecimals);
 	}
 

@@ -7,6 +7,7 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 
+import dev.formwork.automaton.WorkBudget;
 import dev.formwork.grammar.NumberRule.Reading;
 import dev.formwork.schema.JsonValues;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,7 @@ final class NumberState extends State implements OpenValue {
 			State after = ended();
 			return (after == null) ? null : after.step(b);
 		}
+		WorkBudget.charge(candidates.size());
 		List<Candidate> alive = new ArrayList<>(candidates.size());
 		for (Candidate candidate : candidates) {
 			Reading next = candidate.reading().next(b);
@@ -71,6 +73,7 @@ final class NumberState extends State implements OpenValue {
 		}
 		walk.fork(candidates.size());
 		for (Candidate candidate : candidates) {
+			WorkBudget.charge(10);
 			NumberSplit split = walk.index.numberSplit(node, candidate.reading());
 			walk.allow(split.inside());
 			if (split.exits() != null) {

@@ -15,6 +15,10 @@ record Numeral(Phase phase, boolean negative, int run, BigDecimal magnitude) {
 
 	static final Numeral START = new Numeral(Phase.START, false, 0, BigDecimal.ZERO);
 
+	/**
+	 * Enough for every double. Parsers read a greater power as infinity or zero, or
+	 * refuse it, and exact arithmetic on it can take any time.
+	 */
 	static final int MAX_EXPONENT_DIGITS = 3;
 
 	static boolean isDigit(int b) {

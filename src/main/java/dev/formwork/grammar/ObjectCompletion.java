@@ -6,6 +6,8 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 
+import dev.formwork.automaton.WorkBudget;
+
 /** Finds the cost of the cheapest members that finish an object, if any do. */
 final class ObjectCompletion {
 
@@ -27,6 +29,7 @@ final class ObjectCompletion {
 		ObjectRule rule = progress.rule();
 		BitSet missing = progress.missing();
 		int certain = progress.count() + missing.cardinality();
+		WorkBudget.charge((certain - progress.count()) / 4);
 		int room = rule.shape.max() - certain;
 		int shortfall = Math.max(0, rule.shape.min() - certain);
 		if (room < shortfall) {
@@ -40,7 +43,8 @@ final class ObjectCompletion {
 			total = Cost.sum(total, rule.cheapestMember(key));
 		}
 		if (progress.owed() == 0) {
-			return (shortfall == 0) ? total : Cost.sum(total, cheapestOptional(progress, shortfall));
+			return (shortfall == 0 || (!exact && hasOptional(progress, shortfall))) ? total
+					: Cost.sum(total, cheapestOptional(progress, shortfall));
 		}
 		if (!exact && shortfall == 0 && room >= Integer.bitCount(progress.owed()) && greedySuffices(progress)) {
 			return total;
@@ -54,6 +58,7 @@ final class ObjectCompletion {
 	private static boolean greedySuffices(ObjectProgress progress) {
 		ObjectRule rule = progress.rule();
 		int owed = progress.owed();
+		WorkBudget.charge(rule.keys.length);
 		for (int key = rule.usable.nextSetBit(0); key >= 0 && owed != 0; key = rule.usable.nextSetBit(key + 1)) {
 			int most = 1;
 			for (int copies = progress.supplyOf(key); copies > 0 && most != 0; copies--) {
@@ -68,8 +73,18 @@ final class ObjectCompletion {
 		return owed == 0;
 	}
 
+	private static boolean hasOptional(ObjectProgress progress, int wanted) {
+		BitSet usable = progress.rule().usable;
+		long supply = 0;
+		for (int key = usable.nextSetBit(0); key >= 0 && supply < wanted; key = usable.nextSetBit(key + 1)) {
+			supply += progress.missing().get(key) ? 0 : progress.supplyOf(key);
+		}
+		return supply >= wanted;
+	}
+
 	private static long cheapestOptional(ObjectProgress progress, int wanted) {
 		ObjectRule rule = progress.rule();
+		WorkBudget.charge(4L * rule.keys.length);
 		List<Integer> keys = new ArrayList<>();
 		rule.usable.stream().filter((key) -> !progress.missing().get(key)).forEach(keys::add);
 		keys.sort(Comparator.comparingLong(rule::cheapestMember));
@@ -101,6 +116,7 @@ final class ObjectCompletion {
 		for (int key = rule.usable.nextSetBit(0); key >= 0; key = rule.usable.nextSetBit(key + 1)) {
 			boolean required = progress.missing().get(key);
 			for (int copy = 0; copy < Math.min(progress.supplyOf(key), useful); copy++) {
+				WorkBudget.charge(1 + (long) table.length * rule.keys[key].values().size() / 16);
 				System.arraycopy(table, 0, before, 0, table.length);
 				for (ObjectRule.Value value : rule.keys[key].values()) {
 					int committed = Integer.compress(value.breaches(), progress.owed());

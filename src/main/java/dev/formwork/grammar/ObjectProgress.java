@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
+import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,10 +91,11 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 		if (supplyOf(key) == 0) {
 			return List.of();
 		}
+		WorkBudget.charge(4 + rule.keys.length / 512);
 		ObjectProgress after = after(key, text);
 		List<ObjectRule.Value> values = rule.keys[key].values();
 		List<Move> moves = new ArrayList<>(values.size());
-		boolean certain = isCarefree() && rule.order == null;
+		boolean certain = isCarefree() && !skipsMissing(key);
 		for (int i = 0; i < values.size() && moves.size() < most; i++) {
 			ObjectRule.Value value = values.get(i);
 			if (value.rule().isSatisfiable() && !isNeedlesslyNarrow(values, i)) {
@@ -107,6 +109,20 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 			}
 		}
 		return moves;
+	}
+
+	/** Whether the order would leave no place for a missing name after this key. */
+	private boolean skipsMissing(int key) {
+		int[] order = rule.order;
+		if (order == null || !(rule.keys[key] instanceof ObjectRule.Name name)) {
+			return order != null && !missing.isEmpty();
+		}
+		for (int position = cursor; position < name.position() && !missing.isEmpty(); position++) {
+			if (missing.get(order[position])) {
+				return true;
+			}
+		}
+		return false;
 	}
 
 	/**

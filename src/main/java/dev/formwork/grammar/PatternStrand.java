@@ -5,6 +5,7 @@ import java.util.Arrays;
 import dev.formwork.automaton.Alphabet;
 import dev.formwork.automaton.Dfa;
 import dev.formwork.automaton.Language;
+import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,6 +61,7 @@ record PatternStrand(Language language, int state, int length, @Nullable WordTri
 	 */
 	private int unbarredWithin(int first, int last, int most) {
 		Alphabet alphabet = language.dfa().alphabet();
+		WorkBudget.charge(1 + ((barred == null) ? 0 : barred.edges().labels.length / 16));
 		for (int i = alphabet.intervalOf(first); i < alphabet.intervals() && alphabet.first(i) <= last; i++) {
 			if (neededAfter(alphabet.symbolAt(i)) <= most) {
 				for (int c = Math.max(first, alphabet.first(i)); c <= Math.min(last, alphabet.last(i)); c++) {
@@ -104,6 +106,7 @@ record PatternStrand(Language language, int state, int length, @Nullable WordTri
 
 	/** Leaves the barred words at the first chance, even if staying would be shorter. */
 	private int cheapestNext() {
+		WorkBudget.charge(5L + language.dfa().alphabet().size());
 		int[] needs = new int[language.dfa().alphabet().size()];
 		Arrays.setAll(needs, this::neededAfter);
 		for (int most = least(needs, -1); most != Dfa.NEVER; most = least(needs, most)) {

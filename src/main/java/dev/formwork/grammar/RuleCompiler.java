@@ -1,10 +1,14 @@
 package dev.formwork.grammar;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 import dev.formwork.automaton.BeyondReachException;
 import dev.formwork.automaton.WorkBudget;
@@ -38,7 +42,15 @@ final class RuleCompiler {
 	/** An estimate, with the shapes and the trie nodes that a rule keeps alive. */
 	private static final int BYTES_PER_RULE = 400;
 
+	private static final int BYTES_PER_SCALAR = 100;
+
 	private static final int BYTES_PER_CHARACTER = 30;
+
+	/**
+	 * A request holds its grammar long after compiling, alongside many others, so a
+	 * grammar gets less memory than compiling does: 50 MB of the default budget.
+	 */
+	private static final int STEPS_PER_BYTE_KEPT = 2;
 
 	final Normalizer normalizer;
 
@@ -56,6 +68,15 @@ final class RuleCompiler {
 
 	private final Map<NumberShape, NumberRule> numbers = new HashMap<>();
 
+	private final Map<ValueRule, List<ValueRule>> membersByRule = new HashMap<>();
+
+	/** Those of the rule that is being filled. */
+	private List<ValueRule> members = new ArrayList<>();
+
+	private final long maxBytes;
+
+	private long keptBytes;
+
 	private long sizeInBytes;
 
 	/**
@@ -66,22 +87,36 @@ final class RuleCompiler {
 
 	private RuleCompiler(SchemaDocument document, GrammarOptions options) {
 		this.options = options;
-		this.budget = new WorkBudget(document.limits().maxWork());
+		this.budget = WorkBudget.current();
+		this.maxBytes = document.limits().maxWork() / STEPS_PER_BYTE_KEPT;
 		this.normalizer = new Normalizer(document, budget);
 		this.nodes = normalizer.nodes();
 		this.objects = new ObjectCompiler(this);
 	}
 
 	static Result compile(SchemaDocument document, GrammarOptions options) {
-		RuleCompiler compiler = new RuleCompiler(document, options);
 		try {
-			return compiler.compile();
+			return WorkBudget.runJob(document.limits().maxWork(),
+					() -> new RuleCompiler(document, options).compileOrBlame());
 		}
 		catch (WorkBudget.ExhaustedException | StackOverflowError ex) {
-			Origin last = compiler.normalizer.lastKeyword();
-			throw new SchemaException(Kind.TOO_COMPLEX, last.pointer(), last.keyword(),
-					"its combinations take more work than one schema is allowed");
+			throw new SchemaException(Kind.TOO_COMPLEX, "", "",
+					"reading its parts and references takes more work than one schema is allowed");
 		}
+	}
+
+	private Result compileOrBlame() {
+		try {
+			return compile();
+		}
+		catch (WorkBudget.ExhaustedException | StackOverflowError ex) {
+			throw tooComplex("its combinations take more work than one schema is allowed");
+		}
+	}
+
+	private SchemaException tooComplex(String reason) {
+		Origin last = normalizer.lastKeyword();
+		return new SchemaException(Kind.TOO_COMPLEX, last.pointer(), last.keyword(), reason);
 	}
 
 	private Result compile() {
@@ -89,8 +124,9 @@ final class RuleCompiler {
 		for (int i = 0; i < rules.size(); i++) {
 			fill(rules.get(i));
 		}
+		List<ValueRule> order = membersFirst(root);
 		do {
-			findCosts();
+			findCosts(order);
 		}
 		while (reopenObjects() || UniqueItemsCheck.ruleOutScarce(rules, normalizer, budget));
 		if (!root.isSatisfiable() && unspellable != null) {
@@ -107,10 +143,14 @@ final class RuleCompiler {
 	}
 
 	ValueRule ruleOf(Node node) {
-		return byNode.computeIfAbsent(node, (_) -> {
-			rules.add(new ValueRule(node, nodes.pointersToPass(node)));
+		ValueRule rule = byNode.computeIfAbsent(node, (_) -> {
+			List<String> pointers = nodes.pointersToPass(node);
+			keep(BYTES_PER_RULE + 4L * pointers.size());
+			rules.add(new ValueRule(node, pointers));
 			return rules.getLast();
 		});
+		members.add(rule);
+		return rule;
 	}
 
 	/**
@@ -118,16 +158,25 @@ final class RuleCompiler {
 	 */
 	void keep(long bytes) {
 		sizeInBytes += bytes;
-		budget.spend(bytes / 2);
+		keptBytes += bytes;
+		budget.spend(bytes / 3);
+		if (keptBytes > maxBytes) {
+			throw tooComplex("its grammar takes more memory than one schema is allowed");
+		}
 	}
 
+	/** A trie grows only where it is walked, so at first a word costs only its place. */
 	void keepWords(String[] words) {
+		keep(4L * words.length);
 		for (String word : words) {
+			budget.spend(word.length() / 4);
 			sizeInBytes += 60 + (long) BYTES_PER_CHARACTER * word.length();
 		}
 	}
 
 	private void fill(ValueRule rule) {
+		members = new ArrayList<>();
+		membersByRule.put(rule, members);
 		Shapes shapes = normalizer.alternativesOf(rule.node,
 				options.additionalProperties() == GrammarOptions.AdditionalProperties.CLOSED);
 		rule.literals = shapes.literals();
@@ -135,7 +184,8 @@ final class RuleCompiler {
 		rule.strings = new StringRule[shapes.strings().size()];
 		rule.arrays = new ContainerRule[shapes.arrays().size()];
 		rule.objects = new ContainerRule[shapes.objects().size()];
-		keep((long) BYTES_PER_RULE * (1 + rule.numbers.length + rule.arrays.length + rule.objects.length));
+		keep((long) BYTES_PER_RULE * (rule.arrays.length + rule.objects.length)
+				+ (long) BYTES_PER_SCALAR * (rule.numbers.length + rule.strings.length));
 		Arrays.setAll(rule.numbers, (i) -> numbers.computeIfAbsent(shapes.numbers().get(i), this::numberRule));
 		Arrays.setAll(rule.strings, (i) -> stringRule(shapes.strings().get(i), rule.node));
 		Arrays.setAll(rule.arrays, (i) -> arrayRule(shapes.arrays().get(i)));
@@ -143,6 +193,7 @@ final class RuleCompiler {
 	}
 
 	private NumberRule numberRule(NumberShape shape) {
+		budget.spend(100);
 		NumberRule rule = NumberRule.of(shape);
 		keep(rule.sizeInBytes());
 		return rule;
@@ -154,9 +205,7 @@ final class RuleCompiler {
 			if (rule.cost() == Cost.NEVER && shape.barredWords().isEmpty()) {
 				unspellable = node;
 			}
-			if (shape.words() != null) {
-				keepWords(shape.words().toArray(new String[0]));
-			}
+			keepWords(Objects.requireNonNullElse(shape.words(), shape.barredWords()).toArray(new String[0]));
 			sizeInBytes += shape.language().dfa().sizeInBytes();
 			return rule;
 		}
@@ -203,14 +252,34 @@ final class RuleCompiler {
 		return item;
 	}
 
-	private void findCosts() {
+	/** In this order, costs take one pass unless the schema is recursive. */
+	private List<ValueRule> membersFirst(ValueRule root) {
+		record Visit(ValueRule rule, Iterator<ValueRule> members) {
+		}
+		List<ValueRule> order = new ArrayList<>(rules.size());
+		Deque<Visit> path = new ArrayDeque<>();
+		path.push(new Visit(root, State.reached(membersByRule.remove(root)).iterator()));
+		while (!path.isEmpty()) {
+			if (path.element().members().hasNext()) {
+				ValueRule member = path.element().members().next();
+				List<ValueRule> unvisited = membersByRule.remove(member);
+				if (unvisited != null) {
+					path.push(new Visit(member, unvisited.iterator()));
+				}
+			}
+			else {
+				order.add(path.pop().rule());
+			}
+		}
+		return order;
+	}
+
+	private void findCosts(List<ValueRule> order) {
 		rules.forEach((rule) -> rule.cost = Cost.NEVER);
-		// Members are found after their containers, so going backwards mostly takes one
-		// pass.
 		for (boolean fell = true; fell;) {
 			fell = false;
 			budget.spend(2L * rules.size());
-			for (ValueRule rule : rules.reversed()) {
+			for (ValueRule rule : order) {
 				fell |= rule.updateCost();
 			}
 		}

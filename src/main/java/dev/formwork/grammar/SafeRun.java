@@ -8,6 +8,7 @@ import java.util.Map;
 
 import dev.formwork.automaton.Alphabet;
 import dev.formwork.automaton.Dfa;
+import dev.formwork.automaton.WorkBudget;
 
 /**
  * A set of bytes from which any text up to some length may follow a state of an
@@ -59,6 +60,7 @@ record SafeRun(long lowBytes, long highBytes, long leadBytes, int length, int mo
 		List<Integer> frontier = List.of(start);
 		int length = 0;
 		for (; !frontier.isEmpty() && length < MAX_LENGTH && seen.cardinality() < MAX_STATES; length++) {
+			WorkBudget.charge(1 + (long) frontier.size() * dfa.alphabet().size() / 8);
 			BitSet reached = new BitSet();
 			if (!stepAll(frontier, symbols, dfa, reached)) {
 				break;

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
+import dev.formwork.automaton.WorkBudget;
 import dev.formwork.grammar.Branch.Step;
 import dev.formwork.schema.JsonValues;
 import org.jspecify.annotations.Nullable;
@@ -210,6 +211,7 @@ final class Slot extends Boundary implements StringEnd {
 		if (parent == null) {
 			return new Done(captured);
 		}
+		WorkBudget.charge(2L * steps.size());
 		List<Branch> branches = new ArrayList<>(steps.size());
 		for (int i = 0; i < owners.length; i++) {
 			if (met.get(owners[i])) {
@@ -322,6 +324,7 @@ final class Slot extends Boundary implements StringEnd {
 		Deque<String> path = new ArrayDeque<>();
 		for (Slot slot = this; slot.parent != null; slot = slot.parent.slot) {
 			path.push((slot.key == null) ? "/" + slot.parent.count() : JsonValues.pointer("", slot.key));
+			WorkBudget.charge(path.element().length());
 		}
 		return String.join("", path);
 	}

@@ -1,12 +1,20 @@
 package dev.formwork.grammar;
 
 import java.io.ByteArrayOutputStream;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
+import dev.formwork.automaton.WorkBudget;
+import dev.formwork.schema.SchemaException;
 import org.jspecify.annotations.Nullable;
 
-/** A matcher is no more than a reference to its present {@link State}. */
+/**
+ * A matcher is little more than a reference to its present {@link State}. It runs on the
+ * thread that all requests share, and some states cost what no compiler can foresee, so
+ * each question gets a budget.
+ */
 final class StateMatcher implements Matcher {
 
 	/** A longer run is handed out in parts. */
@@ -16,9 +24,19 @@ final class StateMatcher implements Matcher {
 
 	private static final int SEVERAL_BYTES = -2;
 
+	/** Far more than a real schema needs, even before any part of its masks is cached. */
+	private static final Duration TIME_PER_QUESTION = Duration.ofMillis(500);
+
+	private static final long STEPS_PER_QUESTION = 50_000_000;
+
+	/** After an ending has been too much work, none is tried for so many bytes. */
+	private static final int BYTES_BETWEEN_HOPELESS_ENDINGS = 4096;
+
 	private final TokenIndex index;
 
 	private State state;
+
+	private int bytesUntilNextEnding;
 
 	StateMatcher(TokenIndex index, State state) {
 		this.index = index;
@@ -34,11 +52,21 @@ final class StateMatcher implements Matcher {
 
 	@Override
 	public void fillMask(long[] words) {
-		MaskWalk.fill(words, state, index);
+		bounded(() -> {
+			MaskWalk.fill(words, state, index);
+			return words;
+		});
 	}
 
 	@Override
 	public void dropNeedlessEscapes(long[] words) {
+		bounded(() -> {
+			dropEscapes(words);
+			return words;
+		});
+	}
+
+	private void dropEscapes(long[] words) {
 		if (state instanceof StringState text && text.partial == JsonChars.READY && !text.escapeIsNeedless()) {
 			return;
 		}
@@ -73,9 +101,14 @@ final class StateMatcher implements Matcher {
 
 	@Override
 	public boolean advance(byte[] bytes) {
-		State next = state.step(bytes);
-		state = (next == null) ? state : next;
-		return next != null;
+		return bounded(() -> {
+			State next = state.step(bytes);
+			if (next != null) {
+				state = next;
+				bytesUntilNextEnding = Math.max(0, bytesUntilNextEnding - bytes.length);
+			}
+			return next != null;
+		});
 	}
 
 	@Override
@@ -85,11 +118,15 @@ final class StateMatcher implements Matcher {
 
 	@Override
 	public boolean isFinished() {
-		return state instanceof Done || (state.canEnd() && onlyByte(state) == NO_BYTE);
+		return state instanceof Done || (state.canEnd() && bounded(() -> onlyByte(state) == NO_BYTE));
 	}
 
 	@Override
 	public byte[] forcedBytes() {
+		return bounded(this::findForcedBytes);
+	}
+
+	private byte[] findForcedBytes() {
 		ByteArrayOutputStream forced = new ByteArrayOutputStream();
 		for (State at = state; !at.canEnd() && forced.size() < MAX_FORCED;) {
 			int b = onlyByte(at);
@@ -118,14 +155,23 @@ final class StateMatcher implements Matcher {
 
 	@Override
 	public int endingLength() {
-		return ending().bytes().length;
+		if (bytesUntilNextEnding > 0) {
+			return Integer.MAX_VALUE;
+		}
+		try {
+			return ending().bytes().length;
+		}
+		catch (SchemaException tooMuchWork) {
+			bytesUntilNextEnding = BYTES_BETWEEN_HOPELESS_ENDINGS;
+			return Integer.MAX_VALUE;
+		}
 	}
 
 	@Override
 	public Ending ending() {
 		Ending ending = state.ending;
 		if (ending == null) {
-			ending = EndingWriter.endingFrom(state);
+			ending = bounded(() -> EndingWriter.endingFrom(state));
 			state.ending = ending;
 		}
 		return ending;
@@ -143,6 +189,10 @@ final class StateMatcher implements Matcher {
 
 	@Override
 	public List<OpenContainer> openContainers() {
+		return bounded(this::findOpenContainers);
+	}
+
+	private List<OpenContainer> findOpenContainers() {
 		List<OpenContainer> open = new ArrayList<>();
 		Slot inner = state.slot();
 		for (Container container = state.container(); container != null; container = container.slot.parent) {
@@ -161,12 +211,28 @@ final class StateMatcher implements Matcher {
 
 	@Override
 	public String expected() {
-		return state.expected();
+		return bounded(state::expected);
 	}
 
 	@Override
 	public Matcher copy() {
-		return new StateMatcher(index, state);
+		StateMatcher copy = new StateMatcher(index, state);
+		copy.bytesUntilNextEnding = bytesUntilNextEnding;
+		return copy;
+	}
+
+	private static <T> T bounded(Supplier<T> question) {
+		try {
+			return WorkBudget.timed(STEPS_PER_QUESTION, TIME_PER_QUESTION).run(question);
+		}
+		catch (WorkBudget.ExhaustedException | StackOverflowError ex) {
+			throw tooComplex();
+		}
+	}
+
+	static SchemaException tooComplex() {
+		return new SchemaException(SchemaException.Kind.TOO_COMPLEX, "", "",
+				"following it through this document takes more work than one token is allowed");
 	}
 
 }

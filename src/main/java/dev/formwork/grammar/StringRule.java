@@ -30,6 +30,7 @@ sealed interface StringRule {
 			return ANY;
 		}
 		Language language = shape.language().and(Language.of(shape.certain()), budget);
+		budget.spend(20L * shape.barredWords().size());
 		WordTrie barred = WordTrie.of(WordTrie.sorted(shape.barredWords()));
 		PatternStrand start = PatternStrand.start(language, barred, 0);
 		if (start == null) {
@@ -56,6 +57,7 @@ sealed interface StringRule {
 				open = new BitSet();
 				open.set(0, trie.to);
 				for (String word : taken.words().toList()) {
+					WorkBudget.charge(4);
 					int index = trie.indexOf(word);
 					if (index >= 0) {
 						open.clear(index);

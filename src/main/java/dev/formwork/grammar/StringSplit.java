@@ -7,6 +7,7 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import dev.formwork.automaton.Alphabet;
 import dev.formwork.automaton.Dfa;
 import dev.formwork.automaton.Language;
+import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,6 +92,8 @@ final class StringSplit {
 
 		private final AtomicReferenceArray<@Nullable List<SafeRun>> safeRuns;
 
+		private final WorkBudget budget = WorkBudget.current();
+
 		private int roomNeeded;
 
 		private boolean isLoose = true;
@@ -103,6 +106,7 @@ final class StringSplit {
 
 		void visit(TokenNode node, int state, int partial, int length) {
 			TokenNode.Edges edges = node.edges();
+			budget.spend(edges.labels.length);
 			List<SafeRun> runs = (partial == JsonChars.READY) ? safeRuns.get(state) : null;
 			if (runs == null && partial == JsonChars.READY && node.size >= WORTH_SKIPPING) {
 				runs = SafeRun.from(dfa, state);

@@ -6,6 +6,7 @@ import java.util.BitSet;
 import java.util.List;
 
 import dev.formwork.automaton.Dfa;
+import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /** Inside a string or a key. In free text, a character leads back to the same state. */
@@ -53,6 +54,9 @@ final class StringState extends State implements OpenValue {
 
 	@Override
 	@Nullable State step(int b) {
+		if (strands.length > 1 || text != null) {
+			WorkBudget.charge(strands.length);
+		}
 		int result = JsonChars.step(partial, b);
 		if (JsonChars.isCodePoint(result)) {
 			return afterCharacter(result);
@@ -120,7 +124,8 @@ final class StringState extends State implements OpenValue {
 	@Override
 	byte[] towardsEnd() {
 		if (partial == JsonChars.READY) {
-			return JsonChars.spellAndClose(cheapest().text());
+			return JsonChars.spellAndClose((strands.length == 1 && strands[0] instanceof WordStrand only)
+					? only.cheapestRest(end) : cheapest().text());
 		}
 		for (int i = 0; i < ESCAPE_BYTES.length() + 0x40; i++) {
 			int b = (i < ESCAPE_BYTES.length()) ? ESCAPE_BYTES.charAt(i) : 0x80 + i - ESCAPE_BYTES.length();

@@ -8,6 +8,7 @@ import java.util.stream.IntStream;
 
 import dev.formwork.automaton.Dfa;
 import dev.formwork.automaton.Language;
+import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,6 +72,7 @@ final class StringWalk {
 	/** Walks the two tries together, and makes a state only where plain ASCII ends. */
 	private static void collectWords(StringState state, WordStrand strand, WordTrie at, TokenNode node, MaskWalk walk) {
 		WordTrie.Edges edges = at.edges();
+		WorkBudget.charge(edges.labels.length);
 		int lastLead = -1;
 		for (int i = 0; i < edges.labels.length; i++) {
 			int lead = JsonChars.leadByte(edges.labels[i]);
@@ -103,6 +105,7 @@ final class StringWalk {
 	 */
 	private static void collectPattern(StringState state, PatternStrand strand, @Nullable BitSet owners, TokenNode node,
 			MaskWalk walk) {
+		WorkBudget.charge(10L + walk.index.maskWords() / 64);
 		Language language = strand.language();
 		boolean free = language.dfa().acceptsAnything(strand.state());
 		Dfa dfa = free ? Dfa.ANYTHING : language.dfa();

@@ -2,6 +2,8 @@ package dev.formwork.grammar;
 
 import java.util.List;
 
+import dev.formwork.automaton.WorkBudget;
+
 /** Values that another must differ from. Adding one leaves the old set as it was. */
 record ValueSet(WordTrie wordTrie, Chain<String> words, Chain<Object> others) {
 
@@ -17,8 +19,12 @@ record ValueSet(WordTrie wordTrie, Chain<String> words, Chain<Object> others) {
 	}
 
 	<T> List<T> ofType(Class<T> type) {
-		return others.isEmpty() ? List.of()
-				: others.toList().stream().filter(type::isInstance).map(type::cast).toList();
+		if (others.isEmpty()) {
+			return List.of();
+		}
+		List<Object> all = others.toList();
+		WorkBudget.charge(all.size());
+		return all.stream().filter(type::isInstance).map(type::cast).toList();
 	}
 
 }

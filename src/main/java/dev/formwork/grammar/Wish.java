@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 
+import dev.formwork.automaton.WorkBudget;
 import dev.formwork.schema.NumberShape;
 import dev.formwork.schema.Shapes;
 
@@ -25,6 +26,7 @@ record Wish(ValueRule rule, ValueSet barred) {
 	void addNumbers(int owner, List<NumberState.Candidate> candidates) {
 		List<BigDecimal> taken = (rule.numbers.length == 0) ? List.of() : barred.ofType(BigDecimal.class);
 		for (NumberRule number : rule.numbers) {
+			WorkBudget.charge(2 + 10L * taken.size());
 			NumberRule rest = taken.isEmpty() ? number
 					: NumberRule.of(number.shape.and(NumberShape.except(new HashSet<>(taken))));
 			if (rest.cost() < Cost.NEVER) {
@@ -35,6 +37,7 @@ record Wish(ValueRule rule, ValueSet barred) {
 
 	void addStrings(int owner, List<Strand> strands) {
 		for (StringRule string : rule.strings) {
+			WorkBudget.charge(2);
 			Strand strand = (string.cost() < Cost.NEVER) ? string.start(barred, owner) : null;
 			if (strand != null) {
 				strands.add(strand);
@@ -47,6 +50,7 @@ record Wish(ValueRule rule, ValueSet barred) {
 		List<?> rivals = (rules.length == 0) ? List.of()
 				: arrays ? barred.ofType(List.class) : barred.ofType(Map.class);
 		for (ContainerRule container : rules) {
+			WorkBudget.charge(WorkBudget.STEPS_PER_ENTRY);
 			Branch branch = new Branch(container.start(), owner, rivals, ValueSet.EMPTY);
 			if (container.cost() < Cost.NEVER && branch.canFinish()) {
 				branches.add(branch);
@@ -55,6 +59,7 @@ record Wish(ValueRule rule, ValueSet barred) {
 	}
 
 	boolean canBeMet() {
+		WorkBudget.charge(10);
 		List<Strand> strands = new ArrayList<>();
 		addStrings(0, strands);
 		if (!strands.isEmpty() || literals() != 0) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
+import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,7 +67,14 @@ record WordStrand(WordTrie node, @Nullable BitSet open, int owner) implements St
 		return new Completion(node.word(best).substring(node.offset), bestCost);
 	}
 
+	/** The text of the {@link #completion}, whose cost may take long to add up. */
+	String cheapestRest(StringEnd end) {
+		int known = end.cheapestWord(owner, node.from, node.to);
+		return (known < 0) ? completion(end).text() : node.word(known).substring(node.offset);
+	}
+
 	private long costOf(int word, StringEnd end) {
+		WorkBudget.charge(1 + node.word(word).length() / 32);
 		return Cost.sum(JsonChars.spelledLength(node.word(word), node.offset), end.costAfter(owner, word));
 	}
 

@@ -3,6 +3,7 @@ package dev.formwork.grammar;
 import java.util.Arrays;
 import java.util.Collection;
 
+import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -138,6 +139,7 @@ final class WordTrie {
 	/** A trie with one more word, sharing all but its path. Its ranges mean nothing. */
 	WordTrie with(String word) {
 		int[] codePoints = word.codePoints().toArray();
+		WorkBudget.charge(10L * codePoints.length);
 		WordTrie[] path = new WordTrie[codePoints.length + 1];
 		path[0] = this;
 		for (int i = 0; i < codePoints.length; i++) {

@@ -22,7 +22,7 @@ sealed interface Assertion {
 	 *
 	 * @param containers for each array and object among the values, a schema of it alone
 	 */
-	record OneOfValues(List<JsonNode> source, Set<Object> scalars, List<Subschema> containers) implements Assertion {
+	record OneOfValues(List<JsonNode> source, List<Object> scalars, List<Subschema> containers) implements Assertion {
 	}
 
 	/**

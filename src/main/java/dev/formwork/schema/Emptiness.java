@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
 
+import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +56,7 @@ final class Emptiness {
 	}
 
 	boolean isProvedEmpty(ArrayShape shape) {
+		WorkBudget.charge((1L + shape.prefix().size()) * (1 + shape.quotas().size()));
 		if (shape.contradictsItself()) {
 			return true;
 		}
@@ -76,6 +78,7 @@ final class Emptiness {
 	}
 
 	boolean isProvedEmpty(ObjectShape shape) {
+		WorkBudget.charge(1L + shape.required().size());
 		if (shape.contradictsItself()) {
 			return true;
 		}

@@ -95,7 +95,7 @@ final class Failing {
 			case Assertion.PrefixItems(var items) -> {
 				List<ArrayShape> cases = new ArrayList<>();
 				for (int i = 0; i < items.size(); i++) {
-					normalizer.budget.spend(i);
+					normalizer.budget.spend(2L * i);
 					List<Node> prefix = new ArrayList<>(Collections.nCopies(i, Node.ANYTHING));
 					prefix.add(nodes.not(nodes.passing(items.get(i))));
 					cases.add(

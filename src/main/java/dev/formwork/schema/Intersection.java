@@ -1,9 +1,7 @@
 package dev.formwork.schema;
 
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BinaryOperator;
@@ -68,13 +66,13 @@ final class Intersection {
 	}
 
 	private ArrayShape and(ArrayShape a, ArrayShape b) {
-		budget.spend(10L + a.prefix().size() + b.prefix().size());
+		budget.spend(30L + 2L * Math.max(a.prefix().size(), b.prefix().size()));
 		return a.and(b, nodes);
 	}
 
 	private ObjectShape and(ObjectShape a, ObjectShape b) {
 		long names = a.members().named().size() + (long) b.members().named().size();
-		budget.spend(30 + names * (6 + a.members().others().size() + b.members().others().size()) + a.implied().size());
+		budget.spend(40 + names);
 		return a.and(b, nodes);
 	}
 
@@ -90,17 +88,17 @@ final class Intersection {
 			T both = (a == everything) ? b.getFirst() : and.apply(a.getFirst(), b.getFirst());
 			return isEmpty.test(both) ? List.of() : List.of(both);
 		}
-		Set<T> products = new LinkedHashSet<>();
+		Distinct<T> products = new Distinct<>(Shapes::weightOf);
 		for (T left : a) {
 			for (T right : b) {
 				T both = and.apply(left, right);
 				if (!isEmpty.test(both) && products.add(both)
-						&& products.size() > Math.max(MAX_ALTERNATIVES, Math.max(a.size(), b.size()))) {
+						&& products.values().size() > Math.max(MAX_ALTERNATIVES, Math.max(a.size(), b.size()))) {
 					throw tooMany();
 				}
 			}
 		}
-		return new ArrayList<>(products);
+		return products.values();
 	}
 
 	/** The union of cases that came of splitting {@code context}. */
@@ -179,12 +177,16 @@ final class Intersection {
 	}
 
 	private static boolean areDisjoint(@Nullable Set<?> a, @Nullable Set<?> b) {
-		return a != null && b != null
-				&& ((a.size() < b.size()) ? Collections.disjoint(b, a) : Collections.disjoint(a, b));
+		if (a == null || b == null) {
+			return false;
+		}
+		WorkBudget.charge(Math.min(a.size(), b.size()));
+		return (a.size() < b.size()) ? Collections.disjoint(b, a) : Collections.disjoint(a, b);
 	}
 
-	private static <T> boolean any(List<T> alternatives, Predicate<T> test) {
+	private <T> boolean any(List<T> alternatives, Predicate<T> test) {
 		for (T alternative : alternatives) {
+			budget.spend(1);
 			if (test.test(alternative)) {
 				return true;
 			}

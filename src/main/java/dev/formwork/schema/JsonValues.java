@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
+import dev.formwork.automaton.WorkBudget;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -20,6 +21,7 @@ public final class JsonValues {
 	}
 
 	static Object of(JsonNode node) {
+		WorkBudget.charge(4);
 		if (node.isObject()) {
 			Map<String, Object> members = new LinkedHashMap<>();
 			node.properties().forEach((member) -> members.put(member.getKey(), of(member.getValue())));

@@ -36,7 +36,7 @@ final class KeyLanguages {
 	}
 
 	MemberRules properties(Map<String, Subschema> byName) {
-		budget.spend(5L * byName.size());
+		budget.spend((long) WorkBudget.STEPS_PER_ENTRY * byName.size());
 		Map<String, Node> named = new LinkedHashMap<>();
 		byName.forEach((name, value) -> named.put(name, normalizer.nodes.passing(value)));
 		return new MemberRules(named, Set.of());

@@ -3,16 +3,17 @@ package dev.formwork.schema;
 /**
  * An assertion, with where it was written.
  *
- * @param name as the schema spells it; empty for the schema {@code false}
+ * @param origin its name is as the schema spells it, and empty for the schema
+ * {@code false}
  */
-record Keyword(String schemaPointer, String name, Assertion assertion) {
+record Keyword(Origin origin, Assertion assertion) {
 
-	Origin origin() {
-		return new Origin(pointer(), name);
+	String name() {
+		return origin.keyword();
 	}
 
 	String pointer() {
-		return name.isEmpty() ? schemaPointer : JsonValues.pointer(schemaPointer, name);
+		return origin.pointer();
 	}
 
 }

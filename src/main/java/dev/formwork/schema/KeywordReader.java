@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.regex.PatternSyntaxException;
 
 import dev.formwork.automaton.Patterns;
+import dev.formwork.automaton.WorkBudget;
 import dev.formwork.schema.SchemaException.Kind;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -70,6 +71,7 @@ final class KeywordReader {
 		if (!at.node.isObject()) {
 			throw new SchemaException(Kind.INVALID, at.pointer, "", "a schema is a JSON object or a boolean");
 		}
+		WorkBudget.charge(at.node.size());
 		List<Known> present = new ArrayList<>();
 		boolean referenceOnly = at.draft.ignoresSiblingsOfRef() && at.node.has("$ref");
 		for (String name : referenceOnly ? List.of("$ref") : at.node.propertyNames()) {
@@ -158,7 +160,8 @@ final class KeywordReader {
 	}
 
 	private Assertion values(String name, List<JsonNode> values) {
-		Set<Object> scalars = new LinkedHashSet<>();
+		WorkBudget.charge(8L * values.size());
+		List<Object> scalars = new ArrayList<>();
 		List<Subschema> containers = new ArrayList<>();
 		for (JsonNode value : values) {
 			if (value.isContainer()) {
@@ -179,8 +182,7 @@ final class KeywordReader {
 			constant.add(name, new Assertion.ItemCount(value.size(), value.size()));
 			constant.add(name,
 					new Assertion.PrefixItems(value.valueStream().map((item) -> constant(name, item)).toList()));
-			constant.add(name, new Assertion.KnownArray(
-					value.valueStream().map(JsonValues::of).distinct().count() < value.size()));
+			constant.add(name, new Assertion.KnownArray(hasDuplicates(value)));
 		}
 		else if (value.isObject()) {
 			Map<String, Subschema> members = new LinkedHashMap<>();
@@ -194,6 +196,11 @@ final class KeywordReader {
 			constant.add(name, values(name, List.of(value)));
 		}
 		return constant;
+	}
+
+	private static boolean hasDuplicates(JsonNode array) {
+		Distinct<Object> items = new Distinct<>((_) -> 1);
+		return array.size() > 1 && !array.valueStream().map(JsonValues::of).allMatch(items::add);
 	}
 
 	private @Nullable Assertion items(JsonNode value) {
@@ -259,6 +266,7 @@ final class KeywordReader {
 
 	private Set<String> names(String name, JsonNode list) {
 		require(list.isArray(), name, "it must be an array of strings");
+		WorkBudget.charge((long) WorkBudget.STEPS_PER_ENTRY * list.size());
 		Set<String> names = new LinkedHashSet<>();
 		for (JsonNode item : list) {
 			require(item.isString(), name, "it must be an array of strings");

@@ -1,5 +1,6 @@
 package dev.formwork.schema;
 
+import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -21,6 +22,8 @@ final class Location {
 	final Draft draft;
 
 	private Location(JsonNode node, String pointer, @Nullable Location parent) {
+		// Under a long key, the pointers together are far longer than the schema.
+		WorkBudget.charge(10 + pointer.length() / 2);
 		this.node = node;
 		this.pointer = pointer;
 		this.parent = parent;
@@ -45,6 +48,7 @@ final class Location {
 
 	/** The place that a JSON pointer leads to from here, if there is one. */
 	@Nullable Location follow(String jsonPointer) {
+		WorkBudget.charge(jsonPointer.length());
 		Location at = this;
 		String[] steps = jsonPointer.split("/", -1);
 		for (int i = 1; i < steps.length && !at.node.isMissingNode(); i++) {

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Set;
 
 import dev.formwork.automaton.Dfa;
+import dev.formwork.automaton.WorkBudget;
 
 /**
  * What the value under each key of an object must satisfy.
@@ -18,6 +19,7 @@ public record MemberRules(Map<String, Node> named, Set<KeyRule> others) {
 	static final MemberRules NONE = new MemberRules(Map.of(), Set.of());
 
 	static MemberRules naming(Collection<String> names, Node value) {
+		WorkBudget.charge((long) WorkBudget.STEPS_PER_ENTRY * names.size());
 		Map<String, Node> named = new LinkedHashMap<>();
 		names.forEach((name) -> named.put(name, value));
 		return new MemberRules(named, Set.of());
@@ -28,6 +30,7 @@ public record MemberRules(Map<String, Node> named, Set<KeyRule> others) {
 		if (value == null) {
 			value = Node.ANYTHING;
 			for (KeyRule rule : others) {
+				WorkBudget.charge(1 + key.length() / 8);
 				value = rule.keys().matches(key) ? nodes.and(value, rule.value()) : value;
 			}
 		}
@@ -39,6 +42,7 @@ public record MemberRules(Map<String, Node> named, Set<KeyRule> others) {
 		if (other.isVacuous() || isVacuous()) {
 			return isVacuous() ? other : this;
 		}
+		WorkBudget.charge((long) WorkBudget.STEPS_PER_ENTRY * Math.max(named.size(), other.named.size()));
 		Map<String, Node> both = new LinkedHashMap<>();
 		named.forEach((key, value) -> both.put(key, nodes.and(value, other.valueFor(key, nodes))));
 		other.named.forEach((key, value) -> both.computeIfAbsent(key, (_) -> nodes.and(valueFor(key, nodes), value)));

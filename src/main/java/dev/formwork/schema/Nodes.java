@@ -101,7 +101,10 @@ public final class Nodes {
 	}
 
 	private Node intern(Ints literals) {
-		return interned.computeIfAbsent(literals, Node::new);
+		return interned.computeIfAbsent(literals, (_) -> {
+			budget.spend(2L * WorkBudget.STEPS_PER_ENTRY + literals.values().length);
+			return new Node(literals);
+		});
 	}
 
 }

@@ -10,6 +10,8 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
+import dev.formwork.automaton.BeyondReachException;
+import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +35,12 @@ public record NumberShape(@Nullable NavigableSet<BigDecimal> values, boolean int
 	/** More than the longest run of multiples that a few barred steps can rule out. */
 	private static final int CANDIDATES = 1000;
 
+	/** By Jacobsthal's function, so many steps cannot rule out all the candidates. */
+	private static final int FEW_BARRED_STEPS = 50;
+
+	/** As many as one {@code multipleOf} may have. */
+	private static final int MAX_STEP_DIGITS = 800;
+
 	static NumberShape between(@Nullable Bound lower, @Nullable Bound upper) {
 		return new NumberShape(null, false, lower, upper, null, Set.of(), Set.of());
 	}
@@ -43,6 +51,7 @@ public record NumberShape(@Nullable NavigableSet<BigDecimal> values, boolean int
 	}
 
 	static NumberShape of(Collection<BigDecimal> values, boolean integer) {
+		WorkBudget.charge((long) WorkBudget.STEPS_PER_ENTRY * values.size());
 		return new NumberShape(new TreeSet<>(values), integer, null, null, null, Set.of(), Set.of());
 	}
 
@@ -50,6 +59,11 @@ public record NumberShape(@Nullable NavigableSet<BigDecimal> values, boolean int
 		return new NumberShape(null, false, null, null, null, Set.of(), values);
 	}
 
+	/**
+	 * The numbers that are in both shapes.
+	 * @throws BeyondReachException if their steps have no common multiple of a usable
+	 * size
+	 */
 	public NumberShape and(NumberShape other) {
 		if (values != null) {
 			return of(values.stream().filter(other::contains).toList(), integer || other.integer);
@@ -57,10 +71,13 @@ public record NumberShape(@Nullable NavigableSet<BigDecimal> values, boolean int
 		if (other.values != null) {
 			return other.and(this);
 		}
+		BigDecimal bothStep = (step == null) ? other.step : leastCommonMultiple(step, other.step);
+		if (bothStep != null && bothStep.precision() > MAX_STEP_DIGITS) {
+			throw new BeyondReachException("a common multiple would have more than " + MAX_STEP_DIGITS + " digits");
+		}
 		return new NumberShape(null, integer || other.integer, Bound.tighter(lower, other.lower, Bound.LOWER),
-				Bound.tighter(upper, other.upper, Bound.UPPER),
-				(step == null) ? other.step : leastCommonMultiple(step, other.step),
-				Sets.union(barredSteps, other.barredSteps), Sets.union(barredValues, other.barredValues));
+				Bound.tighter(upper, other.upper, Bound.UPPER), bothStep, Sets.union(barredSteps, other.barredSteps),
+				Sets.union(barredValues, other.barredValues));
 	}
 
 	/** The same members with their signs changed. */
@@ -89,8 +106,12 @@ public record NumberShape(@Nullable NavigableSet<BigDecimal> values, boolean int
 			return values.isEmpty();
 		}
 		int decimals = decimalsNeeded();
-		return least(BigDecimal.ZERO, null, decimals) == null
+		boolean noneFound = least(BigDecimal.ZERO, null, decimals) == null
 				&& mirrored().least(BigDecimal.ZERO, null, decimals) == null;
+		if (noneFound && barredSteps.size() > FEW_BARRED_STEPS && (step == null || !isMultipleOfBarredStep(step))) {
+			throw new BeyondReachException("it rules out the multiples of more than " + FEW_BARRED_STEPS + " numbers");
+		}
+		return noneFound;
 	}
 
 	/** So many decimals that a range with a member has one that needs no more. */
@@ -121,6 +142,7 @@ public record NumberShape(@Nullable NavigableSet<BigDecimal> values, boolean int
 	public @Nullable BigDecimal least(BigDecimal from, @Nullable BigDecimal to, int decimals) {
 		if (values != null) {
 			for (BigDecimal value : (to == null) ? values.tailSet(from) : values.subSet(from, to)) {
+				WorkBudget.charge(1);
 				if (value.scale() <= decimals) {
 					return value;
 				}
@@ -138,6 +160,7 @@ public record NumberShape(@Nullable NavigableSet<BigDecimal> values, boolean int
 		}
 		BigDecimal candidate = start.divide(unit, 0, RoundingMode.CEILING).multiply(unit);
 		for (int tries = 0; tries < CANDIDATES + 4 * barredValues.size(); tries++) {
+			WorkBudget.charge(5);
 			if ((to != null && candidate.compareTo(to) >= 0) || !Bound.admits(upper, Bound.UPPER, candidate)) {
 				return null;
 			}
@@ -154,6 +177,7 @@ public record NumberShape(@Nullable NavigableSet<BigDecimal> values, boolean int
 	}
 
 	private static boolean isMultiple(BigDecimal number, BigDecimal step) {
+		WorkBudget.charge(2 + (number.precision() + Math.abs(number.scale() - step.scale())) / 8);
 		return number.divide(step, 0, RoundingMode.DOWN).multiply(step).compareTo(number) == 0;
 	}
 
@@ -164,6 +188,7 @@ public record NumberShape(@Nullable NavigableSet<BigDecimal> values, boolean int
 		int scale = Math.max(a.scale(), b.scale());
 		BigInteger left = a.setScale(scale).unscaledValue();
 		BigInteger right = b.setScale(scale).unscaledValue();
+		WorkBudget.charge(10 + left.bitLength() + (long) right.bitLength());
 		return JsonValues.number(new BigDecimal(left.divide(left.gcd(right)).multiply(right), scale));
 	}
 

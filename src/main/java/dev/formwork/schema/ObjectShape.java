@@ -4,6 +4,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 
+import dev.formwork.automaton.WorkBudget;
+
 /**
  * A set of objects. Every key that any component mentions is named in {@code members}.
  *
@@ -47,6 +49,7 @@ public record ObjectShape(MemberRules members, Set<String> required, int min, in
 	ObjectShape and(ObjectShape other, Nodes nodes) {
 		Map<String, Set<String>> bothImplied = implied;
 		if (!other.implied.isEmpty()) {
+			WorkBudget.charge((long) WorkBudget.STEPS_PER_ENTRY * (implied.size() + other.implied.size()));
 			Map<String, Set<String>> merged = new LinkedHashMap<>(implied);
 			other.implied.forEach((key, names) -> merged.merge(key, names, Sets::union));
 			bothImplied = merged;

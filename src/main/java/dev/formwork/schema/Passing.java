@@ -3,6 +3,8 @@ package dev.formwork.schema;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Set;
 
 import dev.formwork.automaton.BeyondReachException;
@@ -13,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Narrows a context to the values that satisfy a keyword. */
 final class Passing {
+
+	/** Up to so many parts or branches, quadratic work is the quicker. */
+	private static final int FEW = 16;
 
 	private final Normalizer normalizer;
 
@@ -31,13 +36,7 @@ final class Passing {
 
 	Shapes keyword(Shapes context, Keyword keyword) {
 		return switch (keyword.assertion()) {
-			case Assertion.AllOf(var parts) -> {
-				Shapes shapes = context;
-				for (Subschema part : parts) {
-					shapes = normalizer.pass(shapes, part);
-				}
-				yield shapes;
-			}
+			case Assertion.AllOf(var parts) -> allOf(context, parts);
 			case Assertion.AnyOf(var branches) -> anyOf(context, branches);
 			case Assertion.OneOf(var branches) -> oneOf(context, branches, keyword);
 			case Assertion.Not(var schema) -> normalizer.failing.subschema(context, schema);
@@ -105,6 +104,23 @@ final class Passing {
 		return (subschema == null || context.isEmpty()) ? context : normalizer.pass(context, subschema);
 	}
 
+	/**
+	 * Each intersection copies what it has gathered, so many parts are taken by halves.
+	 * Unions are not: the context may rule out cases that a half alone would multiply.
+	 */
+	private Shapes allOf(Shapes context, List<Subschema> parts) {
+		if (parts.size() > FEW && parts.stream().allMatch((part) -> normalizer.shapesOf(part).hasNoUnion())) {
+			int half = parts.size() / 2;
+			return intersection.and(allOf(context, parts.subList(0, half)),
+					allOf(Shapes.ALL, parts.subList(half, parts.size())));
+		}
+		Shapes shapes = context;
+		for (Subschema part : parts) {
+			shapes = normalizer.pass(shapes, part);
+		}
+		return shapes;
+	}
+
 	private Shapes anyOf(Shapes context, List<Subschema> branches) {
 		return intersection.and(context, Shapes.union(branches.stream().map(normalizer::shapesOf).toList()));
 	}
@@ -112,12 +128,9 @@ final class Passing {
 	private Shapes oneOf(Shapes context, List<Subschema> branches, Keyword keyword) {
 		try {
 			List<Shapes> cases = new ArrayList<>();
+			BranchIndex index = (branches.size() > FEW) ? new BranchIndex(normalizer, branches) : null;
 			for (int i = 0; i < branches.size(); i++) {
-				Shapes only = intersection.andPruned(context, normalizer.shapesOf(branches.get(i)));
-				for (int other = 0; other < branches.size() && !only.isEmpty(); other++) {
-					only = (other == i) ? only : normalizer.failing.subschema(only, branches.get(other));
-				}
-				cases.add(only);
+				cases.add(only(context, branches, i, index));
 			}
 			return intersection.unionOfCases(context, cases);
 		}
@@ -125,6 +138,21 @@ final class Passing {
 			normalizer.relax(keyword.origin(), "its branches overlap, and " + ex.reason());
 			return anyOf(context, branches);
 		}
+	}
+
+	/** The values in the context that pass this branch and no other. */
+	private Shapes only(Shapes context, List<Subschema> branches, int own, @Nullable BranchIndex index) {
+		Shapes only = intersection.andPruned(context, normalizer.shapesOf(branches.get(own)));
+		// A branch that names no type loses the other types to its first neighbour, and
+		// only then can the index tell whom it overlaps.
+		NavigableSet<Integer> overlapping = null;
+		for (int other = 0; other < branches.size() && !only.isEmpty();) {
+			only = (other == own) ? only : normalizer.failing.subschema(only, branches.get(other));
+			overlapping = (index != null && other < 2) ? index.mayOverlap(only) : overlapping;
+			other = (overlapping == null) ? other + 1
+					: Objects.requireNonNullElse(overlapping.higher(other), branches.size());
+		}
+		return only;
 	}
 
 }

@@ -7,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
 
+import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -31,6 +32,7 @@ final class References {
 	}
 
 	@Nullable Location resolve(String reference, Location from) {
+		WorkBudget.charge(reference.length());
 		int hash = reference.indexOf('#');
 		String address = (hash < 0) ? reference : reference.substring(0, hash);
 		String fragment = fragmentOf(reference);
@@ -41,9 +43,8 @@ final class References {
 			Location resource = indexed().get(absolute(address, uriOf(from.resource)));
 			return (resource == null) ? null : resource.follow(fragment);
 		}
-		// Clients paste whole schemas into others without rewriting their pointers, so
-		// one
-		// that dangles is tried from each enclosing schema, the nearest first.
+		// Clients paste whole schemas into others without rewriting their pointers,
+		// so one that dangles is tried from each enclosing schema, the nearest first.
 		Location target = from.resource.follow(fragment);
 		for (Location around = from; target == null && around != null; around = around.parent) {
 			boolean plausible = around.resource == around || fragment.startsWith("/$defs/")
@@ -130,6 +131,9 @@ final class References {
 	}
 
 	private static String absolute(String address, String base) {
+		// Removing dot segments takes quadratic time.
+		long length = address.length() + (long) base.length();
+		WorkBudget.charge(length + length * length / 256);
 		try {
 			return address.isEmpty() ? base
 					: new URI(base).resolve(new URI(address)).toString().replaceFirst(":///", ":/");

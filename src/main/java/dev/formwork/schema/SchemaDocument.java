@@ -7,6 +7,7 @@ import java.util.Map;
 import dev.formwork.schema.SchemaException.Kind;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.json.JsonFactory;
@@ -44,7 +45,9 @@ public final class SchemaDocument {
 	 */
 	public static SchemaDocument parse(String json, SchemaLimits limits) {
 		try {
-			return of(JSON.readTree(json.startsWith("\uFEFF") ? json.substring(1) : json), limits);
+			String text = json.startsWith("\uFEFF") ? json.substring(1) : json;
+			requireFewTokens(text, limits.maxBytes() / 2);
+			return of(JSON.readTree(text), limits);
 		}
 		catch (StreamConstraintsException ex) {
 			throw new SchemaException(Kind.TOO_COMPLEX, "", "", ex.getOriginalMessage());
@@ -52,6 +55,23 @@ public final class SchemaDocument {
 		catch (JacksonException | NumberFormatException ex) {
 			throw new SchemaException(Kind.INVALID, "", "", "it is not JSON: "
 					+ ((ex instanceof JacksonException jackson) ? jackson.getOriginalMessage() : ex.getMessage()));
+		}
+	}
+
+	/**
+	 * A tree can be thirty times the size of its text, so it is not built to find out.
+	 */
+	private static void requireFewTokens(String json, int most) {
+		if (json.length() <= most) {
+			return;
+		}
+		try (JsonParser parser = JSON.createParser(json)) {
+			for (int tokens = 0; parser.nextToken() != null; tokens++) {
+				if (tokens > most) {
+					throw new SchemaException(Kind.TOO_COMPLEX, "", "",
+							"it has more than " + most + " JSON tokens, one for every two bytes of the limit on size");
+				}
+			}
 		}
 	}
 

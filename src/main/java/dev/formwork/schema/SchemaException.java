@@ -5,6 +5,9 @@ import java.util.Locale;
 /** Refuses a schema, and says where in it the cause lies. */
 public final class SchemaException extends RuntimeException {
 
+	/** A key or a reference can be as long as the whole schema. */
+	private static final int KEPT_AT_EACH_END = 500;
+
 	private final Kind kind;
 
 	private final String pointer;
@@ -16,11 +19,19 @@ public final class SchemaException extends RuntimeException {
 	 * @param keyword the keyword at fault, or empty if it is the schema as a whole
 	 */
 	public SchemaException(Kind kind, String pointer, String keyword, String reason) {
-		super("The schema " + kind.verdict + " at " + (pointer.isEmpty() ? "its root" : pointer)
-				+ (keyword.isEmpty() ? "" : " (" + keyword + ")") + ": " + reason + ".");
+		super("The schema " + kind.verdict + " at " + (pointer.isEmpty() ? "its root" : abridged(pointer))
+				+ (keyword.isEmpty() ? "" : " (" + keyword + ")") + ": " + abridged(reason) + ".");
 		this.kind = kind;
 		this.pointer = pointer;
 		this.keyword = keyword;
+	}
+
+	private static String abridged(String text) {
+		if (text.codePointCount(0, text.length()) <= 2 * KEPT_AT_EACH_END) {
+			return text;
+		}
+		return text.substring(0, text.offsetByCodePoints(0, KEPT_AT_EACH_END)) + "…"
+				+ text.substring(text.offsetByCodePoints(text.length(), -KEPT_AT_EACH_END));
 	}
 
 	public Kind kind() {

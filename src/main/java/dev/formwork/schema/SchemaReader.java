@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
+import dev.formwork.automaton.WorkBudget;
 import dev.formwork.schema.SchemaException.Kind;
 import tools.jackson.databind.JsonNode;
 
@@ -19,6 +20,8 @@ import tools.jackson.databind.JsonNode;
 final class SchemaReader {
 
 	private static final int MAX_SUBSCHEMAS = 500_000;
+
+	private static final int STEPS_PER_SUBSCHEMA = 70;
 
 	/** Bounds the recursion of everything that follows subschemas applied in place. */
 	private static final int MAX_IN_PLACE_DEPTH = 300;
@@ -57,6 +60,7 @@ final class SchemaReader {
 	 */
 	Subschema subschemaAt(Location at, Map<String, String> outerScope) {
 		Map<String, String> scope = hasDynamicScopes ? entering(at.resource, outerScope) : outerScope;
+		WorkBudget.charge((long) WorkBudget.STEPS_PER_ENTRY * scope.size());
 		Visit visit = new Visit(at.pointer, scope);
 		Subschema subschema = visited.get(visit);
 		if (subschema == null) {
@@ -69,9 +73,11 @@ final class SchemaReader {
 
 	private Map<String, String> entering(Location resource, Map<String, String> outerScope) {
 		Map<String, Location> anchors = references.dynamicAnchors(resource);
+		WorkBudget.charge(4L * anchors.size());
 		if (outerScope.keySet().containsAll(anchors.keySet())) {
 			return outerScope;
 		}
+		WorkBudget.charge((long) WorkBudget.STEPS_PER_ENTRY * (outerScope.size() + anchors.size()));
 		Map<String, String> scope = new TreeMap<>(outerScope);
 		anchors.forEach((name, anchor) -> scope.putIfAbsent(name, anchor.pointer));
 		return scope;
@@ -81,6 +87,7 @@ final class SchemaReader {
 		if (subschemas.size() == MAX_SUBSCHEMAS) {
 			throw new SchemaException(Kind.TOO_COMPLEX, pointer, "", "it has more than " + MAX_SUBSCHEMAS + " parts");
 		}
+		WorkBudget.charge(STEPS_PER_SUBSCHEMA);
 		subschemas.add(new Subschema(subschemas.size(), pointer));
 		return subschemas.getLast();
 	}
@@ -128,7 +135,14 @@ final class SchemaReader {
 		return heights[subschema.id];
 	}
 
-	private record Visit(String pointer, Map<String, String> scope) {
+	private record Visit(String pointer, Map<String, String> scope) implements Comparable<Visit> {
+
+		/** Only to keep the map quick when pointers were chosen to share a hash. */
+		@Override
+		public int compareTo(Visit other) {
+			return pointer.compareTo(other.pointer);
+		}
+
 	}
 
 }

@@ -4,6 +4,8 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
+import dev.formwork.automaton.WorkBudget;
+
 /** Shapes share their sets and never change them. */
 final class Sets {
 
@@ -12,9 +14,14 @@ final class Sets {
 
 	/** In the order of {@code a}, then of {@code b}. */
 	static <T> Set<T> union(Set<T> a, Set<T> b) {
-		if (a.isEmpty() || a.containsAll(b)) {
+		if (a.isEmpty() || b.isEmpty()) {
 			return a.isEmpty() ? b : a;
 		}
+		WorkBudget.charge(b.size());
+		if (a.containsAll(b)) {
+			return a;
+		}
+		WorkBudget.charge((long) WorkBudget.STEPS_PER_ENTRY * (a.size() + b.size()));
 		Set<T> union = new LinkedHashSet<>(a);
 		union.addAll(b);
 		return Collections.unmodifiableSet(union);

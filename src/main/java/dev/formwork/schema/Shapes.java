@@ -5,8 +5,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+
+import dev.formwork.automaton.WorkBudget;
 
 /**
  * A set of JSON values, as alternatives for each type. Alternatives may overlap.
@@ -38,7 +41,8 @@ public record Shapes(int literals, List<NumberShape> numbers, List<StringShape> 
 	}
 
 	/** These scalars if {@code wanted}, else every other value. */
-	static Shapes ofScalars(Set<Object> scalars, boolean wanted) {
+	static Shapes ofScalars(List<Object> scalars, boolean wanted) {
+		WorkBudget.charge((long) WorkBudget.STEPS_PER_ENTRY * scalars.size());
 		int literals = 0;
 		Set<BigDecimal> numbers = new LinkedHashSet<>();
 		Set<String> words = new LinkedHashSet<>();
@@ -64,10 +68,10 @@ public record Shapes(int literals, List<NumberShape> numbers, List<StringShape> 
 
 	static Shapes union(Collection<Shapes> parts) {
 		int literals = 0;
-		Set<NumberShape> numbers = new LinkedHashSet<>();
-		Set<StringShape> strings = new LinkedHashSet<>();
-		Set<ArrayShape> arrays = new LinkedHashSet<>();
-		Set<ObjectShape> objects = new LinkedHashSet<>();
+		Distinct<NumberShape> numbers = new Distinct<>(Shapes::weightOf);
+		Distinct<StringShape> strings = new Distinct<>(Shapes::weightOf);
+		Distinct<ArrayShape> arrays = new Distinct<>(Shapes::weightOf);
+		Distinct<ObjectShape> objects = new Distinct<>(Shapes::weightOf);
 		Set<String> words = new LinkedHashSet<>();
 		List<BigDecimal> decimals = new ArrayList<>();
 		List<BigDecimal> integers = new ArrayList<>();
@@ -78,6 +82,7 @@ public record Shapes(int literals, List<NumberShape> numbers, List<StringShape> 
 					numbers.add(shape);
 				}
 				else {
+					WorkBudget.charge(2L * shape.values().size());
 					(shape.integer() ? integers : decimals).addAll(shape.values());
 				}
 			}
@@ -86,11 +91,12 @@ public record Shapes(int literals, List<NumberShape> numbers, List<StringShape> 
 					strings.add(shape);
 				}
 				else {
+					WorkBudget.charge((long) WorkBudget.STEPS_PER_ENTRY * shape.words().size());
 					words.addAll(shape.words());
 				}
 			}
-			arrays.addAll(part.arrays);
-			objects.addAll(part.objects);
+			part.arrays.forEach(arrays::add);
+			part.objects.forEach(objects::add);
 		}
 		if (!words.isEmpty()) {
 			strings.add(StringShape.of(words));
@@ -105,8 +111,22 @@ public record Shapes(int literals, List<NumberShape> numbers, List<StringShape> 
 				absorbed(arrays, ALL.arrays), absorbed(objects, ALL.objects));
 	}
 
-	private static <T> List<T> absorbed(Set<T> alternatives, List<T> everything) {
-		return alternatives.contains(everything.getFirst()) ? everything : List.copyOf(alternatives);
+	private static <T> List<T> absorbed(Distinct<T> alternatives, List<T> everything) {
+		List<T> values = alternatives.values();
+		return values.contains(everything.getFirst()) ? everything : List.copyOf(values);
+	}
+
+	/** The entries in an alternative's sets and lists. */
+	static long weightOf(Object shape) {
+		return switch (shape) {
+			case NumberShape number -> (long) number.barredSteps().size()
+					+ Objects.requireNonNullElse(number.values(), number.barredValues()).size();
+			case StringShape string -> Objects.requireNonNullElse(string.words(), string.barredWords()).size();
+			case ArrayShape array -> (long) array.prefix().size() + array.quotas().size();
+			case ObjectShape object -> (long) object.members().named().size() + object.members().others().size()
+					+ object.implied().size() + object.breaches().size();
+			default -> throw new IllegalArgumentException("Not a shape: " + shape);
+		};
 	}
 
 	Shapes with(NumberShape... alternatives) {
@@ -158,6 +178,11 @@ public record Shapes(int literals, List<NumberShape> numbers, List<StringShape> 
 				!objects.isEmpty();
 			default -> true;
 		};
+	}
+
+	/** Whether no type has more than one alternative. */
+	boolean hasNoUnion() {
+		return numbers.size() <= 1 && strings.size() <= 1 && arrays.size() <= 1 && objects.size() <= 1;
 	}
 
 	int size() {

@@ -39,18 +39,20 @@ public record StringShape(@Nullable Set<String> words, Language language, Dfa ce
 		}
 		Dfa bothCertain = Automata.intersection(certain, other.certain, budget);
 		if (words == null) {
-			budget.spend(barredWords.size() + (long) other.barredWords.size());
+			budget.spend(WorkBudget.STEPS_PER_ENTRY);
 			return new StringShape(null, language.and(other.language, budget), bothCertain,
 					Sets.union(barredWords, other.barredWords));
 		}
-		budget.spend(2L * words.size());
 		Set<String> kept = new LinkedHashSet<>();
 		for (String word : words) {
+			budget.spend(2 + word.length() / 8);
 			if (other.contains(word)) {
 				kept.add(word);
 			}
 		}
-		return new StringShape(kept, Language.ANYTHING, bothCertain, Set.of());
+		boolean unchanged = kept.size() == words.size();
+		budget.spend(WorkBudget.STEPS_PER_ENTRY * (unchanged ? 1L : 1L + kept.size()));
+		return new StringShape(unchanged ? words : kept, Language.ANYTHING, bothCertain, Set.of());
 	}
 
 	private boolean contains(String text) {

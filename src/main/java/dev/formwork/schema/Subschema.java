@@ -3,6 +3,8 @@ package dev.formwork.schema;
 import java.util.ArrayList;
 import java.util.List;
 
+import dev.formwork.automaton.WorkBudget;
+
 /** One schema object, as the keywords in it that assert something. */
 final class Subschema {
 
@@ -19,7 +21,8 @@ final class Subschema {
 	}
 
 	void add(String name, Assertion assertion) {
-		keywords.add(new Keyword(pointer, name, assertion));
+		WorkBudget.charge(40 + pointer.length() / 2);
+		keywords.add(new Keyword(new Origin(name.isEmpty() ? pointer : pointer + "/" + name, name), assertion));
 	}
 
 }

@@ -181,6 +181,7 @@ final class Unevaluated {
 
 		private void add(Map<Evaluated, Shapes> cases, Evaluated evaluated, Shapes values) {
 			if (!values.isEmpty()) {
+				normalizer.budget.spend(5L + evaluated.names().size() + evaluated.patterns().size());
 				cases.merge(evaluated, values, (a, b) -> intersection.unionOfCases(a, List.of(a, b)));
 			}
 			if (cases.size() > MAX_CASES) {

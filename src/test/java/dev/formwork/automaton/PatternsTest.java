@@ -95,6 +95,24 @@ class PatternsTest {
 		assertThat(new BacktrackingPattern("^(a*a*a*a*a*a*a*a*a*)*b").foundIn("a".repeat(5000))).isFalse();
 	}
 
+	/** Each verdict is that of a JavaScript engine. */
+	@ParameterizedTest
+	@CsvSource(delimiter = ';', textBlock = """
+			^(?:(a)|b)*\\1$       ; ab    ; true
+			^(?:(a)|b)*\\1$       ; aba   ; false
+			^\\1(a)$              ; a     ; true
+			(?<=\\1(a))b          ; aab   ; true
+			(?<=\\1(a))b          ; cab   ; false
+			(?<=^a+)b             ; aaab  ; true
+			^(?=(a+?))\\1b        ; aab   ; false
+			^(?=(a+))\\1b         ; aab   ; true
+			^(a*)*\\1b$           ; aab   ; true
+			^(?!(a)b)\\1ac$       ; ac    ; true
+			""")
+	void backtrackingCapturesAsEcmaScriptDoes(String pattern, String text, boolean found) {
+		assertThat(new BacktrackingPattern(pattern).foundIn(text)).isEqualTo(found);
+	}
+
 	@Test
 	void randomPatternsAgreeWithTheJdk() {
 		Random random = new Random(1);
@@ -107,7 +125,8 @@ class PatternsTest {
 					.limit(random.nextInt(6))
 					.collect(Collectors.joining());
 				assertThat(language.contains(text)).as("/%s/ on '%s'", pattern, text)
-					.isEqualTo(reference.matcher(text).find());
+					.isEqualTo(reference.matcher(text).find())
+					.isEqualTo(new BacktrackingPattern(pattern).foundIn(text));
 			}
 		}
 	}

@@ -63,4 +63,20 @@ class SchemaDocumentTest {
 		}
 	}
 
+	@Test
+	void aTextOfTooManyTokensIsRefusedBeforeItBecomesATree() {
+		assertThatExceptionOfType(SchemaException.class)
+			.isThrownBy(() -> SchemaDocument.parse("{\"a\":[" + "{},".repeat(600_000) + "{}]}", SchemaLimits.DEFAULTS))
+			.withMessageContaining("more than 1048576 JSON tokens");
+	}
+
+	@Test
+	void aRefusalIsShortEvenIfTheReferenceIsNot() {
+		assertThatExceptionOfType(SchemaException.class)
+			.isThrownBy(
+					() -> SchemaDocument.parse("{\"$ref\":\"#/" + "a".repeat(100_000) + "\"}", SchemaLimits.DEFAULTS)
+						.upgraded())
+			.satisfies((refusal) -> assertThat(refusal.getMessage()).hasSizeLessThan(1100).contains("leads nowhere"));
+	}
+
 }

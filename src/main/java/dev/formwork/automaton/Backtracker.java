@@ -1,0 +1,224 @@
+package dev.formwork.automaton;
+
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The matching semantics of ECMA-262, with what is left to do as a list and the choices
+ * not yet tried on a stack. The JDK's engine cannot be bounded, since it can loop without
+ * reading the text; here every move is charged, and only lookarounds recurse.
+ */
+final class Backtracker {
+
+	private static final int STEPS_PER_CHOICE = 20;
+
+	private static final int UNSET = -1;
+
+	private final String text;
+
+	private final WorkBudget budget;
+
+	/** A lookbehind reads from right to left. */
+	private final boolean backwards;
+
+	private final Deque<Choice> untried = new ArrayDeque<>(4);
+
+	private @Nullable Agenda agenda;
+
+	private int position;
+
+	/**
+	 * The start and the end of each group from 1 up to the last that is referred to.
+	 * Copied on writing, since choices share it.
+	 */
+	private int[] captures;
+
+	private Backtracker(String text, WorkBudget budget, boolean backwards, int[] captures) {
+		this.text = text;
+		this.budget = budget;
+		this.backwards = backwards;
+		this.captures = captures;
+	}
+
+	/** Whether the pattern matches anywhere in the text. */
+	static boolean finds(RegexParser.Parsed pattern, String text, WorkBudget budget) {
+		if (pattern.lastReferredTo() > pattern.groups()) {
+			throw new BeyondReachException("a reference to a group that does not exist");
+		}
+		budget.spend(10L + pattern.lastReferredTo());
+		int[] none = new int[2 * pattern.lastReferredTo()];
+		Arrays.fill(none, UNSET);
+		Backtracker search = new Backtracker(text, budget, false, none);
+		for (int start = 0; !search.matches(pattern.regex(), start); start = text.offsetByCodePoints(start, 1)) {
+			if (start == text.length()) {
+				return false;
+			}
+			search.captures = none;
+		}
+		return true;
+	}
+
+	private boolean matches(Regex regex, int start) {
+		position = start;
+		agenda = new Agenda(new Match(regex), null);
+		for (Agenda next = agenda; next != null; next = agenda) {
+			budget.spend(2);
+			agenda = next.rest();
+			if (!perform(next.task())) {
+				Choice choice = untried.poll();
+				if (choice == null) {
+					return false;
+				}
+				agenda = choice.agenda();
+				position = choice.position();
+				captures = choice.captures();
+			}
+		}
+		return true;
+	}
+
+	/** Says whether the present attempt may go on. */
+	private boolean perform(Task task) {
+		switch (task) {
+			case Match(var regex) -> {
+				return match(regex);
+			}
+			case Parts(var parts, int done) -> {
+				if (done < parts.size()) {
+					plan(new Parts(parts, done + 1));
+					return match(parts.get(backwards ? parts.size() - 1 - done : done));
+				}
+			}
+			case Options(var options, int tried) -> {
+				if (tried + 1 < options.size()) {
+					keepForLater(new Agenda(new Options(options, tried + 1), agenda));
+				}
+				return match(options.get(tried));
+			}
+			case Turns turns -> {
+				return repeat(turns);
+			}
+			case Turn(var repeat, int done) -> {
+				capture(repeat.firstGroup(), repeat.lastGroup(), UNSET, UNSET);
+				plan(new Turns(repeat, done + 1, position));
+				return match(repeat.body());
+			}
+			case Capture(int group, int from) ->
+				capture(group, group, Math.min(from, position), Math.max(from, position));
+		}
+		return true;
+	}
+
+	private boolean match(Regex regex) {
+		return switch (regex) {
+			case Regex.Chars(var set) -> read(set);
+			case Regex.Sequence(var parts) -> plan(new Parts(parts, 0));
+			case Regex.Choice(var options) -> plan(new Options(options, 0));
+			case Regex.Repeat repeat -> plan(new Turns(repeat, 0, position));
+			case Regex.Group(var body, int number) -> plan(new Capture(number, position)) && plan(new Match(body));
+			case Regex.BackReference(int group) -> readAgain(captures[2 * group - 2], captures[2 * group - 1]);
+			case Regex.Look look -> look(look);
+			case Regex.Anchor anchor -> position == ((anchor == Regex.Anchor.START) ? 0 : text.length());
+		};
+	}
+
+	private boolean read(CodePointSet set) {
+		if (position == (backwards ? 0 : text.length())) {
+			return false;
+		}
+		int c = backwards ? text.codePointBefore(position) : text.codePointAt(position);
+		position += backwards ? -Character.charCount(c) : Character.charCount(c);
+		return set.contains(c);
+	}
+
+	/** A group that took no part matches the empty text. */
+	private boolean readAgain(int from, int to) {
+		int length = to - from;
+		budget.spend(length / 16);
+		boolean same = length == 0 || text.regionMatches(backwards ? position - length : position, text, from, length);
+		position += backwards ? -length : length;
+		return same;
+	}
+
+	private boolean repeat(Turns turns) {
+		Regex.Repeat repeat = turns.repeat();
+		if (turns.done() > repeat.min() && position == turns.lastStart()) {
+			// A turn that was not needed must make progress.
+			return false;
+		}
+		if (turns.done() < repeat.max()) {
+			Agenda another = new Agenda(new Turn(repeat, turns.done()), agenda);
+			boolean optional = turns.done() >= repeat.min();
+			if (optional) {
+				keepForLater(repeat.lazy() ? another : agenda);
+			}
+			agenda = (optional && repeat.lazy()) ? agenda : another;
+		}
+		return true;
+	}
+
+	private boolean look(Regex.Look look) {
+		budget.spend(5);
+		Backtracker inner = new Backtracker(text, budget, look.behind(), captures);
+		boolean found = inner.matches(look.body(), position);
+		captures = found ? inner.captures : captures;
+		return found != look.negated();
+	}
+
+	private void capture(int firstGroup, int lastGroup, int from, int to) {
+		int last = Math.min(lastGroup, captures.length / 2);
+		if (firstGroup <= last) {
+			budget.spend(2L * captures.length);
+			captures = captures.clone();
+			for (int group = firstGroup; group <= last; group++) {
+				captures[2 * group - 2] = from;
+				captures[2 * group - 1] = to;
+			}
+		}
+	}
+
+	private boolean plan(Task task) {
+		agenda = new Agenda(task, agenda);
+		return true;
+	}
+
+	private void keepForLater(@Nullable Agenda alternative) {
+		budget.spend(STEPS_PER_CHOICE);
+		untried.push(new Choice(alternative, position, captures));
+	}
+
+	private record Agenda(Task task, @Nullable Agenda rest) {
+	}
+
+	@SuppressWarnings("ArrayRecordComponent")
+	private record Choice(@Nullable Agenda agenda, int position, int[] captures) {
+	}
+
+	private sealed interface Task {
+
+	}
+
+	private record Match(Regex regex) implements Task {
+	}
+
+	private record Parts(List<Regex> parts, int done) implements Task {
+	}
+
+	private record Options(List<Regex> options, int tried) implements Task {
+	}
+
+	/** Decides whether a repeat takes another turn. */
+	private record Turns(Regex.Repeat repeat, int done, int lastStart) implements Task {
+	}
+
+	private record Turn(Regex.Repeat repeat, int done) implements Task {
+	}
+
+	private record Capture(int group, int from) implements Task {
+	}
+
+}
