@@ -32,6 +32,7 @@
 		<djl.version>0.40.0</djl.version>
 		<error-prone.version>2.53.0</error-prone.version>
 		<htmx.version>2.0.10</htmx.version>
+		<jazzer.version>0.30.0</jazzer.version>
 		<json-schema-validator.version>3.0.9</json-schema-validator.version>
 		<langchain4j.version>1.24.0</langchain4j.version>
 		<nullaway.version>0.14.4</nullaway.version>
@@ -109,6 +110,12 @@
 			<groupId>com.tngtech.archunit</groupId>
 			<artifactId>archunit</artifactId>
 			<version>${archunit.version}</version>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>com.code-intelligence</groupId>
+			<artifactId>jazzer-junit</artifactId>
+			<version>${jazzer.version}</version>
 			<scope>test</scope>
 		</dependency>
 		<dependency>
