@@ -99,7 +99,8 @@ class ApiErrors {
 
 	private static ApiException describe(ErrorResponse failure, HttpServletRequest request) {
 		if (failure instanceof HttpMediaTypeNotSupportedException) {
-			return describe(failure.getStatusCode(), "Send the body as JSON, with 'Content-Type: application/json'.");
+			return describe(failure.getStatusCode(),
+					"Send the body as JSON, with 'Content-Type: application/json' and no charset but a standard one.");
 		}
 		if (failure.getStatusCode() == HttpStatus.NOT_FOUND) {
 			return describe(failure.getStatusCode(), "There is no route for %s %s. The API is under /v1."

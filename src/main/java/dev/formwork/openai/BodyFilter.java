@@ -1,6 +1,5 @@
 package dev.formwork.openai;
 
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,11 +9,8 @@ import dev.formwork.generation.LimitProperties;
 import dev.formwork.generation.Shutdown;
 import dev.formwork.generation.WaitingRoom;
 import jakarta.servlet.FilterChain;
-import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletException;
-import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
 
 import org.springframework.beans.factory.annotation.Qualifier;
@@ -90,50 +86,6 @@ class BodyFilter extends OncePerRequestFilter {
 			throw new ApiException(HttpStatus.CONTENT_TOO_LARGE, "request_too_large", null,
 					"The body is larger than " + this.maxBytes + " bytes (formwork.limits.request-body).");
 		}
-	}
-
-	private static final class BufferedRequest extends HttpServletRequestWrapper {
-
-		private final ByteArrayInputStream body;
-
-		BufferedRequest(HttpServletRequest request, byte[] body) {
-			super(request);
-			this.body = new ByteArrayInputStream(body);
-		}
-
-		@Override
-		public ServletInputStream getInputStream() {
-			ByteArrayInputStream body = this.body;
-			return new ServletInputStream() {
-
-				@Override
-				public int read() {
-					return body.read();
-				}
-
-				@Override
-				public int read(byte[] buffer, int offset, int length) {
-					return body.read(buffer, offset, length);
-				}
-
-				@Override
-				public boolean isFinished() {
-					return body.available() == 0;
-				}
-
-				@Override
-				public boolean isReady() {
-					return true;
-				}
-
-				@Override
-				public void setReadListener(ReadListener listener) {
-					throw new IllegalStateException("The body has been read already");
-				}
-
-			};
-		}
-
 	}
 
 }

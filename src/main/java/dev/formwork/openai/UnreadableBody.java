@@ -3,6 +3,7 @@ package dev.formwork.openai;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,10 @@ import org.springframework.http.converter.HttpMessageNotReadableException;
 
 /** Says what is wrong with a body in its own terms, and not in those of Java classes. */
 final class UnreadableBody {
+
+	/** The ends of Jackson's messages that speak of its own settings and sources. */
+	private static final Pattern PARSER_TALK = Pattern
+		.compile("(?s)( \\((start marker|for \\w+ starting) at |: enable `| \\(not recognized as one since ).*");
 
 	private UnreadableBody() {
 	}
@@ -45,7 +50,7 @@ final class UnreadableBody {
 		TokenStreamLocation at = cause.getLocation();
 		return malformed("The body is not valid JSON%s: %s".formatted(
 				(at != null && at.getLineNr() > 0) ? " at line " + at.getLineNr() + ", column " + at.getColumnNr() : "",
-				cause.getOriginalMessage().replaceAll("(?s) \\((start marker|for \\w+ starting) at .*", "")));
+				PARSER_TALK.matcher(cause.getOriginalMessage()).replaceFirst("")));
 	}
 
 	private static ApiException malformed(String message) {

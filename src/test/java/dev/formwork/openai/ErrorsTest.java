@@ -153,6 +153,18 @@ class ErrorsTest {
 				.setHeader("Content-Type", "application/json; charset=ISO-8859-1"));
 		assertThat(latin.content()).isEqualTo("Hello");
 		assertThat(run.prompt()).contains("é ");
+		Reply mislabelled = this.server
+			.send(this.server.post(CHAT, HttpRequest.BodyPublishers.ofString("\uFEFF" + body))
+				.setHeader("Content-Type", "application/json; charset=ISO-8859-1"));
+		assertThat(mislabelled.content()).isEqualTo("Hello");
+		assertThat(run.prompt()).contains("é ");
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "{\"temperature\": NaN}", "// A note\n{}", "{\"n\": +1}" })
+	void aSyntaxErrorDoesNotAskForTheParsersSettings(String body) {
+		assertThat(this.server.post(CHAT, body).error(400, "invalid_json", null)).contains("line 1")
+			.doesNotContain("Feature", "enable");
 	}
 
 	@Test

@@ -1,0 +1,75 @@
+package dev.formwork.openai;
+
+import java.io.ByteArrayInputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+import jakarta.servlet.ReadListener;
+import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.http.HttpHeaders;
+
+/** A request whose body has been read already. */
+final class BufferedRequest extends HttpServletRequestWrapper {
+
+	private static final byte[] UTF_8_MARK = "\uFEFF".getBytes(StandardCharsets.UTF_8);
+
+	private final ByteArrayInputStream body;
+
+	private final boolean marked;
+
+	BufferedRequest(HttpServletRequest request, byte[] body) {
+		super(request);
+		this.body = new ByteArrayInputStream(body);
+		this.marked = Arrays.equals(body, 0, Math.min(body.length, UTF_8_MARK.length), UTF_8_MARK, 0,
+				UTF_8_MARK.length);
+	}
+
+	/**
+	 * A byte-order mark comes with the file, and so outranks a charset that the client
+	 * adds to whatever it sends.
+	 */
+	@Override
+	public @Nullable String getHeader(String name) {
+		String value = super.getHeader(name);
+		boolean overruled = this.marked && name.equalsIgnoreCase(HttpHeaders.CONTENT_TYPE);
+		return (overruled && value != null) ? value.replaceFirst(";.*", ";charset=UTF-8") : value;
+	}
+
+	@Override
+	public ServletInputStream getInputStream() {
+		ByteArrayInputStream body = this.body;
+		return new ServletInputStream() {
+
+			@Override
+			public int read() {
+				return body.read();
+			}
+
+			@Override
+			public int read(byte[] buffer, int offset, int length) {
+				return body.read(buffer, offset, length);
+			}
+
+			@Override
+			public boolean isFinished() {
+				return body.available() == 0;
+			}
+
+			@Override
+			public boolean isReady() {
+				return true;
+			}
+
+			@Override
+			public void setReadListener(ReadListener listener) {
+				throw new IllegalStateException("The body has been read already");
+			}
+
+		};
+	}
+
+}
