@@ -19,12 +19,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from http.client import HTTPConnection
-from pathlib import Path
 
 import psutil
-from huggingface_hub import snapshot_download
 
 import formwork_build
+import real_model
 import servers
 from servers import HOST, Server
 
@@ -147,16 +146,12 @@ def report_throughput(server: Server, browser: psutil.Process, rounds: int) -> N
         print(f"With {name}: {count} polls, costing {cost:.1%} ± {error:.1%} (standard error)")
 
 
-def model_folder() -> Path:
-    return Path(snapshot_download(MODEL, allow_patterns=["*config.json", "tokenizer.json", "model.safetensors"]))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run dashboard", description=__doc__)
     parser.add_argument("--rounds", type=int, default=13)
     arguments = parser.parse_args()
     with (
-        servers.formwork(formwork_build.jar(), model_folder(), os.cpu_count() or 1) as server,
+        servers.formwork(formwork_build.jar(), real_model.download(MODEL), os.cpu_count() or 1) as server,
         chromium(server) as browser,
     ):
         warm_up(server)

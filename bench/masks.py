@@ -42,7 +42,7 @@ def prepare(corpus: Path, tokenizer_file: Path, warm_up: int, measured: int, wor
     """Writes the two sets of cases, which share no schema, and returns the measured ids."""
     tokenizer = Tokenizer.from_file(str(tokenizer_file))
     tokenizer.encode_special_tokens = True
-    with gzip.open(corpus, "rt", encoding="utf-8") if corpus.suffix == ".gz" else corpus.open() as lines:
+    with (gzip.open if corpus.suffix == ".gz" else open)(corpus, "rt", encoding="utf-8") as lines:
         distinct = {json.dumps(case["schema"]): case for case in map(json.loads, lines) if case["valid"]}
     schemas = sorted(distinct, key=lambda schema: distinct[schema]["id"])
     random.Random(0).shuffle(schemas)

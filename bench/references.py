@@ -3,6 +3,7 @@
 Everything follows from a seed. The results are committed, so that the tests need neither library.
 """
 
+import argparse
 import json
 import random
 import shutil
@@ -95,6 +96,7 @@ def expectations(network: Network, prompt: list[int], positions: tuple[int, ...]
 
 
 def main() -> None:
+    argparse.ArgumentParser(prog="bench/run references", description=__doc__).parse_args()
     torch.set_grad_enabled(False)
     shutil.rmtree(TARGET, ignore_errors=True)
     prompt = random.Random(SEED).choices(range(67), k=PROMPT_LENGTH)

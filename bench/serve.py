@@ -14,12 +14,11 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from huggingface_hub import snapshot_download
-
 import extraction
 import formwork_build
 import gguf_export
 import llama_cpp_build
+import real_model
 import serve_report
 import servers
 from extraction import Case
@@ -170,7 +169,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     model_id = f"HuggingFaceTB/SmolLM2-{arguments.size}-Instruct"
-    model = Path(snapshot_download(model_id, allow_patterns=["*config.json", "tokenizer.json", "model.safetensors"]))
+    model = real_model.download(model_id)
     binary = llama_cpp_build.server()
     ggufs = {
         precision: gguf_export.export(model, precision, formwork_build.TOOLS / f"{model.name}-{precision}.gguf")
