@@ -1,0 +1,63 @@
+# The settings that are changed most often. Each is at its default, or else commented out.
+# docs/configuration.md has the rest.
+#
+# Copy this file to config/application.yaml, which Spring Boot reads from the working folder, and
+# keep the lines that you change.
+
+server:
+  # Any other address needs API keys and an admin password.
+  address: 127.0.0.1
+  port: 8080
+
+formwork:
+  # Hub ids or folders. The first loads at the start, and the others at first use.
+  #models: [HuggingFaceTB/SmolLM2-360M-Instruct, /models/my-model]
+
+  # auto takes MLX where it finds mlx-c and a GPU, and else the JVM. Or name one: mlx, jvm.
+  backend: auto
+  # 8 or 4 shrinks plain weights to that many bits as they load.
+  quantize: 0
+  # The JVM backend's threads. 0 is one for each core; give replicas on one machine a share each.
+  threads: 0
+
+  # What the x-formwork-replica header says. The default is the server's own address and port.
+  #replica: kitchen-mac
+
+  # Better kept out of this file: set FORMWORK_SECURITY_API_KEYS and FORMWORK_SECURITY_ADMIN_PASSWORD.
+  #security:
+  #  api-keys: [a-long-random-key, the-key-that-replaces-it]
+  #  admin-password: another-long-random-text
+
+  # Defaults for the requests that do not say.
+  sampling:
+    # A small model extracts best at 0.
+    temperature: 1
+  constraints:
+    # spaced or compact stops a model that pads its output.
+    whitespace: flexible
+    # Near max_tokens: close the document, fill in what is missing too, or cut it off.
+    on-budget: close
+
+  limits:
+    # A proxy in front has to allow more than these two.
+    request-body: 8MB
+    request-time: 10m
+    # For a request that has no max_tokens.
+    output-tokens: 4096
+    # Past this, a request gets 429.
+    waiting-requests: 256
+
+  scheduler:
+    # More sequences at once give more tokens in all, and fewer to each.
+    batch-size: 16
+    # For each model, outside the heap. It also caps the context.
+    kv-budget: 2GB
+
+  shutdown:
+    # After SIGTERM, requests go on for drain-time, and those left are closed within close-time.
+    drain-time: 20s
+    close-time: 8s
+
+  admin:
+    # false keeps prompts and outputs off the dashboard.
+    show-text: true

@@ -1,0 +1,116 @@
+# A StatefulSet, because each replica keeps its models on a volume and its dashboard at a name.
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: formwork
+spec:
+  replicas: 2
+  serviceName: formwork-replicas
+  # They start together. An update still replaces one at a time, and waits until it is ready.
+  podManagementPolicy: Parallel
+  minReadySeconds: 10
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: formwork
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: formwork
+    spec:
+      # The preStop pause and the production profile's drain. A pod exits once nothing is in flight.
+      terminationGracePeriodSeconds: 660
+      automountServiceAccountToken: false
+      # Otherwise the Services would appear as FORMWORK_* variables, which are read as settings.
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        fsGroup: 10001
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile:
+          type: RuntimeDefault
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: formwork
+      containers:
+        - name: formwork
+          image: formwork
+          ports:
+            - name: http
+              containerPort: 8080
+          env:
+            - name: FORMWORK_MODELS
+              value: HuggingFaceTB/SmolLM2-360M-Instruct
+            - name: FORMWORK_REPLICA
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.name
+          # Memory: the weights, formwork.scheduler.kv-budget for each model, the heap, and 1 GiB.
+          # The model computes on as many threads as the CPU limit says.
+          resources:
+            requests:
+              cpu: "2"
+              memory: 5Gi
+            limits:
+              cpu: "2"
+              memory: 5Gi
+          # Liveness answers from the moment that the server listens, which is before the download.
+          # Only readiness waits for the model, so no download is too long.
+          startupProbe:
+            httpGet:
+              path: /actuator/health/liveness
+              port: http
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 90
+          readinessProbe:
+            httpGet:
+              path: /actuator/health/readiness
+              port: http
+            periodSeconds: 5
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet:
+              path: /actuator/health/liveness
+              port: http
+            periodSeconds: 15
+            timeoutSeconds: 10
+            # A stalled model would not finish a drain.
+            terminationGracePeriodSeconds: 30
+          lifecycle:
+            # A Service does not retry a 503, so the pod must leave it before it starts refusing.
+            preStop:
+              sleep:
+                seconds: 10
+          securityContext:
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop: [ALL]
+          volumeMounts:
+            - name: models
+              mountPath: /cache
+            - name: tmp
+              mountPath: /tmp
+            - name: secrets
+              mountPath: /etc/formwork/secrets
+              readOnly: true
+      volumes:
+        - name: tmp
+          emptyDir: {}
+        - name: secrets
+          secret:
+            secretName: formwork
+  volumeClaimTemplates:
+    - metadata:
+        name: models
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests:
+            storage: 20Gi

@@ -1,0 +1,28 @@
+# The API, from any replica that is ready.
+apiVersion: v1
+kind: Service
+metadata:
+  name: formwork
+spec:
+  selector:
+    app.kubernetes.io/name: formwork
+  ports:
+    - name: http
+      port: 8080
+      targetPort: http
+---
+# Each replica's dashboard and actuator, at formwork-0.formwork-replicas:8080 and so on.
+apiVersion: v1
+kind: Service
+metadata:
+  name: formwork-replicas
+spec:
+  clusterIP: None
+  # A replica that is downloading or stalled is one to look at.
+  publishNotReadyAddresses: true
+  selector:
+    app.kubernetes.io/name: formwork
+  ports:
+    - name: http
+      port: 8080
+      targetPort: http
