@@ -31,7 +31,7 @@ public final class TinyModel {
 		Files.writeString(model.resolve("config.json"), """
 				{"model_type": "mistral", "hidden_size": %1$d, "intermediate_size": %1$d, "num_hidden_layers": 1,
 				"num_attention_heads": 2, "num_key_value_heads": 2, "vocab_size": 266, "sliding_window": 16,
-				"max_position_embeddings": 200000, "rms_norm_eps": 1e-6, "tie_word_embeddings": true}"""
+				"max_position_embeddings": 4000000, "rms_norm_eps": 1e-6, "tie_word_embeddings": true}"""
 			.formatted(WIDTH));
 		Map<String, List<Integer>> shapes = new LinkedHashMap<>();
 		shapes.put("embed_tokens", List.of(266, WIDTH));
