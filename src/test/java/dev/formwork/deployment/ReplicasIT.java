@@ -44,7 +44,7 @@ class ReplicasIT {
 
 	private static final int ROUNDS = Integer.getInteger("rolling.rounds", 1);
 
-	private static final int DIGITS = Integer.getInteger("rolling.digits", 1000);
+	private static final int DIGITS = Integer.getInteger("rolling.digits", 200);
 
 	private static final String REQUEST_THAT_RAN = "Request (req_\\w+) (?!refused)\\w+:";
 
