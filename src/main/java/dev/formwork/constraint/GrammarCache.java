@@ -45,8 +45,6 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 	private final ExecutorService compilers = Executors.newCachedThreadPool(
 			Thread.ofPlatform().name("grammar-", 1).daemon().stackSize(COMPILER_STACK_BYTES).factory());
 
-	private final CompileLanes lanes = new CompileLanes(Runtime.getRuntime().availableProcessors());
-
 	private final SchemaLimits limits;
 
 	private final long capacity;
@@ -139,13 +137,11 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 
 	private Outcome compile(SchemaDocument document, Key key) {
 		try {
-			return this.lanes.compile(document, (attempt) -> {
-				long start = System.nanoTime();
-				Grammar grammar = Grammar.compile(attempt, key.options(), key.tokens());
-				Duration time = Duration.ofNanos(System.nanoTime() - start);
-				Optional.ofNullable(this.compileTime).ifPresent((timer) -> timer.record(time));
-				return new Compiled(new CachedGrammar(document, key.options(), grammar, time));
-			});
+			long start = System.nanoTime();
+			Grammar grammar = Grammar.compile(document, key.options(), key.tokens());
+			Duration time = Duration.ofNanos(System.nanoTime() - start);
+			Optional.ofNullable(this.compileTime).ifPresent((timer) -> timer.record(time));
+			return new Compiled(new CachedGrammar(document, key.options(), grammar, time));
 		}
 		catch (SchemaException ex) {
 			return new Refused(ex);
