@@ -15,10 +15,11 @@ from dataclasses import dataclass
 
 import formwork_build
 import jvm_gauges
+import real_model
 import servers
-import tiny_model
 from servers import CHAT, CHECK, Json, Server
 
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 # The serial collector counts allocation to the byte, where G1 counts whole regions.
 JVM = ("-Xmx1g", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError")
 WORDS = ("river", "stone", "market", "letter", "green", "winter", "walk", "bread", "city", "light")
@@ -28,6 +29,8 @@ FIELDS: tuple[tuple[Json, object], ...] = (
     ({"type": "string", "format": "date"}, "2024-02-29"),
     ({"type": "array", "items": {"enum": ["a", "b"]}}, ["a"]),
 )
+# The id of the token " the".
+THE = "260"
 DICE = random.Random(0)
 SERIALS = itertools.count()
 
@@ -41,9 +44,19 @@ def prompt(tokens: int) -> Json:
 
 
 def output(tokens: int) -> Json:
-    """The array cannot end in time, so the budget is weighed at every token, and used to the last."""
-    schema = {"type": "array", "items": {"type": "string"}, "minItems": tokens}
-    return asking(5) | {"max_tokens": tokens, "json_schema": schema}
+    """The bias keeps the string open until the budget closes it."""
+    story = {
+        "type": "object",
+        "required": ["story"],
+        "properties": {"story": {"type": "string", "pattern": "^[a-z ]*$"}},
+    }
+    return asking(5) | {"max_tokens": tokens, "json_schema": story, "logit_bias": {THE: 100}}
+
+
+def required_items(count: int) -> Json:
+    """The worst case: all that is still to come is required, and so is weighed against the budget at every token."""
+    flags = {"type": "array", "items": {"type": "boolean"}, "minItems": count, "maxItems": count}
+    return asking(5) | {"max_tokens": 3 * count, "json_schema": flags, "constraints": {"whitespace": "compact"}}
 
 
 def schema(properties: int) -> Json:
@@ -69,6 +82,7 @@ class Input:
 INPUTS = (
     Input("Prompt, in tokens", CHAT, prompt, (300, 3000), 3),
     Input("Output, in tokens", CHAT, output, (100, 1000), 3),
+    Input("Output, in required items", CHAT, required_items, (100, 1000), 3),
     Input("Schema, in properties", CHECK, schema, (20, 200, 2000), 30),
     Input("Enum, in values", CHECK, enum, (200, 2000, 20_000), 30),
 )
@@ -78,7 +92,9 @@ def seconds_for(server: Server, path: str, body: bytes) -> float:
     start = time.perf_counter()
     status, text = server.call(path, body)
     seconds = time.perf_counter() - start
-    if status != 200 or not all(result["accepted"] for result in json.loads(text).get("results", ())):
+    reply = json.loads(text)
+    valid = [choice.get("constraint_report", {}).get("valid", True) for choice in reply.get("choices", ())]
+    if status != 200 or not all([*valid, *(result["accepted"] for result in reply.get("results", ()))]):
         raise RuntimeError(f"{path} answered {status}: {text[:500]!r}")
     return seconds
 
@@ -93,7 +109,7 @@ def cost(server: Server, what: Input, size: int) -> tuple[float, float]:
 
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
-    with servers.formwork(formwork_build.jar(), tiny_model.real_folder(), os.cpu_count() or 1, jvm=JVM) as server:
+    with servers.formwork(formwork_build.jar(), real_model.download(MODEL), os.cpu_count() or 1, jvm=JVM) as server:
         print("| Input | Size | Time (ms) | Growth | Allocated (MiB) | Growth |\n|---|--:|--:|--:|--:|--:|")
         for what in INPUTS:
             # A warm-up, or the JIT would make the small size look dear and the growth small.

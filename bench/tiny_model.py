@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 import numpy as np
-from huggingface_hub import snapshot_download
 from safetensors.numpy import save_file
 
+import real_model
 from formwork_build import TOOLS
 
 REAL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -17,12 +17,8 @@ MATRICES = ("self_attn.q", "self_attn.k", "self_attn.v", "self_attn.o", "mlp.gat
 NORMS = ("norm", "layers.0.input_layernorm", "layers.0.post_attention_layernorm")
 
 
-def real_folder() -> Path:
-    return Path(snapshot_download(REAL_MODEL, allow_patterns=["*.json", "model.safetensors"]))
-
-
 def folder() -> Path:
-    real, tiny = real_folder(), TOOLS / "tiny-model"
+    real, tiny = real_model.download(REAL_MODEL), TOOLS / "tiny-model"
     tiny.mkdir(parents=True, exist_ok=True)
     for name in ("tokenizer.json", "tokenizer_config.json", "generation_config.json"):
         shutil.copyfile(real / name, tiny / name)
