@@ -305,7 +305,8 @@
 				<groupId>org.apache.maven.plugins</groupId>
 				<artifactId>maven-surefire-plugin</artifactId>
 				<configuration>
-					<argLine>${jvm.flags}</argLine>
+					<!-- The limits on requests are made for a heap of this size. -->
+					<argLine>${jvm.flags} -Xmx1g</argLine>
 					<environmentVariables>
 						<!-- The newest Apple GPUs would otherwise round the tests' float32 products. -->
 						<MLX_ENABLE_TF32>0</MLX_ENABLE_TF32>

@@ -77,7 +77,12 @@ public class GenerationService {
 		ServedModel model = ticket.outOfTurn(() -> this.models.get(request.model()));
 		Deadline deadline = new Deadline(this.limits.requestTime(), this.shutdown);
 		checkLogitBias(request.sampling(), model.loaded().network().logitsWidth());
-		OutputPlan plan = this.decoding.plan(request.output(), model.dialect(), grammars::add);
+		OutputPlan plan = ticket.outOfTurn(() -> this.decoding.plan(request.output(), model.dialect(), (grammar) -> {
+			grammars.add(grammar);
+			if (deadline.isServerClosing()) {
+				throw Shutdown.refusal();
+			}
+		}));
 		int maxTokens = Objects.requireNonNullElse(request.maxTokens(), this.limits.outputTokens());
 		PromptWriter prompts = new PromptWriter(model, plan, request.templateVariables(), maxTokens);
 		int[] prompt = prompts.write(request.messages());

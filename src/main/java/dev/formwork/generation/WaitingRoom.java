@@ -10,9 +10,9 @@ import org.springframework.stereotype.Component;
  * Bounds the requests that the model has not begun, by number and by the size of their
  * bodies. A request waits from its first byte, so that bodies in transit count too.
  * <p>
- * Large requests also take turns at being parsed, compiled and tokenized. Virtual threads
- * are not preempted, so as many of them as there are cores would stall every stream and
- * probe for seconds.
+ * Large requests also take turns at being parsed and tokenized. Virtual threads are not
+ * preempted, so as many of them as there are cores would stall every stream and probe for
+ * seconds.
  */
 @Component
 public class WaitingRoom {

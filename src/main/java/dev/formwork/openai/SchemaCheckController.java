@@ -11,6 +11,7 @@ import dev.formwork.generation.ServedModel;
 import dev.formwork.generation.ServedModels;
 import dev.formwork.generation.WaitingRoom;
 import dev.formwork.grammar.Grammar;
+import dev.formwork.grammar.GrammarOptions;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
@@ -82,10 +83,8 @@ class SchemaCheckController {
 
 	private SchemaCheck check(SchemaCheckRequest body, WaitingRoom.Ticket ticket) {
 		ServedModel model = ticket.outOfTurn(() -> this.models.get(body.model()));
-		Grammar grammar = this.grammars
-			.get(body.schema(), RequestConstraints.resolve(body.constraints(), this.defaults).grammar(),
-					model.dialect())
-			.grammar();
+		GrammarOptions options = RequestConstraints.resolve(body.constraints(), this.defaults).grammar();
+		Grammar grammar = ticket.outOfTurn(() -> this.grammars.get(body.schema(), options, model.dialect()).grammar());
 		return SchemaChecker.check(grammar, model.loaded().tokenizer(), requireNonNullElse(body.texts(), List.of()),
 				requireNonNullElse(body.samples(), 0),
 				requireNonNullElse(body.seed(), ThreadLocalRandom.current().nextLong()), ticket::grow);
