@@ -3,6 +3,7 @@ package dev.formwork.tensor.jvm;
 import dev.formwork.tensor.Activation;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorOperators;
+import jdk.incubator.vector.VectorShuffle;
 
 import static dev.formwork.tensor.jvm.Simd.FLOATS;
 import static dev.formwork.tensor.jvm.Simd.LANES;
@@ -26,7 +27,31 @@ final class FloatLoops {
 	/** Adding this rounds a small float to an integer, and leaves it in the low bits. */
 	private static final float ROUNDER = 0x1.8p23f;
 
+	private static final VectorShuffle<Float> SWAP_1 = swap(1);
+
+	private static final VectorShuffle<Float> SWAP_2 = swap(2);
+
+	private static final VectorShuffle<Float> SWAP_4 = swap(4);
+
+	private static final VectorShuffle<Float> SWAP_8 = swap(8);
+
 	private FloatLoops() {
+	}
+
+	private static VectorShuffle<Float> swap(int distance) {
+		return VectorShuffle.fromOp(FLOATS, (lane) -> (lane ^ distance) % LANES);
+	}
+
+	/**
+	 * Adds in a fixed order. That of {@code reduceLanes} changes once the JIT has
+	 * compiled it, and a seed would then give another reply than it did a minute before.
+	 */
+	private static float sumOfLanes(FloatVector lanes) {
+		FloatVector sums = lanes.add(lanes.rearrange(SWAP_1));
+		sums = (LANES > 2) ? sums.add(sums.rearrange(SWAP_2)) : sums;
+		sums = (LANES > 4) ? sums.add(sums.rearrange(SWAP_4)) : sums;
+		sums = (LANES > 8) ? sums.add(sums.rearrange(SWAP_8)) : sums;
+		return sums.lane(0);
 	}
 
 	static void add(float[] x, int at, float[] y, int yAt, float[] out, int count) {
@@ -66,7 +91,7 @@ final class FloatLoops {
 		for (int i = 0; i < count; i += LANES) {
 			sum = sum.add(FloatVector.fromArray(FLOATS, x, at + i));
 		}
-		return sum.reduceLanes(VectorOperators.ADD);
+		return sumOfLanes(sum);
 	}
 
 	/** Takes any count. */
@@ -77,7 +102,7 @@ final class FloatLoops {
 			FloatVector values = FloatVector.fromArray(FLOATS, x, at + i);
 			sums = values.fma(values, sums);
 		}
-		float sum = sums.reduceLanes(VectorOperators.ADD);
+		float sum = sumOfLanes(sums);
 		for (; i < count; i++) {
 			sum += x[at + i] * x[at + i];
 		}
