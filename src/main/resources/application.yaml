@@ -4,8 +4,11 @@ spring:
     name: formwork
   main:
     banner-mode: "off"
-  # No route takes these, and their bodies would be read outside the limits.
   mvc:
+    # By default any path may be a file. Each link to a request on the dashboard would then be looked
+    # up on the class path, and the JDK remembers every name that it has not found.
+    static-path-pattern: /admin/assets/**
+    # No route takes these, and their bodies would be read outside the limits.
     formcontent:
       filter:
         enabled: false
@@ -25,6 +28,11 @@ spring:
     # Validation messages are part of the API, whose errors are in English.
     locale: en
     locale-resolver: fixed
+    resources:
+      static-locations: classpath:/frontend-templates/assets/
+      cache:
+        cachecontrol:
+          no-cache: true
 
 formwork:
   shutdown:
@@ -90,6 +98,8 @@ logging:
     org.apache.coyote: warn
     org.apache.tomcat.util.http: warn
     org.apache.tomcat.util.net: info
+    # The request log has a line for each refusal already.
+    org.springframework.web.servlet.PageNotFound: error
 
 springdoc:
   paths-to-match: /v1/**
