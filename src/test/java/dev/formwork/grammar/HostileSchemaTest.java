@@ -62,11 +62,11 @@ class HostileSchemaTest {
 	@Test
 	void aMatcherThatWouldTakeTooLongThrowsAndStaysPut() {
 		Grammar grammar = Grammars.compile("{`anyOf`:["
-				+ each(30, "{`type`:`array`,`uniqueItems`:true,`items`:{`$ref`:`#`},`maxItems`:1%d}"::formatted)
+				+ each(120, "{`type`:`array`,`uniqueItems`:true,`items`:{`$ref`:`#`},`maxItems`:1%d}"::formatted)
 				+ "]}");
 		Matcher matcher = Grammars.after(grammar, "[");
 		assertThatExceptionOfType(SchemaException.class)
-			.isThrownBy(() -> matcher.advance("[],[[],[[]],".repeat(30).getBytes(StandardCharsets.UTF_8)))
+			.isThrownBy(() -> matcher.advance("[],[[],[[]],[]".getBytes(StandardCharsets.UTF_8)))
 			.withMessageContaining("more work than one token is allowed");
 		assertThat(matcher.ending().bytes()).asString().isEqualTo("]");
 	}
