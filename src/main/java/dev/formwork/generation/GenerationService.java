@@ -74,15 +74,18 @@ public class GenerationService {
 
 	private Generation start(RequestTrace trace, GenerationRequest request, WaitingRoom.Ticket ticket,
 			GrammarsInUse.Lease grammars) {
-		ServedModel model = ticket.outOfTurn(() -> this.models.get(request.model()));
+		// Loading and compiling happen on other threads, so this one only waits.
+		ticket.endTurn();
+		ServedModel model = this.models.get(request.model());
 		Deadline deadline = new Deadline(this.limits.requestTime(), this.shutdown);
 		checkLogitBias(request.sampling(), model.loaded().network().logitsWidth());
-		OutputPlan plan = ticket.outOfTurn(() -> this.decoding.plan(request.output(), model.dialect(), (grammar) -> {
+		OutputPlan plan = this.decoding.plan(request.output(), model.dialect(), (grammar) -> {
 			grammars.add(grammar);
 			if (deadline.isServerClosing()) {
 				throw Shutdown.refusal();
 			}
-		}));
+		});
+		ticket.takeTurn();
 		int maxTokens = Objects.requireNonNullElse(request.maxTokens(), this.limits.outputTokens());
 		PromptWriter prompts = new PromptWriter(model, plan, request.templateVariables(), maxTokens);
 		int[] prompt = prompts.write(request.messages());

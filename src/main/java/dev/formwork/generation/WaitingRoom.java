@@ -2,7 +2,6 @@ package dev.formwork.generation;
 
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
 
 import org.springframework.stereotype.Component;
 
@@ -89,14 +88,6 @@ public class WaitingRoom {
 			if (this.hasTurn.getAndSet(false)) {
 				WaitingRoom.this.turns.release();
 			}
-		}
-
-		/** Lets other requests have their turns during something that only waits. */
-		public <T> T outOfTurn(Supplier<T> waiting) {
-			endTurn();
-			T result = waiting.get();
-			takeTurn();
-			return result;
 		}
 
 		@Override

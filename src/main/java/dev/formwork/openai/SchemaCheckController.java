@@ -82,9 +82,11 @@ class SchemaCheckController {
 	}
 
 	private SchemaCheck check(SchemaCheckRequest body, WaitingRoom.Ticket ticket) {
-		ServedModel model = ticket.outOfTurn(() -> this.models.get(body.model()));
+		ticket.endTurn();
+		ServedModel model = this.models.get(body.model());
 		GrammarOptions options = RequestConstraints.resolve(body.constraints(), this.defaults).grammar();
-		Grammar grammar = ticket.outOfTurn(() -> this.grammars.get(body.schema(), options, model.dialect()).grammar());
+		Grammar grammar = this.grammars.get(body.schema(), options, model.dialect()).grammar();
+		ticket.takeTurn();
 		return SchemaChecker.check(grammar, model.loaded().tokenizer(), requireNonNullElse(body.texts(), List.of()),
 				requireNonNullElse(body.samples(), 0),
 				requireNonNullElse(body.seed(), ThreadLocalRandom.current().nextLong()), ticket::grow);

@@ -36,11 +36,10 @@ class WaitingRoomTest {
 		await().until(() -> waiting.getState() == Thread.State.WAITING);
 		assertThat(Thread.ofPlatform().daemon().start(enter(2000)::takeTurn).join(Duration.ofSeconds(30))).isTrue();
 
-		working.getFirst().outOfTurn(() -> {
-			await().until(() -> !waiting.isAlive());
-			next.close();
-			return "a model";
-		});
+		working.getFirst().endTurn();
+		await().until(() -> !waiting.isAlive());
+		next.close();
+		working.getFirst().takeTurn();
 	}
 
 }
