@@ -22,6 +22,7 @@ class ArchitectureTest {
 
 	@ParameterizedTest
 	@CsvSource(textBlock = """
+			support,    ''
 			automaton,  ''
 			launcher,   ''
 			settings,   ''
@@ -41,8 +42,8 @@ class ArchitectureTest {
 		noClasses().that()
 			.resideInAnyPackage(packages(name))
 			.should()
-			.dependOnClassesThat(
-					resideInAPackage("dev.formwork..").and(not(resideInAnyPackage(packages(name + " " + allowed)))))
+			.dependOnClassesThat(resideInAPackage("dev.formwork..")
+				.and(not(resideInAnyPackage(packages(name + " support " + allowed)))))
 			.allowEmptyShould(true)
 			.check(CLASSES);
 	}

@@ -7,6 +7,7 @@ import jakarta.validation.constraints.Max;
 import jakarta.validation.constraints.Min;
 
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.ConstructorBinding;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.validation.annotation.Validated;
 
@@ -20,5 +21,17 @@ import org.springframework.validation.annotation.Validated;
 public record ConstraintProperties(@DefaultValue("flexible") Whitespace whitespace,
 		@DefaultValue("40") @Min(0) @Max(256) int maxWhitespace, @DefaultValue("schema") PropertyOrder propertyOrder,
 		@DefaultValue("closed") AdditionalProperties additionalProperties, @DefaultValue("close") OnBudget onBudget,
-		@DefaultValue("true") boolean describeSchema) {
+		@DefaultValue("true") boolean describeSchema, @DefaultValue("report") OnConflict onConflict,
+		@DefaultValue("true") boolean repairSchema) {
+
+	@ConstructorBinding
+	public ConstraintProperties {
+	}
+
+	/** Reports overruled values, and repairs schemas. */
+	public ConstraintProperties(Whitespace whitespace, int maxWhitespace, PropertyOrder propertyOrder,
+			AdditionalProperties additionalProperties, OnBudget onBudget, boolean describeSchema) {
+		this(whitespace, maxWhitespace, propertyOrder, additionalProperties, onBudget, describeSchema,
+				OnConflict.REPORT, true);
+	}
 }

@@ -6,6 +6,14 @@ import dev.formwork.grammar.GrammarOptions;
  * How one request's schemas are applied.
  *
  * @param describeSchema whether the prompt shows the schema to the model
+ * @param repairSchema whether a schema is read as its author meant it, where the
+ * specification would read it otherwise
  */
-public record Constraints(GrammarOptions grammar, OnBudget onBudget, boolean describeSchema) {
+public record Constraints(GrammarOptions grammar, OnBudget onBudget, boolean describeSchema, OnConflict onConflict,
+		boolean repairSchema) {
+
+	/** Reports overruled values, and repairs schemas. */
+	public Constraints(GrammarOptions grammar, OnBudget onBudget, boolean describeSchema) {
+		this(grammar, onBudget, describeSchema, OnConflict.REPORT, true);
+	}
 }

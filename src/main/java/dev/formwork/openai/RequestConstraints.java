@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.formwork.constraint.ConstraintProperties;
 import dev.formwork.constraint.Constraints;
 import dev.formwork.constraint.OnBudget;
+import dev.formwork.constraint.OnConflict;
 import dev.formwork.grammar.GrammarOptions;
 import dev.formwork.grammar.GrammarOptions.AdditionalProperties;
 import dev.formwork.grammar.GrammarOptions.PropertyOrder;
@@ -26,23 +27,31 @@ record RequestConstraints(@Schema(implementation = String.class, allowableValues
 				"schema" }) @JsonProperty("additional_properties") @Nullable AdditionalProperties additionalProperties,
 		@Schema(implementation = String.class,
 				allowableValues = { "close", "fill", "cut" }) @JsonProperty("on_budget") @Nullable OnBudget onBudget,
-		@JsonProperty("describe_schema") @Nullable Boolean describeSchema){
+		@JsonProperty("describe_schema") @Nullable Boolean describeSchema,
+		@Schema(implementation = String.class,
+				allowableValues = { "report", "fail" }) @JsonProperty("on_conflict") @Nullable OnConflict onConflict,
+		@JsonProperty("repair_schema") @Nullable Boolean repairSchema){
 
 	static Constraints resolve(@Nullable RequestConstraints sent, ConstraintProperties defaults) {
-		RequestConstraints asked = requireNonNullElse(sent, new RequestConstraints(null, null, null, null, null));
+		RequestConstraints asked = requireNonNullElse(sent,
+				new RequestConstraints(null, null, null, null, null, null, null));
 		GrammarOptions grammar = new GrammarOptions(requireNonNullElse(asked.whitespace, defaults.whitespace()),
 				defaults.maxWhitespace(), requireNonNullElse(asked.propertyOrder, defaults.propertyOrder()),
 				requireNonNullElse(asked.additionalProperties, defaults.additionalProperties()));
 		return new Constraints(grammar, requireNonNullElse(asked.onBudget, defaults.onBudget()),
-				requireNonNullElse(asked.describeSchema, defaults.describeSchema()));
+				requireNonNullElse(asked.describeSchema, defaults.describeSchema()),
+				requireNonNullElse(asked.onConflict, defaults.onConflict()),
+				requireNonNullElse(asked.repairSchema, defaults.repairSchema()));
 	}
 
 	/** Elsewhere unknown members are ignored, but a misspelt constraint must not be. */
 	@JsonAnySetter
 	void refuse(String member, @Nullable Object value) {
 		if (value != null) {
-			throw ApiException.invalid("constraints", "has no member " + ApiException.quote(member)
-					+ ", only whitespace, property_order, additional_properties, on_budget and describe_schema");
+			throw ApiException.invalid("constraints",
+					"has no member " + ApiException.quote(member)
+							+ ", only whitespace, property_order, additional_properties, on_budget, on_conflict, "
+							+ "describe_schema and repair_schema");
 		}
 	}
 
