@@ -19,6 +19,8 @@ public final class CachedGrammar {
 
 	private final Grammar grammar;
 
+	private final DocumentValidator validator;
+
 	private final GrammarOptions options;
 
 	private final Duration compileTime;
@@ -37,6 +39,7 @@ public final class CachedGrammar {
 
 	CachedGrammar(SchemaDocument document, GrammarOptions options, Grammar grammar, Duration compileTime) {
 		this.grammar = grammar;
+		this.validator = new DocumentValidator(document);
 		this.options = options;
 		this.compileTime = compileTime;
 		this.id = document.fingerprint().substring(0, ID_LENGTH);
@@ -61,6 +64,10 @@ public final class CachedGrammar {
 
 	public Grammar grammar() {
 		return this.grammar;
+	}
+
+	DocumentValidator validator() {
+		return this.validator;
 	}
 
 	public GrammarOptions options() {

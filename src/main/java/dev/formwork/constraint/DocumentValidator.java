@@ -8,8 +8,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
 
-import com.networknt.schema.Error;
 import com.networknt.schema.ExecutionContext;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaException;
@@ -26,6 +27,7 @@ import dev.formwork.automaton.Patterns;
 import dev.formwork.automaton.WorkBudget;
 import dev.formwork.schema.Formats;
 import dev.formwork.schema.SchemaDocument;
+import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadConstraints;
@@ -86,6 +88,11 @@ public final class DocumentValidator {
 
 	private static final int LONGEST_MESSAGE = 1000;
 
+	/** For the schema's tree, its copy in the library, and the parsed patterns. */
+	private static final long BYTES_PER_SCHEMA_BYTE = 24;
+
+	private static final long BYTES_PER_SUBSCHEMA = 2500;
+
 	/**
 	 * A virtual thread has a small stack, and keeps its carrier from the streams for as
 	 * long as it computes.
@@ -107,11 +114,48 @@ public final class DocumentValidator {
 	 * to be valid, and gets a violation that says so.
 	 */
 	public Optional<Violation> check(String json) {
+		return onPlatformThread(() -> checkHere(json));
+	}
+
+	/**
+	 * The keyword of {@link #causeAt}.
+	 */
+	@Internal
+	public Optional<String> keywordAgainst(String json, String pointer) {
+		return causeAt(json, pointer).map(Cause::keyword);
+	}
+
+	/**
+	 * What best explains why the value at a pointer, or one inside it, is invalid,
+	 * whatever else is wrong with the text. It is empty if nothing is wrong there, and if
+	 * the text is not JSON or cannot be checked.
+	 */
+	@Internal
+	public Optional<Cause> causeAt(String json, String pointer) {
+		return onPlatformThread(() -> {
+			try {
+				JsonNode value = JSON.readTree(json);
+				return value.isMissingNode() ? Optional.empty()
+						: evaluate(value, (schema, spelled) -> Evaluation.cause(schema, spelled, pointer));
+			}
+			catch (JacksonException | NumberFormatException | BeyondReachException | WorkBudget.ExhaustedException
+					| StackOverflowError unchecked) {
+				return Optional.empty();
+			}
+		});
+	}
+
+	/** An estimate of the memory that this keeps alive once all its parts have run. */
+	long sizeInBytes() {
+		return BYTES_PER_SCHEMA_BYTE * document.sizeInBytes() + BYTES_PER_SUBSCHEMA * document.subschemaCount();
+	}
+
+	private static <T> T onPlatformThread(Supplier<T> work) {
 		if (!Thread.currentThread().isVirtual()) {
-			return checkHere(json);
+			return work.get();
 		}
 		try {
-			return CompletableFuture.supplyAsync(() -> checkHere(json), PLATFORM_THREADS).join();
+			return CompletableFuture.supplyAsync(work, PLATFORM_THREADS).join();
 		}
 		catch (CompletionException ex) {
 			throw (ex.getCause() instanceof RuntimeException cause) ? cause : ex;
@@ -124,7 +168,7 @@ public final class DocumentValidator {
 			if (value.isMissingNode()) {
 				return Optional.of(new Violation("", "the text is empty"));
 			}
-			return WorkBudget.runJob(document.limits().maxWork(), () -> firstError(value))
+			return evaluate(value, Evaluation::firstError)
 				.map((error) -> new Violation(error.getInstanceLocation().toString(), clip(error.getMessage())));
 		}
 		catch (JacksonException ex) {
@@ -144,17 +188,19 @@ public final class DocumentValidator {
 		}
 	}
 
-	private Optional<Error> firstError(JsonNode value) {
-		try {
-			return Evaluation.firstError(schema(), withOneSpellingPerNumber(value));
-		}
-		catch (SchemaException wrapper) {
-			throw (wrapper.getCause() instanceof BeyondReachException cause) ? cause : wrapper;
-		}
-		finally {
-			// The library wraps some exceptions, and takes others for a verdict.
-			WorkBudget.charge(0);
-		}
+	private <T> T evaluate(JsonNode value, BiFunction<Schema, JsonNode, T> question) {
+		return WorkBudget.runJob(document.limits().maxWork(), () -> {
+			try {
+				return question.apply(schema(), withOneSpellingPerNumber(value));
+			}
+			catch (SchemaException wrapper) {
+				throw (wrapper.getCause() instanceof BeyondReachException cause) ? cause : wrapper;
+			}
+			finally {
+				// The library wraps some exceptions, and takes others for a verdict.
+				WorkBudget.charge(0);
+			}
+		});
 	}
 
 	private static RegularExpression regularExpression(String source) {

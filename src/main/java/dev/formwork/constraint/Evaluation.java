@@ -45,16 +45,22 @@ final class Evaluation extends ExecutionContext {
 
 	private final Map<String, Definition> byReference = new HashMap<>();
 
-	private final Map<Question, Optional<Error>> verdicts = new HashMap<>();
+	private final Map<Question, Optional<Failed>> verdicts = new HashMap<>();
+
+	private final @Nullable CauseSearch search;
+
+	/** The subschemas that have failed within the one that is running, for the search. */
+	private List<CauseSearch.Inner> failedInside = new ArrayList<>();
 
 	/**
 	 * The value whose evaluated members an {@code unevaluated*} keyword is waiting for.
 	 */
 	private @Nullable JsonNode watched;
 
-	private Evaluation(Schema schema) {
+	private Evaluation(Schema schema, @Nullable CauseSearch search) {
 		super(schema.createExecutionContext().getExecutionConfig());
 		this.definitions = schema.getSchemaNode().path("$defs");
+		this.search = search;
 	}
 
 	/**
@@ -62,20 +68,27 @@ final class Evaluation extends ExecutionContext {
 	 * @param document in which no container is shared
 	 */
 	static Optional<Error> firstError(Schema schema, JsonNode document) {
-		Evaluation evaluation = new Evaluation(schema);
+		Evaluation evaluation = new Evaluation(schema, null);
 		schema.validate(evaluation, document);
 		return evaluation.getErrors().stream().findFirst();
 	}
 
+	/** As {@link #firstError}, for the best cause at or under a place in the document. */
+	static Optional<Cause> cause(Schema schema, JsonNode document, String pointer) {
+		Evaluation evaluation = new Evaluation(schema, new CauseSearch(pointer));
+		schema.validate(evaluation, document);
+		return evaluation.failedInside.stream().findFirst().map((root) -> root.failure().cause());
+	}
+
 	@SuppressWarnings("ReferenceEquality")
-	private void follow(String reference, JsonNode value, NodePath location, Runnable library) {
+	private void follow(String reference, SchemaLocation from, JsonNode value, NodePath location, Runnable library) {
 		WorkBudget.charge(STEPS_PER_SUBSCHEMA);
 		Definition definition = this.byReference.computeIfAbsent(reference,
 				(_) -> Definition.of(this.definitions.path(reference.substring(DEFINITIONS.length()))));
 		// Scalars such as "true" are shared between places, and an error names its place.
 		Question question = (value.isContainer() || definition.appliesInPlace())
 				? new Question(reference, value, value.isContainer() ? value : location) : null;
-		Optional<Error> verdict = this.verdicts.getOrDefault(question, Optional.empty());
+		Optional<Failed> verdict = this.verdicts.getOrDefault(question, Optional.empty());
 		// What a passing subschema evaluates is noted only by running it.
 		if (verdict.isEmpty() && (value == this.watched || !this.verdicts.containsKey(question))) {
 			verdict = run(definition, value, library);
@@ -84,18 +97,29 @@ final class Evaluation extends ExecutionContext {
 				this.verdicts.put(question, verdict);
 			}
 		}
-		verdict.ifPresent(this::addError);
+		verdict.ifPresent((failed) -> {
+			addError(failed.error());
+			if (failed.summary() != null) {
+				this.failedInside.add(new CauseSearch.Inner(from.getFragment(), failed.error(), failed.summary()));
+			}
+		});
 	}
 
 	/** Keeps only the first error: a union would gather those of all its branches. */
-	private Optional<Error> run(Definition definition, JsonNode value, Runnable library) {
+	private Optional<Failed> run(Definition definition, JsonNode value, Runnable library) {
 		WorkBudget.charge(definition.width() + sizeOf(value, definition.comparesValues()));
 		List<Error> outerErrors = getErrors();
 		JsonNode outerWatched = this.watched;
+		List<CauseSearch.Inner> outerFailed = this.failedInside;
+		this.failedInside = new ArrayList<>();
 		setErrors(new ArrayList<>());
 		this.watched = (definition.hasUnevaluated() && value.isContainer()) ? value : outerWatched;
 		library.run();
-		Optional<Error> first = getErrors().stream().findFirst();
+		Optional<Failed> first = getErrors().stream()
+			.findFirst()
+			.map((error) -> new Failed(error, (this.search == null) ? null
+					: this.search.summarize(definition.schema(), value, getErrors(), this.failedInside)));
+		this.failedInside = outerFailed;
 		setErrors(outerErrors);
 		this.watched = outerWatched;
 		return first;
@@ -110,9 +134,16 @@ final class Evaluation extends ExecutionContext {
 	}
 
 	/**
+	 * @param summary only if a cause is sought
+	 */
+	private record Failed(Error error, CauseSearch.@Nullable Failure summary) {
+	}
+
+	/**
 	 * @param width the entries of its keywords that each run goes through
 	 */
-	private record Definition(long width, boolean appliesInPlace, boolean comparesValues, boolean hasUnevaluated) {
+	private record Definition(JsonNode schema, long width, boolean appliesInPlace, boolean comparesValues,
+			boolean hasUnevaluated) {
 
 		static Definition of(JsonNode schema) {
 			long width = 0;
@@ -121,7 +152,7 @@ final class Evaluation extends ExecutionContext {
 			}
 			List<JsonNode> enums = schema.findValues("enum").stream().filter(JsonNode::isArray).toList();
 			enums.forEach(Definition::chargeForHashing);
-			return new Definition(width, hasAny(schema, "allOf", "anyOf", "oneOf", "not", "if"),
+			return new Definition(schema, width, hasAny(schema, "allOf", "anyOf", "oneOf", "not", "if"),
 					!enums.isEmpty() || schema.has("uniqueItems"),
 					hasAny(schema, "unevaluatedItems", "unevaluatedProperties"));
 		}
@@ -178,7 +209,7 @@ final class Evaluation extends ExecutionContext {
 
 				@Override
 				public void validate(ExecutionContext execution, JsonNode value, JsonNode root, NodePath location) {
-					((Evaluation) execution).follow(reference.stringValue(), value, location,
+					((Evaluation) execution).follow(reference.stringValue(), at, value, location,
 							() -> library.validate(execution, value, root, location));
 				}
 

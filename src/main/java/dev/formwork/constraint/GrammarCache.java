@@ -150,8 +150,8 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 
 	private static int weigh(Key key, Outcome outcome) {
 		long bytes = switch (outcome) {
-			case Compiled compiled ->
-				compiled.cached().grammar().sizeInBytes() + 2L * compiled.cached().excerpt().length();
+			case Compiled compiled -> compiled.cached().grammar().sizeInBytes()
+					+ compiled.cached().validator().sizeInBytes() + 2L * compiled.cached().excerpt().length();
 			case Refused refused -> 2L * String.valueOf(refused.reason().getMessage()).length();
 		};
 		return Math.clamp(ENTRY_BYTES + bytes, 0, Integer.MAX_VALUE);

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
+import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.StringNode;
 
@@ -24,6 +25,12 @@ public record OutputPlan(OutputSpec spec, ModelDialect dialect, @Nullable Compil
 
 	public List<FallbackEvent> relaxedInTool(String name) {
 		return relaxed(tool(name), subject(name));
+	}
+
+	/** What is known of the schemas before anything is written. */
+	@Internal
+	public List<FallbackEvent> eventsAtStart() {
+		return relaxedInAnswer();
 	}
 
 	/** The validator's complaint about a whole answer, if it has one. */
@@ -68,7 +75,8 @@ public record OutputPlan(OutputSpec spec, ModelDialect dialect, @Nullable Compil
 	}
 
 	private static Optional<FallbackEvent> check(CompiledSchema schema, String json, String subject) {
-		return new DocumentValidator(schema.document()).check(json)
+		return schema.validator()
+			.check(json)
 			.map((violation) -> new FallbackEvent(FallbackEvent.Type.VALIDATION_FAILED, violation.pointer(),
 					subject + violation.message()));
 	}

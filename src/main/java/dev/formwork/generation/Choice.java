@@ -55,7 +55,7 @@ final class Choice {
 	}
 
 	void start(int[] prompt) {
-		this.job.plan().relaxedInAnswer().forEach(this::record);
+		this.job.plan().eventsAtStart().forEach(this::record);
 		begin(prompt);
 	}
 

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 
 import dev.formwork.schema.SchemaException.Kind;
+import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -32,9 +33,12 @@ public final class SchemaDocument {
 
 	private final SchemaLimits limits;
 
+	private final long sizeInBytes;
+
 	private volatile @Nullable List<Subschema> subschemas;
 
-	private SchemaDocument(JsonNode source, SchemaLimits limits) {
+	private SchemaDocument(JsonNode source, SchemaLimits limits, long sizeInBytes) {
+		this.sizeInBytes = sizeInBytes;
 		this.source = source;
 		this.limits = limits;
 	}
@@ -89,7 +93,7 @@ public final class SchemaDocument {
 			throw new SchemaException(Kind.TOO_COMPLEX, "", "",
 					"it has " + size + " bytes, and the limit is " + limits.maxBytes());
 		}
-		return new SchemaDocument(source, limits);
+		return new SchemaDocument(source, limits, size);
 	}
 
 	private static long compactSize(JsonNode node, int depth, SchemaLimits limits) {
@@ -119,6 +123,21 @@ public final class SchemaDocument {
 
 	public SchemaLimits limits() {
 		return limits;
+	}
+
+	/** The size of its JSON without whitespace. */
+	@Internal
+	public long sizeInBytes() {
+		return sizeInBytes;
+	}
+
+	/**
+	 * How many subschemas the root reaches.
+	 * @throws SchemaException if the schema is invalid
+	 */
+	@Internal
+	public int subschemaCount() {
+		return subschemas().size();
 	}
 
 	/**

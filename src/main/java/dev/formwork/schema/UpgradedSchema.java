@@ -3,6 +3,7 @@ package dev.formwork.schema;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -11,9 +12,12 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Writes subschemas back as draft 2020-12, so that a validator reads older spellings and
- * repaired references as the grammar does.
+ * repaired references as the grammar does. Where that renames keywords, the
+ * {@code $comment} beside them has the names that were written.
  */
 final class UpgradedSchema {
+
+	private static final Set<String> RENAMED = Set.of("const", "additionalItems", "dependencies");
 
 	private UpgradedSchema() {
 	}
@@ -24,6 +28,14 @@ final class UpgradedSchema {
 		for (Subschema subschema : subschemas) {
 			ObjectNode definition = definitions.putObject(Integer.toString(subschema.id));
 			subschema.keywords.forEach((keyword) -> write(keyword.assertion(), definition));
+			List<String> renamed = subschema.keywords.stream()
+				.map(Keyword::name)
+				.filter(RENAMED::contains)
+				.distinct()
+				.toList();
+			if (!renamed.isEmpty()) {
+				definition.put("$comment", String.join(" ", renamed));
+			}
 		}
 		return root;
 	}

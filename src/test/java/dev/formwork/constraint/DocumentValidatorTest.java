@@ -141,6 +141,55 @@ class DocumentValidatorTest {
 		}
 	}
 
+	@ParameterizedTest
+	@CsvSource(delimiter = '|',
+			textBlock = """
+					{`anyOf`:[{`type`:`integer`,`maximum`:100},{`type`:`null`}]}       | 250           | ''   | maximum
+					{`oneOf`:[{`type`:`null`},{`allOf`:[{`$ref`:`#/$defs/a`}]}],`$defs`:{`a`:{`type`:`string`,`format`:`date`}}} | `x` | '' | format
+					{`anyOf`:[{`type`:`integer`,`maximum`:100},{`type`:`null`}]}       | 7.5           | ''   | type
+					{`oneOf`:[{`minimum`:1},{`minimum`:2},{`type`:`null`}]}            | 3             | ''   | oneOf
+					{`required`:[`z`],`properties`:{`a`:{`const`:1},`b`:{`enum`:[1]}}} | {`a`:2,`b`:2} | /a   | const
+					{`required`:[`z`],`properties`:{`a`:{`const`:1},`b`:{`enum`:[1]}}} | {`a`:2,`b`:2} | /b   | enum
+					{`required`:[`z`],`properties`:{`a`:{`const`:1},`b`:{`enum`:[1]}}} | {`a`:2,`b`:2} | ''   | required
+					{`required`:[`z`],`properties`:{`ab`:{`const`:1}}}                 | {`a`:2,`ab`:2}| /a   |
+					{`additionalProperties`:false}                                     | {`a`:1}       | ''   | additionalProperties
+					{`unevaluatedProperties`:false}                                    | {`a`:1}       | ''   | unevaluatedProperties
+					{`items`:[{}],`additionalItems`:false}                             | [1,2]         | /1   | additionalItems
+					{`maxItems`:1,`items`:{`type`:`string`}}                           | [`a`,2]       | ''   | maxItems
+					{`items`:{`items`:{`maxLength`:1}}}                                | [[],[`ab`]]   | /1   | maxLength
+					{`contains`:{`const`:1}}                                           | [2]           | ''   | contains
+					{`$schema`:`draft-07`,`contains`:{`const`:1}}                      | [2]           | ''   | contains
+					{`contains`:{`const`:1},`maxContains`:1}                           | [1,1]         | ''   | maxContains
+					{`propertyNames`:{`maxLength`:1}}                                  | {`ab`:1}      | ''   | propertyNames
+					{`not`:{`type`:`integer`}}                                         | 1             | ''   | not
+					{`if`:{`minimum`:5},`else`:{`multipleOf`:2}}                       | 3             | ''   | multipleOf
+					{`dependencies`:{`a`:[`b`]}}                                       | {`a`:1}       | ''   | dependencies
+					{`dependentSchemas`:{`a`:{`maxProperties`:0}}}                     | {`a`:1}       | ''   | maxProperties
+					{`anyOf`:[{`type`:`null`},{}],`minimum`:5}                         | 1             | ''   | minimum
+					{`type`:`integer`}                                                 | 1             | ''   |
+					{`type`:`integer`}                                                 | [1            | ''   |
+					""")
+	void theMostSpecificKeywordAgainstAPlaceIsNamed(String schema, String text, String pointer, String keyword) {
+		assertThat(keywordAgainst(schema, text, pointer)).isEqualTo(Optional.ofNullable(keyword));
+	}
+
+	@Test
+	void onlyTheBranchThatAValueWasMeantForIsHeldAgainstIt() {
+		String schema = """
+				{`oneOf`:[{`properties`:{`kind`:{`const`:`cat`},`n`:{`type`:`string`}}},
+				{`properties`:{`kind`:{`const`:`dog`},`n`:{`maximum`:9},`fur`:{`enum`:[1,2]}},`required`:[`y`,`z`]}]}""";
+		assertThat(keywordAgainst(schema, "{`kind`:`dog`,`n`:10}", "/n")).contains("maximum");
+		assertThat(keywordAgainst(schema, "{`kind`:`dog`,`fur`:3}", "/fur")).contains("enum");
+		assertThat(keywordAgainst(schema, "{`kind`:`dog`,`n`:1}", "/n")).isEmpty();
+		assertThat(keywordAgainst(schema, "{`kind`:`cat`,`n`:1}", "/n")).contains("type");
+		assertThat(keywordAgainst(fanOut("anyOf", "{`maximum`:1}", ""), "2", "")).contains("maximum");
+	}
+
+	private static Optional<String> keywordAgainst(String schema, String text, String pointer) {
+		return new DocumentValidator(SchemaDocument.parse(schema.replace('`', '"'), LIMITS))
+			.keywordAgainst(text.replace('`', '"'), pointer);
+	}
+
 	@Test
 	void aComplaintIsShortEvenIfTheEnumIsNot() {
 		assertThat(complaint("{`enum`:[" + each(20_000, "`w%d`"::formatted) + "]}", "`x`")).hasSizeLessThan(1100);
