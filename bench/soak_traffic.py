@@ -217,7 +217,7 @@ class Client:
     def _with_schema(self, schema: Json) -> Json:
         constraints = {
             "whitespace": self.dice.choice(["flexible", "spaced", "compact"]),
-            "property_order": self.dice.choice(["schema", "any"]),
+            "property_order": self.dice.choice(["flexible", "schema", "any"]),
             "on_budget": self.dice.choice(["close", "close", "fill", "cut"]),
         }
         response_format = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}

@@ -35,6 +35,8 @@ formwork:
   constraints:
     # spaced or compact stops a model that pads its output.
     whitespace: flexible
+    # schema holds optional keys to their declared order too, as the first release did.
+    property-order: flexible
     # Near max_tokens: close the document, fill in what is missing too, or cut it off.
     on-budget: close
 

@@ -19,7 +19,7 @@ import org.springframework.validation.annotation.Validated;
 @Validated
 @ConfigurationProperties("formwork.constraints")
 public record ConstraintProperties(@DefaultValue("flexible") Whitespace whitespace,
-		@DefaultValue("40") @Min(0) @Max(256) int maxWhitespace, @DefaultValue("schema") PropertyOrder propertyOrder,
+		@DefaultValue("40") @Min(0) @Max(256) int maxWhitespace, @DefaultValue("flexible") PropertyOrder propertyOrder,
 		@DefaultValue("closed") AdditionalProperties additionalProperties, @DefaultValue("close") OnBudget onBudget,
 		@DefaultValue("true") boolean describeSchema, @DefaultValue("report") OnConflict onConflict,
 		@DefaultValue("true") boolean repairSchema) {

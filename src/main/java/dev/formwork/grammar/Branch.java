@@ -110,10 +110,8 @@ record Branch(Progress progress, int owner, List<?> rivals, ValueSet items) {
 		if (!(progress instanceof ObjectProgress object)) {
 			return !itemSteps().isEmpty();
 		}
-		// Where order is free, a missing key may as well come next; trying every order
-		// would
-		// take factorial time.
-		int missing = (object.rule().order == null) ? object.missing().nextSetBit(0) : -1;
+		// Trying every order of the keys would take factorial time.
+		int missing = object.nextMissing();
 		if (missing >= 0) {
 			return !memberSteps(missing, object.rule().names.word(missing)).isEmpty();
 		}

@@ -8,7 +8,7 @@ package dev.formwork.grammar;
 public record GrammarOptions(Whitespace whitespace, int maxWhitespace, PropertyOrder propertyOrder,
 		AdditionalProperties additionalProperties) {
 
-	public static final GrammarOptions DEFAULTS = new GrammarOptions(Whitespace.FLEXIBLE, 40, PropertyOrder.SCHEMA,
+	public static final GrammarOptions DEFAULTS = new GrammarOptions(Whitespace.FLEXIBLE, 40, PropertyOrder.FLEXIBLE,
 			AdditionalProperties.CLOSED);
 
 	public static final GrammarOptions AS_THE_SPEC_READS = new GrammarOptions(Whitespace.FLEXIBLE, 40,
@@ -22,7 +22,13 @@ public record GrammarOptions(Whitespace whitespace, int maxWhitespace, PropertyO
 
 	public enum PropertyOrder {
 
-		SCHEMA, ANY
+		/** Every key comes in its declared order, so one that is passed over is lost. */
+		SCHEMA,
+
+		ANY,
+
+		/** Required keys keep their declared order, and other keys may come anywhere. */
+		FLEXIBLE
 
 	}
 

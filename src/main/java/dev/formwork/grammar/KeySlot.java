@@ -121,23 +121,41 @@ final class KeySlot extends Boundary implements StringEnd {
 	@Override
 	public int cheapestWord(int owner, int from, int to) {
 		Offer offer = offers.get(owner);
-		BitSet missing = ((ObjectProgress) offer.branch.progress()).missing();
-		boolean applies = offer.rule.order == null || !offer.rule.needsOptionalKeys();
-		// An order leaves few keys open, however many are missing.
-		BitSet fewer = (offer.rule.order == null) ? missing : offer.open;
-		for (int key = fewer.nextSetBit(from); applies && key >= 0 && key < to; key = fewer.nextSetBit(key + 1)) {
-			if (offer.open.get(key) && missing.get(key)) {
+		ObjectProgress progress = (ObjectProgress) offer.branch.progress();
+		if (offer.rule.order != null && offer.rule.needsOptionalKeys()) {
+			return -1;
+		}
+		int next = progress.nextMissing();
+		if (next >= from && next < to && offer.open.get(next)) {
+			return next;
+		}
+		int shortest = -1;
+		long least = Cost.NEVER;
+		for (int key = offer.open.nextSetBit(from); key >= 0 && key < to; key = offer.open.nextSetBit(key + 1)) {
+			WorkBudget.charge(1);
+			if (progress.missing().get(key)) {
 				return key;
 			}
+			long cost = offer.rule.cheapestMember(key);
+			shortest = (cost < least) ? key : shortest;
+			least = Math.min(least, cost);
 		}
-		return -1;
+		// Otherwise the shortest member wins, if no choice changes what has to follow it.
+		return (shortest >= 0 && offer.rule.order == null && progress.owed() == 0
+				&& offer.rule.impliedBy(shortest).isEmpty()) ? shortest : -1;
 	}
 
 	@Override
 	@SuppressWarnings("ReferenceEquality")
 	byte[] towardsEnd() {
 		Branch cheapest = object.cheapestBranch();
-		List<Strand> own = strands.stream().filter((strand) -> offers.get(strand.owner()).branch == cheapest).toList();
+		// Comparing a missing name with other keys would add up all that is missing, for
+		// each key of the ending.
+		boolean namesOnly = ((ObjectProgress) cheapest.progress()).nextMissing() >= 0;
+		List<Strand> own = strands.stream()
+			.filter((strand) -> offers.get(strand.owner()).branch == cheapest
+					&& (!namesOnly || strand instanceof WordStrand))
+			.toList();
 		// If that branch would rather have closed, but a comma has come, any may be next
 		// best.
 		byte[] rest = StringState.open(this, cheapest.canClose() ? strands : own).towardsEnd();

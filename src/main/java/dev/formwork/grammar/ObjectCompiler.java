@@ -13,6 +13,7 @@ import java.util.function.Function;
 import dev.formwork.automaton.BeyondReachException;
 import dev.formwork.automaton.Dfa;
 import dev.formwork.automaton.Language;
+import dev.formwork.grammar.GrammarOptions.PropertyOrder;
 import dev.formwork.schema.MemberRules;
 import dev.formwork.schema.Node;
 import dev.formwork.schema.Nodes;
@@ -44,7 +45,7 @@ final class ObjectCompiler {
 		this.partition = new KeyPartition(compiler.normalizer, compiler.budget);
 	}
 
-	ObjectRule compile(ObjectShape shape) {
+	ObjectRule compile(ObjectShape shape, KeyOrder keyOrder) {
 		List<Breach> breaches = new ArrayList<>(shape.breaches());
 		while (true) {
 			try {
@@ -52,7 +53,7 @@ final class ObjectCompiler {
 						&& (breaches.size() > MAX_BREACHES || shape.min() > MAX_MINIMUM_WITH_BREACHES)) {
 					throw tooManyBreaches();
 				}
-				return compile(shape, breaches);
+				return compile(shape, keyOrder, breaches);
 			}
 			catch (BeyondReachException ex) {
 				compiler.normalizer.relax(breaches.removeLast().origin(), ex.reason());
@@ -67,12 +68,13 @@ final class ObjectCompiler {
 	/**
 	 * @throws BeyondReachException only on account of the breaches
 	 */
-	private ObjectRule compile(ObjectShape shape, List<Breach> breaches) {
+	private ObjectRule compile(ObjectShape shape, KeyOrder keyOrder, List<Breach> breaches) {
 		String[] sorted = WordTrie.sorted(shape.members().named().keySet());
 		WordTrie names = WordTrie.of(sorted);
 		compiler.keepWords(sorted);
-		boolean ordered = compiler.options.propertyOrder() == GrammarOptions.PropertyOrder.SCHEMA;
-		int[] order = ordered ? order(shape, names) : null;
+		PropertyOrder asked = compiler.options.propertyOrder();
+		int[] order = (asked == PropertyOrder.SCHEMA) ? KeyOrder.ofAll(shape, names) : null;
+		int[] sequence = (asked == PropertyOrder.FLEXIBLE) ? keyOrder.ofRequired(shape, names) : new int[0];
 		int[] positions = new int[sorted.length];
 		for (int position = 0; order != null && position < order.length; position++) {
 			positions[order[position]] = position;
@@ -97,30 +99,11 @@ final class ObjectCompiler {
 									(rules) -> part.valueUnder(rules, nodes)),
 					Language.of(dfa), size, part.isDeclaredBy(shape.members())));
 		}
-		ObjectRule rule = new ObjectRule(shape, names, keys.toArray(new ObjectRule.Key[0]), order, breaches.size(),
-				Spacing.of(compiler.options).separatorLength(), compiler.budget);
+		ObjectRule rule = new ObjectRule(shape, names, keys.toArray(new ObjectRule.Key[0]), order, sequence,
+				breaches.size(), Spacing.of(compiler.options).separatorLength(), compiler.budget);
 		rule.closed = shape.openness() == ObjectShape.Openness.SILENT
 				&& compiler.options.additionalProperties() == GrammarOptions.AdditionalProperties.CLOSED;
 		return rule;
-	}
-
-	/**
-	 * The names of {@code properties} as declared, then the others as first mentioned.
-	 */
-	private static int[] order(ObjectShape shape, WordTrie names) {
-		int[] order = new int[names.to];
-		int size = 0;
-		BitSet placed = new BitSet();
-		for (Set<String> group : List.of(shape.declared(), shape.members().named().keySet())) {
-			for (String name : (size < order.length) ? group : Set.<String>of()) {
-				int key = names.indexOf(name);
-				if (key >= 0 && !placed.get(key)) {
-					placed.set(key);
-					order[size++] = key;
-				}
-			}
-		}
-		return order;
 	}
 
 	/**

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param owed the breaches that no member has committed yet
  * @param missing the names that are required or implied, and not seen
  * @param cursor where there is an order, the position of the first name that may still
- * come
+ * come; otherwise how many names of the rule's sequence have come
  * @param drawn for each class that can be used up, how many of its keys have been
  */
 record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet missing, int cursor, TakenKeys taken,
@@ -44,40 +44,81 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 			return 0;
 		}
 		return switch (rule.keys[key]) {
-			case ObjectRule.Name name -> (seen.get(key) || name.position() < cursor) ? 0 : 1;
+			case ObjectRule.Name name -> (seen.get(key) || (rule.order != null && name.position() < cursor)) ? 0 : 1;
 			case ObjectRule.KeyClass others -> others.size() - drawn.getOrDefault(key, 0);
 		};
 	}
 
 	/**
-	 * Whether a key can be refused only for itself, and never for what it leaves to do.
+	 * Where there is an order, whether a key can be refused only for itself or for
+	 * passing over a missing one.
 	 */
 	private boolean isCarefree() {
 		return owed == 0 && rule.shape.max() == Integer.MAX_VALUE && rule.shape.implied().isEmpty()
-				&& (rule.order == null || count + 1 >= rule.shape.min());
+				&& count + 1 >= rule.shape.min();
 	}
 
 	/** The keys that have a move. */
 	BitSet openKeys() {
+		return (rule.order == null) ? openKeysInAnyOrder() : openKeysInOrder(rule.order);
+	}
+
+	private BitSet openKeysInOrder(int[] order) {
 		BitSet open = new BitSet(rule.keys.length);
-		int[] order = rule.order;
-		if (order == null) {
-			open.or(rule.usable);
-			open.andNot(seen);
-		}
-		for (int position = cursor; order != null && position < order.length; position++) {
+		for (int position = cursor; position < order.length; position++) {
 			open.set(order[position], rule.usable.get(order[position]));
 			if (missing.get(order[position])) {
 				break;
 			}
 		}
 		for (int key = rule.nameCount(); key < rule.keys.length; key++) {
-			open.set(key, (order == null || missing.isEmpty()) && supplyOf(key) > 0);
+			open.set(key, missing.isEmpty() && supplyOf(key) > 0);
 		}
-		for (int key = isCarefree() ? -1 : open.nextSetBit(0); key >= 0; key = open.nextSetBit(key + 1)) {
-			open.set(key, !moves(key, null, 1).isEmpty());
+		return isCarefree() ? open : withMoves(open);
+	}
+
+	/**
+	 * The object can be finished, and whatever members would finish it can as well follow
+	 * one more key, if {@code maxProperties} has room for that key and those it implies.
+	 * So keys are tried one by one only when little room is left.
+	 */
+	private BitSet openKeysInAnyOrder() {
+		BitSet open = (BitSet) rule.usable.clone();
+		open.andNot(seen);
+		open.andNot(rule.implyingUnusable);
+		open.andNot(rule.inSequence);
+		if (cursor < rule.sequence.length) {
+			open.set(rule.sequence[cursor]);
 		}
-		return open;
+		for (int key = rule.nameCount(); key < rule.keys.length; key++) {
+			open.set(key, supplyOf(key) > 0);
+		}
+		int room = room();
+		if (room == 0) {
+			open.and(missing);
+		}
+		return (room == 0 || room > rule.mostImplied + Integer.bitCount(owed)) ? open : withMoves(open);
+	}
+
+	/** How many members may come besides the missing ones. */
+	private int room() {
+		return rule.shape.max() - count - missing.cardinality();
+	}
+
+	private BitSet withMoves(BitSet keys) {
+		for (int key = keys.nextSetBit(0); key >= 0; key = keys.nextSetBit(key + 1)) {
+			keys.set(key, !moves(key, null, 1).isEmpty());
+		}
+		return keys;
+	}
+
+	/**
+	 * Where there is no order, a missing name that may come next at no loss. Negative if
+	 * there is an order, or nothing is missing.
+	 */
+	int nextMissing() {
+		return (rule.order != null) ? -1
+				: (cursor < rule.sequence.length) ? rule.sequence[cursor] : missing.nextSetBit(0);
 	}
 
 	/**
@@ -95,7 +136,7 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 		ObjectProgress after = after(key, text);
 		List<ObjectRule.Value> values = rule.keys[key].values();
 		List<Move> moves = new ArrayList<>(values.size());
-		boolean certain = isCarefree() && !skipsMissing(key);
+		boolean certain = surelyFinishesAfter(key);
 		for (int i = 0; i < values.size() && moves.size() < most; i++) {
 			ObjectRule.Value value = values.get(i);
 			if (value.rule().isSatisfiable() && !isNeedlesslyNarrow(values, i)) {
@@ -111,11 +152,18 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 		return moves;
 	}
 
+	/** Whether the object can finish after this key, as far as that is quick to tell. */
+	private boolean surelyFinishesAfter(int key) {
+		if (rule.order != null) {
+			return isCarefree() && !skipsMissing(key, rule.order);
+		}
+		return owed == 0 && (missing.get(key) || (!rule.implyingUnusable.get(key) && room() > rule.mostImplied));
+	}
+
 	/** Whether the order would leave no place for a missing name after this key. */
-	private boolean skipsMissing(int key) {
-		int[] order = rule.order;
-		if (order == null || !(rule.keys[key] instanceof ObjectRule.Name name)) {
-			return order != null && !missing.isEmpty();
+	private boolean skipsMissing(int key, int[] order) {
+		if (!(rule.keys[key] instanceof ObjectRule.Name name)) {
+			return !missing.isEmpty();
 		}
 		for (int position = cursor; position < name.position() && !missing.isEmpty(); position++) {
 			if (missing.get(order[position])) {
@@ -146,19 +194,20 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 			BitSet nowMissing = missing;
 			if (missing.get(key) || name.implied() != null) {
 				nowMissing = (BitSet) missing.clone();
-				nowMissing.or((name.implied() == null) ? NO_KEYS : name.implied());
+				nowMissing.or(rule.impliedBy(key));
 				nowMissing.andNot(nowSeen);
 			}
 			return new ObjectProgress(rule, count + 1, owed, nowSeen, nowMissing,
-					(rule.order == null) ? 0 : name.position() + 1, taken, drawn);
+					(rule.order != null) ? name.position() + 1 : rule.inSequence.get(key) ? cursor + 1 : cursor, taken,
+					drawn);
 		}
 		Map<Integer, Integer> nowDrawn = drawn;
 		if (((ObjectRule.KeyClass) rule.keys[key]).size() < Integer.MAX_VALUE) {
 			nowDrawn = new HashMap<>(drawn);
 			nowDrawn.merge(key, 1, Integer::sum);
 		}
-		return new ObjectProgress(rule, count + 1, owed, seen, missing, (rule.order == null) ? 0 : rule.nameCount(),
-				(text == null) ? taken : taken.with(text), nowDrawn);
+		return new ObjectProgress(rule, count + 1, owed, seen, missing,
+				(rule.order == null) ? cursor : rule.nameCount(), (text == null) ? taken : taken.with(text), nowDrawn);
 	}
 
 	private ObjectProgress owing(int breaches) {

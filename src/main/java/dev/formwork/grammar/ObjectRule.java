@@ -1,8 +1,10 @@
 package dev.formwork.grammar;
 
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 import dev.formwork.automaton.Language;
 import dev.formwork.automaton.WorkBudget;
@@ -22,13 +24,31 @@ final class ObjectRule implements ContainerRule {
 
 	final Key[] keys;
 
-	/** The names' numbers in the order that they must come in; null if any will do. */
+	/**
+	 * The numbers of all names in the order that they must come in, if a name that is
+	 * passed over cannot come later. Otherwise null.
+	 */
 	final int @Nullable [] order;
+
+	/**
+	 * Where there is no {@link #order}, the required names that keep their order among
+	 * themselves. None can be passed over, so any set of members can be arranged to fit,
+	 * and the sequence has no bearing on whether or how cheaply an object can finish.
+	 */
+	final int[] sequence;
+
+	final BitSet inSequence = new BitSet();
+
+	/** The most names that one name implies. */
+	final int mostImplied;
 
 	final BitSet required = new BitSet();
 
 	/** The keys that have some value and are not closed off. */
 	final BitSet usable = new BitSet();
+
+	/** The names that imply one that is not usable. */
+	final BitSet implyingUnusable = new BitSet();
 
 	final int allBreaches;
 
@@ -43,23 +63,30 @@ final class ObjectRule implements ContainerRule {
 
 	private long cost = Cost.NEVER;
 
-	ObjectRule(ObjectShape shape, WordTrie names, Key[] keys, int @Nullable [] order, int breaches, int separator,
-			WorkBudget budget) {
+	ObjectRule(ObjectShape shape, WordTrie names, Key[] keys, int @Nullable [] order, int[] sequence, int breaches,
+			int separator, WorkBudget budget) {
 		this.shape = shape;
 		this.names = names;
 		this.keys = keys;
 		this.order = order;
+		this.sequence = sequence;
+		Arrays.stream(sequence).forEach(inSequence::set);
+		this.mostImplied = IntStream.range(0, names.to).map((key) -> impliedBy(key).cardinality()).max().orElse(0);
 		this.allBreaches = (1 << breaches) - 1;
 		this.separator = separator;
 		this.budget = budget;
 		for (String name : shape.required()) {
 			// A name that cannot be spelled gets a number that is never usable.
 			int key = names.indexOf(name);
-			if (key >= 0 && keys[key] instanceof Name named && named.implied() != null) {
-				required.or(named.implied());
+			if (key >= 0) {
+				required.or(impliedBy(key));
 			}
 			required.set((key < 0) ? keys.length : key);
 		}
+	}
+
+	BitSet impliedBy(int key) {
+		return (keys[key] instanceof Name name && name.implied() != null) ? name.implied() : ObjectProgress.NO_KEYS;
 	}
 
 	int nameCount() {
@@ -89,9 +116,23 @@ final class ObjectRule implements ContainerRule {
 			boolean offered = !closed || !(keys[key] instanceof KeyClass others) || others.declared();
 			usable.set(key, offered && cheapestMember(key) < Cost.NEVER);
 		}
+		if (mostImplied > 0) {
+			findNamesImplyingUnusable();
+		}
 		ObjectProgress start = start();
 		cost = Cost.sum(start.cost(), start.canClose() ? 1 : 1 - separator);
 		return cost;
+	}
+
+	private void findNamesImplyingUnusable() {
+		// The number after the last key stands for names that cannot be spelled.
+		BitSet unusable = new BitSet();
+		unusable.set(0, keys.length + 1);
+		unusable.andNot(usable);
+		for (int key = 0; key < nameCount(); key++) {
+			budget.spend(impliedBy(key).length() / 512);
+			implyingUnusable.set(key, impliedBy(key).intersects(unusable));
+		}
 	}
 
 	/** The shortest member with this key, and the comma before it. */

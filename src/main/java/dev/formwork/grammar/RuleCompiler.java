@@ -189,7 +189,8 @@ final class RuleCompiler {
 		Arrays.setAll(rule.numbers, (i) -> numbers.computeIfAbsent(shapes.numbers().get(i), this::numberRule));
 		Arrays.setAll(rule.strings, (i) -> stringRule(shapes.strings().get(i), rule.node));
 		Arrays.setAll(rule.arrays, (i) -> arrayRule(shapes.arrays().get(i)));
-		Arrays.setAll(rule.objects, (i) -> objects.compile(shapes.objects().get(i)));
+		KeyOrder keyOrder = new KeyOrder(rule.node, nodes, shapes.objects());
+		Arrays.setAll(rule.objects, (i) -> objects.compile(shapes.objects().get(i), keyOrder));
 	}
 
 	private NumberRule numberRule(NumberShape shape) {

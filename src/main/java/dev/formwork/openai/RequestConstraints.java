@@ -21,7 +21,7 @@ import static java.util.Objects.requireNonNullElse;
 record RequestConstraints(@Schema(implementation = String.class, allowableValues = {
 		"flexible", "spaced", "compact" }) @Nullable Whitespace whitespace,
 		@Schema(implementation = String.class,
-				allowableValues = { "schema",
+				allowableValues = { "flexible", "schema",
 						"any" }) @JsonProperty("property_order") @Nullable PropertyOrder propertyOrder,
 		@Schema(implementation = String.class, allowableValues = { "closed",
 				"schema" }) @JsonProperty("additional_properties") @Nullable AdditionalProperties additionalProperties,

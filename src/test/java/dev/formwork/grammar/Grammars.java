@@ -3,11 +3,17 @@ package dev.formwork.grammar;
 import java.nio.charset.StandardCharsets;
 import java.util.Random;
 
+import dev.formwork.grammar.GrammarOptions.AdditionalProperties;
+import dev.formwork.grammar.GrammarOptions.PropertyOrder;
+import dev.formwork.grammar.GrammarOptions.Whitespace;
 import dev.formwork.schema.SchemaDocument;
 import dev.formwork.schema.SchemaLimits;
 
 /** Short ways to compile and try schemas, in which a backtick may stand for a quote. */
 final class Grammars {
+
+	static final GrammarOptions IN_SCHEMA_ORDER = new GrammarOptions(Whitespace.FLEXIBLE, 40, PropertyOrder.SCHEMA,
+			AdditionalProperties.CLOSED);
 
 	private Grammars() {
 	}

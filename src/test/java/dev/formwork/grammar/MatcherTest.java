@@ -17,7 +17,7 @@ class MatcherTest {
 			{`type`:`object`,`required`:[`kind`,`day`,`lines`],`properties`:{
 			  `kind`:{`const`:`order`},`day`:{`type`:`string`,`format`:`date`},`note`:{`type`:`string`},
 			  `lines`:{`type`:`array`,`minItems`:1,`items`:{`type`:`object`,`required`:[`n`,`gift`],`properties`:{
-			    `n`:{`type`:`integer`,`minimum`:25},`gift`:{`type`:`boolean`}}}}}}""", GrammarOptions.DEFAULTS);
+			    `n`:{`type`:`integer`,`minimum`:25},`gift`:{`type`:`boolean`}}}}}}""", Grammars.IN_SCHEMA_ORDER);
 
 	private static String text(byte[] bytes) {
 		return new String(bytes, StandardCharsets.UTF_8).replace('"', '`');

@@ -31,9 +31,9 @@ class OptionsTest {
 			{`allOf`:[{`required`:[`a`]},{`properties`:{`b`:{},`a`:{}}}]}            | {`b`:1,`a`:1} | {`a`:1,`b`:1}
 			{`properties`:{`a`:{}},`additionalProperties`:true}                      | {`a`:1,`z`:1} | {`z`:1,`a`:1}
 			""")
-	void theDefaultsNarrowOnlyToDeclaredKeysInTheirOrder(String schema, String kept, String narrowedAway) {
-		assertThat(accepts(schema, GrammarOptions.DEFAULTS, kept)).isTrue();
-		assertThat(accepts(schema, GrammarOptions.DEFAULTS, narrowedAway)).isFalse();
+	void closingAndSchemaOrderNarrowOnlyToDeclaredKeysInTheirOrder(String schema, String kept, String narrowedAway) {
+		assertThat(accepts(schema, Grammars.IN_SCHEMA_ORDER, kept)).isTrue();
+		assertThat(accepts(schema, Grammars.IN_SCHEMA_ORDER, narrowedAway)).isFalse();
 		assertThat(accepts(schema, GrammarOptions.AS_THE_SPEC_READS, narrowedAway)).isTrue();
 	}
 

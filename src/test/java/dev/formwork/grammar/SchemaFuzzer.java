@@ -82,8 +82,10 @@ class SchemaFuzzer {
 		byte[] rest = Arrays.copyOfRange(input, 1, input.length);
 		String schema = (choice % 2 == 0) ? new String(rest, StandardCharsets.UTF_8)
 				: new Recipe(ByteBuffer.wrap(rest)).root().toString();
-		GrammarOptions options = new GrammarOptions(pick(Whitespace.values(), choice / 8), 2,
-				pick(PropertyOrder.values(), choice / 2), pick(AdditionalProperties.values(), choice / 4));
+		// The byte's digits in the bases 2, 3, 2 and 3 make the four choices
+		// independently.
+		GrammarOptions options = new GrammarOptions(pick(Whitespace.values(), choice / 12), 2,
+				pick(PropertyOrder.values(), choice / 2), pick(AdditionalProperties.values(), choice / 6));
 		try {
 			check(SchemaDocument.parse(schema, LIMITS), options, new Random(Arrays.hashCode(input)));
 		}
