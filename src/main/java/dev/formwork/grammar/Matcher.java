@@ -2,6 +2,7 @@ package dev.formwork.grammar;
 
 import java.util.List;
 
+import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +58,16 @@ public interface Matcher {
 
 	/** The run that has reached its cap here, if any. */
 	@Nullable Cap reachedCap();
+
+	/**
+	 * Whether a number is open that no digits can bring within its schema without an
+	 * exponent, such as 250 under {@code maximum: 100}. False once its {@code e} has
+	 * come.
+	 */
+	@Internal
+	default boolean needsExponent() {
+		return false;
+	}
 
 	/** The place in the output that is being written, as a JSON pointer. */
 	String pointer();

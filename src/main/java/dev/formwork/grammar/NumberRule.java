@@ -2,6 +2,7 @@ package dev.formwork.grammar;
 
 import java.math.BigDecimal;
 import java.util.Objects;
+import java.util.Set;
 
 import com.github.benmanes.caffeine.cache.Interner;
 import dev.formwork.automaton.WorkBudget;
@@ -13,51 +14,69 @@ import org.jspecify.annotations.Nullable;
 /**
  * One alternative for a number. The beginning of a numeral stands for intervals: 12 may
  * become anything in [12, 13), [120, 130), [1200, 1300) and so on. It is viable if one of
- * them holds a member of the shape. Equal rules are one object, so that schemas share
- * masks.
+ * them holds a member of the shape, or else if an {@link ExponentSearch} finds one. A
+ * <em>plain</em> completion is one without an exponent. Equal rules are one object, so
+ * that schemas share masks.
  */
 final class NumberRule {
 
 	private static final int USUAL_DIGIT_CAP = 40;
 
+	/**
+	 * An ending writes 1000 and not 1e3, which many clients would not read into an
+	 * integer. It takes an exponent to save bytes only past the digits of a long.
+	 */
+	private static final int LONGEST_PLAIN_ENDING = 20;
+
 	private static final Interner<NumberRule> INTERNED = Interner.newWeakInterner();
 
-	static final NumberRule ANY = INTERNED.intern(new NumberRule(NumberShape.ANY, true, USUAL_DIGIT_CAP));
+	static final NumberRule ANY = INTERNED.intern(new NumberRule(NumberShape.ANY, USUAL_DIGIT_CAP));
 
-	static final NumberRule INTEGER = INTERNED.intern(new NumberRule(NumberShape.INTEGER, false, USUAL_DIGIT_CAP));
+	static final NumberRule INTEGER = INTERNED.intern(new NumberRule(NumberShape.INTEGER, USUAL_DIGIT_CAP));
 
-	final NumberShape shape;
+	private final NumberShape shape;
 
 	private final NumberShape mirrored;
 
-	private final boolean allowsExponent;
+	/** For positive and for negative numerals; null for an integer. */
+	private final @Nullable ExponentSearch exponents;
+
+	private final @Nullable ExponentSearch mirroredExponents;
 
 	private final int digitCap;
 
 	private final int decimals;
 
+	private final boolean isRange;
+
 	/** Whether every numeral of the right syntax will do, whatever its value. */
 	private final boolean isFree;
 
+	/**
+	 * The rule for a numeral that cannot go wrong any more. Null where an exponent could
+	 * always make it go wrong.
+	 */
 	private final @Nullable NumberRule freed;
 
 	private final @Nullable String shortest;
 
 	private final int hash;
 
-	private NumberRule(NumberShape shape, boolean allowsExponent, int digitCap) {
+	private NumberRule(NumberShape shape, int digitCap) {
 		this.shape = shape;
 		this.mirrored = shape.mirrored();
-		this.allowsExponent = allowsExponent;
+		this.exponents = shape.integer() ? null : new ExponentSearch(shape, digitCap);
+		this.mirroredExponents = shape.integer() ? null : new ExponentSearch(mirrored, digitCap);
 		this.digitCap = digitCap;
 		this.decimals = shape.integer() ? 0 : shape.decimalsNeeded();
-		this.isFree = isRange(shape) && shape.lower() == null && shape.upper() == null;
-		this.freed = (isFree || !isRange(shape)) ? null : INTERNED
-			.intern(new NumberRule(shape.integer() ? NumberShape.INTEGER : NumberShape.ANY, allowsExponent, digitCap));
-		this.hash = Objects.hash(shape, allowsExponent, digitCap);
+		this.isRange = isRange(shape);
+		this.isFree = isRange && shape.lower() == null && shape.upper() == null;
+		boolean canSettle = shape.integer() || (isZeroOrAbsent(shape.lower()) && isZeroOrAbsent(shape.upper()));
+		this.freed = (isFree || !isRange || !canSettle) ? null
+				: INTERNED.intern(new NumberRule(shape.integer() ? NumberShape.INTEGER : NumberShape.ANY, digitCap));
+		this.hash = Objects.hash(shape, digitCap);
 		String positive = shortestFrom(Numeral.START);
-		String negative = (positive != null && positive.length() <= 2) ? null
-				: shortestFrom(new Numeral(Phase.SIGN, true, 0, BigDecimal.ZERO));
+		String negative = (positive != null && positive.length() <= 2) ? null : shortestFrom(Numeral.MINUS);
 		this.shortest = (negative != null && (positive == null || negative.length() + 1 < positive.length()))
 				? "-" + negative : positive;
 	}
@@ -66,12 +85,16 @@ final class NumberRule {
 		if (shape.equals(NumberShape.ANY) || shape.equals(NumberShape.INTEGER)) {
 			return shape.integer() ? INTEGER : ANY;
 		}
-		// An exponent could bring any digits back within other bounds, and mislead the
-		// model.
-		boolean signAlone = isRange(shape) && !shape.integer() && isZeroOrAbsent(shape.lower())
-				&& isZeroOrAbsent(shape.upper());
-		return INTERNED.intern(new NumberRule(shape, signAlone,
+		return INTERNED.intern(new NumberRule(shape,
 				Math.max(USUAL_DIGIT_CAP, Math.max(shape.decimalsNeeded(), shape.wholeDigitsMentioned() + 2))));
+	}
+
+	/**
+	 * This rule without some values. It keeps its cap, or an item such as 1e-999 would
+	 * let the next one run to a thousand digits.
+	 */
+	NumberRule except(Set<BigDecimal> values) {
+		return INTERNED.intern(new NumberRule(shape.and(NumberShape.except(values)), digitCap));
 	}
 
 	private static boolean isRange(NumberShape shape) {
@@ -111,15 +134,25 @@ final class NumberRule {
 		return numeral.phase().isInExponent() ? Numeral.MAX_EXPONENT_DIGITS : digitCap;
 	}
 
+	private @Nullable ExponentSearch exponents(Numeral numeral) {
+		return numeral.negative() ? mirroredExponents : exponents;
+	}
+
 	private boolean isViable(Numeral numeral) {
 		Phase phase = numeral.phase();
-		if (numeral.run() > capOf(numeral) || (phase == Phase.POINT && shape.integer())
-				|| (phase == Phase.E && !allowsExponent)) {
+		if (numeral.run() > capOf(numeral) || (shape.integer() && (phase == Phase.POINT || phase == Phase.E))) {
 			return false;
 		}
-		if (isFree || phase.isInExponent()) {
-			return isFree || side(numeral).contains(numeral.magnitude());
+		ExponentSearch search = exponents(numeral);
+		if (isFree || search == null || phase.isBeforeDigits()) {
+			return isFree || hasPlainCompletion(numeral);
 		}
+		// Some exponent brings any digits into a range that holds a whole decade.
+		boolean anyDigitsFit = isRange && search.spansADecade() && numeral.magnitude().signum() > 0;
+		return (!phase.isInExponent() && (anyDigitsFit || hasPlainCompletion(numeral))) || search.canComplete(numeral);
+	}
+
+	private boolean hasPlainCompletion(Numeral numeral) {
 		for (int more = 0; isWithinReach(numeral, more); more++) {
 			if (least(numeral, more, mostDecimals(numeral)) != null) {
 				return true;
@@ -131,7 +164,7 @@ final class NumberRule {
 	/** Whether so many more digits may come before the point. */
 	private boolean isWithinReach(Numeral numeral, int more) {
 		Phase phase = numeral.phase();
-		if (more > 0 && phase != Phase.WHOLE && phase != Phase.START && phase != Phase.SIGN) {
+		if (more > 0 && phase != Phase.WHOLE && !phase.isBeforeDigits()) {
 			return false;
 		}
 		BigDecimal greatest = side(numeral).greatest();
@@ -140,7 +173,7 @@ final class NumberRule {
 	}
 
 	private static BigDecimal intervalStart(Numeral numeral, int more) {
-		return (numeral.phase().compareTo(Phase.SIGN) <= 0 && more > 1) ? BigDecimal.ONE.scaleByPowerOfTen(more - 1)
+		return (numeral.phase().isBeforeDigits() && more > 1) ? BigDecimal.ONE.scaleByPowerOfTen(more - 1)
 				: numeral.magnitude().scaleByPowerOfTen(more);
 	}
 
@@ -166,12 +199,19 @@ final class NumberRule {
 
 	/** The fewest characters that complete a viable numeral, without a new sign. */
 	private @Nullable String shortestFrom(Numeral numeral) {
-		Phase phase = numeral.phase();
-		if (isFree || phase.isInExponent()) {
-			return phase.isComplete() ? "" : "0";
+		if (isFree) {
+			return numeral.phase().isComplete() ? "" : "0";
 		}
-		int written = (phase.compareTo(Phase.SIGN) <= 0) ? 0
-				: numeral.magnitude().toPlainString().length() + ((phase == Phase.POINT) ? 1 : 0);
+		String plain = numeral.phase().isInExponent() ? null : shortestPlainFrom(numeral);
+		ExponentSearch search = exponents(numeral);
+		boolean plainWillDo = (plain == null) ? numeral.phase().isBeforeDigits()
+				: plain.isEmpty() || numeral.length() + plain.length() <= LONGEST_PLAIN_ENDING;
+		String scaled = (search == null || plainWillDo) ? null : search.shortestRest(numeral);
+		return (scaled != null && (plain == null || scaled.length() < plain.length())) ? scaled : plain;
+	}
+
+	private @Nullable String shortestPlainFrom(Numeral numeral) {
+		Phase phase = numeral.phase();
 		int leastDecimals = (phase == Phase.POINT) ? 1 : numeral.magnitude().scale();
 		String best = null;
 		for (int more = 0; isWithinReach(numeral, more) && (best == null || more < best.length()); more++) {
@@ -181,7 +221,7 @@ final class NumberRule {
 				while (value == null) {
 					value = least(numeral, more, ++places);
 				}
-				String rest = value.setScale(places).toPlainString().substring(written);
+				String rest = value.setScale(places).toPlainString().substring(numeral.length());
 				best = (best == null || rest.length() < best.length()) ? rest : best;
 			}
 		}
@@ -191,7 +231,7 @@ final class NumberRule {
 	@Override
 	public boolean equals(Object other) {
 		return this == other || (other instanceof NumberRule rule && hash == rule.hash && shape.equals(rule.shape)
-				&& allowsExponent == rule.allowsExponent && digitCap == rule.digitCap);
+				&& digitCap == rule.digitCap);
 	}
 
 	@Override
@@ -200,7 +240,8 @@ final class NumberRule {
 	}
 
 	/**
-	 * A viable numeral. Once its value cannot go wrong any more, it forgets the value.
+	 * A viable numeral. It forgets as much of its value as no longer matters, because
+	 * readings are the keys of cached masks.
 	 */
 	record Reading(NumberRule rule, Numeral numeral) {
 
@@ -209,12 +250,24 @@ final class NumberRule {
 			if (next == null || !rule.isViable(next)) {
 				return null;
 			}
-			return (rule.freed != null && rule.isSettled(next)) ? new Reading(rule.freed, next.untracked())
-					: new Reading(rule, next);
+			if (rule.freed != null && rule.isSettled(next)) {
+				return new Reading(rule.freed, next.untracked());
+			}
+			ExponentSearch search = rule.exponents(next);
+			return new Reading(rule, (rule.isRange && search != null)
+					? next.withMagnitude(search.leastEquivalent(next.magnitude())) : next);
 		}
 
 		boolean canEnd() {
-			return numeral.phase().isComplete() && (rule.isFree || rule.side(numeral).contains(numeral.magnitude()));
+			if (rule.isFree || !numeral.phase().isComplete()) {
+				return numeral.phase().isComplete();
+			}
+			return numeral.phase().isInExponent() ? State.reached(rule.exponents(numeral)).accepts(numeral)
+					: rule.side(numeral).contains(numeral.magnitude());
+		}
+
+		boolean needsExponent() {
+			return !rule.isFree && !numeral.phase().isInExponent() && !rule.hasPlainCompletion(numeral);
 		}
 
 		boolean isAtCap() {

@@ -123,6 +123,10 @@ final class NumberState extends State implements OpenValue {
 		return candidates.stream().allMatch((candidate) -> candidate.reading().isAtCap()) ? Matcher.Cap.DIGITS : null;
 	}
 
+	boolean needsExponent() {
+		return candidates.stream().allMatch((candidate) -> candidate.reading().needsExponent());
+	}
+
 	@Override
 	Slot slot() {
 		return slot;

@@ -10,10 +10,13 @@ import org.jspecify.annotations.Nullable;
  * @param run the digits of the part that is being written
  * @param magnitude of the digits before any exponent, with as many decimals as were
  * written
+ * @param exponent its digits so far, without their sign
  */
-record Numeral(Phase phase, boolean negative, int run, BigDecimal magnitude) {
+record Numeral(Phase phase, boolean negative, int run, BigDecimal magnitude, boolean negativeExponent, int exponent) {
 
-	static final Numeral START = new Numeral(Phase.START, false, 0, BigDecimal.ZERO);
+	static final Numeral START = untracked(Phase.START, 0);
+
+	static final Numeral MINUS = new Numeral(Phase.SIGN, true, 0, BigDecimal.ZERO, false, 0);
 
 	/**
 	 * Enough for every double. Parsers read a greater power as infinity or zero, or
@@ -26,8 +29,7 @@ record Numeral(Phase phase, boolean negative, int run, BigDecimal magnitude) {
 	}
 
 	/**
-	 * @param tracked false to leave sign and magnitude out, so that more numerals are
-	 * equal
+	 * @param tracked false to leave signs and digits out, so that more numerals are equal
 	 */
 	@Nullable Numeral next(int b, boolean tracked) {
 		Phase next = phase.next(b);
@@ -36,18 +38,33 @@ record Numeral(Phase phase, boolean negative, int run, BigDecimal magnitude) {
 		}
 		int longer = !isDigit(b) ? 0 : run + 1;
 		if (!tracked) {
-			return new Numeral(next, false, longer, BigDecimal.ZERO);
+			return untracked(next, longer);
 		}
 		BigDecimal value = switch (next) {
 			case WHOLE -> magnitude.multiply(BigDecimal.TEN).add(BigDecimal.valueOf(b - '0'));
 			case FRACTION -> magnitude.add(BigDecimal.valueOf(b - '0', longer));
 			default -> magnitude;
 		};
-		return new Numeral(next, negative || next == Phase.SIGN, longer, value);
+		return new Numeral(next, negative || next == Phase.SIGN, longer, value,
+				negativeExponent || (next == Phase.E_SIGN && b == '-'),
+				(next == Phase.EXPONENT) ? 10 * exponent + b - '0' : 0);
 	}
 
 	Numeral untracked() {
-		return new Numeral(phase, false, run, BigDecimal.ZERO);
+		return untracked(phase, run);
+	}
+
+	private static Numeral untracked(Phase phase, int run) {
+		return new Numeral(phase, false, run, BigDecimal.ZERO, false, 0);
+	}
+
+	Numeral withMagnitude(BigDecimal other) {
+		return new Numeral(phase, negative, run, other, negativeExponent, exponent);
+	}
+
+	/** The characters so far, without the sign. Not for a numeral in its exponent. */
+	int length() {
+		return phase.isBeforeDigits() ? 0 : magnitude.toPlainString().length() + ((phase == Phase.POINT) ? 1 : 0);
 	}
 
 	enum Phase {
@@ -56,6 +73,10 @@ record Numeral(Phase phase, boolean negative, int run, BigDecimal magnitude) {
 
 		boolean isComplete() {
 			return this == ZERO || this == WHOLE || this == FRACTION || this == EXPONENT;
+		}
+
+		boolean isBeforeDigits() {
+			return this == START || this == SIGN;
 		}
 
 		boolean isInExponent() {

@@ -183,6 +183,11 @@ final class StateMatcher implements Matcher {
 	}
 
 	@Override
+	public boolean needsExponent() {
+		return state instanceof NumberState number && bounded(number::needsExponent);
+	}
+
+	@Override
 	public String pointer() {
 		return state.pointer();
 	}

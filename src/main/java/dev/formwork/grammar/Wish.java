@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 
 import dev.formwork.automaton.WorkBudget;
-import dev.formwork.schema.NumberShape;
 import dev.formwork.schema.Shapes;
 
 /** What one alternative of a container wants its next value to be, and not to be. */
@@ -27,8 +26,7 @@ record Wish(ValueRule rule, ValueSet barred) {
 		List<BigDecimal> taken = (rule.numbers.length == 0) ? List.of() : barred.ofType(BigDecimal.class);
 		for (NumberRule number : rule.numbers) {
 			WorkBudget.charge(2 + 10L * taken.size());
-			NumberRule rest = taken.isEmpty() ? number
-					: NumberRule.of(number.shape.and(NumberShape.except(new HashSet<>(taken))));
+			NumberRule rest = taken.isEmpty() ? number : number.except(new HashSet<>(taken));
 			if (rest.cost() < Cost.NEVER) {
 				candidates.add(new NumberState.Candidate(rest.start(), owner));
 			}

@@ -60,7 +60,7 @@ class KeywordTest {
 
 	@ParameterizedTest
 	@CsvSource(delimiter = '|',
-			value = { "{`type`:`integer`} | 1.0", "{`type`:`integer`} | 1e2", "{`maximum`:500} | 1e2", "{} | 1e1000",
+			value = { "{`type`:`integer`} | 1.0", "{`type`:`integer`} | 1e2", "{`minimum`:1} | 1e309", "{} | 1e1000",
 					"{} | 12345678901234567890123456789012345678901", "{} | {`a`:1,`\\u0061`:1}", "{} | `\\ud800`" })
 	void someSpellingsAreLeftOut(String schema, String text) {
 		assertThat(Grammars.accepts(Grammars.compile(schema), text.replace('`', '"'))).isFalse();

@@ -7,8 +7,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 import dev.formwork.constraint.DocumentValidator;
 import dev.formwork.grammar.GrammarOptions.AdditionalProperties;
@@ -19,6 +21,9 @@ import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.SchemaLimits;
 import dev.formwork.text.Vocabulary;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -35,6 +40,17 @@ class RandomSchemaTest {
 
 	private static final int STEPS = 25;
 
+	private static final int MAX_ARRANGEMENTS = 300;
+
+	private static final String NUMBER_BYTES = "0123456789.eE+-";
+
+	private static final GrammarOptions FLEXIBLE_ORDER = new GrammarOptions(Whitespace.FLEXIBLE, 40,
+			PropertyOrder.FLEXIBLE, AdditionalProperties.SCHEMA);
+
+	private static final JsonMapper JSON = JsonMapper.builder()
+		.enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+		.build();
+
 	private final Map<String, Integer> counts = new TreeMap<>();
 
 	@Test
@@ -50,6 +66,9 @@ class RandomSchemaTest {
 			String schema = generator.schema();
 			try {
 				check(SchemaDocument.parse(schema, SchemaLimits.DEFAULTS), generator, random);
+				RandomNumbers numbers = new RandomNumbers(random);
+				schema = numbers.schema();
+				checkNumbers(SchemaDocument.parse(schema, SchemaLimits.DEFAULTS), numbers, random);
 			}
 			catch (AssertionError | RuntimeException ex) {
 				failures.add("seed " + seed + ": " + schema + "\n" + ex.toString().strip()
@@ -62,6 +81,8 @@ class RandomSchemaTest {
 		assertThat(counts.get("enforced")).as("fully enforced schemas")
 			.isGreaterThan(10 * (counts.getOrDefault("relaxed", 0) + counts.getOrDefault("too complex", 0)));
 		assertThat(counts.get("valid documents")).isGreaterThan(5 * counts.get("enforced"));
+		assertThat(counts).containsKeys("documents that keep the flexible order only when rearranged", "valid numbers",
+				"numerals that need an exponent");
 	}
 
 	private void check(SchemaDocument document, RandomSchemas generator, Random random) {
@@ -84,6 +105,7 @@ class RandomSchemaTest {
 		}
 		boolean exact = grammar == null || grammar.relaxed().isEmpty();
 		count((grammar == null) ? "unsatisfiable" : exact ? "enforced" : "relaxed");
+		Grammar flexible = (grammar == null) ? null : Grammar.compile(document, FLEXIBLE_ORDER, index);
 		for (int i = 0; i < DOCUMENTS; i++) {
 			String text = generator.value(1 + random.nextInt(3));
 			boolean valid = validator.check(text).isEmpty();
@@ -91,12 +113,121 @@ class RandomSchemaTest {
 			if (valid || exact) {
 				assertThat(grammar != null && Grammars.accepts(grammar, text)).as("accepts %s", text).isEqualTo(valid);
 			}
+			if (flexible != null && exact) {
+				checkFlexibleOrder(flexible, text, valid);
+			}
 		}
 		if (grammar != null) {
 			walk(grammar, validator, random, "as the spec reads");
+			walk(flexible, validator, random, "in flexible order");
 			GrammarOptions options = new GrammarOptions(any(Whitespace.values(), random), random.nextBoolean() ? 40 : 2,
 					any(PropertyOrder.values(), random), any(AdditionalProperties.values(), random));
 			walk(Grammar.compile(document, options, index), validator, random, options.toString());
+		}
+	}
+
+	/** The order admits no invalid document, and loses no valid one. */
+	private void checkFlexibleOrder(Grammar flexible, String text, boolean valid) {
+		boolean accepted = Grammars.accepts(flexible, text);
+		if (valid && !accepted) {
+			List<String> arrangements = arrangements(JSON.readTree(text));
+			if (arrangements.size() == MAX_ARRANGEMENTS) {
+				return;
+			}
+			count("documents that keep the flexible order only when rearranged");
+			accepted = arrangements.stream().anyMatch((arranged) -> Grammars.accepts(flexible, arranged));
+		}
+		assertThat(accepted).as("accepts %s in flexible order", text).isEqualTo(valid);
+	}
+
+	/** The value's texts with its keys in every order, as far as the limit. */
+	private static List<String> arrangements(JsonNode value) {
+		List<String> texts = List.of("");
+		if (value.isArray()) {
+			for (JsonNode item : value) {
+				texts = joined(texts, arrangements(item));
+			}
+			return texts.stream().map((items) -> "[" + items + "]").toList();
+		}
+		return value.isObject() ? memberOrders(value, Set.copyOf(value.propertyNames())).stream()
+			.map((members) -> "{" + members + "}")
+			.toList() : List.of(value.toString());
+	}
+
+	private static List<String> memberOrders(JsonNode object, Set<String> keys) {
+		return keys.isEmpty() ? List.of("") : keys.stream().flatMap((last) -> {
+			Set<String> others = keys.stream().filter((key) -> !key.equals(last)).collect(Collectors.toSet());
+			return joined(memberOrders(object, others),
+					arrangements(object.get(last)).stream().map((value) -> "\"" + last + "\":" + value).toList())
+				.stream();
+		}).limit(MAX_ARRANGEMENTS).toList();
+	}
+
+	private static List<String> joined(List<String> heads, List<String> tails) {
+		return heads.stream()
+			.flatMap((head) -> tails.stream().map((tail) -> head.isEmpty() ? tail : head + "," + tail))
+			.limit(MAX_ARRANGEMENTS)
+			.toList();
+	}
+
+	private void checkNumbers(SchemaDocument document, RandomNumbers numbers, Random random) {
+		DocumentValidator validator = new DocumentValidator(document);
+		Grammar grammar = null;
+		try {
+			grammar = Grammar.compile(document, GrammarOptions.DEFAULTS, TestVocabularies.SMALL);
+			assertThat(grammar.relaxed()).isEmpty();
+		}
+		catch (SchemaException ex) {
+			assertThat(ex.kind()).as(ex.getMessage()).isEqualTo(SchemaException.Kind.UNSATISFIABLE);
+		}
+		for (int i = 0; i < DOCUMENTS; i++) {
+			String text = numbers.number();
+			boolean valid = validator.check(text).isEmpty();
+			count(valid ? "valid numbers" : "invalid numbers");
+			assertThat(grammar != null && Grammars.accepts(grammar, text)).as("accepts %s", text).isEqualTo(valid);
+		}
+		if (grammar != null) {
+			walkNumber(grammar, validator, random);
+		}
+	}
+
+	/** Goes on until no byte may come, which the caps on digits must bring about. */
+	private void walkNumber(Grammar grammar, DocumentValidator validator, Random random) {
+		Matcher matcher = grammar.newMatcher();
+		ByteArrayOutputStream text = new ByteArrayOutputStream();
+		boolean prefersDigits = random.nextInt(8) == 0;
+		while (true) {
+			String place = "after " + text.toString(StandardCharsets.UTF_8);
+			replayedMask(matcher, grammar.index().vocabulary, place);
+			assertEndingValidates(matcher, text, validator, place);
+			assertEndingShrinks(matcher, place);
+			if (matcher.needsExponent()) {
+				count("numerals that need an exponent");
+				assertThat(matcher.ending().bytes()).asString().as(place).contains("e");
+			}
+			List<Integer> allowed = NUMBER_BYTES.chars()
+				.filter((b) -> matcher.copy().advance(State.oneByte(b)))
+				.boxed()
+				.toList();
+			if (allowed.isEmpty()) {
+				return;
+			}
+			List<Integer> digits = allowed.stream().filter(Numeral::isDigit).toList();
+			List<Integer> choices = (prefersDigits && !digits.isEmpty()) ? digits
+					: (prefersDigits && allowed.contains((int) '.')) ? List.of((int) '.') : allowed;
+			int b = choices.get(random.nextInt(choices.size()));
+			assertThat(matcher.advance(State.oneByte(b))).isTrue();
+			text.write(b);
+			assertThat(text.size()).as(place).isLessThan(100);
+		}
+	}
+
+	/** A budget that had room for an ending must still have it along the way. */
+	private static void assertEndingShrinks(Matcher matcher, String place) {
+		byte[] ending = matcher.ending().bytes();
+		Matcher further = matcher.copy();
+		if (ending.length > 0 && further.advance(State.oneByte(ending[0]))) {
+			assertThat(further.endingLength()).as("ending %s", place).isLessThan(ending.length);
 		}
 	}
 

@@ -1,5 +1,6 @@
 package dev.formwork.grammar;
 
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -53,6 +54,9 @@ final class RandomSchemas {
 	/** References are drawn only once the definitions are done, or below a member. */
 	private boolean inDefinition;
 
+	/** If so, a whole number keeps its plain spelling. */
+	private boolean mentionsInteger;
+
 	RandomSchemas(Random random) {
 		this.random = random;
 	}
@@ -64,7 +68,9 @@ final class RandomSchemas {
 		inDefinition = false;
 		Map<String, String> root = keywords(theme, 2 + random.nextInt(2), false);
 		root.put("$defs", "{\"d\":" + definition + "}");
-		return object(root);
+		String schema = object(root);
+		mentionsInteger = schema.contains("integer");
+		return schema;
 	}
 
 	private String schema(Theme theme, int depth, boolean belowMember) {
@@ -136,11 +142,17 @@ final class RandomSchemas {
 	String value(int depth) {
 		return switch (random.nextInt((depth > 0) ? 9 : 5)) {
 			case 0 -> pick(List.of("null", "true", "false"));
-			case 1, 2 -> pick(NUMBERS);
+			case 1, 2 -> number();
 			case 3, 4 -> quoted(pick(WORDS));
 			case 5, 6 -> array(0, 3, () -> value(depth - 1 - random.nextInt(2)));
 			default -> (random.nextInt(8) == 0) ? "{}" : byKey(KEYS, 3, () -> value(depth - 1 - random.nextInt(2)));
 		};
+	}
+
+	private String number() {
+		BigDecimal number = new BigDecimal(pick(NUMBERS));
+		boolean plain = random.nextBoolean() || (mentionsInteger && number.scale() == 0);
+		return plain ? number.toPlainString() : RandomNumbers.withExponent(number, random);
 	}
 
 	private String array(int min, int max, Supplier<String> item) {

@@ -17,8 +17,8 @@ final class TestVocabularies {
 
 	private static final String[] FRAGMENTS = { "\"", "\"", "\"", ",", ",", ":", "\":", ",\"", "{", "}", "[", "]",
 			"{\"", " ", " ", "\n", "a", "a", "b", "c", "ab", "x", "A", "-", ".", "@", "0", "1", "2", "5", "10", "e",
-			"true", "false", "null", "nu", "\\", "\\\"", "\\n", "\\u", "00", "61", "\\u0061", "d83d", "\\ude00", "é",
-			"雪", "😀", "\"a\":", "\"b\":1", "\":1,\"", "\",\"" };
+			"e-", "E+1", "true", "false", "null", "nu", "\\", "\\\"", "\\n", "\\u", "00", "61", "\\u0061", "d83d",
+			"\\ude00", "é", "雪", "😀", "\"a\":", "\"b\":1", "\":1,\"", "\",\"" };
 
 	/** Merges fall anywhere, so that tokens hold parts of characters. */
 	static final TokenIndex BYTE_LEVEL = new TokenIndex(vocabulary(1, 2500, true));

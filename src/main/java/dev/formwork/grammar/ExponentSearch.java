@@ -1,0 +1,231 @@
+package dev.formwork.grammar;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.stream.Stream;
+
+import dev.formwork.automaton.WorkBudget;
+import dev.formwork.grammar.Numeral.Phase;
+import dev.formwork.schema.Bound;
+import dev.formwork.schema.NumberShape;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the ways to complete a numeral with an exponent, among the members of a shape
+ * that are not negative. With more decimals and an exponent e, 25 may become anything in
+ * [25, 26) × 10^e, so the search asks the shape about that interval for each e that could
+ * reach it. A number's <em>decade</em> is the power of ten of its first digit: 2 for 250.
+ * <p>
+ * Every completion that is counted on keeps the point where it is. Each of its prefixes
+ * therefore finds it again in the same interval, so a viable numeral has no dead end.
+ */
+final class ExponentSearch {
+
+	/**
+	 * The decades of doubles. A client would read a number beyond them as zero or
+	 * infinity, which can break the very bound that the number keeps.
+	 */
+	private static final int LEAST_DECADE = -324;
+
+	private static final int GREATEST_DECADE = 308;
+
+	/** All exponents, those with the shortest spelling first. */
+	private static final List<Span> EXPONENTS = List.of(new Span(0, 9), new Span(-1, -9), new Span(10, 99),
+			new Span(-10, -99), new Span(100, 999), new Span(-100, -999));
+
+	private static final int NONE = Integer.MIN_VALUE;
+
+	private final NumberShape shape;
+
+	private final int digitCap;
+
+	/** No positive member lies outside these decades. */
+	private final int lowest;
+
+	private final int highest;
+
+	/**
+	 * Once a number ends in so many zeros it is past every constant of the shape and has
+	 * all the twos and fives of every step, so more zeros cannot make it a member.
+	 */
+	private final int enoughZeros;
+
+	ExponentSearch(NumberShape shape, int digitCap) {
+		this.shape = shape;
+		this.digitCap = digitCap;
+		BigDecimal least = (shape.values() != null) ? shape.values().higher(BigDecimal.ZERO) : valueOf(shape.lower());
+		this.lowest = Stream.of(least, shape.step())
+			.filter((limit) -> limit != null && limit.signum() > 0)
+			.mapToInt(ExponentSearch::decade)
+			.reduce(Math.min(LEAST_DECADE, -digitCap), Math::max);
+		BigDecimal greatest = shape.greatest();
+		int ceiling = Math.max(GREATEST_DECADE, digitCap);
+		this.highest = (greatest == null) ? ceiling
+				: (greatest.signum() > 0) ? Math.min(ceiling, decade(greatest)) : lowest - 1;
+		this.enoughZeros = 1 + Math.max(0, shape.wholeDigitsMentioned())
+				+ ((shape.step() == null) ? 0 : shape.step().unscaledValue().bitLength());
+	}
+
+	private static @Nullable BigDecimal valueOf(@Nullable Bound bound) {
+		return (bound == null) ? null : bound.value();
+	}
+
+	private static int decade(BigDecimal positive) {
+		return positive.precision() - positive.scale() - 1;
+	}
+
+	/** Whether a whole decade lies between the lowest and the highest. */
+	boolean spansADecade() {
+		return highest - lowest >= 2;
+	}
+
+	/** Whether a numeral in its exponent is a member as it stands. */
+	boolean accepts(Numeral numeral) {
+		return firstExponent(numeral.magnitude(), 0, exponentsAfter(numeral, 0)) != NONE;
+	}
+
+	boolean canComplete(Numeral numeral) {
+		if (numeral.phase().isInExponent()) {
+			return restOfExponent(numeral) != null;
+		}
+		if (numeral.magnitude().signum() == 0) {
+			return firstSignificantDigits(numeral).anyMatch((start) -> canComplete(start.numeral()));
+		}
+		return shortestExponent(numeral.magnitude(), decimalsLeft(numeral)) != NONE;
+	}
+
+	/** The fewest characters that complete the numeral with an exponent, if any do. */
+	@Nullable String shortestRest(Numeral numeral) {
+		if (numeral.phase().isInExponent()) {
+			return restOfExponent(numeral);
+		}
+		String best = null;
+		if (numeral.magnitude().signum() == 0) {
+			for (Continuation start : firstSignificantDigits(numeral).toList()) {
+				String rest = shortestRest(start.numeral());
+				best = (rest == null) ? best : shorter(best, start.text() + rest);
+			}
+			return best;
+		}
+		int most = canComplete(numeral) ? decimalsLeft(numeral) : -1;
+		for (int more = (numeral.phase() == Phase.POINT) ? 1 : 0; more <= most
+				&& (best == null || more + "e0".length() < best.length()); more++) {
+			int exponent = shortestExponent(numeral.magnitude(), more);
+			if (exponent != NONE) {
+				String mantissa = State.reached(least(numeral.magnitude(), more, exponent))
+					.scaleByPowerOfTen(-exponent)
+					.setScale(numeral.magnitude().scale() + more, RoundingMode.UNNECESSARY)
+					.toPlainString();
+				best = shorter(best, mantissa.substring(numeral.length()) + "e" + exponent);
+			}
+		}
+		return best;
+	}
+
+	private static String shorter(@Nullable String best, String other) {
+		return (best == null || other.length() < best.length()) ? other : best;
+	}
+
+	private int decimalsLeft(Numeral numeral) {
+		return digitCap - numeral.magnitude().scale();
+	}
+
+	/** The ways for a numeral that has only zeros, or no digits, to get another digit. */
+	private Stream<Continuation> firstSignificantDigits(Numeral numeral) {
+		if (decimalsLeft(numeral) == 0) {
+			return Stream.empty();
+		}
+		String point = (numeral.phase() == Phase.ZERO) ? "." : "";
+		Numeral before = point.isEmpty() ? numeral : State.reached(numeral.next('.', true));
+		return "123456789".chars()
+			.mapToObj((digit) -> new Continuation(point + (char) digit, State.reached(before.next(digit, true))));
+	}
+
+	private @Nullable String restOfExponent(Numeral numeral) {
+		if (numeral.phase() == Phase.E) {
+			int exponent = shortestExponent(numeral.magnitude(), 0);
+			return (exponent == NONE) ? null : Integer.toString(exponent);
+		}
+		for (int more = (numeral.run() == 0) ? 1 : 0; numeral.run() + more <= Numeral.MAX_EXPONENT_DIGITS; more++) {
+			int exponent = firstExponent(numeral.magnitude(), 0, exponentsAfter(numeral, more));
+			if (exponent != NONE) {
+				String padded = "0".repeat(more) + Math.abs(exponent);
+				return padded.substring(padded.length() - more);
+			}
+		}
+		return null;
+	}
+
+	/** What a begun exponent may become with so many more digits. */
+	private static Span exponentsAfter(Numeral numeral, int more) {
+		int sign = numeral.negativeExponent() ? -1 : 1;
+		int scale = Math.powExact(10, more);
+		return new Span(sign * numeral.exponent() * scale, sign * ((numeral.exponent() + 1) * scale - 1));
+	}
+
+	private int shortestExponent(BigDecimal mantissa, int moreDecimals) {
+		int exponent = NONE;
+		for (int i = 0; i < EXPONENTS.size() && exponent == NONE; i++) {
+			exponent = firstExponent(mantissa, moreDecimals, EXPONENTS.get(i));
+		}
+		return exponent;
+	}
+
+	/**
+	 * The exponent nearest to zero that makes a member of the mantissa, once that has so
+	 * many more decimals.
+	 */
+	private int firstExponent(BigDecimal mantissa, int moreDecimals, Span span) {
+		if (mantissa.signum() == 0) {
+			return shape.contains(BigDecimal.ZERO) ? span.nearest() : NONE;
+		}
+		int from = Math.max(Math.min(span.nearest(), span.farthest()), lowest - decade(mantissa));
+		int to = Math.min(Math.max(span.nearest(), span.farthest()), highest - decade(mantissa));
+		to = Math.min(to, Math.max(from, enoughZeros + mantissa.scale() + moreDecimals));
+		for (int i = 0; i <= to - from; i++) {
+			int exponent = (span.farthest() < 0) ? to - i : from + i;
+			if (least(mantissa, moreDecimals, exponent) != null) {
+				return exponent;
+			}
+		}
+		return NONE;
+	}
+
+	private @Nullable BigDecimal least(BigDecimal mantissa, int moreDecimals, int exponent) {
+		WorkBudget.charge(10 + (mantissa.precision() + moreDecimals + Math.abs(exponent)) / 8);
+		return shape.least(mantissa.scaleByPowerOfTen(exponent),
+				mantissa.add(mantissa.ulp()).scaleByPowerOfTen(exponent), mantissa.scale() + moreDecimals - exponent);
+	}
+
+	/**
+	 * For a shape that is only a range: the least mantissa, as long as this one, that the
+	 * same continuations complete. All that matters is how its digits compare with those
+	 * of the bounds, so between 0 and 1 every mantissa from 0.11 to 0.99 is as good as
+	 * 0.11, and one cached mask serves them all.
+	 */
+	BigDecimal leastEquivalent(BigDecimal mantissa) {
+		if (mantissa.signum() == 0) {
+			return mantissa;
+		}
+		BigDecimal least = BigDecimal.ONE.scaleByPowerOfTen(decade(mantissa)).setScale(mantissa.scale());
+		for (Bound bound : new Bound[] { shape.lower(), shape.upper() }) {
+			if (bound != null && bound.value().signum() > 0) {
+				BigDecimal digits = bound.value()
+					.scaleByPowerOfTen(decade(mantissa) - decade(bound.value()))
+					.setScale(mantissa.scale(), RoundingMode.DOWN);
+				int order = digits.compareTo(mantissa);
+				least = (order == 0) ? mantissa : (order < 0) ? least.max(digits.add(digits.ulp())) : least;
+			}
+		}
+		return least;
+	}
+
+	/** Exponents of one sign, from the one nearest to zero. */
+	private record Span(int nearest, int farthest) {
+	}
+
+	private record Continuation(String text, Numeral numeral) {
+	}
+
+}
