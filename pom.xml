@@ -32,6 +32,7 @@
 		<djl.version>0.40.0</djl.version>
 		<error-prone.version>2.53.0</error-prone.version>
 		<htmx.version>2.0.10</htmx.version>
+		<icu4j.version>79.1</icu4j.version>
 		<jazzer.version>0.30.0</jazzer.version>
 		<json-schema-validator.version>3.0.9</json-schema-validator.version>
 		<langchain4j.version>1.24.0</langchain4j.version>
@@ -77,6 +78,11 @@
 			<groupId>com.networknt</groupId>
 			<artifactId>json-schema-validator</artifactId>
 			<version>${json-schema-validator.version}</version>
+		</dependency>
+		<dependency>
+			<groupId>com.ibm.icu</groupId>
+			<artifactId>icu4j</artifactId>
+			<version>${icu4j.version}</version>
 		</dependency>
 		<dependency>
 			<groupId>com.github.ben-manes.caffeine</groupId>

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The matching semantics of ECMA-262, with what is left to do as a list and the choices
  * not yet tried on a stack. The JDK's engine cannot be bounded, since it can loop without
- * reading the text; here every move is charged, and only lookarounds recurse.
+ * reading the text; here every move is charged, and only lookarounds and atomic groups
+ * recurse.
  */
 final class Backtracker {
 
@@ -25,6 +26,11 @@ final class Backtracker {
 	/** A lookbehind reads from right to left. */
 	private final boolean backwards;
 
+	/**
+	 * In an atomic group, where it shows, a turn that reads nothing counts as in PCRE.
+	 */
+	private final boolean atomic;
+
 	private final Deque<Choice> untried = new ArrayDeque<>(4);
 
 	private @Nullable Agenda agenda;
@@ -37,7 +43,8 @@ final class Backtracker {
 	 */
 	private int[] captures;
 
-	private Backtracker(String text, WorkBudget budget, boolean backwards, int[] captures) {
+	private Backtracker(String text, WorkBudget budget, boolean backwards, boolean atomic, int[] captures) {
+		this.atomic = atomic;
 		this.text = text;
 		this.budget = budget;
 		this.backwards = backwards;
@@ -46,13 +53,10 @@ final class Backtracker {
 
 	/** Whether the pattern matches anywhere in the text. */
 	static boolean finds(RegexParser.Parsed pattern, String text, WorkBudget budget) {
-		if (pattern.lastReferredTo() > pattern.groups()) {
-			throw new BeyondReachException("a reference to a group that does not exist");
-		}
 		budget.spend(10L + pattern.lastReferredTo());
 		int[] none = new int[2 * pattern.lastReferredTo()];
 		Arrays.fill(none, UNSET);
-		Backtracker search = new Backtracker(text, budget, false, none);
+		Backtracker search = new Backtracker(text, budget, false, false, none);
 		for (int start = 0; !search.matches(pattern.regex(), start); start = text.offsetByCodePoints(start, 1)) {
 			if (start == text.length()) {
 				return false;
@@ -120,7 +124,10 @@ final class Backtracker {
 			case Regex.Choice(var options) -> plan(new Options(options, 0));
 			case Regex.Repeat repeat -> plan(new Turns(repeat, 0, position));
 			case Regex.Group(var body, int number) -> plan(new Capture(number, position)) && plan(new Match(body));
-			case Regex.BackReference(int group) -> readAgain(captures[2 * group - 2], captures[2 * group - 1]);
+			case Regex.BackReference(int group, boolean ignoreCase) ->
+				ignoreCase ? readAgainInAnyCase(captures[2 * group - 2], captures[2 * group - 1])
+						: readAgain(captures[2 * group - 2], captures[2 * group - 1]);
+			case Regex.Atomic(var body) -> matchOnce(body);
 			case Regex.Look look -> look(look);
 			case Regex.Anchor anchor -> position == ((anchor == Regex.Anchor.START) ? 0 : text.length());
 		};
@@ -144,9 +151,40 @@ final class Backtracker {
 		return same;
 	}
 
+	/** The cases of a character are all equally long in UTF-16. */
+	private boolean readAgainInAnyCase(int from, int to) {
+		int length = to - from;
+		int start = backwards ? position - length : position;
+		position += backwards ? -length : length;
+		if (start < 0 || start + length > text.length()) {
+			return false;
+		}
+		for (int i = 0; i < length; i += Character.charCount(text.codePointAt(from + i))) {
+			budget.spend(1);
+			if (CaseFolding.fold(text.codePointAt(from + i)) != CaseFolding.fold(text.codePointAt(start + i))) {
+				return false;
+			}
+		}
+		return true;
+	}
+
+	private boolean matchOnce(Regex body) {
+		budget.spend(5);
+		Backtracker inner = new Backtracker(text, budget, backwards, true, captures);
+		boolean found = inner.matches(body, position);
+		position = inner.position;
+		captures = found ? inner.captures : captures;
+		return found;
+	}
+
 	private boolean repeat(Turns turns) {
 		Regex.Repeat repeat = turns.repeat();
-		if (turns.done() > repeat.min() && position == turns.lastStart()) {
+		if (atomic && repeat.max() == Regex.UNBOUNDED && turns.done() >= Math.max(1, repeat.min())
+				&& position == turns.lastStart()) {
+			// PCRE keeps the turn, and leaves the loop.
+			return true;
+		}
+		if (!atomic && turns.done() > repeat.min() && position == turns.lastStart()) {
 			// A turn that was not needed must make progress.
 			return false;
 		}
@@ -163,7 +201,7 @@ final class Backtracker {
 
 	private boolean look(Regex.Look look) {
 		budget.spend(5);
-		Backtracker inner = new Backtracker(text, budget, look.behind(), captures);
+		Backtracker inner = new Backtracker(text, budget, look.behind(), false, captures);
 		boolean found = inner.matches(look.body(), position);
 		captures = found ? inner.captures : captures;
 		return found != look.negated();

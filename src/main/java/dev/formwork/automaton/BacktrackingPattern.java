@@ -49,7 +49,7 @@ public final class BacktrackingPattern {
 	private RegexParser.Parsed parsed(WorkBudget budget) {
 		RegexParser.Parsed known = parsed;
 		if (known == null) {
-			known = RegexParser.parse(source, budget.part(Patterns.STEPS_PER_PATTERN));
+			known = RegexParser.parse(source, true, budget.part(Patterns.STEPS_PER_PATTERN));
 			parsed = known;
 		}
 		return known;

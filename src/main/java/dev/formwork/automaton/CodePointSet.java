@@ -2,7 +2,6 @@ package dev.formwork.automaton;
 
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /** An immutable set of code points, held as the points at which membership flips. */
@@ -29,18 +28,6 @@ final class CodePointSet {
 	/** From ascending, separate ranges, each given as its first and last character. */
 	static CodePointSet ranges(String bounds) {
 		return new CodePointSet(IntStream.range(0, bounds.length()).map((i) -> bounds.charAt(i) + i % 2).toArray());
-	}
-
-	static CodePointSet matching(IntPredicate member) {
-		IntStream.Builder flips = IntStream.builder();
-		boolean inside = false;
-		for (int codePoint = 0; codePoint <= END; codePoint++) {
-			if (inside != (codePoint < END && member.test(codePoint))) {
-				inside = !inside;
-				flips.add(codePoint);
-			}
-		}
-		return new CodePointSet(flips.build().toArray());
 	}
 
 	static CodePointSet union(Collection<CodePointSet> sets) {

@@ -9,6 +9,10 @@ import java.util.List;
  * second path that must, or must not, match from the same place. A lookbehind, and the
  * start anchor as the simplest one, asks a <em>context</em>: an automaton that reads the
  * input alongside.
+ * <p>
+ * An atomic group needs no more than that. At each choice inside it, the second way is
+ * open only if the first cannot reach the group's end, which is a negative lookahead into
+ * a copy of the group that stops there.
  */
 final class Nfa {
 
@@ -72,6 +76,7 @@ final class Nfa {
 					: new Behind(contexts.numberOf(Automata.ofLengths(0, 0, budget)), false, next));
 			case Regex.Look(var body, var behind, var negated) ->
 				add(behind ? new Behind(contextOf(body), negated, next) : new Ahead(add(body, MATCH), negated, next));
+			case Regex.Atomic(var body) -> addAtomic(body, new Twin(next, MATCH)).real();
 			case Regex.BackReference _ -> throw new BeyondReachException("back-reference");
 		};
 	}
@@ -93,6 +98,74 @@ final class Nfa {
 		return entry;
 	}
 
+	private Twin addAtomic(Regex regex, Twin next) {
+		budget.spend(1);
+		return switch (regex) {
+			case Regex.Group(var body, var _) -> addAtomic(body, next);
+			case Regex.Sequence(var parts) -> {
+				Twin entry = next;
+				for (Regex part : parts.reversed()) {
+					entry = addAtomic(part, entry);
+				}
+				yield entry;
+			}
+			case Regex.Choice(var options) -> {
+				Twin entry = addAtomic(options.getLast(), next);
+				for (Regex option : options.reversed().subList(1, options.size())) {
+					entry = preferring(addAtomic(option, next), entry);
+				}
+				yield entry;
+			}
+			case Regex.Repeat repeat -> addAtomicRepeat(repeat, next);
+			default -> new Twin(add(regex, next.real()), add(regex, next.probe()));
+		};
+	}
+
+	private Twin addAtomicRepeat(Regex.Repeat repeat, Twin next) {
+		Twin entry = next;
+		if (repeat.max() == Regex.UNBOUNDED) {
+			if (mayBeEmpty(repeat.body())) {
+				throw new BeyondReachException("an atomic repeat of something that may be empty");
+			}
+			entry = new Twin(add(new Final()), add(new Final()));
+			Twin choice = turnOrExit(repeat, entry, next);
+			states.set(entry.real(), states.get(choice.real()));
+			states.set(entry.probe(), states.get(choice.probe()));
+		}
+		else {
+			for (int count = repeat.min(); count < repeat.max(); count++) {
+				entry = turnOrExit(repeat, entry, next);
+			}
+		}
+		for (int count = 0; count < repeat.min(); count++) {
+			entry = addAtomic(repeat.body(), entry);
+		}
+		return entry;
+	}
+
+	private Twin turnOrExit(Regex.Repeat repeat, Twin afterTurn, Twin exit) {
+		Twin turn = addAtomic(repeat.body(), afterTurn);
+		return repeat.lazy() ? preferring(exit, turn) : preferring(turn, exit);
+	}
+
+	private Twin preferring(Twin first, Twin second) {
+		return new Twin(add(new Fork(first.real(), add(new Ahead(first.probe(), true, second.real())))),
+				add(new Fork(first.probe(), second.probe())));
+	}
+
+	private boolean mayBeEmpty(Regex regex) {
+		budget.spend(2);
+		return switch (regex) {
+			case Regex.Chars _ -> false;
+			case Regex.Sequence(var parts) -> parts.stream().allMatch(this::mayBeEmpty);
+			case Regex.Choice(var options) -> options.stream().anyMatch(this::mayBeEmpty);
+			case Regex.Repeat repeat -> repeat.min() == 0 || mayBeEmpty(repeat.body());
+			case Regex.Group(var body, var _) -> mayBeEmpty(body);
+			case Regex.Atomic(var body) -> mayBeEmpty(body);
+			case Regex.Anchor _, Regex.Look _, Regex.BackReference _ -> true;
+		};
+	}
+
 	private int contextOf(Regex lookbehind) {
 		return contexts.numberOf(lookbehinds.computeIfAbsent(lookbehind, (_) -> {
 			Nfa inner = new Nfa(lookbehind, true, budget);
@@ -110,6 +183,15 @@ final class Nfa {
 		budget.spend(8);
 		states.add(state);
 		return states.size() - 1;
+	}
+
+	/**
+	 * One place inside an atomic group.
+	 *
+	 * @param real the state that goes on after the group
+	 * @param probe the state in the copy, which matches at the group's end
+	 */
+	private record Twin(int real, int probe) {
 	}
 
 	sealed interface State {

@@ -5,6 +5,7 @@ import java.util.regex.PatternSyntaxException;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles ECMA-262 patterns, each once: the same ones recur from schema to schema. */
@@ -26,19 +27,26 @@ public final class Patterns {
 
 	/**
 	 * Reads a pattern without compiling it, at the cost of the current budget.
-	 * @throws PatternSyntaxException if the pattern is malformed
+	 * @throws PatternSyntaxException if the pattern is malformed, or too long for either
+	 * matcher to read
 	 */
 	public static void checkSyntax(String source) {
+		checkSyntax(source, false);
+	}
+
+	/**
+	 * As {@link #checkSyntax(String)}.
+	 * @param atomicAllowed whether it may have PCRE's atomic groups and possessive
+	 * quantifiers, which both matchers know
+	 */
+	@Internal
+	public static void checkSyntax(String source, boolean atomicAllowed) {
 		WorkBudget budget = WorkBudget.current();
 		try {
-			RegexParser.parse(source, budget.part(STEPS_PER_PATTERN));
+			RegexParser.parse(source, atomicAllowed, budget.part(STEPS_PER_PATTERN));
 		}
-		catch (BeyondReachException | WorkBudget.ExhaustedException ex) {
-			// Otherwise it is well formed as far as it was read, and compiling says the
-			// rest.
-			if (budget.isExhausted()) {
-				throw ex;
-			}
+		catch (WorkBudget.ExhaustedException ex) {
+			throw budget.isExhausted() ? ex : new PatternSyntaxException("it is too long to be checked", "", -1);
 		}
 	}
 
@@ -66,7 +74,7 @@ public final class Patterns {
 	private static Outcome attempt(String source, WorkBudget whole) {
 		WorkBudget budget = whole.part(STEPS_PER_PATTERN);
 		try {
-			return new Outcome(compile(RegexParser.parse(source, budget).regex(), budget), "", budget.spent());
+			return new Outcome(compile(RegexParser.parse(source, true, budget).regex(), budget), "", budget.spent());
 		}
 		catch (BeyondReachException ex) {
 			return new Outcome(null, ex.reason(), budget.spent());

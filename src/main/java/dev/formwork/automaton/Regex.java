@@ -27,7 +27,11 @@ sealed interface Regex {
 	record Look(Regex body, boolean behind, boolean negated) implements Regex {
 	}
 
-	record BackReference(int group) implements Regex {
+	record BackReference(int group, boolean ignoreCase) implements Regex {
+	}
+
+	/** PCRE's atomic group: the first way in which the body matches is the only one. */
+	record Atomic(Regex body) implements Regex {
 	}
 
 	enum Anchor implements Regex {

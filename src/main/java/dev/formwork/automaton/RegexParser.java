@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -16,7 +17,9 @@ import dev.formwork.automaton.Regex.Sequence;
 /**
  * Reads ECMA-262 patterns as its Unicode mode does. Where that mode would refuse, this
  * accepts what schemas in the wild mean: stray braces and needless escapes as literals,
- * and Python's named groups and {@code \A}, {@code \Z} anchors.
+ * and Python's named groups and {@code \A}, {@code \Z} anchors. PCRE's atomic groups and
+ * possessive quantifiers are read on request, and {@link PcrePattern} rewrites the rest
+ * of that dialect.
  */
 final class RegexParser {
 
@@ -34,9 +37,18 @@ final class RegexParser {
 
 	private static final CodePointSet DOT = CodePointSet.ranges("\n\n\r\r\u2028\u2029").complement();
 
-	private static final Regex WORD_BOUNDARY = wordBoundary(true);
+	/** With the long s and the Kelvin sign, which fold to ASCII letters. */
+	private static final CodePointSet CASELESS_WORD = CodePointSet.ranges("09AZ__az\u017f\u017f\u212a\u212a");
 
-	private static final Regex NO_WORD_BOUNDARY = wordBoundary(false);
+	private static final Regex LINE_START = new Look(new Chars(DOT), true, true);
+
+	private static final Regex LINE_END = new Look(new Chars(DOT), false, true);
+
+	private static final Map<CodePointSet, Regex> WORD_BOUNDARY = Map.of(WORD, wordBoundary(WORD, true), CASELESS_WORD,
+			wordBoundary(CASELESS_WORD, true));
+
+	private static final Map<CodePointSet, Regex> NO_WORD_BOUNDARY = Map.of(WORD, wordBoundary(WORD, false),
+			CASELESS_WORD, wordBoundary(CASELESS_WORD, false));
 
 	private static final Pattern BOUNDS = Pattern.compile("\\{(\\d++)(,(\\d*+))?}");
 
@@ -44,7 +56,7 @@ final class RegexParser {
 
 	private static final Pattern BRACED = Pattern.compile("\\{([\\w=]{1,60})}");
 
-	private static final Pattern FLAGS = Pattern.compile("[ims-]{1,4}:");
+	private static final Pattern FLAGS = Pattern.compile("([a-zA-Z-]{1,12})([:)])");
 
 	private static final Pattern NUMBER = Pattern.compile("[1-9]\\d{0,5}");
 
@@ -58,9 +70,13 @@ final class RegexParser {
 
 	private final String source;
 
+	private final boolean atomicAllowed;
+
 	private final WorkBudget budget;
 
 	private final Map<String, Integer> groupNames = new HashMap<>();
+
+	private Flags flags = Flags.NONE;
 
 	private int position;
 
@@ -70,22 +86,27 @@ final class RegexParser {
 
 	private int nesting;
 
-	private RegexParser(String source, WorkBudget budget) {
+	private RegexParser(String source, boolean atomicAllowed, WorkBudget budget) {
+		this.atomicAllowed = atomicAllowed;
 		this.source = source;
 		this.budget = budget;
 	}
 
 	/**
+	 * @param atomicAllowed whether it may have atomic groups and possessive quantifiers
 	 * @throws PatternSyntaxException if the pattern is malformed
-	 * @throws BeyondReachException if it is well formed but uses what is not offered
 	 */
-	static Parsed parse(String source, WorkBudget budget) {
-		RegexParser parser = new RegexParser(source, budget);
+	static Parsed parse(String source, boolean atomicAllowed, WorkBudget budget) {
+		RegexParser parser = new RegexParser(source, atomicAllowed, budget);
 		Regex regex = parser.choice();
 		if (parser.position < source.length()) {
 			throw parser.error("unmatched )");
 		}
-		return new Parsed(regex, parser.groups, parser.lastReferredTo);
+		if (parser.lastReferredTo > parser.groups) {
+			throw new PatternSyntaxException("there is no group " + parser.lastReferredTo + " to refer to", source,
+					source.indexOf("\\" + parser.lastReferredTo));
+		}
+		return new Parsed(regex, parser.lastReferredTo);
 	}
 
 	private Regex choice() {
@@ -124,7 +145,16 @@ final class RegexParser {
 				throw error("repetition counts out of order");
 			}
 		}
-		return new Regex.Repeat(atom, min, max, take("?"), groupsBefore + 1, groups);
+		boolean lazy = take("?");
+		Regex repeat = new Regex.Repeat(atom, min, max, lazy, groupsBefore + 1, groups);
+		return (!lazy && takeAtomic("+", "a possessive quantifier")) ? new Regex.Atomic(repeat) : repeat;
+	}
+
+	private boolean takeAtomic(String mark, String construct) {
+		if (at(mark) && !atomicAllowed) {
+			throw error(construct + " is PCRE's syntax");
+		}
+		return take(mark);
 	}
 
 	private static int count(String digits) {
@@ -134,15 +164,23 @@ final class RegexParser {
 	private Regex atom() {
 		int c = next();
 		return switch (c) {
-			case '^' -> Anchor.START;
-			case '$' -> Anchor.END;
-			case '.' -> new Chars(DOT);
+			case '^' -> flags.multiline() ? LINE_START : Anchor.START;
+			case '$' -> flags.multiline() ? LINE_END : Anchor.END;
+			case '.' -> new Chars(flags.dotAll() ? CodePointSet.ALL : DOT);
 			case '[' -> new Chars(characterClass());
 			case '(' -> group();
 			case '\\' -> escapedAtom();
 			case '*', '+', '?' -> throw error("nothing to repeat");
-			default -> new Chars(CodePointSet.of(c));
+			default -> new Chars(withOtherCases(CodePointSet.of(c)));
 		};
+	}
+
+	private CodePointSet withOtherCases(CodePointSet set) {
+		return flags.ignoreCase() ? CaseFolding.close(set, budget) : set;
+	}
+
+	private CodePointSet word() {
+		return flags.ignoreCase() ? CASELESS_WORD : WORD;
 	}
 
 	private Regex group() {
@@ -157,8 +195,12 @@ final class RegexParser {
 			groupNames.put(name.group(1), groups + 1);
 			return capture();
 		}
-		if (take(ahead(FLAGS))) {
-			throw new BeyondReachException("inline flags");
+		if (takeAtomic(">", "an atomic group")) {
+			return new Regex.Atomic(groupBody());
+		}
+		Matcher change = ahead(FLAGS);
+		if (change.lookingAt()) {
+			return flagGroup(change);
 		}
 		boolean behind = take("<");
 		boolean negated = take("!");
@@ -166,6 +208,22 @@ final class RegexParser {
 			throw error("unknown kind of group");
 		}
 		return new Look(groupBody(), behind, negated);
+	}
+
+	private Regex flagGroup(Matcher head) {
+		String change = head.group(1);
+		if (!change.matches("[ims-]*[ims][ims-]*") || change.chars().distinct().count() < change.length()) {
+			throw error("the flags are i, m and s, each at most once, and not '" + change + "'");
+		}
+		if (head.group(2).equals(")")) {
+			throw error("flags need a group that shows how far they reach, as in (?" + change + ":…),");
+		}
+		position = head.end();
+		Flags outer = flags;
+		flags = flags.with(change);
+		Regex body = groupBody();
+		flags = outer;
+		return body;
 	}
 
 	private Regex capture() {
@@ -187,7 +245,7 @@ final class RegexParser {
 
 	private Regex escapedAtom() {
 		if (at("b") || at("B")) {
-			return (next() == 'b') ? WORD_BOUNDARY : NO_WORD_BOUNDARY;
+			return Objects.requireNonNull(((next() == 'b') ? WORD_BOUNDARY : NO_WORD_BOUNDARY).get(word()));
 		}
 		if (take("A")) {
 			return Anchor.START;
@@ -208,16 +266,16 @@ final class RegexParser {
 			}
 			return referenceTo(group);
 		}
-		return new Chars(escapedSet());
+		return new Chars(withOtherCases(escapedSet()));
 	}
 
 	private Regex referenceTo(int group) {
 		lastReferredTo = Math.max(lastReferredTo, group);
-		return new Regex.BackReference(group);
+		return new Regex.BackReference(group, flags.ignoreCase());
 	}
 
-	private static Regex wordBoundary(boolean present) {
-		Regex word = new Chars(WORD);
+	private static Regex wordBoundary(CodePointSet letters, boolean present) {
+		Regex word = new Chars(letters);
 		return new Regex.Choice(
 				List.of(new Sequence(List.of(new Look(word, true, false), new Look(word, false, present))),
 						new Sequence(List.of(new Look(word, true, true), new Look(word, false, !present)))));
@@ -243,7 +301,7 @@ final class RegexParser {
 				members.add(CodePointSet.range(first.single(), last.single()));
 			}
 		}
-		CodePointSet set = CodePointSet.union(members);
+		CodePointSet set = withOtherCases(CodePointSet.union(members));
 		return negated ? set.complement() : set;
 	}
 
@@ -259,11 +317,11 @@ final class RegexParser {
 		int c = next();
 		return switch (c) {
 			case 'd' -> DIGIT;
-			case 'w' -> WORD;
+			case 'w' -> word();
 			case 's' -> SPACE;
 			case 'p' -> property();
 			case 'D' -> DIGIT.complement();
-			case 'W' -> WORD.complement();
+			case 'W' -> word().complement();
 			case 'S' -> SPACE.complement();
 			case 'P' -> property().complement();
 			default -> CodePointSet.of(escapedCharacter(c));
@@ -277,7 +335,7 @@ final class RegexParser {
 		}
 		CodePointSet set = UnicodeProperties.named(name.group(1));
 		if (set == null) {
-			throw new BeyondReachException("the Unicode property " + name.group(1));
+			throw error("there is no Unicode property " + name.group(1));
 		}
 		// It may be copied into a complement, and sorted into a class.
 		budget.spend(100 + 4L * set.flips().length);
@@ -354,7 +412,7 @@ final class RegexParser {
 	/**
 	 * @param lastReferredTo the greatest number in a back-reference, or 0
 	 */
-	record Parsed(Regex regex, int groups, int lastReferredTo) {
+	record Parsed(Regex regex, int lastReferredTo) {
 	}
 
 }

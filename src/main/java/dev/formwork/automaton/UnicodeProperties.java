@@ -1,84 +1,113 @@
 package dev.formwork.automaton;
 
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Locale;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.IntPredicate;
+import java.util.function.IntFunction;
 
+import com.ibm.icu.lang.UCharacter;
+import com.ibm.icu.lang.UCharacterCategory;
+import com.ibm.icu.lang.UProperty;
+import com.ibm.icu.text.UnicodeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The sets that {@code \p{...}} names, from the JDK's Unicode tables. */
+/**
+ * The sets that <code>\p{...}</code> names in ECMA-262, from ICU's Unicode tables.
+ * <p>
+ * ICU knows more names and matches them loosely. Those are not offered, because other
+ * dialects give them other meanings: Java's {@code Punct} and {@code Alnum} are ASCII.
+ * Only a script may be named loosely, or without {@code Script=}.
+ */
 final class UnicodeProperties {
 
-	/** In the order of {@link Character#getType}, which leaves 17 unused. */
-	private static final String[] CATEGORIES = """
-			Cn Unassigned,Lu Uppercase_Letter,Ll Lowercase_Letter,Lt Titlecase_Letter,Lm Modifier_Letter,\
-			Lo Other_Letter,Mn Nonspacing_Mark,Me Enclosing_Mark,Mc Spacing_Mark,Nd Decimal_Number digit,\
-			Nl Letter_Number,No Other_Number,Zs Space_Separator,Zl Line_Separator,Zp Paragraph_Separator,\
-			Cc Control cntrl,Cf Format,,Co Private_Use,Cs Surrogate,Pd Dash_Punctuation,Ps Open_Punctuation,\
-			Pe Close_Punctuation,Pc Connector_Punctuation,Po Other_Punctuation,Sm Math_Symbol,Sc Currency_Symbol,\
-			Sk Modifier_Symbol,So Other_Symbol,Pi Initial_Punctuation,Pf Final_Punctuation""".split(",", -1);
+	/** The short names of the binary properties that ECMA-262 lists. */
+	private static final String BINARY = """
+			AHex Alpha Bidi_C Bidi_M CI Cased CWCF CWCM CWL CWKCF CWT CWU Dash DI Dep Dia Emoji EComp EMod EBase \
+			EPres ExtPict Ext Gr_Base Gr_Ext Hex IDSB IDST IDC IDS Ideo Join_C LOE Lower Math NChar Pat_Syn Pat_WS \
+			QMark Radical RI STerm SD Term UIdeo Upper VS WSpace XIDC XIDS""";
 
-	private static final Map<String, IntPredicate> PROPERTIES = new HashMap<>();
+	private static final String CATEGORY_GROUPS = "L LC M N P S Z C";
 
-	private static final Map<Object, CodePointSet> SETS = new ConcurrentHashMap<>();
+	private static final Map<String, Selection> BY_NAME = new HashMap<>();
+
+	private static final Map<Selection, CodePointSet> SETS = new ConcurrentHashMap<>();
 
 	static {
-		for (int i = 0; i < CATEGORIES.length; i++) {
-			int type = i;
-			define(CATEGORIES[i], (c) -> Character.getType(c) == type);
+		for (String name : BINARY.split(" ", -1)) {
+			int property = UCharacter.getPropertyEnum(name);
+			aliases((choice) -> UCharacter.getPropertyName(property, choice))
+				.forEach((alias) -> BY_NAME.put(alias, new Selection(property, 1)));
 		}
-		for (String group : new String[] { "L Letter", "M Mark Combining_Mark", "N Number", "Z Separator", "C Other",
-				"P Punctuation punct", "S Symbol" }) {
-			define(group, (c) -> CATEGORIES[Character.getType(c)].charAt(0) == group.charAt(0));
+		for (String group : CATEGORY_GROUPS.split(" ", -1)) {
+			defineCategory(UCharacter.getPropertyValueEnum(UProperty.GENERAL_CATEGORY_MASK, group));
 		}
-		define("LC Cased_Letter", (c) -> Character.getType(c) >= Character.UPPERCASE_LETTER
-				&& Character.getType(c) <= Character.TITLECASE_LETTER);
-		define("Any", (c) -> true);
-		define("ASCII", (c) -> c < 0x80);
-		define("Assigned", Character::isDefined);
-		define("Alphabetic Alpha", Character::isAlphabetic);
-		define("Lowercase Lower", Character::isLowerCase);
-		define("Uppercase Upper", Character::isUpperCase);
-		define("Ideographic Ideo", Character::isIdeographic);
-		define("White_Space space", (c) -> Character.isSpaceChar(c) || (c >= '\t' && c <= '\r') || c == 0x85);
-		define("ASCII_Hex_Digit AHex", (c) -> c < 0x80 && Character.digit(c, 16) >= 0);
-		define("ID_Start IDS", Character::isUnicodeIdentifierStart);
-		define("ID_Continue IDC", (c) -> Character.isUnicodeIdentifierPart(c) && !Character.isIdentifierIgnorable(c));
-		define("Emoji", Character::isEmoji);
-		define("Emoji_Presentation EPres", Character::isEmojiPresentation);
-		define("Emoji_Modifier EMod", Character::isEmojiModifier);
-		define("Emoji_Modifier_Base EBase", Character::isEmojiModifierBase);
-		define("Emoji_Component EComp", Character::isEmojiComponent);
-		define("Extended_Pictographic ExtPict", Character::isExtendedPictographic);
+		for (int category = 0; category < UCharacterCategory.CHAR_CATEGORY_COUNT; category++) {
+			defineCategory(1 << category);
+		}
+		BY_NAME.put("Any", new Selection(UProperty.GENERAL_CATEGORY_MASK, -1));
+		BY_NAME.put("Assigned", new Selection(UProperty.GENERAL_CATEGORY_MASK, ~(1 << UCharacterCategory.UNASSIGNED)));
+		BY_NAME.put("ASCII", new Selection(UProperty.BLOCK, UCharacter.UnicodeBlock.BASIC_LATIN_ID));
 	}
 
 	private UnicodeProperties() {
 	}
 
-	private static void define(String names, IntPredicate member) {
-		for (String name : names.split(" ", -1)) {
-			if (!name.isEmpty()) {
-				PROPERTIES.put(name, member);
+	private static void defineCategory(int mask) {
+		Selection category = new Selection(UProperty.GENERAL_CATEGORY_MASK, mask);
+		for (String alias : aliases((choice) -> UCharacter.getPropertyValueName(category.property(), mask, choice))) {
+			List.of("", "gc=", "General_Category=").forEach((prefix) -> BY_NAME.put(prefix + alias, category));
+		}
+	}
+
+	private static List<String> aliases(IntFunction<String> byChoice) {
+		List<String> aliases = new ArrayList<>();
+		try {
+			while (true) {
+				aliases.add(byChoice.apply(aliases.size()));
 			}
+		}
+		catch (IllegalArgumentException pastTheLast) {
+			return aliases;
 		}
 	}
 
 	static @Nullable CodePointSet named(String name) {
-		IntPredicate property = PROPERTIES.get(name.replaceFirst("^(General_Category|gc)=", ""));
-		if (property != null) {
-			return SETS.computeIfAbsent(property, (_) -> CodePointSet.matching(property));
-		}
+		Selection selection = BY_NAME.containsKey(name) ? BY_NAME.get(name) : script(name);
+		return (selection == null) ? null : SETS.computeIfAbsent(selection, Selection::members);
+	}
+
+	private static @Nullable Selection script(String name) {
+		int equals = name.indexOf('=');
+		int property = switch (name.substring(0, equals + 1)) {
+			case "", "sc=", "Script=" -> UProperty.SCRIPT;
+			case "scx=", "Script_Extensions=" -> UProperty.SCRIPT_EXTENSIONS;
+			default -> -1;
+		};
 		try {
-			Character.UnicodeScript script = Character.UnicodeScript
-				.forName(name.replaceFirst("^(Script|sc)=", "").toUpperCase(Locale.ROOT));
-			return SETS.computeIfAbsent(script,
-					(_) -> CodePointSet.matching((c) -> Character.UnicodeScript.of(c) == script));
+			Selection script = new Selection(property,
+					UCharacter.getPropertyValueEnum(UProperty.SCRIPT, name.substring(equals + 1)));
+			// ICU also has codes that no character belongs to, such as Jpan.
+			return (property < 0 || SETS.computeIfAbsent(script, Selection::members).flips().length == 0) ? null
+					: script;
 		}
 		catch (IllegalArgumentException unknown) {
 			return null;
 		}
+	}
+
+	/** The characters that have this value of one of ICU's properties. */
+	private record Selection(int property, int value) {
+
+		CodePointSet members() {
+			List<CodePointSet> ranges = new ArrayList<>();
+			for (UnicodeSet.EntryRange range : new UnicodeSet().applyIntPropertyValue(property, value).ranges()) {
+				ranges.add(CodePointSet.range(range.codepoint, range.codepointEnd));
+			}
+			return CodePointSet.union(ranges);
+		}
+
 	}
 
 }

@@ -62,7 +62,7 @@ class PatternsTest {
 
 	@ParameterizedTest
 	@CsvSource(delimiter = ';', value = { "(a)\\1; back-reference", "a.{40}$; too large", "(a{1000}){1000}; too large",
-			"((){99999}){99999}; too large", "\\p{Nonsense}; Nonsense" })
+			"((){99999}){99999}; too large", "(?>(a|)*); may be empty" })
 	void saysWhyAPatternIsBeyondReach(String pattern, String reason) {
 		assertThatExceptionOfType(BeyondReachException.class).isThrownBy(() -> compile(pattern))
 			.withMessageContaining(reason);
