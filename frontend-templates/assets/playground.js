@@ -39,13 +39,17 @@ const settings = () => ({ model: byId("model").value, constraints: { whitespace:
 const check = async (more) => (await post("v1/schemas/check", { ...settings(), schema: schema(), ...more })).json();
 
 async function compile() {
-  const { relaxed, samples } = await check({ samples: SAMPLES });
+  const { relaxed, notes, samples } = await check({ samples: SAMPLES });
   const keywords = relaxed.map((one) => element("li", "", pointer(one.pointer), ` ${one.keyword}: ${one.reason}`));
   return [
     relaxed.length === 0
       ? notice("good", "Fully enforced.", "Every keyword holds token by token.")
       : notice("", "Partly enforced.", "These are left to the validator, and all else holds token by token:"),
     element("ul", "", ...keywords),
+    ...(notes.length === 0 ? [] : [
+      element("h3", "", "Notes"),
+      element("ul", "", ...notes.map((note) => element("li", "", pointer(note.pointer), ` ${note.detail}`))),
+    ]),
     element("h3", "", "Random walks through the masks"),
     ...samples.map((sample) => element("pre", "sample", sample)),
   ];
@@ -54,15 +58,16 @@ async function compile() {
 async function checkDocument() {
   // The grammar allows no whitespace around the root, which a paste often brings.
   const text = byId("document").value.trim();
-  const { relaxed, results: [result] } = await check({ texts: [text] });
+  const { results: [result] } = await check({ texts: [text] });
   if (result.accepted) {
-    const caveat = relaxed.length > 0 ? " Relaxed keywords were not checked." : "";
-    return [notice("good", "Accepted.", `The model could write this.${caveat}`)];
+    return [result.valid
+      ? notice("good", "Accepted.", "The grammar takes this, and it is valid.")
+      : notice("error", "Invalid.", `The grammar takes this, but the validator does not. ${result.message}.`)];
   }
   const characters = [...text];
   const refused = characters[result.offset];
   return [
-    notice("error", refused ? "Rejected" : "Unfinished", "at ", pointer(result.pointer), `: expected ${result.expected}.`),
+    notice("error", refused ? "Rejected" : "Unfinished", "at ", pointer(result.pointer), `: expected ${result.expected}. ${result.message}.`),
     element("pre", "", characters.slice(0, result.offset).join(""),
       element("mark", "", refused === "\n" ? "↵\n" : refused ?? " "), characters.slice(result.offset + 1).join("")),
   ];

@@ -6,6 +6,7 @@ import java.util.concurrent.atomic.LongAdder;
 import dev.formwork.grammar.Grammar;
 import dev.formwork.grammar.GrammarOptions;
 import dev.formwork.schema.SchemaDocument;
+import dev.formwork.schema.repair.RepairedSchema;
 import tools.jackson.databind.JsonNode;
 
 /** A grammar in the {@link GrammarCache}, with what is known about its use. */
@@ -16,6 +17,8 @@ public final class CachedGrammar {
 	private static final int LONGEST_LABEL = 60;
 
 	private static final int ID_LENGTH = 8;
+
+	private final RepairedSchema schema;
 
 	private final Grammar grammar;
 
@@ -37,12 +40,14 @@ public final class CachedGrammar {
 
 	private final LongAdder closedEarly = new LongAdder();
 
-	CachedGrammar(SchemaDocument document, GrammarOptions options, Grammar grammar, Duration compileTime) {
+	CachedGrammar(RepairedSchema schema, GrammarOptions options, Grammar grammar, Duration compileTime) {
+		SchemaDocument document = schema.document();
+		this.schema = schema;
 		this.grammar = grammar;
 		this.validator = new DocumentValidator(document);
 		this.options = options;
 		this.compileTime = compileTime;
-		this.id = document.fingerprint().substring(0, ID_LENGTH);
+		this.id = schema.written().fingerprint().substring(0, ID_LENGTH);
 		this.label = clip(label(document.source()), LONGEST_LABEL);
 		this.excerpt = clip(document.source().toString(), LONGEST_EXCERPT);
 	}
@@ -64,6 +69,15 @@ public final class CachedGrammar {
 
 	public Grammar grammar() {
 		return this.grammar;
+	}
+
+	RepairedSchema schema() {
+		return this.schema;
+	}
+
+	long sizeInBytes() {
+		return this.grammar.sizeInBytes() + this.validator.sizeInBytes() + this.schema.sizeInBytes()
+				+ 2L * this.excerpt.length();
 	}
 
 	DocumentValidator validator() {

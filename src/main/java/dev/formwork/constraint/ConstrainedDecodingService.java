@@ -11,6 +11,7 @@ import dev.formwork.grammar.GrammarOptions.Whitespace;
 import dev.formwork.schema.Relaxation;
 import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.SchemaException.Kind;
+import dev.formwork.schema.repair.RepairMode;
 
 import org.springframework.stereotype.Service;
 
@@ -43,7 +44,7 @@ public class ConstrainedDecodingService {
 		CompiledSchema answer = null;
 		if (spec.answer() != null) {
 			try {
-				answer = compile(spec.answer().schema(), options, dialect);
+				answer = compile(spec.answer().schema(), options, spec.constraints().repairMode(false), dialect);
 				onCompiled.accept(answer.grammar());
 			}
 			catch (SchemaException ex) {
@@ -52,7 +53,7 @@ public class ConstrainedDecodingService {
 		}
 		Map<String, CompiledSchema> tools = new LinkedHashMap<>();
 		for (OutputSpec.Tool tool : spec.tools()) {
-			tools.put(tool.name(), compile(tool, options, dialect, onCompiled));
+			tools.put(tool.name(), compile(tool, options, spec.constraints().repairMode(true), dialect, onCompiled));
 		}
 		return new OutputPlan(spec, dialect, answer, Collections.unmodifiableMap(tools));
 	}
@@ -66,15 +67,15 @@ public class ConstrainedDecodingService {
 		return new JsonSchemaLogitsProcessor(plan, prompt, maxTokens, listener);
 	}
 
-	private CompiledSchema compile(OutputSpec.Tool tool, GrammarOptions options, ModelDialect dialect,
-			Consumer<Grammar> onCompiled) {
+	private CompiledSchema compile(OutputSpec.Tool tool, GrammarOptions options, RepairMode repairs,
+			ModelDialect dialect, Consumer<Grammar> onCompiled) {
 		if (dialect.callFormat() == CallFormat.GEMMA_4) {
 			// Its notation has no whitespace.
 			options = new GrammarOptions(Whitespace.COMPACT, options.maxWhitespace(), options.propertyOrder(),
 					options.additionalProperties());
 		}
 		try {
-			CompiledSchema parameters = compile(tool.parameters(), options, dialect);
+			CompiledSchema parameters = compile(tool.parameters(), options, repairs, dialect);
 			if (!parameters.grammar().newMatcher().advance(Bytes.of('{'))) {
 				throw new SchemaException(Kind.INVALID, "", "type", "a tool's parameters must allow an object");
 			}
@@ -86,10 +87,11 @@ public class ConstrainedDecodingService {
 		}
 	}
 
-	private CompiledSchema compile(OutputSpec.Schema schema, GrammarOptions options, ModelDialect dialect) {
-		CompiledSchema compiled = this.grammars.get(schema.json(), options, dialect);
+	private CompiledSchema compile(OutputSpec.Schema schema, GrammarOptions options, RepairMode repairs,
+			ModelDialect dialect) {
+		CompiledSchema compiled = this.grammars.get(schema.json(), options, repairs, dialect);
 		if (schema.strict() && !compiled.grammar().relaxed().isEmpty()) {
-			Relaxation first = compiled.grammar().relaxed().getFirst();
+			Relaxation first = compiled.relaxed().getFirst();
 			throw new SchemaException(Kind.UNENFORCEABLE, first.pointer(), first.keyword(),
 					first.reason() + "; without \"strict\": true it is checked once the output is complete");
 		}

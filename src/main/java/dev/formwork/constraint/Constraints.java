@@ -1,6 +1,8 @@
 package dev.formwork.constraint;
 
 import dev.formwork.grammar.GrammarOptions;
+import dev.formwork.schema.repair.RepairMode;
+import dev.formwork.support.Internal;
 
 /**
  * How one request's schemas are applied.
@@ -15,5 +17,15 @@ public record Constraints(GrammarOptions grammar, OnBudget onBudget, boolean des
 	/** Reports overruled values, and repairs schemas. */
 	public Constraints(GrammarOptions grammar, OnBudget onBudget, boolean describeSchema) {
 		this(grammar, onBudget, describeSchema, OnConflict.REPORT, true);
+	}
+
+	/**
+	 * How a schema is repaired under these constraints.
+	 * @param toolArguments whether it is a tool's
+	 */
+	@Internal
+	public RepairMode repairMode(boolean toolArguments) {
+		return RepairMode.of(this.repairSchema,
+				this.grammar.additionalProperties() == GrammarOptions.AdditionalProperties.CLOSED, toolArguments);
 	}
 }

@@ -4,12 +4,8 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
-import java.util.function.Supplier;
+import java.util.regex.PatternSyntaxException;
 
 import com.networknt.schema.ExecutionContext;
 import com.networknt.schema.Schema;
@@ -27,7 +23,9 @@ import dev.formwork.automaton.Patterns;
 import dev.formwork.automaton.WorkBudget;
 import dev.formwork.schema.Formats;
 import dev.formwork.schema.SchemaDocument;
+import dev.formwork.support.DeepStack;
 import dev.formwork.support.Internal;
+import dev.formwork.support.JsonErrors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadConstraints;
@@ -83,6 +81,7 @@ public final class DocumentValidator {
 
 	private static final Dialect DIALECT = Dialect.builder(Dialects.getDraft202012())
 		.formats(OWN_FORMATS.stream().map(OwnFormat::new).toList())
+		.format(new RegexFormat())
 		.keyword(Evaluation.REFERENCE)
 		.build();
 
@@ -92,13 +91,6 @@ public final class DocumentValidator {
 	private static final long BYTES_PER_SCHEMA_BYTE = 24;
 
 	private static final long BYTES_PER_SUBSCHEMA = 2500;
-
-	/**
-	 * A virtual thread has a small stack, and keeps its carrier from the streams for as
-	 * long as it computes.
-	 */
-	private static final Executor PLATFORM_THREADS = Executors
-		.newCachedThreadPool(Thread.ofPlatform().name("validator-", 1).daemon().stackSize(64L << 20).factory());
 
 	private final SchemaDocument document;
 
@@ -114,7 +106,7 @@ public final class DocumentValidator {
 	 * to be valid, and gets a violation that says so.
 	 */
 	public Optional<Violation> check(String json) {
-		return onPlatformThread(() -> checkHere(json));
+		return DeepStack.call(() -> checkHere(json));
 	}
 
 	/**
@@ -132,7 +124,7 @@ public final class DocumentValidator {
 	 */
 	@Internal
 	public Optional<Cause> causeAt(String json, String pointer) {
-		return onPlatformThread(() -> {
+		return DeepStack.call(() -> {
 			try {
 				JsonNode value = JSON.readTree(json);
 				return value.isMissingNode() ? Optional.empty()
@@ -150,18 +142,6 @@ public final class DocumentValidator {
 		return BYTES_PER_SCHEMA_BYTE * document.sizeInBytes() + BYTES_PER_SUBSCHEMA * document.subschemaCount();
 	}
 
-	private static <T> T onPlatformThread(Supplier<T> work) {
-		if (!Thread.currentThread().isVirtual()) {
-			return work.get();
-		}
-		try {
-			return CompletableFuture.supplyAsync(work, PLATFORM_THREADS).join();
-		}
-		catch (CompletionException ex) {
-			throw (ex.getCause() instanceof RuntimeException cause) ? cause : ex;
-		}
-	}
-
 	private Optional<Violation> checkHere(String json) {
 		try {
 			JsonNode value = JSON.readTree(json);
@@ -172,7 +152,7 @@ public final class DocumentValidator {
 				.map((error) -> new Violation(error.getInstanceLocation().toString(), clip(error.getMessage())));
 		}
 		catch (JacksonException ex) {
-			return Optional.of(new Violation("", "the text is not JSON: " + ex.getOriginalMessage()));
+			return Optional.of(new Violation("", "the text is not JSON" + JsonErrors.whereAndWhy(ex)));
 		}
 		catch (NumberFormatException ex) {
 			return unchecked("a number is out of range");
@@ -204,7 +184,6 @@ public final class DocumentValidator {
 	}
 
 	private static RegularExpression regularExpression(String source) {
-		Patterns.checkSyntax(source);
 		BacktrackingPattern pattern = new BacktrackingPattern(source);
 		return (text) -> {
 			try {
@@ -284,6 +263,32 @@ public final class DocumentValidator {
 		@Override
 		public boolean matches(ExecutionContext context, String value) {
 			return Formats.matches(name, value);
+		}
+
+	}
+
+	/** ECMA-262 alone, though the patterns of a repaired schema may go beyond it. */
+	private static final class RegexFormat implements Format {
+
+		@Override
+		public String getName() {
+			return "regex";
+		}
+
+		@Override
+		public String getMessageKey() {
+			return "format.regex";
+		}
+
+		@Override
+		public boolean matches(ExecutionContext context, String value) {
+			try {
+				Patterns.checkSyntax(value);
+				return true;
+			}
+			catch (PatternSyntaxException malformed) {
+				return false;
+			}
 		}
 
 	}

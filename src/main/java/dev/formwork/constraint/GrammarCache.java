@@ -18,6 +18,9 @@ import dev.formwork.grammar.TokenIndex;
 import dev.formwork.schema.SchemaDocument;
 import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.SchemaLimits;
+import dev.formwork.schema.repair.RepairMode;
+import dev.formwork.schema.repair.RepairedSchema;
+import dev.formwork.support.Internal;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -68,15 +71,22 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 	}
 
 	/**
-	 * Reads a schema, and finds or compiles its grammar.
+	 * Reads a schema as the specification does, and finds or compiles its grammar.
 	 * @param schema a schema, or a string that holds one
 	 * @throws SchemaException if the schema is refused
 	 */
 	public CompiledSchema get(JsonNode schema, GrammarOptions options, ModelDialect dialect) {
+		return get(schema, options, RepairMode.NONE, dialect);
+	}
+
+	/** As {@link #get(JsonNode, GrammarOptions, ModelDialect)}, with repairs. */
+	@Internal
+	public CompiledSchema get(JsonNode schema, GrammarOptions options, RepairMode repairs, ModelDialect dialect) {
 		SchemaDocument document = schema.isString() ? SchemaDocument.parse(schema.stringValue(), this.limits)
 				: SchemaDocument.of(schema, this.limits);
-		return switch (outcome(document, new Key(document.fingerprint(), options, dialect.tokenIndex()))) {
-			case Compiled compiled -> new CompiledSchema(document, compiled.cached());
+		return switch (outcome(document, new Key(document.fingerprint(), repairs, options, dialect.tokenIndex()))) {
+			case Compiled compiled ->
+				new CompiledSchema(compiled.cached().schema().forEqual(document).document(), compiled.cached());
 			case Refused refused -> throw refused.reason();
 		};
 	}
@@ -138,20 +148,29 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 	private Outcome compile(SchemaDocument document, Key key) {
 		try {
 			long start = System.nanoTime();
-			Grammar grammar = Grammar.compile(document, key.options(), key.tokens());
+			RepairedSchema schema = RepairedSchema.of(document, key.repairs());
+			Grammar grammar = compile(schema, key);
 			Duration time = Duration.ofNanos(System.nanoTime() - start);
 			Optional.ofNullable(this.compileTime).ifPresent((timer) -> timer.record(time));
-			return new Compiled(new CachedGrammar(document, key.options(), grammar, time));
+			return new Compiled(new CachedGrammar(schema, key.options(), grammar, time));
 		}
 		catch (SchemaException ex) {
 			return new Refused(ex);
 		}
 	}
 
+	private static Grammar compile(RepairedSchema schema, Key key) {
+		try {
+			return Grammar.compile(schema.document(), key.options(), key.tokens());
+		}
+		catch (SchemaException ex) {
+			throw ex.movedTo(schema.pointerAsWritten(ex.pointer()));
+		}
+	}
+
 	private static int weigh(Key key, Outcome outcome) {
 		long bytes = switch (outcome) {
-			case Compiled compiled -> compiled.cached().grammar().sizeInBytes()
-					+ compiled.cached().validator().sizeInBytes() + 2L * compiled.cached().excerpt().length();
+			case Compiled compiled -> compiled.cached().sizeInBytes();
 			case Refused refused -> 2L * String.valueOf(refused.reason().getMessage()).length();
 		};
 		return Math.clamp(ENTRY_BYTES + bytes, 0, Integer.MAX_VALUE);
@@ -162,7 +181,8 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 		this.compilers.shutdownNow();
 	}
 
-	private record Key(String fingerprint, GrammarOptions options, TokenIndex tokens) {
+	/** The fingerprint is that of the schema as written, so a hit repairs nothing. */
+	private record Key(String fingerprint, RepairMode repairs, GrammarOptions options, TokenIndex tokens) {
 	}
 
 	private sealed interface Outcome {

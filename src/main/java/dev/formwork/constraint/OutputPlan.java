@@ -1,10 +1,12 @@
 package dev.formwork.constraint;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
+import dev.formwork.schema.repair.Repair;
 import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.StringNode;
@@ -27,10 +29,16 @@ public record OutputPlan(OutputSpec spec, ModelDialect dialect, @Nullable Compil
 		return relaxed(tool(name), subject(name));
 	}
 
-	/** What is known of the schemas before anything is written. */
+	/**
+	 * What is known of the schemas before anything is written. That includes the repairs
+	 * of every tool, called or not, since the prompt shows them all to the model.
+	 */
 	@Internal
 	public List<FallbackEvent> eventsAtStart() {
-		return relaxedInAnswer();
+		List<FallbackEvent> events = new ArrayList<>((this.answer != null) ? repairs(this.answer, "") : List.of());
+		this.tools.forEach((name, parameters) -> events.addAll(repairs(parameters, subject(name))));
+		events.addAll(relaxedInAnswer());
+		return events;
 	}
 
 	/** The validator's complaint about a whole answer, if it has one. */
@@ -65,9 +73,18 @@ public record OutputPlan(OutputSpec spec, ModelDialect dialect, @Nullable Compil
 		return "Tool '" + tool + "': ";
 	}
 
+	private static List<FallbackEvent> repairs(CompiledSchema schema, String subject) {
+		return schema.repaired()
+			.repairs()
+			.stream()
+			.filter(Repair::changesMeaning)
+			.map((repair) -> new FallbackEvent(FallbackEvent.Type.SCHEMA_REPAIRED, repair.pointer(),
+					subject + repair.detail()))
+			.toList();
+	}
+
 	private static List<FallbackEvent> relaxed(CompiledSchema schema, String subject) {
-		return schema.grammar()
-			.relaxed()
+		return schema.relaxed()
 			.stream()
 			.map((relaxation) -> new FallbackEvent(FallbackEvent.Type.KEYWORD_RELAXED, relaxation.pointer(),
 					subject + relaxation.keyword() + " is left to the validator: " + relaxation.reason()))

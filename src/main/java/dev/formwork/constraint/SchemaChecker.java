@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.BiFunction;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
@@ -13,6 +14,7 @@ import dev.formwork.grammar.Grammar;
 import dev.formwork.grammar.Matcher;
 import dev.formwork.grammar.RandomWalk;
 import dev.formwork.schema.SchemaException;
+import dev.formwork.support.Internal;
 import dev.formwork.text.Tokenizer;
 
 /** Tries texts and draws samples through the very masks that a model would be given. */
@@ -59,8 +61,20 @@ public final class SchemaChecker {
 	 */
 	public static SchemaCheck check(Grammar grammar, Tokenizer tokenizer, List<String> texts, int samples, long seed,
 			IntConsumer onSample) {
+		return check(grammar, tokenizer, texts, samples, seed, onSample, (_, result) -> result);
+	}
+
+	/**
+	 * As {@link #check(Grammar, Tokenizer, List, int, long, IntConsumer)}.
+	 * @param completion adds to each text's result, within the check's time limit
+	 */
+	@Internal
+	public static SchemaCheck check(Grammar grammar, Tokenizer tokenizer, List<String> texts, int samples, long seed,
+			IntConsumer onSample, BiFunction<String, SchemaCheck.Result, SchemaCheck.Result> completion) {
 		SchemaChecker checker = new SchemaChecker(grammar, tokenizer);
-		List<SchemaCheck.Result> results = texts.stream().map(checker::tryText).toList();
+		List<SchemaCheck.Result> results = texts.stream()
+			.map((text) -> completion.apply(text, checker.tryText(text)))
+			.toList();
 		SplittableRandom random = new SplittableRandom(seed);
 		List<String> drawn = new ArrayList<>();
 		for (long length = 0; drawn.size() < samples;) {

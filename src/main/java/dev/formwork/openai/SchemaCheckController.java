@@ -6,12 +6,11 @@ import java.util.concurrent.ThreadLocalRandom;
 import dev.formwork.constraint.ConstraintProperties;
 import dev.formwork.constraint.GrammarCache;
 import dev.formwork.constraint.SchemaCheck;
-import dev.formwork.constraint.SchemaChecker;
+import dev.formwork.constraint.check.SchemaReview;
+import dev.formwork.constraint.check.SentSchema;
 import dev.formwork.generation.ServedModel;
 import dev.formwork.generation.ServedModels;
 import dev.formwork.generation.WaitingRoom;
-import dev.formwork.grammar.Grammar;
-import dev.formwork.grammar.GrammarOptions;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
@@ -22,7 +21,6 @@ import jakarta.validation.constraints.Max;
 import jakarta.validation.constraints.NotNull;
 import jakarta.validation.constraints.PositiveOrZero;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -84,10 +82,10 @@ class SchemaCheckController {
 	private SchemaCheck check(SchemaCheckRequest body, WaitingRoom.Ticket ticket) {
 		ticket.endTurn();
 		ServedModel model = this.models.get(body.model());
-		GrammarOptions options = RequestConstraints.resolve(body.constraints(), this.defaults).grammar();
-		Grammar grammar = this.grammars.get(body.schema(), options, model.dialect()).grammar();
+		SchemaReview review = SchemaReview.of(body.schema(),
+				RequestConstraints.resolve(body.constraints(), this.defaults), this.grammars, model.dialect());
 		ticket.takeTurn();
-		return SchemaChecker.check(grammar, model.loaded().tokenizer(), requireNonNullElse(body.texts(), List.of()),
+		return review.check(model.loaded().tokenizer(), requireNonNullElse(body.texts(), List.of()),
 				requireNonNullElse(body.samples(), 0),
 				requireNonNullElse(body.seed(), ThreadLocalRandom.current().nextLong()), ticket::grow);
 	}
@@ -95,7 +93,7 @@ class SchemaCheckController {
 	/**
 	 * @param model whose vocabulary to use
 	 */
-	record SchemaCheckRequest(@SchemaValue(required = true) @Schema(implementation = Object.class) JsonNode schema,
+	record SchemaCheckRequest(@SchemaValue(required = true) @Schema(implementation = Object.class) SentSchema schema,
 			@Nullable List<@NotNull String> texts, @PositiveOrZero @Max(MAX_SAMPLES) @Nullable Integer samples,
 			@Nullable Long seed, @Nullable RequestConstraints constraints, @Nullable String model) {
 	}

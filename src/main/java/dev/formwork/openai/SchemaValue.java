@@ -5,6 +5,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
+import dev.formwork.constraint.check.SentSchema;
 import jakarta.validation.Constraint;
 import jakarta.validation.ConstraintValidator;
 import jakarta.validation.ConstraintValidatorContext;
@@ -26,7 +27,7 @@ import tools.jackson.databind.JsonNode;
 
 	Class<? extends Payload>[] payload() default {};
 
-	final class Validator implements ConstraintValidator<SchemaValue, JsonNode> {
+	final class Validator implements ConstraintValidator<SchemaValue, Object> {
 
 		private boolean required;
 
@@ -36,8 +37,8 @@ import tools.jackson.databind.JsonNode;
 		}
 
 		@Override
-		public boolean isValid(@Nullable JsonNode value, ConstraintValidatorContext context) {
-			JsonNode schema = Wire.present(value);
+		public boolean isValid(@Nullable Object value, ConstraintValidatorContext context) {
+			JsonNode schema = Wire.present((value instanceof SentSchema sent) ? sent.json() : (JsonNode) value);
 			return (schema == null) ? !this.required : schema.isObject() || schema.isBoolean() || schema.isString();
 		}
 

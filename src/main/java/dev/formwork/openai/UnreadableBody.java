@@ -3,12 +3,11 @@ package dev.formwork.openai;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
+import dev.formwork.support.JsonErrors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
-import tools.jackson.core.TokenStreamLocation;
 import tools.jackson.core.exc.InputCoercionException;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.databind.exc.MismatchedInputException;
@@ -18,10 +17,6 @@ import org.springframework.http.converter.HttpMessageNotReadableException;
 
 /** Says what is wrong with a body in its own terms, and not in those of Java classes. */
 final class UnreadableBody {
-
-	/** The ends of Jackson's messages that speak of its own settings and sources. */
-	private static final Pattern PARSER_TALK = Pattern
-		.compile("(?s)( \\((start marker|for \\w+ starting) at |: enable `| \\(not recognized as one since ).*");
 
 	private UnreadableBody() {
 	}
@@ -41,16 +36,14 @@ final class UnreadableBody {
 					"The body is too complex: " + cause.getOriginalMessage().replaceAll(", from `.*`", "") + ".");
 		}
 		if (cause instanceof MismatchedInputException mismatch) {
-			return param.isEmpty() ? malformed("The body must be one JSON object.")
+			return param.isEmpty()
+					? malformed("The body must be one JSON object, and stops being one" + JsonErrors.where(cause) + ".")
 					: ApiException.invalid(param, "must be " + describe(mismatch.getTargetType()));
 		}
 		if (cause instanceof InputCoercionException && !param.isEmpty()) {
 			return ApiException.invalid(param, "is out of range");
 		}
-		TokenStreamLocation at = cause.getLocation();
-		return malformed("The body is not valid JSON%s: %s".formatted(
-				(at != null && at.getLineNr() > 0) ? " at line " + at.getLineNr() + ", column " + at.getColumnNr() : "",
-				PARSER_TALK.matcher(cause.getOriginalMessage()).replaceFirst("")));
+		return malformed("The body is not valid JSON" + JsonErrors.whereAndWhy(cause));
 	}
 
 	private static ApiException malformed(String message) {

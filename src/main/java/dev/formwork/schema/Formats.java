@@ -1,8 +1,11 @@
 package dev.formwork.schema;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
 
 import dev.formwork.automaton.Automata;
 import dev.formwork.automaton.BeyondReachException;
@@ -10,6 +13,7 @@ import dev.formwork.automaton.Dfa;
 import dev.formwork.automaton.Language;
 import dev.formwork.automaton.Patterns;
 import dev.formwork.automaton.WorkBudget;
+import dev.formwork.support.Internal;
 
 /**
  * The string formats, written as patterns from the grammars in their RFCs. Some values
@@ -106,6 +110,30 @@ public final class Formats {
 	 */
 	public static boolean matches(String name, String text) {
 		return shapeOf(name).language().contains(text);
+	}
+
+	/** The formats that are enforced or validated, in alphabetical order. */
+	@Internal
+	public static List<String> names() {
+		return Stream.concat(DEFINITIONS.keySet().stream(), NOT_REGULAR.stream()).sorted().toList();
+	}
+
+	/**
+	 * Whether some strings match a pattern and provably none of them has a format, at the
+	 * cost of the current budget.
+	 */
+	@Internal
+	public static boolean contradicts(String name, String pattern) {
+		if (!DEFINITIONS.containsKey(name)) {
+			return false;
+		}
+		try {
+			Language matching = Patterns.compile(pattern, WorkBudget.current());
+			return !matching.isEmpty() && matching.and(shapeOf(name).language(), WorkBudget.current()).isEmpty();
+		}
+		catch (BeyondReachException | PatternSyntaxException undecided) {
+			return false;
+		}
 	}
 
 	static boolean isDefined(String name) {

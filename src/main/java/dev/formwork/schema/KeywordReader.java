@@ -37,6 +37,9 @@ final class KeywordReader {
 			minProperties maxProperties dependencies dependentRequired:2019 dependentSchemas:2019 anyOf if:7 oneOf \
 			not unevaluatedItems:2019 unevaluatedProperties:2019""".split(" ", -1));
 
+	/** The types of a {@code response_format} and of a tool. */
+	private static final Set<String> WRAPPER_TYPES = Set.of("json_schema", "function");
+
 	private static final Map<String, Known> KNOWN = new HashMap<>();
 
 	static {
@@ -59,6 +62,12 @@ final class KeywordReader {
 		this.at = at;
 		this.scope = scope;
 		this.subschema = subschema;
+	}
+
+	/** The draft that brought a keyword, or null if it asserts nothing by itself. */
+	static @Nullable Draft firstDraftOf(String keyword) {
+		Known known = KNOWN.get(keyword);
+		return (known == null) ? null : known.since();
 	}
 
 	void read() {
@@ -152,7 +161,9 @@ final class KeywordReader {
 			}
 			if (named == null) {
 				throw invalid("type",
-						"\"" + name + "\" is not one of null, boolean, integer, number, string, array, object");
+						"\"" + name + "\" is not one of null, boolean, integer, number, string, array, object"
+								+ (WRAPPER_TYPES.contains(name)
+										? "; this is a wrapper, and only the schema inside it belongs here" : ""));
 			}
 			types.add(named);
 		}
@@ -287,11 +298,12 @@ final class KeywordReader {
 
 	private String pattern(String name, String source) {
 		try {
-			Patterns.checkSyntax(source);
+			Patterns.checkSyntax(source, reader.repaired);
 			return source;
 		}
 		catch (PatternSyntaxException ex) {
-			throw invalid(name, "not an ECMA-262 pattern: " + ex.getDescription() + " near character " + ex.getIndex());
+			throw invalid(name, "not an ECMA-262 pattern: " + ex.getDescription()
+					+ ((ex.getIndex() < 0) ? "" : " near character " + ex.getIndex()));
 		}
 	}
 

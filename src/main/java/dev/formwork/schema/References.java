@@ -5,6 +5,7 @@ import java.net.URISyntaxException;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 import dev.formwork.automaton.WorkBudget;
@@ -72,6 +73,11 @@ final class References {
 	Map<String, Location> dynamicAnchors(Location resource) {
 		indexed();
 		return dynamicAnchorsByResource.getOrDefault(resource.pointer, Map.of());
+	}
+
+	List<Location> allDynamicAnchors() {
+		indexed();
+		return dynamicAnchorsByResource.values().stream().flatMap((anchors) -> anchors.values().stream()).toList();
 	}
 
 	private Map<String, Location> indexed() {

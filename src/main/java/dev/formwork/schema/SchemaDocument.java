@@ -6,6 +6,7 @@ import java.util.Map;
 
 import dev.formwork.schema.SchemaException.Kind;
 import dev.formwork.support.Internal;
+import dev.formwork.support.JsonErrors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -35,12 +36,15 @@ public final class SchemaDocument {
 
 	private final long sizeInBytes;
 
+	private final boolean repaired;
+
 	private volatile @Nullable List<Subschema> subschemas;
 
-	private SchemaDocument(JsonNode source, SchemaLimits limits, long sizeInBytes) {
-		this.sizeInBytes = sizeInBytes;
+	private SchemaDocument(JsonNode source, SchemaLimits limits, long sizeInBytes, boolean repaired) {
 		this.source = source;
 		this.limits = limits;
+		this.sizeInBytes = sizeInBytes;
+		this.repaired = repaired;
 	}
 
 	/**
@@ -57,8 +61,8 @@ public final class SchemaDocument {
 			throw new SchemaException(Kind.TOO_COMPLEX, "", "", ex.getOriginalMessage());
 		}
 		catch (JacksonException | NumberFormatException ex) {
-			throw new SchemaException(Kind.INVALID, "", "", "it is not JSON: "
-					+ ((ex instanceof JacksonException jackson) ? jackson.getOriginalMessage() : ex.getMessage()));
+			throw new SchemaException(Kind.INVALID, "", "", "it is not JSON" + ((ex instanceof JacksonException jackson)
+					? JsonErrors.whereAndWhy(jackson) : ": " + ex.getMessage()));
 		}
 	}
 
@@ -88,27 +92,36 @@ public final class SchemaDocument {
 		if (!source.isObject() && !source.isBoolean()) {
 			throw new SchemaException(Kind.INVALID, "", "", "a schema is a JSON object or a boolean");
 		}
-		long size = compactSize(source, 1, limits);
+		long size = compactSize(source, 1, limits.maxDepth());
 		if (size > limits.maxBytes()) {
 			throw new SchemaException(Kind.TOO_COMPLEX, "", "",
 					"it has " + size + " bytes, and the limit is " + limits.maxBytes());
 		}
-		return new SchemaDocument(source, limits, size);
+		return new SchemaDocument(source, limits, size, false);
 	}
 
-	private static long compactSize(JsonNode node, int depth, SchemaLimits limits) {
+	/**
+	 * What repairs have made of this schema. It may have grown past the limits on size,
+	 * and its patterns may have atomic groups and possessive quantifiers.
+	 */
+	@Internal
+	public SchemaDocument repairedTo(JsonNode repairedSource) {
+		return new SchemaDocument(repairedSource, limits, compactSize(repairedSource, 1, Integer.MAX_VALUE), true);
+	}
+
+	private static long compactSize(JsonNode node, int depth, int maxDepth) {
 		if (!node.isContainer()) {
 			return node.isString() ? quotedSize(node.stringValue()) : node.asString().length();
 		}
-		if (depth > limits.maxDepth()) {
-			throw new SchemaException(Kind.TOO_COMPLEX, "", "", "it nests more than " + limits.maxDepth() + " deep");
+		if (depth > maxDepth) {
+			throw new SchemaException(Kind.TOO_COMPLEX, "", "", "it nests more than " + maxDepth + " deep");
 		}
 		long size = 1L + Math.max(1, node.size());
 		for (Map.Entry<String, JsonNode> member : node.properties()) {
 			size += quotedSize(member.getKey()) + 1;
 		}
 		for (JsonNode child : node) {
-			size += compactSize(child, depth + 1, limits);
+			size += compactSize(child, depth + 1, maxDepth);
 		}
 		return size;
 	}
@@ -141,6 +154,15 @@ public final class SchemaDocument {
 	}
 
 	/**
+	 * Whether the root has no keyword that asserts anything.
+	 * @throws SchemaException if the schema is invalid
+	 */
+	@Internal
+	public boolean assertsNothing() {
+		return subschemas().getFirst().keywords.isEmpty();
+	}
+
+	/**
 	 * A SHA-256 that is blind to whitespace and to the order of keywords, but not to the
 	 * order of {@code properties}, which changes the grammar.
 	 */
@@ -161,7 +183,7 @@ public final class SchemaDocument {
 	List<Subschema> subschemas() {
 		List<Subschema> read = subschemas;
 		if (read == null) {
-			read = SchemaReader.read(source);
+			read = SchemaReader.read(source, repaired);
 			subschemas = read;
 		}
 		return read;

@@ -2,6 +2,8 @@ package dev.formwork.schema;
 
 import java.util.Locale;
 
+import dev.formwork.support.Internal;
+
 /** Refuses a schema, and says where in it the cause lies. */
 public final class SchemaException extends RuntimeException {
 
@@ -14,6 +16,8 @@ public final class SchemaException extends RuntimeException {
 
 	private final String keyword;
 
+	private final String reason;
+
 	/**
 	 * @param pointer a JSON pointer into the schema
 	 * @param keyword the keyword at fault, or empty if it is the schema as a whole
@@ -24,6 +28,14 @@ public final class SchemaException extends RuntimeException {
 		this.kind = kind;
 		this.pointer = pointer;
 		this.keyword = keyword;
+		this.reason = abridged(reason);
+	}
+
+	/** The same refusal, for another place. */
+	@Internal
+	public SchemaException movedTo(String otherPointer) {
+		return otherPointer.equals(this.pointer) ? this
+				: new SchemaException(this.kind, otherPointer, this.keyword, this.reason);
 	}
 
 	private static String abridged(String text) {

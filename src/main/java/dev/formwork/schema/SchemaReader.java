@@ -26,6 +26,9 @@ final class SchemaReader {
 	/** Bounds the recursion of everything that follows subschemas applied in place. */
 	private static final int MAX_IN_PLACE_DEPTH = 300;
 
+	/** Whether patterns may have what repairs leave of PCRE's syntax. */
+	final boolean repaired;
+
 	private final References references;
 
 	private final boolean hasDynamicScopes;
@@ -36,15 +39,16 @@ final class SchemaReader {
 
 	private final Deque<KeywordReader> unread = new ArrayDeque<>();
 
-	private SchemaReader(Location root) {
+	private SchemaReader(Location root, boolean repaired) {
+		this.repaired = repaired;
 		this.references = new References(root);
 		this.hasDynamicScopes = root.node.findValue("$dynamicRef") != null
 				|| root.node.findValue("$recursiveRef") != null;
 	}
 
-	static List<Subschema> read(JsonNode document) {
+	static List<Subschema> read(JsonNode document, boolean repaired) {
 		Location root = Location.root(document);
-		SchemaReader reader = new SchemaReader(root);
+		SchemaReader reader = new SchemaReader(root, repaired);
 		reader.subschemaAt(root, Map.of());
 		while (!reader.unread.isEmpty()) {
 			reader.unread.poll().read();

@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import dev.formwork.grammar.Grammar;
 import dev.formwork.grammar.GrammarOptions;
 import dev.formwork.grammar.Matcher;
+import dev.formwork.schema.repair.RepairMode;
 import dev.formwork.testing.Reply;
 import dev.formwork.testing.Request;
 import dev.formwork.testing.Run;
@@ -138,13 +139,13 @@ class EngineFaultTest {
 		}
 
 		@Override
-		public CompiledSchema get(JsonNode schema, GrammarOptions options, ModelDialect dialect) {
-			CompiledSchema real = super.get(schema, options, dialect);
+		public CompiledSchema get(JsonNode schema, GrammarOptions options, RepairMode repairs, ModelDialect dialect) {
+			CompiledSchema real = super.get(schema, options, repairs, dialect);
 			List<String> failing = List.of(schema.get("title").asString().split(" ", -1));
 			Grammar grammar = Mockito.mock(Grammar.class);
 			Mockito.when(grammar.newMatcher()).then((_) -> faulty(real.grammar().newMatcher(), failing));
 			return new CompiledSchema(real.document(),
-					new CachedGrammar(real.document(), real.cached().options(), grammar, Duration.ZERO));
+					new CachedGrammar(real.repaired(), real.cached().options(), grammar, Duration.ZERO));
 		}
 
 		private static Matcher faulty(Matcher real, List<String> failing) {

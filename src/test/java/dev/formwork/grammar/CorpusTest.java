@@ -18,6 +18,8 @@ import dev.formwork.constraint.DocumentValidator;
 import dev.formwork.schema.SchemaDocument;
 import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.SchemaLimits;
+import dev.formwork.schema.repair.RepairMode;
+import dev.formwork.schema.repair.RepairedSchema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import tools.jackson.databind.DeserializationFeature;
@@ -37,6 +39,10 @@ class CorpusTest {
 		.build();
 
 	private static final int SAMPLES = 3;
+
+	/** With -Drepair=false, schemas are read as the specification reads. */
+	private static final RepairMode REPAIRS = RepairMode.of(Boolean.parseBoolean(System.getProperty("repair", "true")),
+			false, false);
 
 	@Test
 	void everyFieldCasePasses() throws IOException {
@@ -72,7 +78,9 @@ class CorpusTest {
 
 	private static Verdict judge(JsonNode entry) {
 		try {
-			SchemaDocument document = SchemaDocument.of(entry.path("schema"), SchemaLimits.DEFAULTS);
+			SchemaDocument document = RepairedSchema
+				.of(SchemaDocument.of(entry.path("schema"), SchemaLimits.DEFAULTS), REPAIRS)
+				.document();
 			Verdict verdict = judgeTexts(entry,
 					Grammar.compile(document, GrammarOptions.AS_THE_SPEC_READS, TestVocabularies.SMALL));
 			return (verdict.outcome() == Outcome.PASS) ? judgeSamples(document) : verdict;

@@ -22,9 +22,11 @@ class SchemaCheckTest {
 	@Test
 	void aRejectionSaysWhereAndWhatWasExpected() {
 		assertThat(check(SchemaCheckController.TEXTS_EXAMPLE).json().path("results")).isEqualTo(Request.json("""
-				[{"accepted": true},
-				 {"accepted": false, "offset": 10, "pointer": "/age", "expected": "}"},
-				 {"accepted": false, "offset": 1, "pointer": "", "expected": "\\"age\\""}]"""));
+				[{"accepted": true, "valid": true},
+				 {"accepted": false, "offset": 10, "pointer": "/age", "expected": "}", "valid": false,
+				  "keyword": "maximum", "message": "420 is more than the maximum, 120"},
+				 {"accepted": false, "offset": 1, "pointer": "", "expected": "\\"age\\"", "valid": false,
+				  "keyword": "required", "message": "The required key 'age' is missing"}]"""));
 	}
 
 	@Test
@@ -54,7 +56,7 @@ class SchemaCheckTest {
 		assertThat(check(SchemaCheckController.RELAXED_EXAMPLE).json()).isEqualTo(Request
 			.json("""
 					{"relaxed": [{"pointer": "/properties/twice/pattern", "keyword": "pattern", "reason": "back-reference"}],
-					 "results": [], "samples": []}"""));
+					 "results": [], "samples": [], "notes": []}"""));
 	}
 
 	@Test

@@ -1,0 +1,93 @@
+package dev.formwork.schema.repair;
+
+import java.util.ArrayList;
+import java.util.List;
+
+import dev.formwork.automaton.WorkBudget;
+import dev.formwork.schema.SchemaPosition;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Reads OpenAPI 3.0's {@code nullable: true}, by letting {@code null} past each keyword
+ * beside it. Lists gain an entry, which keeps the schema short for the prompt. Any other
+ * keyword that could refuse {@code null} moves into a union with it.
+ */
+final class NullableFlag {
+
+	private static final List<String> WITHOUT_A_LIST = List.of("$ref", "$dynamicRef", "$recursiveRef", "allOf", "oneOf",
+			"not", "if", "then", "else");
+
+	private NullableFlag() {
+	}
+
+	static void repair(SchemaPosition position, Moves moves, RepairLog log) {
+		ObjectNode schema = position.node();
+		if (!schema.path("nullable").booleanValue(false) || position.declaresDialect()) {
+			return;
+		}
+		schema.remove("nullable");
+		boolean changed = extendType(schema);
+		changed |= extendValues(schema);
+		changed |= extendUnion(position, moves);
+		log.add(new Repair(position.pointerTo("nullable"), changed ? "nullable: true is read as allowing null"
+				: "nullable: true adds nothing, since null is allowed already", changed));
+	}
+
+	private static boolean extendType(ObjectNode schema) {
+		JsonNode type = schema.path("type");
+		if (type.isString() && !type.stringValue().equals("null")) {
+			schema.putArray("type").add(type).add("null");
+			return true;
+		}
+		if (type instanceof ArrayNode types && types.valueStream().noneMatch(NullableFlag::isNullType)) {
+			types.add("null");
+			return true;
+		}
+		return false;
+	}
+
+	private static boolean isNullType(JsonNode name) {
+		return name.stringValue("").equals("null");
+	}
+
+	private static boolean extendValues(ObjectNode schema) {
+		if (schema.hasNonNull("const") && !schema.has("enum")) {
+			schema.putArray("enum").add(schema.remove("const"));
+		}
+		WorkBudget.charge(schema.path("enum").size());
+		if (schema.path("enum") instanceof ArrayNode values && values.valueStream().noneMatch(JsonNode::isNull)) {
+			values.addNull();
+			return true;
+		}
+		return false;
+	}
+
+	private static boolean extendUnion(SchemaPosition position, Moves moves) {
+		ObjectNode schema = position.node();
+		List<String> obstacles = new ArrayList<>(WITHOUT_A_LIST.stream().filter(schema::has).toList());
+		if (schema.hasNonNull("const")) {
+			obstacles.add("const");
+		}
+		if (obstacles.isEmpty()) {
+			if (schema.path("anyOf") instanceof ArrayNode branches && !branches.isEmpty() && branches.valueStream()
+				.noneMatch((branch) -> branch.size() == 1 && isNullType(branch.path("type")))) {
+				branches.addObject().put("type", "null");
+				return true;
+			}
+			return false;
+		}
+		if (schema.has("anyOf")) {
+			obstacles.add("anyOf");
+		}
+		ObjectNode others = schema.objectNode();
+		for (String keyword : obstacles) {
+			others.set(keyword, schema.remove(keyword));
+			moves.add(position.pointerTo(keyword), "/anyOf/0/" + keyword);
+		}
+		schema.putArray("anyOf").add(others).addObject().put("type", "null");
+		return true;
+	}
+
+}
