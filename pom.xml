@@ -33,6 +33,7 @@
 		<error-prone.version>2.53.0</error-prone.version>
 		<htmx.version>2.0.10</htmx.version>
 		<icu4j.version>79.1</icu4j.version>
+		<japicmp.version>0.27.0</japicmp.version>
 		<jazzer.version>0.30.0</jazzer.version>
 		<json-schema-validator.version>3.0.9</json-schema-validator.version>
 		<langchain4j.version>1.24.0</langchain4j.version>
@@ -368,6 +369,34 @@
 							<Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
 						</manifestEntries>
 					</archive>
+				</configuration>
+			</plugin>
+			<plugin>
+				<!-- Bound to no phase: .ci/check-compatibility builds the two jars and runs it. -->
+				<groupId>com.github.siom79.japicmp</groupId>
+				<artifactId>japicmp-maven-plugin</artifactId>
+				<version>${japicmp.version}</version>
+				<configuration>
+					<oldVersion>
+						<file>
+							<path>${released.jar}</path>
+						</file>
+					</oldVersion>
+					<newVersion>
+						<file>
+							<path>${present.jar}</path>
+						</file>
+					</newVersion>
+					<parameter>
+						<accessModifier>protected</accessModifier>
+						<onlyModified>true</onlyModified>
+						<includes>${released.types}</includes>
+						<excludes>
+							<exclude>@dev.formwork.support.Internal</exclude>
+						</excludes>
+						<breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+						<breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+					</parameter>
 				</configuration>
 			</plugin>
 		</plugins>

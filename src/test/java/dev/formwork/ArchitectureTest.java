@@ -1,10 +1,12 @@
 package dev.formwork;
 
 import java.util.Arrays;
+import java.util.Set;
+import java.util.TreeSet;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
+import dev.formwork.compatibility.Lists;
+import dev.formwork.compatibility.PublicTypes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -13,12 +15,11 @@ import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
 class ArchitectureTest {
 
-	private static final JavaClasses CLASSES = new ClassFileImporter()
-		.withImportOption(new ImportOption.DoNotIncludeTests())
-		.importPackages("dev.formwork");
+	private static final JavaClasses CLASSES = PublicTypes.mainClasses();
 
 	@ParameterizedTest
 	@CsvSource(textBlock = """
@@ -64,6 +65,14 @@ class ArchitectureTest {
 			.dependOnClassesThat()
 			.resideInAnyPackage("com.fasterxml.jackson.databind..", "com.fasterxml.jackson.core..")
 			.check(CLASSES);
+	}
+
+	@Test
+	void aNewPublicTypeIsInternalOrListedAsNewApi() {
+		Set<String> added = new TreeSet<>(PublicTypes.of(CLASSES));
+		Lists.released().forEach(added::remove);
+		assertThat(added).as("public types that are neither released nor @Internal, against compatibility/new-api.txt")
+			.containsExactlyInAnyOrderElementsOf(Lists.newApi());
 	}
 
 	private static String[] packages(String names) {
