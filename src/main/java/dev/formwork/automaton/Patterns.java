@@ -27,26 +27,31 @@ public final class Patterns {
 
 	/**
 	 * Reads a pattern without compiling it, at the cost of the current budget.
-	 * @throws PatternSyntaxException if the pattern is malformed, or too long for either
-	 * matcher to read
+	 * @throws PatternSyntaxException if the pattern is malformed, as far as it can be
+	 * read
 	 */
 	public static void checkSyntax(String source) {
-		checkSyntax(source, false);
+		isReadable(source, false);
 	}
 
 	/**
-	 * As {@link #checkSyntax(String)}.
+	 * As {@link #checkSyntax}, and says whether the pattern is short enough for the
+	 * matchers to read to its end.
 	 * @param atomicAllowed whether it may have PCRE's atomic groups and possessive
 	 * quantifiers, which both matchers know
 	 */
 	@Internal
-	public static void checkSyntax(String source, boolean atomicAllowed) {
+	public static boolean isReadable(String source, boolean atomicAllowed) {
 		WorkBudget budget = WorkBudget.current();
 		try {
 			RegexParser.parse(source, atomicAllowed, budget.part(STEPS_PER_PATTERN));
+			return true;
 		}
 		catch (WorkBudget.ExhaustedException ex) {
-			throw budget.isExhausted() ? ex : new PatternSyntaxException("it is too long to be checked", "", -1);
+			if (budget.isExhausted()) {
+				throw ex;
+			}
+			return false;
 		}
 	}
 

@@ -298,12 +298,14 @@ final class KeywordReader {
 
 	private String pattern(String name, String source) {
 		try {
-			Patterns.checkSyntax(source, reader.repaired);
+			if (!Patterns.isReadable(source, reader.repaired)) {
+				throw new SchemaException(Kind.TOO_COMPLEX, JsonValues.pointer(at.pointer, name), name,
+						"a pattern is too long to be checked");
+			}
 			return source;
 		}
 		catch (PatternSyntaxException ex) {
-			throw invalid(name, "not an ECMA-262 pattern: " + ex.getDescription()
-					+ ((ex.getIndex() < 0) ? "" : " near character " + ex.getIndex()));
+			throw invalid(name, "not an ECMA-262 pattern: " + ex.getDescription() + " near character " + ex.getIndex());
 		}
 	}
 

@@ -93,6 +93,12 @@ class DashboardBrowserTest {
 		browser.awaitText("#verdict", "Rejected at /born");
 		assertThat(browser.text("#verdict mark")).isEqualTo("x");
 		assertThat(browser.text("#verdict pre")).contains("<b>é");
+		browser.type("#schema", "{\"type\": \"int\", \"maximum\": 120}");
+		browser.click("#compile");
+		browser.awaitText("#enforced", "is read as \"integer\"");
+		browser.type("#document", "420");
+		browser.click("#check");
+		browser.awaitText("#verdict", "420 is more than the maximum, 120");
 
 		browser.type("#prompt", Run.of(Held.writing("{\"name\":\"<b>Ada", Held.numbers(300, " "))).tag());
 		browser.type("#schema", "{\"required\": [\"name\"], \"type\": \"object\"}");

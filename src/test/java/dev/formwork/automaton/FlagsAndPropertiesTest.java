@@ -107,11 +107,4 @@ class FlagsAndPropertiesTest {
 			.withMessageContaining(cause);
 	}
 
-	@Test
-	void aPatternTooLongForEitherMatcherIsRefused() {
-		assertThatExceptionOfType(PatternSyntaxException.class)
-			.isThrownBy(() -> Patterns.checkSyntax("\\P{L}".repeat(10_000)))
-			.withMessageContaining("too long");
-	}
-
 }

@@ -40,15 +40,17 @@ class PatternFuzzer {
 	}
 
 	@MethodSource("seeds")
-	@DictionaryEntries({ "(?:", "(?=", "(?!", "(?<=", "(?<!", "(?<n>", "(?i:", ")", "()", "|", "[^", "[]", "[a-z]",
-			"*?", "+", "{0}", "{2}", "{1,3}", "{2,}", "{99999}", "\\1", "\\2", "\\k<n>", "\\b", "\\B", "\\d", "\\W",
-			"\\S", "\\p{L}", "\\P{sc=Greek}", "\\u{10FFFF}", "\\ud800", "\\udfff", "\\x00", "^", "$", ".*", "aaaa" })
+	@DictionaryEntries({ "(?:", "(?=", "(?!", "(?<=", "(?<!", "(?<n>", "(?i:", "(?i)", "(?>", "++", "[:alpha:]", "\\Q",
+			")", "()", "|", "[^", "[]", "[a-z]", "*?", "+", "{0}", "{2}", "{1,3}", "{2,}", "{99999}", "\\1", "\\2",
+			"\\k<n>", "\\b", "\\B", "\\d", "\\W", "\\S", "\\p{L}", "\\P{sc=Greek}", "\\u{10FFFF}", "\\ud800", "\\udfff",
+			"\\x00", "^", "$", ".*", "aaaa" })
 	@FuzzTest(maxDuration = "10m", lifecycle = Lifecycle.PER_EXECUTION)
 	void bothMatchersAgreeOrRefuse(byte[] input) {
 		List<String> lines = List.of(new String(input, StandardCharsets.UTF_8).split("\n", 6));
-		String source = lines.getFirst();
+		String source;
 		try {
-			Patterns.checkSyntax(source);
+			source = PcrePattern.rewrite(lines.getFirst()).source();
+			Patterns.isReadable(source, true);
 		}
 		catch (PatternSyntaxException refusal) {
 			return;

@@ -10,6 +10,8 @@ import dev.formwork.schema.Relaxation;
 import dev.formwork.schema.SchemaDocument;
 import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.SchemaLimits;
+import dev.formwork.schema.repair.RepairMode;
+import dev.formwork.schema.repair.RepairedSchema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,9 +37,10 @@ class HostileSchemaTest {
 	@ParameterizedTest
 	@MethodSource("names")
 	void isRefusedAsTooComplexOrServed(String name) {
-		SchemaDocument document = SchemaDocument.parse(HostileSchemas.BY_NAME.get(name).get().replace('`', '"'),
+		SchemaDocument written = SchemaDocument.parse(HostileSchemas.BY_NAME.get(name).get().replace('`', '"'),
 				new SchemaLimits(SchemaLimits.DEFAULTS.maxBytes(), SchemaLimits.DEFAULTS.maxDepth(), WORK));
 		try {
+			SchemaDocument document = RepairedSchema.of(written, RepairMode.CLOSED_OBJECTS).document();
 			Grammar grammar = Grammar.compile(document, GrammarOptions.DEFAULTS, TestVocabularies.SMALL);
 			assertThat(grammar.newMatcher().mask().count()).isPositive();
 			String shortest = new String(grammar.newMatcher().ending().bytes(), StandardCharsets.UTF_8);

@@ -31,6 +31,19 @@ final class HostileSchemas {
 							.formatted(i, each(24, "{`$ref`:`r%d`}"::formatted)))
 						+ "}}");
 		add("many Unicode classes", () -> "{`pattern`:`" + "\\\\P{L}".repeat(340_000) + "`}");
+		add("many caseless classes", () -> "{`pattern`:`(?i)" + "[^\\\\W]\\\\p{Lu}".repeat(100_000) + "`}");
+		add("flags on many alternatives", () -> "{`pattern`:`" + "(?i)".repeat(200_000) + "|".repeat(900_000) + "`}");
+		add("many POSIX classes", () -> "{`pattern`:`(?i)[" + "[:^ascii:]".repeat(190_000) + "]`}");
+		add("nested atomic groups", () -> "{`pattern`:`" + "(?>a|".repeat(90) + "b" + ")c".repeat(90) + "`}");
+		add("many formats against patterns", () -> "{`properties`:{"
+				+ each(5000, "`p%1$d`:{`format`:`iri`,`pattern`:`%1$d.{6}$`}"::formatted) + "}}");
+		add("references into moved parts",
+				() -> "{`prefixItems`:[" + each(600, (_) -> "{`$ref`:`#/items" + "/allOf/0".repeat(100) + "`}")
+						+ "],`items`:" + "{`nullable`:true,`allOf`:[".repeat(100) + "{}" + "]}".repeat(100) + "}");
+		add("flags behind a chain of references",
+				() -> "{`properties`:{" + each(20_000, "`%d`:{`$ref`:`#/$defs/0`}"::formatted) + "},`$defs`:{"
+						+ each(20_000, (i) -> "`%d`:{`$ref`:`#/$defs/%d`}".formatted(i, i + 1))
+						+ ",`20000`:{`required`:true}}}");
 		add("many boundaries", () -> "{`pattern`:`" + "\\\\b".repeat(690_000) + "`}");
 		add("many large automata",
 				() -> "{`properties`:{" + each(2000, "`p%1$d`:{`pattern`:`%1$da.{13}$`}"::formatted) + "}}");

@@ -33,38 +33,39 @@ class RepairsTest {
 	@ParameterizedTest
 	@CsvSource(delimiter = ';',
 			textBlock = """
-					{`type`:`number`,`minimum`:0,`nullable`:true}                          ; null 2   ; -1     ; /nullable
-					{`type`:[`string`,`integer`],`nullable`:true}                          ; null 2   ; 2.5    ; /nullable
-					{`type`:`string`,`enum`:[`a`],`nullable`:true}                         ; null `a` ; `b`    ; /nullable
-					{`const`:1,`nullable`:true}                                            ; null 1   ; 2      ; /nullable
-					{`const`:1,`enum`:[1,2],`nullable`:true}                               ; null 1   ; 2      ; /nullable
-					{`anyOf`:[{`const`:1},{`const`:2}],`nullable`:true}                    ; null 2   ; 3      ; /nullable
-					{`oneOf`:[{`minimum`:1},{`maximum`:5}],`nullable`:true}                ; null 0   ; 3      ; /nullable
-					{`allOf`:[{`type`:`integer`}],`anyOf`:[{`minimum`:1}],`nullable`:true} ; null 1   ; 0 1.5  ; /nullable
+							{`type`:`number`,`minimum`:0,`nullable`:true}                          ; null 2   ; -1     ; /nullable
+							{`type`:[`string`,`integer`],`nullable`:true}                          ; null 2   ; 2.5    ; /nullable
+							{`type`:`string`,`enum`:[`a`],`nullable`:true}                         ; null `a` ; `b`    ; /nullable
+							{`const`:1,`nullable`:true}                                            ; null 1   ; 2      ; /nullable
+							{`const`:1,`enum`:[1,2],`nullable`:true}                               ; null 1   ; 2      ; /nullable
+							{`anyOf`:[{`const`:1},{`const`:2}],`nullable`:true}                    ; null 2   ; 3      ; /nullable
+							{`oneOf`:[{`minimum`:1},{`maximum`:5}],`nullable`:true}                ; null 0   ; 3      ; /nullable
+							{`allOf`:[{`type`:`integer`}],`anyOf`:[{`minimum`:1}],`nullable`:true} ; null 1   ; 0 1.5  ; /nullable
+							{`allOf`:[{`type`:`integer`},{`nullable`:true,`title`:`t`}]}           ; null 1   ; 1.5    ; /allOf/1/nullable
 					{`not`:{`maximum`:1},`nullable`:true}                                  ; null 2   ; 1      ; /nullable
-					{`items`:{`$ref`:`#/$defs/a`,`nullable`:true},`contains`:{`$ref`:`#/$defs/a`},`$defs`:{`a`:{`const`:1}}} ; [null,1] ; [null] ; /items/nullable
-					{`$ref`:`#/components/a`,`components`:{`a`:{`type`:`integer`,`nullable`:true}}} ; null ; `a` ; /components/a/nullable
-					{`prefixItems`:[{`allOf`:[{`const`:1}],`nullable`:true},{`$ref`:`#/prefixItems/0/allOf/0`},{`$ref`:`#/prefixItems/0/allOf/0`,`nullable`:true}]} ; [null,1,null] [1,1,1] ; [1,null] [1,1,2] ; /prefixItems/0/nullable /prefixItems/2/nullable
-					{`type`:`STRING`,`nullable`:true}                                      ; null `a` ; 1      ; /type /nullable
-					{`type`:[`Int`,`integer`,`BOOL`,null]}                                 ; 1 true null ; 1.5 ; /type
-					{`type`:`dict`,`additionalProperties`:{`type`:`list`,`items`:{`type`:`float`}}} ; {`a`:[1.5]} ; {`a`:[`b`]} ; /type /additionalProperties/type /additionalProperties/items/type
-					{`if`:{`type`:`str`},`then`:false,`else`:{`not`:{`type`:`bool`}}}      ; 1        ; `a` true ; /if/type /else/not/type
-					{`dependencies`:{`a`:{`properties`:{`b`:{`type`:`int`}}}}}             ; {`b`:`x`} ; {`b`:`x`,`a`:1} ; /dependencies/a/properties/b/type
-					{`$dynamicRef`:`#a`,`$defs`:{`x`:{`$dynamicAnchor`:`a`,`type`:`int`}}} ; 1        ; `a`    ; /$defs/x/type
-					{`properties`:{`type`:{`type`:`int`},`required`:true,`nullable`:true}} ; {`type`:1} ; {`type`:null} ; /properties/type/type
-					{`properties`:{`a`:{`required`:true},`b`:{`required`:false}}}          ; {`a`:1}  ; {`b`:1} ; /properties/a/required /properties/b/required
-					{`properties`:{`a`:{},`b`:{`required`:true}},`required`:[`a`]}         ; {`a`:1,`b`:1} ; {`a`:1} {`b`:1} ; /properties/b/required
-					{`required`:true,`properties`:{`a`:{`required`:true,`properties`:{`b`:{`required`:true}}}}} ; {`a`:{`b`:1}} ; {} {`a`:{}} ; /properties/a/required /properties/a/properties/b/required /required
-					{`properties`:{`a`:{`$ref`:`#/$defs/a`}},`$defs`:{`a`:{`required`:true}}} ; {`a`:1} ; {}   ; /$defs/a/required
-					{`type`:`array`,`items`:null,`enum`:null,`description`:null,`default`:null} ; [1] ; null   ; /items /enum /description
-					{`const`:null,`$ref`:null}                                             ; null     ; 1      ; /$ref
-					{`type`:`object`,`properties`:[],`required`:null}                      ; {`a`:1}  ; 1      ; /properties /required
-					{`format`:`time`,`pattern`:`^\\\\d\\\\d:\\\\d\\\\d$`}                  ; `14:31`  ; `14:31:00Z` ; /format
-					{`format`:`uuid`,`pattern`:`(?i)^x$`}                                  ; `X`      ; `y`    ; /pattern /format
-					{`patternProperties`:{`(?i)^a`:{`minimum`:1},`(?i:^a)`:{`maximum`:1}},`additionalProperties`:false} ; {`A`:1} ; {`A`:0} {`A`:2} {`b`:1} ; /patternProperties/(?i)^a
-					{`patternProperties`:{`^[[:digit:]]`:{`const`:1}},`properties`:{`a`:{`$ref`:`#/patternProperties/^[[:digit:]]`}}} ; {`a`:1,`7`:1} ; {`a`:2} {`7`:2} ; /patternProperties/^[[:digit:]]
-					{`propertyNames`:{`pattern`:`^a++b$`}}                                 ; {`aab`:1} ; {`a`:1} ; /propertyNames/pattern
-					""")
+							{`items`:{`$ref`:`#/$defs/a`,`nullable`:true},`contains`:{`$ref`:`#/$defs/a`},`$defs`:{`a`:{`const`:1}}} ; [null,1] ; [null] ; /items/nullable
+							{`$ref`:`#/components/a`,`components`:{`a`:{`type`:`integer`,`nullable`:true}}} ; null ; `a` ; /components/a/nullable
+							{`prefixItems`:[{`allOf`:[{`const`:1}],`nullable`:true},{`$ref`:`#/prefixItems/0/allOf/0`},{`$ref`:`#/prefixItems/0/allOf/0`,`nullable`:true}]} ; [null,1,null] [1,1,1] ; [1,null] [1,1,2] ; /prefixItems/0/nullable /prefixItems/2/nullable
+							{`type`:`STRING`,`nullable`:true}                                      ; null `a` ; 1      ; /type /nullable
+							{`type`:[`Int`,`integer`,`BOOL`,null]}                                 ; 1 true null ; 1.5 ; /type
+							{`type`:`dict`,`additionalProperties`:{`type`:`list`,`items`:{`type`:`float`}}} ; {`a`:[1.5]} ; {`a`:[`b`]} ; /type /additionalProperties/type /additionalProperties/items/type
+							{`if`:{`type`:`str`},`then`:false,`else`:{`not`:{`type`:`bool`}}}      ; 1        ; `a` true ; /if/type /else/not/type
+							{`dependencies`:{`a`:{`properties`:{`b`:{`type`:`int`}}}}}             ; {`b`:`x`} ; {`b`:`x`,`a`:1} ; /dependencies/a/properties/b/type
+							{`$dynamicRef`:`#a`,`$defs`:{`x`:{`$dynamicAnchor`:`a`,`type`:`int`}}} ; 1        ; `a`    ; /$defs/x/type
+							{`properties`:{`type`:{`type`:`int`},`required`:true,`nullable`:true}} ; {`type`:1} ; {`type`:null} ; /properties/type/type
+							{`properties`:{`a`:{`required`:true},`b`:{`required`:false}}}          ; {`a`:1}  ; {`b`:1} ; /properties/a/required /properties/b/required
+							{`properties`:{`a`:{},`b`:{`required`:true}},`required`:[`a`]}         ; {`a`:1,`b`:1} ; {`a`:1} {`b`:1} ; /properties/b/required
+							{`required`:true,`properties`:{`a`:{`required`:true,`properties`:{`b`:{`required`:true}}}}} ; {`a`:{`b`:1}} ; {} {`a`:{}} ; /properties/a/required /properties/a/properties/b/required /required
+							{`properties`:{`a`:{`$ref`:`#/$defs/a`}},`$defs`:{`a`:{`required`:true}}} ; {`a`:1} ; {}   ; /$defs/a/required
+							{`type`:`array`,`items`:null,`enum`:null,`description`:null,`default`:null} ; [1] ; null   ; /items /enum /description
+							{`const`:null,`$ref`:null}                                             ; null     ; 1      ; /$ref
+							{`type`:`object`,`properties`:[],`required`:null}                      ; {`a`:1}  ; 1      ; /properties /required
+							{`format`:`time`,`pattern`:`^\\\\d\\\\d:\\\\d\\\\d$`}                  ; `14:31`  ; `14:31:00Z` ; /format
+							{`format`:`uuid`,`pattern`:`(?i)^x$`}                                  ; `X`      ; `y`    ; /pattern /format
+							{`patternProperties`:{`(?i)^a`:{`minimum`:1},`(?i:^a)`:{`maximum`:1}},`additionalProperties`:false} ; {`A`:1} ; {`A`:0} {`A`:2} {`b`:1} ; /patternProperties/(?i)^a
+							{`patternProperties`:{`^[[:digit:]]`:{`const`:1}},`properties`:{`a`:{`$ref`:`#/patternProperties/^[[:digit:]]`}}} ; {`a`:1,`7`:1} ; {`a`:2} {`7`:2} ; /patternProperties/^[[:digit:]]
+							{`propertyNames`:{`pattern`:`^a++b$`}}                                 ; {`aab`:1} ; {`a`:1} ; /propertyNames/pattern
+							""")
 	void aRepairReachesTheGrammarAndTheValidatorAndIsReported(String written, String valid, String invalid,
 			String pointers) {
 		RepairedSchema schema = repair(written, RepairMode.CLOSED_OBJECTS);
@@ -135,6 +136,13 @@ class RepairsTest {
 		assertThatExceptionOfType(SchemaException.class)
 			.isThrownBy(() -> accepts(repair(written, RepairMode.CLOSED_OBJECTS), "1"))
 			.withMessageContaining(cause);
+	}
+
+	@Test
+	void aPatternTooLongForEitherMatcherIsRefused() {
+		assertThatExceptionOfType(SchemaException.class)
+			.isThrownBy(() -> Grammars.compile("{`pattern`:`" + "\\\\P{L}".repeat(10_000) + "`}"))
+			.withMessageContaining("too long to be checked");
 	}
 
 	@Test

@@ -22,6 +22,8 @@ import dev.formwork.grammar.GrammarOptions.Whitespace;
 import dev.formwork.schema.SchemaDocument;
 import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.SchemaLimits;
+import dev.formwork.schema.repair.RepairMode;
+import dev.formwork.schema.repair.RepairedSchema;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.JsonNode;
@@ -87,7 +89,8 @@ class SchemaFuzzer {
 		GrammarOptions options = new GrammarOptions(pick(Whitespace.values(), choice / 12), 2,
 				pick(PropertyOrder.values(), choice / 2), pick(AdditionalProperties.values(), choice / 6));
 		try {
-			check(SchemaDocument.parse(schema, LIMITS), options, new Random(Arrays.hashCode(input)));
+			check(RepairedSchema.of(SchemaDocument.parse(schema, LIMITS), RepairMode.CLOSED_OBJECTS).document(),
+					options, new Random(Arrays.hashCode(input)));
 		}
 		catch (SchemaException refusal) {
 			// The one documented way to fail.

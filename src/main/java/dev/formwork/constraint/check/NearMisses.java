@@ -49,7 +49,10 @@ final class NearMisses {
 	}
 
 	Optional<String> meantBy(String name) {
-		if (this.known.contains(name) || name.startsWith("x-") || name.length() > LONGEST_NAME) {
+		// These prefixes mark an extension, and a keyword that was switched off on
+		// purpose.
+		if (this.known.contains(name) || name.startsWith("x-") || name.startsWith("_")
+				|| name.length() > LONGEST_NAME) {
 			return Optional.empty();
 		}
 		WorkBudget.charge(4L * this.byLetters.size());

@@ -16,6 +16,8 @@ import tools.jackson.databind.node.ObjectNode;
  */
 final class NullableFlag {
 
+	private static final List<String> WITH_A_LIST = List.of("type", "enum", "const", "anyOf");
+
 	private static final List<String> WITHOUT_A_LIST = List.of("$ref", "$dynamicRef", "$recursiveRef", "allOf", "oneOf",
 			"not", "if", "then", "else");
 
@@ -24,15 +26,37 @@ final class NullableFlag {
 
 	static void repair(SchemaPosition position, Moves moves, RepairLog log) {
 		ObjectNode schema = position.node();
-		if (!schema.path("nullable").booleanValue(false) || position.declaresDialect()) {
+		int part = isFlagged(schema) ? -1 : partThatOnlyFlags(schema.path("allOf"));
+		if ((part < 0 && !isFlagged(schema)) || position.declaresDialect()) {
 			return;
 		}
-		schema.remove("nullable");
+		String flag = (part < 0) ? "/nullable" : "/allOf/" + part + "/nullable";
+		((part < 0) ? schema : (ObjectNode) schema.path("allOf").get(part)).remove("nullable");
 		boolean changed = extendType(schema);
 		changed |= extendValues(schema);
 		changed |= extendUnion(position, moves);
-		log.add(new Repair(position.pointerTo("nullable"), changed ? "nullable: true is read as allowing null"
+		log.add(new Repair(position.pointer() + flag, changed ? "nullable: true is read as allowing null"
 				: "nullable: true adds nothing, since null is allowed already", changed));
+	}
+
+	private static boolean isFlagged(JsonNode schema) {
+		return schema.path("nullable").booleanValue(false);
+	}
+
+	/**
+	 * The index of a part of {@code allOf} that has the flag and allows {@code null}
+	 * anyway, or -1. Such a part is written to put the flag beside a reference, and
+	 * speaks for the whole.
+	 */
+	private static int partThatOnlyFlags(JsonNode parts) {
+		for (int i = 0; parts.isArray() && i < parts.size(); i++) {
+			JsonNode part = parts.get(i);
+			if (isFlagged(part) && WITH_A_LIST.stream().noneMatch(part::has)
+					&& WITHOUT_A_LIST.stream().noneMatch(part::has)) {
+				return i;
+			}
+		}
+		return -1;
 	}
 
 	private static boolean extendType(ObjectNode schema) {
