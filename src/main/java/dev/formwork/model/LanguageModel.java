@@ -20,6 +20,11 @@ public interface LanguageModel extends AutoCloseable {
 
 	Cache newCache();
 
+	/** For how many of a step's last tokens one pass can give logits. */
+	default int maxLogitRows() {
+		return 1;
+	}
+
 	/**
 	 * Appends each step's tokens to its cache, in one pass over the weights. A backend
 	 * may return before the work is done, so that the caller computes masks meanwhile.
@@ -46,9 +51,22 @@ public interface LanguageModel extends AutoCloseable {
 	 * One sequence's part in a batch.
 	 *
 	 * @param wantsLogits false for a chunk of a prompt that more chunks follow
+	 * @param earlierRows how many tokens before the last want logits too; less than
+	 * {@link #maxLogitRows()}
 	 */
 	@SuppressWarnings("ArrayRecordComponent")
-	record Step(Cache cache, int[] tokens, boolean wantsLogits) {
+	record Step(Cache cache, int[] tokens, boolean wantsLogits, int earlierRows) {
+
+		public Step {
+			if (earlierRows != 0 && (earlierRows < 0 || earlierRows >= tokens.length || !wantsLogits)) {
+				throw new IllegalArgumentException("A step cannot have " + earlierRows + " earlier rows of logits");
+			}
+		}
+
+		public Step(Cache cache, int[] tokens, boolean wantsLogits) {
+			this(cache, tokens, wantsLogits, 0);
+		}
+
 	}
 
 	/** A forward pass under way. It must be closed before the next one starts. */
@@ -56,7 +74,8 @@ public interface LanguageModel extends AutoCloseable {
 
 		/**
 		 * Waits for the logits that follow each step's last token, and writes them by
-		 * token id. Both arrays have one entry for each step of the batch.
+		 * token id. Both arrays have one entry for each step of the batch, and before it
+		 * one for each of the step's {@link Step#earlierRows()}.
 		 * @param wanted the only ids that the caller will read, or null for all
 		 * @param rows where each step's logits go; null for a step that wants none
 		 */

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Hands a pass's logits to the steps that asked for them.
  *
- * @param logits a row for each step that wants one; null if none does
+ * @param logits the rows that the steps want; null if they want none
  * @param cap the bound that logits are squeezed under, or 0
  */
 record RunningPass(Scope scope, @Nullable Logits logits, List<Step> steps, int width,
@@ -23,16 +23,25 @@ record RunningPass(Scope scope, @Nullable Logits logits, List<Step> steps, int w
 		if (this.logits == null) {
 			return;
 		}
-		int count = (int) this.steps.stream().filter(Step::wantsLogits).count();
+		int count = this.steps.stream().filter(Step::wantsLogits).mapToInt((step) -> step.earlierRows() + 1).sum();
 		int[] @Nullable [] ids = new int[count][];
 		float[][] destinations = new float[count][];
+		float[] unread = null;
 		int row = 0;
-		for (int i = 0; i < this.steps.size(); i++) {
-			if (this.steps.get(i).wantsLogits()) {
-				// A sequence may have been given up since the pass began.
-				float[] destination = rows[i];
-				ids[row] = (destination != null) ? wanted[i] : NO_IDS;
-				destinations[row++] = (destination != null) ? destination : new float[this.width];
+		int entry = 0;
+		for (Step step : this.steps) {
+			for (int end = entry + step.earlierRows() + 1; entry < end; entry++) {
+				if (step.wantsLogits()) {
+					// Nobody reads some earlier rows, or those of a sequence that was
+					// given up.
+					float[] destination = rows[entry];
+					ids[row] = (destination != null) ? wanted[entry] : NO_IDS;
+					if (destination == null) {
+						unread = (unread != null) ? unread : new float[this.width];
+						destination = unread;
+					}
+					destinations[row++] = destination;
+				}
 			}
 		}
 		this.logits.read(ids, destinations);

@@ -57,6 +57,11 @@ final class Transformer implements LanguageModel {
 	}
 
 	@Override
+	public int maxLogitRows() {
+		return Integer.MAX_VALUE;
+	}
+
+	@Override
 	public Cache newCache() {
 		return new SequenceCache(this.writers.stream()
 			.map((writer) -> this.backend.newCache(writer.cacheHeads(), writer.headSize()))
@@ -132,9 +137,13 @@ final class Transformer implements LanguageModel {
 	}
 
 	private static Batch lastRows(List<Step> steps) {
-		Batch wanting = allRows(steps.stream().filter(Step::wantsLogits).toList());
-		return new Batch(wanting.spans().stream().map((span) -> new Span(span.end() - 1, 1)).toList(),
-				wanting.sequences());
+		List<Step> wanting = steps.stream().filter(Step::wantsLogits).toList();
+		return new Batch(wanting.stream().map(Transformer::logitSpan).toList(), allRows(wanting).sequences());
+	}
+
+	private static Span logitSpan(Step step) {
+		int rows = step.earlierRows() + 1;
+		return new Span(step.cache().length() + step.tokens().length - rows, rows);
 	}
 
 	private static int[] lastRowsOf(List<Step> steps) {
@@ -142,8 +151,8 @@ final class Transformer implements LanguageModel {
 		int end = 0;
 		for (Step step : steps) {
 			end += step.tokens().length;
-			if (step.wantsLogits()) {
-				rows.add(end - 1);
+			for (int row = end - 1 - step.earlierRows(); step.wantsLogits() && row < end; row++) {
+				rows.add(row);
 			}
 		}
 		return rows.stream().mapToInt(Integer::intValue).toArray();

@@ -84,6 +84,22 @@ class TransformerTest {
 		}
 	}
 
+	@ParameterizedTest
+	@ValueSource(strings = { "llama-4bit", "gemma3", "gemma4-small" })
+	void earlierRowsHaveTheLogitsOfShorterPrompts(String name) {
+		Reference reference = Reference.read(name + "/expected.json");
+		int[] prompt = reference.prompt();
+		try (LanguageModel model = load(name); Cache first = model.newCache(); Cache second = model.newCache()) {
+			float[][] rows = { new float[67], null, null, null, new float[67], new float[67] };
+			try (Pass pass = model.forward(List.of(new Step(first, Arrays.copyOf(prompt, 13), true, 3),
+					new Step(second, Arrays.copyOf(prompt, 42), true, 1)))) {
+				pass.readLogits(new int[rows.length][], rows);
+			}
+			assertThat(rows[0]).containsExactly(reference.logits()[2], within(TOLERANCE));
+			assertThat(rows[4]).containsExactly(reference.logits()[3], within(TOLERANCE));
+		}
+	}
+
 	@Test
 	void aRefusedBatchLeavesItsCachesUsable() {
 		Reference reference = Reference.read("llama/expected.json");

@@ -55,7 +55,7 @@ public final class Run {
 		return this.prompts.getLast().text();
 	}
 
-	/** How many times the model was asked for logits. */
+	/** How many passes ended with the model being asked for a token. */
 	public int steps() {
 		return this.steps.get();
 	}
@@ -73,8 +73,11 @@ public final class Run {
 			.orElseThrow(() -> new AssertionError("The cache does not begin with a prompt"));
 	}
 
+	void countSteps(int count) {
+		this.steps.addAndGet(count);
+	}
+
 	void rank(Turn turn) {
-		this.steps.incrementAndGet();
 		this.script.rank(turn);
 	}
 

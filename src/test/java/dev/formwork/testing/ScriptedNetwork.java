@@ -64,6 +64,11 @@ public final class ScriptedNetwork implements LanguageModel {
 	}
 
 	@Override
+	public int maxLogitRows() {
+		return Integer.MAX_VALUE;
+	}
+
+	@Override
 	public Cache newCache() {
 		return new Tokens(new int[0]);
 	}
@@ -79,9 +84,14 @@ public final class ScriptedNetwork implements LanguageModel {
 
 			@Override
 			public void readLogits(int[][] wanted, float[][] rows) {
-				for (int i = 0; i < batch.size(); i++) {
-					if (batch.get(i).wantsLogits()) {
-						write(logits(((Tokens) batch.get(i).cache()).held()), wanted[i], rows[i]);
+				int entry = 0;
+				for (Step step : batch) {
+					for (int back = step.earlierRows(); back >= 0; back--, entry++) {
+						if (rows[entry] != null) {
+							int[] held = ((Tokens) step.cache()).held();
+							write(logits(Arrays.copyOf(held, held.length - back), back == 0), wanted[entry],
+									rows[entry]);
+						}
 					}
 				}
 			}
@@ -103,7 +113,7 @@ public final class ScriptedNetwork implements LanguageModel {
 		Arrays.stream(wanted).forEach((token) -> row[token] = logits[token]);
 	}
 
-	private float[] logits(int[] tokens) {
+	private float[] logits(int[] tokens, boolean endsStep) {
 		SplittableRandom noise = new SplittableRandom(Arrays.hashCode(tokens));
 		float[] logits = new float[logitsWidth()];
 		for (int token = 0; token < logits.length; token++) {
@@ -111,6 +121,7 @@ public final class ScriptedNetwork implements LanguageModel {
 		}
 		Run.in(new String(spell(tokens, 0), StandardCharsets.UTF_8)).ifPresent((run) -> {
 			Run.Prompt prompt = run.promptOf(tokens);
+			run.countSteps(endsStep ? 1 : 0);
 			run.rank(new Turn(prompt.text(), spell(tokens, prompt.tokens().length), logits, this.vocabulary.size(),
 					this.spellings, this.vocabulary.endTokens()));
 		});
