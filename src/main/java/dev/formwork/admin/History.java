@@ -2,6 +2,7 @@ package dev.formwork.admin;
 
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.stream.Stream;
@@ -53,9 +54,10 @@ final class History {
 	}
 
 	private static long weigh(RequestDetail request) {
-		long bytes = REQUEST_BYTES + weigh(Stream.ofNullable(request.body()))
-				+ weigh(request.messages().stream().map(RequestDetail.Turn::content))
-				+ weigh(request.events().stream().flatMap((event) -> Stream.of(event.pointer(), event.detail())));
+		long bytes = REQUEST_BYTES + weigh(Stream.ofNullable(request
+			.body())) + weigh(request.messages().stream().map(RequestDetail.Turn::content)) + weigh(request.events()
+				.stream()
+				.flatMap((event) -> Stream.of(event.pointer(), event.detail(), Objects.toString(event.wanted(), ""))));
 		for (ChoiceDetail choice : request.choices()) {
 			bytes += weigh(choice.output().stream().map(ChoiceDetail.Run::text))
 					+ (choice.removed().size() + 20L) * OBJECT_BYTES;

@@ -67,6 +67,7 @@ class RequestBoard implements RequestObserver, MeterBinder {
 		// How a request ended is worth a place even after a flood of other events.
 		boolean floods = event.type() == FallbackEvent.Type.VALUE_FILLED
 				|| event.type() == FallbackEvent.Type.KEYWORD_RELAXED
+				|| event.type() == FallbackEvent.Type.VALUE_OVERRULED
 				|| event.type() == FallbackEvent.Type.WHITESPACE_CAPPED
 				|| event.type() == FallbackEvent.Type.DIGITS_CAPPED;
 		if (owner == null || owner.events().size() >= EVENTS_PER_REQUEST * (floods ? 1 : 2)) {

@@ -95,7 +95,10 @@ class RequestReader {
 		boolean mayQuote = event.type() == FallbackEvent.Type.VALIDATION_FAILED
 				|| event.type() == FallbackEvent.Type.ENGINE_FAULT;
 		return new LoggedEvent(Instant.now(), request.id(), event.type().code(), Words.clip(event.pointer()),
-				mayQuote ? mayQuoteText(event.detail()) : Words.clip(event.detail()), SchemaName.of(schema));
+				mayQuote ? mayQuoteText(event.detail()) : Words.clip(event.detail()), SchemaName.of(schema),
+				event.keyword(),
+				(event.wanted() != null && this.properties.showText()) ? Words.clip(event.wanted()) : null,
+				event.probability());
 	}
 
 	private String mayQuoteText(String message) {

@@ -1,6 +1,7 @@
 package dev.formwork.constraint;
 
 import java.util.Arrays;
+import java.util.function.IntPredicate;
 
 import dev.formwork.grammar.Matcher;
 
@@ -55,6 +56,15 @@ public final class AllowedTokens {
 
 	void clear() {
 		Arrays.fill(this.words, 0);
+	}
+
+	/** Removes the tokens that pass the test, unless that would leave none. */
+	void removeUnlessAll(IntPredicate test) {
+		int[] tokens = new int[count()];
+		copyTo(tokens);
+		if (!Arrays.stream(tokens).allMatch(test)) {
+			Arrays.stream(tokens).filter(test).forEach(this::remove);
+		}
 	}
 
 	void setTo(Matcher matcher) {

@@ -38,6 +38,20 @@ final class Bytes {
 		return value == ' ' || value == '\n' || value == '\t' || value == '\r';
 	}
 
+	static boolean isDigit(byte value) {
+		return value >= '0' && value <= '9';
+	}
+
+	/** The offset of the first such byte, or -1. */
+	static int indexOf(byte[] text, char value) {
+		for (int i = 0; i < text.length; i++) {
+			if (text[i] == value) {
+				return i;
+			}
+		}
+		return -1;
+	}
+
 	/** The first byte that is not whitespace, or -1. */
 	static int firstVisible(byte[] text) {
 		for (byte value : text) {

@@ -2,6 +2,9 @@ package dev.formwork.constraint;
 
 import java.util.List;
 
+import dev.formwork.constraint.conflict.Conflict;
+import dev.formwork.support.Internal;
+
 /** Hears what a {@link JsonSchemaLogitsProcessor} decides, on the model's thread. */
 public interface DecodingListener {
 
@@ -9,6 +12,11 @@ public interface DecodingListener {
 	void onToken(int token, Origin origin, List<Piece> pieces);
 
 	void onFallback(FallbackEvent event);
+
+	/** The mask forbade what the model wanted, and that may have changed a value. */
+	@Internal
+	default void onConflict(Conflict conflict) {
+	}
 
 	/** What earlier tokens wrote, and was held back, turns out to be these pieces. */
 	void onRelease(List<Piece> pieces);

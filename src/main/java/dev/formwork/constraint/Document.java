@@ -1,14 +1,21 @@
 package dev.formwork.constraint;
 
+import java.util.Arrays;
 import java.util.function.Supplier;
 
+import dev.formwork.constraint.JsonCursor.Position;
 import dev.formwork.grammar.Matcher;
 import org.jspecify.annotations.Nullable;
 
-/** A value that a grammar governs: the answer, or one call's arguments. */
+/**
+ * A value that a grammar governs: the answer, or one call's arguments. Its
+ * {@link Notation} turns the model's symbols into JSON, which goes to the matcher and
+ * then to the client. While the notation may still read the latest symbols another way,
+ * their JSON is held back.
+ */
 final class Document implements Phase {
 
-	private static final double NEGLIGIBLE_LOGIT_GAP = 10;
+	private static final byte[][] AFTER_NUMBER = { Bytes.of(','), Bytes.of(']'), Bytes.of('}') };
 
 	private final Lexicon lexicon;
 
@@ -16,16 +23,17 @@ final class Document implements Phase {
 
 	private final Supplier<Phase> next;
 
-	private final Matcher matcher;
+	private Matcher matcher;
 
 	private Notation notation;
 
-	/** The bytes in the open string, or -1 outside strings. */
-	private int stringLength = -1;
+	private JsonCursor cursor = JsonCursor.START;
 
-	private boolean escaped;
+	/** What the matcher has accepted and the client has yet to get. */
+	private byte[] held = Bytes.NONE;
 
-	private boolean afterDigit;
+	/** How many bytes the client has got. */
+	private int released;
 
 	/**
 	 * @param next gives the phase that follows once no more of the value may come
@@ -40,12 +48,52 @@ final class Document implements Phase {
 
 	@Override
 	public @Nullable Phase read(byte symbol, Output output) {
-		Notation after = this.notation.read(symbol, this, output);
+		return moveOn(this.notation.read(symbol, this), symbol, output);
+	}
+
+	/**
+	 * As {@link #read(byte[], Output)}, but with {@link Notation#readAsMeant}. This takes
+	 * some tokens that the mask lacks.
+	 */
+	@Nullable Phase readAsMeant(byte[] symbols, Output output) {
+		Phase phase = this;
+		for (int i = 0; i < symbols.length && phase != null; i++) {
+			phase = equals(phase) ? moveOn(this.notation.readAsMeant(symbols[i], this), symbols[i], output)
+					: phase.read(symbols[i], output);
+		}
+		return phase;
+	}
+
+	private @Nullable Phase moveOn(@Nullable Notation after, byte symbol, Output output) {
 		if (after == null) {
-			return (symbol == Lexicon.END && this.matcher.canEnd()) ? Finished.INSTANCE : null;
+			if (symbol != Lexicon.END || !this.matcher.canEnd()) {
+				return null;
+			}
+			release(this.held.length, output);
+			return Finished.INSTANCE;
 		}
 		this.notation = after;
-		return this.matcher.isFinished() ? this.next.get() : this;
+		boolean finished = this.matcher.isFinished() && !after.mayReopenString();
+		Mark undecided = finished ? null : after.undecidedSince();
+		release((undecided != null) ? undecided.length() - this.released : this.held.length, output);
+		return finished ? this.next.get() : this;
+	}
+
+	private void release(int count, Output output) {
+		if (count > 0) {
+			boolean all = count == this.held.length;
+			output.write(this.channel, all ? this.held : Arrays.copyOf(this.held, count));
+			this.held = all ? Bytes.NONE : Arrays.copyOfRange(this.held, count, this.held.length);
+			this.released += count;
+		}
+	}
+
+	@Override
+	public Phase settle(Output output) {
+		Document settled = copy();
+		settled.notation = this.notation.decided();
+		settled.release(this.held.length, output);
+		return settled;
 	}
 
 	/** Gives the matcher some JSON; returns false, and stays put, if it may not come. */
@@ -54,25 +102,44 @@ final class Document implements Phase {
 			return false;
 		}
 		for (byte value : json) {
-			if (value == '"' && !this.escaped) {
-				this.stringLength = (this.stringLength < 0) ? 0 : -1;
-			}
-			else if (this.stringLength >= 0) {
-				this.stringLength++;
-			}
-			this.escaped = value == '\\' && !this.escaped;
-			this.afterDigit = value >= '0' && value <= '9';
+			this.cursor = this.cursor.after(value);
 		}
 		return true;
 	}
 
 	/** As {@link #match}, and passes the JSON on to the client. */
-	boolean write(byte[] json, Output output) {
+	boolean write(byte[] json) {
+		return write(json, json);
+	}
+
+	/**
+	 * As {@link #match}, and passes {@code text} on to the client in the JSON's place.
+	 */
+	boolean write(byte[] json, byte[] text) {
 		boolean matched = match(json);
 		if (matched) {
-			output.write(this.channel, json);
+			this.held = (this.held.length == 0) ? text : Bytes.concat(this.held, text);
 		}
 		return matched;
+	}
+
+	/** A copy in which the open number will lose any exponent that it ends up with. */
+	Document withPlainNumber() {
+		Document copy = copy();
+		copy.notation = this.notation.withPlainNumber();
+		return copy;
+	}
+
+	/** This place, to come back to for as long as the notation is undecided. */
+	Mark mark() {
+		return new Mark(this.matcher.copy(), this.cursor, this.held, this.released + this.held.length);
+	}
+
+	void rewind(Mark mark) {
+		this.matcher = mark.matcher().copy();
+		this.cursor = mark.cursor();
+		int stillHeld = mark.length() - this.released;
+		this.held = Arrays.copyOfRange(mark.held(), mark.held().length - stillHeld, mark.held().length);
 	}
 
 	@Override
@@ -86,70 +153,65 @@ final class Document implements Phase {
 
 	void addReadable(int[] tokens, AllowedTokens allowed) {
 		for (int token : tokens) {
-			if (!allowed.contains(token) && copy().read(this.lexicon.symbols(token), Output.NOWHERE) != null) {
+			if (!allowed.contains(token) && reads(token)) {
 				allowed.add(token);
 			}
 		}
 	}
 
-	/**
-	 * Gives the bare quote the probability of the forbidden tokens that begin with one.
-	 * <p>
-	 * A model that would end a string with <code>",</code> where no member may follow has
-	 * still chosen to end the string. Masking alone loses that choice, and the next best
-	 * token is often more text, as in {@code "Paris,"}.
-	 * @param logits a whole row
-	 */
-	void creditClosingQuote(float[] logits, AllowedTokens allowed) {
-		if (this.stringLength < 0 || this.escaped || !(this.notation instanceof Notation.Json)) {
-			return;
-		}
-		int quote = this.lexicon.longestToken(Bytes.of('"'), 0);
-		if (!allowed.contains(quote)) {
-			return;
-		}
-		double total = logits[quote];
-		for (int token : this.lexicon.startingWithQuote()) {
-			if (!allowed.contains(token) && logits[token] > total - NEGLIGIBLE_LOGIT_GAP) {
-				total = Math.max(total, logits[token]) + Math.log1p(Math.exp(-Math.abs(total - logits[token])));
-			}
-		}
-		logits[quote] = (float) total;
+	/** Whether the token may come next, read to the letter. */
+	boolean reads(int token) {
+		byte[] symbols = this.lexicon.symbols(token);
+		return symbols.length > 0 && copy().read(symbols, Output.NOWHERE) != null;
 	}
 
+	/** Whether the token is a slip that {@link #readAsMeant} mends. */
+	boolean readsOnlyAsMeant(int token) {
+		byte[] symbols = this.lexicon.symbols(token);
+		return symbols.length > 0 && !reads(token) && copy().readAsMeant(symbols, Output.NOWHERE) != null;
+	}
+
+	/** Nothing is forced after a quote that the model may have meant as a character. */
 	@Override
 	public byte[] forced() {
-		return this.notation.spell(this.matcher.forcedBytes()).symbols();
+		return this.notation.mayReopenString() ? Bytes.NONE : this.notation.spell(this.matcher.forcedBytes()).symbols();
 	}
 
 	@Override
 	public Document copy() {
 		Document copy = new Document(this.lexicon, this.channel, this.matcher.copy(), this.notation, this.next);
-		copy.stringLength = this.stringLength;
-		copy.escaped = this.escaped;
-		copy.afterDigit = this.afterDigit;
+		copy.cursor = this.cursor;
+		copy.held = this.held;
+		copy.released = this.released;
 		return copy;
 	}
 
-	/** The bytes in the open string or key, or -1 if there is none. */
-	int stringLength() {
-		return this.stringLength;
-	}
-
-	/** Whether the open string is a key. This costs as much as an ending. */
-	boolean isInKey() {
-		byte[] ending = this.matcher.ending().bytes();
-		int quote = this.escaped ? 1 : 0;
-		while (quote < ending.length && ending[quote] != '"') {
-			quote += (ending[quote] == '\\') ? 2 : 1;
-		}
-		return quote + 1 < ending.length && ending[quote + 1] == ':';
-	}
-
-	/** Whether the symbol would lengthen a number that could also end here. */
+	/** Whether the symbol would lengthen a number that has a digit last. */
 	boolean continuesNumber(byte symbol) {
-		return this.stringLength < 0 && this.afterDigit
-				&& ((symbol >= '0' && symbol <= '9') || symbol == '.' || symbol == 'e' || symbol == 'E');
+		return this.cursor.position() == Position.IN_NUMBER && Bytes.isDigit(this.cursor.lastByte())
+				&& JsonCursor.isNumberByte(symbol);
+	}
+
+	/** Whether the open string or number is a whole value as it stands. */
+	boolean canEndScalar() {
+		if (this.cursor.position() == Position.IN_STRING) {
+			return !this.cursor.isEscaped() && accepts(Bytes.of('"'));
+		}
+		for (byte[] delimiter : AFTER_NUMBER) {
+			if (accepts(delimiter)) {
+				return true;
+			}
+		}
+		return this.matcher.canEnd();
+	}
+
+	/** Whether the matcher would take this JSON next. */
+	boolean accepts(byte[] json) {
+		return this.matcher.copy().advance(json);
+	}
+
+	JsonCursor cursor() {
+		return this.cursor;
 	}
 
 	Lexicon lexicon() {
@@ -166,6 +228,15 @@ final class Document implements Phase {
 
 	Notation notation() {
 		return this.notation;
+	}
+
+	/**
+	 * A document's state before some symbol. Its matcher is never advanced.
+	 *
+	 * @param length of the document then, which ends with the held bytes
+	 */
+	@SuppressWarnings("ArrayRecordComponent")
+	record Mark(Matcher matcher, JsonCursor cursor, byte[] held, int length) {
 	}
 
 }

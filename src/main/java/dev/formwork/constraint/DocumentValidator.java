@@ -51,7 +51,7 @@ public final class DocumentValidator {
 	 */
 	private static final int MAX_DIGITS = 2500;
 
-	private static final JsonMapper JSON = JsonMapper
+	static final JsonMapper JSON = JsonMapper
 		.builder(JsonFactory.builder()
 			.streamReadConstraints(StreamReadConstraints.builder()
 				.maxNestingDepth(Integer.MAX_VALUE)

@@ -23,24 +23,24 @@ record GemmaNotation(byte quote, Place place, String open) implements Notation {
 	}
 
 	@Override
-	public @Nullable Notation read(byte symbol, Document document, Output output) {
+	public @Nullable Notation read(byte symbol, Document document) {
 		if (symbol == this.quote) {
-			return (this.place != Place.KEY && document.write(QUOTE, output)) ? afterQuote() : null;
+			return (this.place != Place.KEY && document.write(QUOTE)) ? afterQuote() : null;
 		}
 		if (Lexicon.isMarker(symbol)) {
 			return null;
 		}
 		if (this.place == Place.BEFORE_KEY && symbol != '}') {
-			return document.write(QUOTE, output) ? at(Place.KEY).read(symbol, document, output) : null;
+			return document.write(QUOTE) ? at(Place.KEY).read(symbol, document) : null;
 		}
 		// A colon is part of a key only where the key cannot end.
-		if (this.place == Place.KEY && symbol == ':' && document.write(KEY_END, output)) {
+		if (this.place == Place.KEY && symbol == ':' && document.write(KEY_END)) {
 			return at(Place.BETWEEN);
 		}
 		if (this.place == Place.KEY || this.place == Place.STRING) {
-			return document.write(RawStrings.escape(symbol), output) ? this : null;
+			return document.write(RawStrings.escape(symbol)) ? this : null;
 		}
-		return (symbol != '"' && document.write(Bytes.of(symbol), output)) ? afterPunctuation(symbol) : null;
+		return (symbol != '"' && document.write(Bytes.of(symbol))) ? afterPunctuation(symbol) : null;
 	}
 
 	@Override
@@ -79,6 +79,22 @@ record GemmaNotation(byte quote, Place place, String open) implements Notation {
 			}
 		}
 		return new Spelling(symbols.toByteArray(), state);
+	}
+
+	@Override
+	public byte stringEnd() {
+		return this.quote;
+	}
+
+	@Override
+	public byte[] toJson(byte[] symbols) {
+		ByteArrayOutputStream json = new ByteArrayOutputStream();
+		boolean inString = this.place == Place.STRING;
+		for (byte symbol : symbols) {
+			inString ^= symbol == this.quote;
+			json.writeBytes((symbol == this.quote) ? QUOTE : inString ? RawStrings.escape(symbol) : Bytes.of(symbol));
+		}
+		return json.toByteArray();
 	}
 
 	private GemmaNotation afterQuote() {

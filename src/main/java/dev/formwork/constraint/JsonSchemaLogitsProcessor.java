@@ -1,13 +1,19 @@
 package dev.formwork.constraint;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntPredicate;
 
 import dev.formwork.constraint.DecodingListener.Origin;
 import dev.formwork.constraint.DecodingListener.Outcome;
+import dev.formwork.constraint.JsonCursor.Position;
+import dev.formwork.constraint.conflict.Conflict;
 import dev.formwork.grammar.Ending.Placeholder;
 import dev.formwork.grammar.Matcher;
+import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +36,12 @@ public final class JsonSchemaLogitsProcessor {
 	/** Stops an ending that is written at once from being a flood. */
 	private static final int LONGEST_ENDING_AT_ONCE = 1 << 16;
 
+	/** Each takes a row of logits. */
+	private static final int MOST_UNJUDGED_TOKENS = 8;
+
+	/** For the rest of a number that is under way when time runs out. */
+	private static final int OPEN_NUMBER_TOKENS = 24;
+
 	private final OutputSpec spec;
 
 	private final Lexicon lexicon;
@@ -43,6 +55,13 @@ public final class JsonSchemaLogitsProcessor {
 	private final PendingOutput output = new PendingOutput();
 
 	private final Set<FallbackEvent> reported = new HashSet<>();
+
+	private final ValueSteering steering = new ValueSteering();
+
+	private final ConflictFinder conflicts = new ConflictFinder();
+
+	/** The forced tokens in values whose logits have yet to be seen, the first first. */
+	private final Deque<ForcedStep> unjudged = new ArrayDeque<>();
 
 	private Phase phase;
 
@@ -69,25 +88,44 @@ public final class JsonSchemaLogitsProcessor {
 
 	private boolean hurried;
 
-	/** Where the model was first overruled, if it was. */
-	private @Nullable String overruledAt;
+	/** Where the model was first interrupted for lack of tokens or time, if it was. */
+	private @Nullable String interruptedAt;
 
 	private boolean finished;
 
 	JsonSchemaLogitsProcessor(OutputPlan plan, int[] prompt, int maxTokens, DecodingListener listener) {
-		ReplyLayout layout = new ReplyLayout(plan);
-		this.spec = plan.spec();
-		this.lexicon = plan.dialect().lexicon();
-		this.listener = listener;
-		this.windDown = new WindDown(this.spec.constraints().onBudget());
-		this.maxCalls = layout.maxCalls();
-		this.phase = layout.start(prompt);
-		this.limit = maxTokens;
-		this.reasoningLimit = Boolean.FALSE.equals(this.spec.thinks()) ? 0 : this.spec.thinking().budget();
+		ReplyLayout layout = new ReplyLayout(plan, prompt);
+		this(plan.spec(), plan.dialect().lexicon(), layout.start(), layout.maxCalls(), maxTokens, listener);
 		if (this.reasoningLimit > 0 && this.spec.isConstrained()) {
 			int room = Math.max(layout.roomForDocument(maxTokens), Math.min(maxTokens / 3, AMPLE_ANSWER_TOKENS));
 			this.reasoningLimit = Math.min(this.reasoningLimit, maxTokens - room - REASONING_EXIT_TOKENS);
 		}
+	}
+
+	private JsonSchemaLogitsProcessor(OutputSpec spec, Lexicon lexicon, Phase start, int maxCalls, int maxTokens,
+			DecodingListener listener) {
+		this.spec = spec;
+		this.lexicon = lexicon;
+		this.listener = listener;
+		this.windDown = new WindDown(spec.constraints().onBudget());
+		this.maxCalls = maxCalls;
+		this.phase = start;
+		this.limit = maxTokens;
+		this.reasoningLimit = Boolean.FALSE.equals(spec.thinks()) ? 0 : spec.thinking().budget();
+	}
+
+	/**
+	 * A processor that lets the model finish, with no mask, the value that it wanted at a
+	 * conflict. Its sequence starts after the conflict's token.
+	 */
+	@Internal
+	public static JsonSchemaLogitsProcessor lookingAhead(OutputPlan plan, Conflict conflict, int maxTokens,
+			DecodingListener listener) {
+		OutputSpec free = new OutputSpec(null, List.of(), plan.spec().toolUse(), new OutputSpec.Thinking(false, 0),
+				plan.spec().constraints());
+		Lexicon lexicon = plan.dialect().lexicon();
+		return new JsonSchemaLogitsProcessor(free, lexicon, new Lookahead(lexicon, conflict, Bytes.NONE), 1, maxTokens,
+				listener);
 	}
 
 	public boolean isFinished() {
@@ -99,6 +137,21 @@ public final class JsonSchemaLogitsProcessor {
 	 * budget and, if {@code forcing}, those for which the grammar leaves no choice.
 	 */
 	public void writeUnasked(boolean forcing) {
+		writeUnasked(forcing, (_) -> true);
+	}
+
+	/**
+	 * As {@link #writeUnasked(boolean)}, for a caller that will {@link #judgeForced
+	 * judge} the forced tokens in values. The last token of a reply is then left to be
+	 * sampled if any are unjudged, since only another pass gives their logits.
+	 * @param logitRows for how many of a sequence's last tokens one pass can give logits
+	 */
+	@Internal
+	public void writeUnasked(boolean forcing, int logitRows) {
+		writeUnasked(forcing, (token) -> noteForJudging(token, logitRows));
+	}
+
+	private void writeUnasked(boolean forcing, IntPredicate mayForce) {
 		if (this.used >= this.reasoningLimit && this.phase instanceof Prose prose && prose.isReasoning()) {
 			endReasoning(prose);
 		}
@@ -111,8 +164,57 @@ public final class JsonSchemaLogitsProcessor {
 			this.withheld = (tokens.length == 0) ? forced.withheld() : -1;
 			forcing = tokens.length > 0;
 			for (int i = 0; i < tokens.length && forcing && !this.finished; i++) {
+				if (!mayForce.test(tokens[i])) {
+					this.withheld = tokens[i];
+					return;
+				}
 				forcing = propose(tokens[i], Origin.FORCED) && this.previous == tokens[i];
 			}
+		}
+	}
+
+	/**
+	 * Returns false if the next pass could not judge all that has been forced by then.
+	 */
+	private boolean noteForJudging(int token, int logitRows) {
+		Document judged = (this.phase instanceof Document document
+				&& (ConflictFinder.judgesForced(document) || ConflictFinder.opensStringFromKey(document, token)))
+						? document : null;
+		if (judged == null && this.unjudged.isEmpty()) {
+			return true;
+		}
+		int first = this.unjudged.isEmpty() ? this.used : this.unjudged.getFirst().position();
+		if (this.used + 2 - first > logitRows || this.unjudged.size() == MOST_UNJUDGED_TOKENS
+				|| endsReply(tryToken(token, Origin.FORCED))) {
+			return false;
+		}
+		if (judged != null) {
+			this.unjudged.add(new ForcedStep(this.used, token, judged, callOf(judged)));
+		}
+		return true;
+	}
+
+	/**
+	 * The places in the reply of the forced tokens that await their logits, ascending.
+	 */
+	@Internal
+	public int[] unjudgedPositions() {
+		return this.unjudged.stream().mapToInt(ForcedStep::position).toArray();
+	}
+
+	/**
+	 * Sets the first of the {@link #unjudgedPositions()} against what the model wanted.
+	 * @param logits the whole row that the model would have chosen that token from
+	 */
+	@Internal
+	public void judgeForced(float[] logits) {
+		ForcedStep step = this.unjudged.removeFirst();
+		TokenOdds odds = new TokenOdds(logits, this.lexicon.size());
+		if (odds.likeliest() != step.token()) {
+			AllowedTokens allowed = new AllowedTokens(this.lexicon.size());
+			step.document().allow(allowed);
+			this.lexicon.removeShorter(step.token(), allowed);
+			reportConflict(this.conflicts.find(step.document(), odds, allowed, step.position(), step.call()));
 		}
 	}
 
@@ -126,11 +228,46 @@ public final class JsonSchemaLogitsProcessor {
 		}
 	}
 
-	/** Corrects the model's logits for what the mask would distort. */
+	/** Whether {@link #adjust} reads the logits of forbidden tokens at this step. */
+	@Internal
+	public boolean needsAllLogits() {
+		return this.phase instanceof Document document && (ConflictFinder.judges(document)
+				|| (this.withheld >= 0 && ConflictFinder.opensStringFromKey(document, this.withheld)));
+	}
+
+	/**
+	 * Corrects the logits and the mask for what masking alone would distort, and tells
+	 * the listener where the schema may be overruling the model.
+	 * @param logits a whole row, except inside a key that allows few tokens
+	 */
 	public void adjust(float[] logits, AllowedTokens allowed) {
-		// Where few tokens are allowed, the others' logits may not have been computed.
-		if (this.phase instanceof Document document && allowed.count() > this.lexicon.size() / 2) {
-			document.creditClosingQuote(logits, allowed);
+		if (!(this.phase instanceof Document document)) {
+			return;
+		}
+		boolean judged = needsAllLogits();
+		if (judged) {
+			TokenOdds odds = new TokenOdds(logits, this.lexicon.size());
+			if (!allowed.contains(odds.likeliest()) && document.readsOnlyAsMeant(odds.likeliest())) {
+				allowed.add(odds.likeliest());
+			}
+			if (!this.windDown.isHopeless()) {
+				this.steering.narrow(document, odds, allowed);
+				this.phase = this.steering.isFinishingNumber() ? document.withPlainNumber() : document;
+			}
+			reportConflict(this.conflicts.find(document, odds, allowed, this.used, callOf(document)));
+		}
+		if (judged || allowed.count() > this.lexicon.size() / 2) {
+			ValueSteering.creditClosingQuote(document, logits, allowed);
+		}
+	}
+
+	private int callOf(Document document) {
+		return (document.channel() == Channel.ARGUMENTS) ? this.calls - 1 : -1;
+	}
+
+	private void reportConflict(@Nullable Conflict conflict) {
+		if (conflict != null) {
+			this.listener.onConflict(conflict);
 		}
 	}
 
@@ -208,12 +345,13 @@ public final class JsonSchemaLogitsProcessor {
 				fault.addSuppressed(again);
 			}
 		}
+		this.listener.onRelease(this.windDown.releaseWith(List.of()));
 		end(Outcome.FAILED);
 	}
 
 	private boolean propose(int token, Origin origin) {
 		byte[] symbols = this.lexicon.symbols(token);
-		Phase after = tryToken(token);
+		Phase after = tryToken(token, origin);
 		if (!(this.phase instanceof Document document)) {
 			if (after instanceof Document next && this.calls > 0 && !hasRoomFor(next)) {
 				// Better the calls so far than one more that cannot be finished.
@@ -232,15 +370,20 @@ public final class JsonSchemaLogitsProcessor {
 			case WindDown.Keep _ -> commit(token, origin, after);
 			case WindDown.CloseNow _ -> abandon(this.pressure);
 			case WindDown.Resample _ -> {
-				overrule();
+				interrupt();
 				return false;
 			}
 			case WindDown.Replace(int replacement, String filledAt) -> {
-				overrule();
+				interrupt();
 				if (filledAt != null) {
 					reportFilled(filledAt);
 				}
 				impose(replacement);
+			}
+			case WindDown.LeaveOut(Document checkpoint, int closing) -> {
+				interrupt();
+				this.phase = checkpoint;
+				impose(closing);
 			}
 		}
 		return true;
@@ -251,14 +394,25 @@ public final class JsonSchemaLogitsProcessor {
 		return this.spec.constraints().onBudget() == OnBudget.CUT || ClosingPlan.room(document, left) < left;
 	}
 
-	private @Nullable Phase tryToken(int token) {
+	/** Only the model's own tokens are read as it meant them. */
+	private @Nullable Phase tryToken(int token, Origin origin) {
+		byte[] symbols = this.lexicon.symbols(token);
+		if (origin == Origin.SAMPLED && this.phase instanceof Document document) {
+			this.output.discard();
+			Document copy = document.copy();
+			this.trial = copy;
+			Phase after = copy.readAsMeant(symbols, this.output);
+			if (after != null) {
+				return after;
+			}
+		}
 		this.output.discard();
 		this.trial = this.phase.copy();
-		return this.trial.read(this.lexicon.symbols(token), this.output);
+		return this.trial.read(symbols, this.output);
 	}
 
 	private void impose(int token) {
-		Phase after = tryToken(token);
+		Phase after = tryToken(token, Origin.CLOSING);
 		if (after == null) {
 			throw new IllegalStateException("The matcher refused its own ending");
 		}
@@ -266,7 +420,8 @@ public final class JsonSchemaLogitsProcessor {
 	}
 
 	private void commit(int token, Origin origin, Phase after) {
-		List<Piece> pieces = this.output.take();
+		List<Piece> pieces = (origin == Origin.CLOSING) ? this.windDown.releaseWith(this.output.take()) : this.windDown
+			.pass(this.phase, this.lexicon.symbols(token), after, this.output.take(), this.limit - this.used - 1);
 		this.phase = after;
 		this.previous = token;
 		this.withheld = -1;
@@ -278,13 +433,17 @@ public final class JsonSchemaLogitsProcessor {
 		if (this.trial instanceof Document document) {
 			reportCap(document.matcher());
 		}
-		if (!(after instanceof Document)
-				&& (after instanceof Phase.Finished || this.calls >= this.maxCalls || this.overruledAt != null)) {
-			end((this.overruledAt != null) ? Outcome.CLOSED_EARLY : Outcome.COMPLETE);
+		if (endsReply(after)) {
+			end((this.interruptedAt != null) ? Outcome.CLOSED_EARLY : Outcome.COMPLETE);
 		}
 		if (!this.finished && this.used >= this.limit) {
 			runOut();
 		}
+	}
+
+	private boolean endsReply(@Nullable Phase after) {
+		return !(after instanceof Document)
+				&& (after instanceof Phase.Finished || this.calls >= this.maxCalls || this.interruptedAt != null);
 	}
 
 	private void endReasoning(Prose reasoning) {
@@ -299,7 +458,8 @@ public final class JsonSchemaLogitsProcessor {
 	private void tighten() {
 		if (this.phase instanceof Document document && this.spec.constraints().onBudget() != OnBudget.CUT) {
 			int left = this.limit - this.used;
-			this.limit = this.used + Math.clamp(ClosingPlan.room(document, left), 1, left);
+			int forNumber = (document.cursor().position() == Position.IN_NUMBER) ? OPEN_NUMBER_TOKENS : 0;
+			this.limit = this.used + Math.clamp((long) ClosingPlan.room(document, left) + forNumber, 1, left);
 			this.hurried = false;
 		}
 		else if (this.phase instanceof Document || !owesDocument()) {
@@ -328,12 +488,13 @@ public final class JsonSchemaLogitsProcessor {
 		if (document.channel() == Channel.ARGUMENTS && !placeholders.isEmpty()) {
 			return false;
 		}
-		overrule();
+		interrupt();
 		placeholders.forEach((placeholder) -> reportFilled(placeholder.pointer()));
 		for (int token : WindDown.endingTokens(document)) {
 			impose(token);
 		}
 		if (!this.finished) {
+			settle();
 			end(Outcome.CLOSED_EARLY);
 		}
 		return true;
@@ -350,7 +511,7 @@ public final class JsonSchemaLogitsProcessor {
 	private void settle() {
 		this.output.discard();
 		this.phase = this.phase.settle(this.output);
-		this.listener.onRelease(this.output.take());
+		this.listener.onRelease(this.windDown.releaseWith(this.output.take()));
 	}
 
 	private void end(Outcome outcome) {
@@ -358,16 +519,16 @@ public final class JsonSchemaLogitsProcessor {
 			report(FallbackEvent.Type.TRUNCATED, pointerOrRoot(), "The output is incomplete: " + this.pressure);
 		}
 		else if (outcome == Outcome.CLOSED_EARLY && this.spec.isConstrained()) {
-			report(FallbackEvent.Type.CLOSED_EARLY, (this.overruledAt != null) ? this.overruledAt : pointerOrRoot(),
+			report(FallbackEvent.Type.CLOSED_EARLY, (this.interruptedAt != null) ? this.interruptedAt : pointerOrRoot(),
 					"The output was wound down: " + this.pressure);
 		}
 		this.finished = true;
 		this.listener.onEnd(outcome);
 	}
 
-	private void overrule() {
-		if (this.overruledAt == null) {
-			this.overruledAt = pointerOrRoot();
+	private void interrupt() {
+		if (this.interruptedAt == null) {
+			this.interruptedAt = pointerOrRoot();
 		}
 	}
 
@@ -394,6 +555,13 @@ public final class JsonSchemaLogitsProcessor {
 		if (this.reported.add(event)) {
 			this.listener.onFallback(event);
 		}
+	}
+
+	/**
+	 * @param position how many tokens the reply had before the forced one
+	 * @param document as it stood then
+	 */
+	private record ForcedStep(int position, int token, Document document, int call) {
 	}
 
 }

@@ -36,6 +36,8 @@ final class Lexicon {
 
 	private final byte[][] sortedSymbols;
 
+	private final AllowedTokens spelled;
+
 	private final AllowedTokens text;
 
 	private final AllowedTokens verbatim;
@@ -71,6 +73,8 @@ final class Lexicon {
 			.mapToInt(Integer::intValue)
 			.toArray();
 		this.sortedSymbols = Arrays.stream(this.sortedTokens).mapToObj(this::symbols).toArray(byte[][]::new);
+		this.spelled = new AllowedTokens(this.symbols.length);
+		Arrays.stream(this.sortedTokens).forEach(this.spelled::add);
 		this.text = new AllowedTokens(this.symbols.length);
 		tokens((token) -> !isMarker(symbols(token)[0])).forEach(this.text::add);
 		this.verbatim = new AllowedTokens(this.symbols.length);
@@ -137,6 +141,15 @@ final class Lexicon {
 
 	Vocabulary vocabulary() {
 		return this.tokenizer.vocabulary();
+	}
+
+	boolean startsWith(int token, byte symbol) {
+		return symbols(token).length > 0 && symbols(token)[0] == symbol;
+	}
+
+	/** Every token that has symbols. */
+	AllowedTokens spelled() {
+		return this.spelled;
 	}
 
 	/** Every token that is neither a marker nor an end. */

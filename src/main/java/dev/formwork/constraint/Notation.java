@@ -8,49 +8,59 @@ import org.jspecify.annotations.Nullable;
  */
 interface Notation {
 
-	Notation JSON = new Json();
-
 	/**
-	 * Gives the document the JSON that a symbol stands for.
+	 * Gives the document the JSON that a symbol stands for, to the letter.
 	 * @return the state after it, or null if it may not come here
 	 */
-	@Nullable Notation read(byte symbol, Document document, Output output);
+	@Nullable Notation read(byte symbol, Document document);
+
+	/**
+	 * As {@link #read}, but forgiving of the slips whose meaning is plain. It may rewind
+	 * the document over the symbols that were {@link #undecidedSince() undecided}.
+	 */
+	default @Nullable Notation readAsMeant(byte symbol, Document document) {
+		return read(symbol, document);
+	}
+
+	/**
+	 * Where the symbols begin whose meaning the next ones may change; null if none do.
+	 */
+	default Document.@Nullable Mark undecidedSince() {
+		return null;
+	}
+
+	/** This state, with the latest symbols taken to the letter for good. */
+	default Notation decided() {
+		return this;
+	}
+
+	/** This state, in which the open number is to reach the client with no exponent. */
+	default Notation withPlainNumber() {
+		return this;
+	}
+
+	/** Whether the quote that has just closed a string looks like a character of it. */
+	default boolean mayReopenString() {
+		return false;
+	}
+
+	/** The symbol that ends a string value. */
+	byte stringEnd();
 
 	/** Sets {@code allowed} to the tokens that stay within the document, or end it. */
 	void allow(Document document, AllowedTokens allowed);
 
-	/** Translates the other way. An escape that is cut short is left out. */
+	/** Translates JSON into symbols. An escape that is cut short is left out. */
 	Spelling spell(byte[] json);
+
+	/**
+	 * Translates symbols that no matcher has seen, as far as JSON's strings go: whatever
+	 * is wrong outside them stays as it is.
+	 */
+	byte[] toJson(byte[] symbols);
 
 	@SuppressWarnings("ArrayRecordComponent")
 	record Spelling(byte[] symbols, Notation after) {
-	}
-
-	/** JSON itself. */
-	record Json() implements Notation {
-
-		@Override
-		public @Nullable Notation read(byte symbol, Document document, Output output) {
-			return (!Lexicon.isMarker(symbol) && document.write(Bytes.of(symbol), output)) ? this : null;
-		}
-
-		@Override
-		public void allow(Document document, AllowedTokens allowed) {
-			allowed.setTo(document.matcher());
-			// Some markers have bytes, which to the matcher are text like any other.
-			allowed.retain(document.lexicon().text());
-			if (document.matcher().canEnd()) {
-				for (int token : document.lexicon().endTokens()) {
-					allowed.add(token);
-				}
-			}
-		}
-
-		@Override
-		public Spelling spell(byte[] json) {
-			return new Spelling(json, this);
-		}
-
 	}
 
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * phase hands over to the next between any two symbols, a token may span phases, as
  * <code>"}}</code> does at the end of a tool call.
  */
-sealed interface Phase permits Prose, Fork, Document, Phase.Finished {
+sealed interface Phase permits Prose, Fork, Document, Lookahead, Phase.Finished {
 
 	/**
 	 * Reads a symbol. This phase is used up, whatever the result: {@link #copy()} it

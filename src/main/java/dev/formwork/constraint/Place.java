@@ -31,14 +31,14 @@ public final class Place {
 
 	/** The bytes in the document's open string or key, or -1 if there is none. */
 	public int stringLength() {
-		return (this.phase instanceof Document document) ? document.stringLength() : -1;
+		return (this.phase instanceof Document document) ? document.cursor().stringLength() : -1;
 	}
 
 	/** What may come next, in words. */
 	public String expected() {
 		return switch (this.phase) {
 			case Document document -> document.matcher().expected();
-			case Prose _ -> "any text";
+			case Prose _, Lookahead _ -> "any text";
 			case Fork _ -> "the start of an answer or a tool call, or a call's end";
 			case Phase.Finished _ -> "nothing";
 		};

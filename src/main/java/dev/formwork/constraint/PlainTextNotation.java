@@ -12,15 +12,25 @@ import org.jspecify.annotations.Nullable;
 record PlainTextNotation() implements Notation {
 
 	@Override
-	public @Nullable Notation read(byte symbol, Document document, Output output) {
+	public @Nullable Notation read(byte symbol, Document document) {
 		if (symbol == Lexicon.END) {
 			return document.match(Bytes.of('"')) ? this : null;
 		}
-		if (Lexicon.isMarker(symbol) || !document.match(RawStrings.escape(symbol))) {
-			return null;
+		return (!Lexicon.isMarker(symbol) && document.write(RawStrings.escape(symbol), Bytes.of(symbol))) ? this : null;
+	}
+
+	@Override
+	public byte stringEnd() {
+		return Lexicon.END;
+	}
+
+	@Override
+	public byte[] toJson(byte[] symbols) {
+		ByteArrayOutputStream json = new ByteArrayOutputStream();
+		for (byte symbol : symbols) {
+			json.writeBytes(RawStrings.escape(symbol));
 		}
-		output.write(document.channel(), Bytes.of(symbol));
-		return this;
+		return json.toByteArray();
 	}
 
 	@Override

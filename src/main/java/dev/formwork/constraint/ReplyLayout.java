@@ -25,17 +25,23 @@ final class ReplyLayout {
 
 	private final CallFormat calls;
 
+	private final int[] prompt;
+
+	private final JsonNotation json;
+
 	private final Supplier<Phase> afterCall = SingletonSupplier.of(this::afterCall);
 
 	private final Supplier<Phase> afterOpener = SingletonSupplier.of(this::afterOpener);
 
-	ReplyLayout(OutputPlan plan) {
+	ReplyLayout(OutputPlan plan, int[] prompt) {
+		this.prompt = prompt;
+		this.json = JsonNotation.start(new PromptText(prompt, plan.dialect().lexicon()));
 		this.plan = plan;
 		this.lexicon = plan.dialect().lexicon();
 		this.calls = plan.dialect().callFormat();
 	}
 
-	Phase start(int[] prompt) {
+	Phase start() {
 		Phase body = body();
 		ReasoningFormat format = this.plan.dialect().reasoningFormat();
 		if (format == null) {
@@ -46,7 +52,7 @@ final class ReplyLayout {
 		Phase afterReasoning = skipping("\n", skipping("\n", body));
 		Phase reasoning = Prose.until(this.lexicon, Channel.REASONING, this.lexicon.spell(format.close),
 				() -> afterReasoning);
-		if (this.plan.dialect().opensReasoning(prompt)) {
+		if (this.plan.dialect().opensReasoning(this.prompt)) {
 			return reasoning;
 		}
 		if (Boolean.FALSE.equals(this.plan.spec().thinks())) {
@@ -115,7 +121,7 @@ final class ReplyLayout {
 	private Document answer(CompiledSchema schema) {
 		boolean plain = this.plan.isPlainText();
 		Document answer = new Document(this.lexicon, Channel.ANSWER, schema.grammar().newMatcher(),
-				plain ? new PlainTextNotation() : Notation.JSON, () -> Phase.Finished.INSTANCE);
+				plain ? new PlainTextNotation() : this.json, () -> Phase.Finished.INSTANCE);
 		if (plain && !answer.match(Bytes.of('"'))) {
 			throw new IllegalStateException("A plain answer's schema must allow a string");
 		}
@@ -159,7 +165,7 @@ final class ReplyLayout {
 	private Phase arguments(String tool, Output output) {
 		output.write(Channel.CALL, tool.getBytes(StandardCharsets.UTF_8));
 		Notation notation = (this.calls == CallFormat.GEMMA_4)
-				? GemmaNotation.start(this.lexicon.spell(CallFormat.GEMMA_QUOTE)[0]) : Notation.JSON;
+				? GemmaNotation.start(this.lexicon.spell(CallFormat.GEMMA_QUOTE)[0]) : this.json;
 		Document arguments = new Document(this.lexicon, Channel.ARGUMENTS, this.plan.tool(tool).grammar().newMatcher(),
 				notation, this.afterCall);
 		return Objects.requireNonNull(arguments.read(OPEN_BRACE, output));

@@ -1,16 +1,28 @@
 package dev.formwork.constraint;
 
+import java.util.List;
+
+import dev.formwork.constraint.JsonCursor.Position;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides, token by token, whether a document can afford what the model chose.
  * <p>
  * The mask is never narrowed. The model chooses as usual, and its token stands if the
- * ending after it, with a reserve for each value still to be written, fits what is left.
- * So a document that ends in good time is never touched. Once the reserve does not fit,
- * only these stand: a token that shortens the ending, a token of a required value, and
- * the first words of a string, up to its share of what is spare. Any other gives way to
- * the next token of a stored {@link ClosingPlan}, which is known to fit.
+ * shortest ending after it fits the tokens that are left, with a <em>reserve</em> for
+ * each value that the model has yet to write. So a document that ends in good time is
+ * never touched. Once the reserve does not fit, the verdict depends on what the ending, a
+ * {@link ClosingPlan}, would write next:
+ * <ul>
+ * <li>Punctuation or a key: the token stands if it shortens the ending, or is among the
+ * first words of a string. Any other is replaced by the plan's next token.
+ * <li>A value: the model writes it, as long as it takes. If the value is optional and
+ * cannot finish, it is left out. Only {@link OnBudget#FILL} puts a placeholder there.
+ * </ul>
+ * For example, with a required {@code "year"} to come,
+ * <code>{"story":"It was a dark</code> goes on until the tokens left are those of
+ * <code>","year":0}</code> and the year's reserve. Then <code>","year":</code> is written
+ * for the model, and it writes the year.
  * <p>
  * A number is never cut short under {@link OnBudget#CLOSE}, as that would change it.
  */
@@ -25,6 +37,8 @@ final class WindDown {
 	private static final int MOST_BYTES_UNJUDGED = 4096;
 
 	private final OnBudget policy;
+
+	private final OptionalHoldback holdback = new OptionalHoldback();
 
 	/** The plan from where the document stands; null until one is needed. */
 	private @Nullable ClosingPlan plan;
@@ -53,67 +67,123 @@ final class WindDown {
 	Verdict judge(Document before, byte[] symbols, Phase after, int budget) {
 		int left = budget - 1;
 		this.hopelessBytes = Math.max(0, this.hopelessBytes - symbols.length);
-		if (this.policy == OnBudget.CUT || this.hopelessBytes > 0 || !(after instanceof Document next)
+		if (!isPlanning() || !(after instanceof Document next)
 				|| (long) next.matcher().endingLength() * ClosingPlan.MOST_TOKENS_PER_BYTE <= left) {
 			return keep(null);
 		}
-		ClosingPlan nextPlan = ClosingPlan.of(next, left);
-		int spare = (nextPlan != null) ? left - nextPlan.steps().size() : -1;
-		if (nextPlan != null && spare >= nextPlan.reserve()) {
-			return keep(nextPlan);
+		Proposal token = new Proposal(before, symbols, next, ClosingPlan.of(next, left), budget);
+		if (token.leavesReserve()) {
+			return keep(token.plan());
 		}
 		ClosingPlan current = (this.plan != null) ? this.plan : ClosingPlan.of(before, budget);
 		if (current == null || current.steps().size() > budget) {
-			int excess = excess(before, current, budget);
-			if (excess <= 0) {
-				return new CloseNow();
-			}
-			// No plan fits, but the model's own tokens may be longer than a plan's.
-			boolean stillNone = nextPlan == null || spare < 0;
-			this.hopelessBytes = stillNone ? Math.min(excess - symbols.length, MOST_BYTES_UNJUDGED) : 0;
-			return keep(nextPlan);
+			return judgeWithNoPlan(token, current);
 		}
 		if (current.steps().isEmpty()) {
-			return keep(nextPlan);
+			return keep(token.plan());
 		}
 		this.plan = current;
+		boolean inValue = current.steps().getFirst().placeholderAt() != null || before.continuesNumber(symbols[0]);
+		return inValue ? judgeValue(token, current) : judgeOptionalText(token, current);
+	}
+
+	/** Even the shortest ending does not fit, so only a filled or a lucky one can. */
+	private Verdict judgeWithNoPlan(Proposal token, @Nullable ClosingPlan current) {
+		int excess = excess(token.before(), current, token.budget());
+		if (excess <= 0) {
+			return new CloseNow();
+		}
+		// The model's own tokens may be longer than a plan's.
+		this.hopelessBytes = token.fits() ? 0 : Math.min(excess - token.symbols().length, MOST_BYTES_UNJUDGED);
+		return keep(token.plan());
+	}
+
+	/** The document could go on to its end from here without the model. */
+	private Verdict judgeOptionalText(Proposal token, ClosingPlan current) {
+		boolean stands = token.fits() && (token.shortensEnding() || token.isWithinStringsShare());
+		if (stands) {
+			return keep(token.plan());
+		}
+		// A key that is cut short would be another key.
+		Verdict leaveOut = (token.before().cursor().position() == Position.IN_KEY) ? leaveOutIfOptional(token, true)
+				: null;
+		return (leaveOut != null) ? leaveOut : follow(current, null);
+	}
+
+	/** The model has to write a value here, or is in the middle of a number. */
+	private Verdict judgeValue(Proposal token, ClosingPlan current) {
+		Verdict leaveOut = leaveOutIfOptional(token, !token.fits());
+		if (leaveOut != null) {
+			return leaveOut;
+		}
+		Document before = token.before();
 		ClosingPlan.Step step = current.steps().getFirst();
-		boolean fits = nextPlan != null && spare >= 0;
-		if (step.placeholderAt() == null && !before.continuesNumber(symbols[0])) {
-			boolean stands = nextPlan != null && fits
-					&& (next.matcher().endingLength() < before.matcher().endingLength()
-							|| isWithinShare(before, next, spare, nextPlan.values()));
-			return stands ? keep(nextPlan) : follow(current, null);
+		int visible = Bytes.firstVisible(token.symbols());
+		boolean inString = before.cursor().stringLength() >= 0;
+		if (visible < 0 && !inString) {
+			return token.leavesLeastReserve() ? keep(token.plan()) : new Resample();
 		}
-		int visible = Bytes.firstVisible(symbols);
-		if (visible < 0 && before.stringLength() < 0) {
-			return (nextPlan != null && spare >= LEAST_RESERVE * nextPlan.values()) ? keep(nextPlan) : new Resample();
-		}
-		if (!fits && before.stringLength() < 0 && (visible == '[' || visible == '{')
+		if (!token.fits() && !inString && (visible == '[' || visible == '{')
 				&& before.lexicon().symbols(step.token())[0] == visible) {
-			// The model chose this container itself, and only its optional inside is
-			// lost.
+			// The model chose this container itself. Only its optional inside is lost.
 			return follow(current, null);
 		}
-		if (fits || !fills(before)) {
-			return keep(nextPlan);
+		if (token.fits() || !fills(before)) {
+			return keep(token.plan());
 		}
 		return follow(current, (step.placeholderAt() != null) ? step.placeholderAt() : before.matcher().pointer());
+	}
+
+	/**
+	 * Goes back to the checkpoint, if there is one.
+	 * @param now false to wait for the last token that leaves the checkpoint its reserve
+	 */
+	private @Nullable Verdict leaveOutIfOptional(Proposal token, boolean now) {
+		Document checkpoint = this.holdback.checkpointFor(token.before());
+		ClosingPlan back = (checkpoint != null) ? ClosingPlan.of(checkpoint, token.budget()) : null;
+		if (checkpoint == null || back == null || back.steps().isEmpty() || back.steps().size() > token.budget()
+				|| back.steps().getFirst().placeholderAt() != null
+				|| (!now && back.steps().size() + back.reserve() < token.budget())) {
+			return null;
+		}
+		this.holdback.drop();
+		this.plan = back.afterFirstStep();
+		return new LeaveOut(checkpoint, back.steps().getFirst().token());
+	}
+
+	/**
+	 * Takes what a token of the model's wrote, once it stands.
+	 * @param left the tokens left after it
+	 * @return what the client may have now
+	 */
+	List<Piece> pass(Phase before, byte[] symbols, Phase after, List<Piece> pieces, int left) {
+		if (isPlanning() && before instanceof Document from && after instanceof Document to) {
+			long ending = Math.max(from.matcher().endingLength(), to.matcher().endingLength());
+			if (left < ending + OptionalHoldback.WINDOW && ending <= (left + 1L) * ClosingPlan.MOST_BYTES_PER_TOKEN) {
+				return this.holdback.pass(from, symbols, to, pieces);
+			}
+		}
+		return releaseWith(pieces);
+	}
+
+	/** All that is held back, and these pieces after it. */
+	List<Piece> releaseWith(List<Piece> pieces) {
+		return this.holdback.releaseWith(pieces);
+	}
+
+	/** Whether no ending can fit for now, so that none is worth the work of building. */
+	boolean isHopeless() {
+		return this.hopelessBytes > 0;
+	}
+
+	private boolean isPlanning() {
+		return this.policy != OnBudget.CUT && !isHopeless();
 	}
 
 	/** Forgets the plan, because the document has moved on without a verdict. */
 	void reset() {
 		this.hopelessBytes = 0;
 		this.plan = null;
-	}
-
-	private static boolean isWithinShare(Document before, Document after, int spare, int laterValues) {
-		if (before.stringLength() < 0 || after.stringLength() <= before.stringLength() || before.isInKey()) {
-			return false;
-		}
-		int written = Math.ceilDiv(after.stringLength(), BYTES_PER_TOKEN);
-		return spare >= LEAST_RESERVE * laterValues
-				&& written <= Math.min(ClosingPlan.STRING_RESERVE, (spare + written) / (laterValues + 1));
 	}
 
 	/**
@@ -144,6 +214,50 @@ final class WindDown {
 		return new Replace(current.steps().getFirst().token(), filledAt);
 	}
 
+	/**
+	 * A token that the model chose, and where it leads.
+	 *
+	 * @param plan the ending after it, or null if that is clearly too long
+	 * @param budget the tokens left, this one included
+	 */
+	@SuppressWarnings("ArrayRecordComponent")
+	private record Proposal(Document before, byte[] symbols, Document after, @Nullable ClosingPlan plan, int budget) {
+
+		/** The tokens left over after this one and the ending. */
+		int spare() {
+			return (this.plan != null) ? this.budget - 1 - this.plan.steps().size() : -1;
+		}
+
+		boolean fits() {
+			return spare() >= 0;
+		}
+
+		boolean leavesReserve() {
+			return this.plan != null && spare() >= this.plan.reserve();
+		}
+
+		boolean leavesLeastReserve() {
+			return this.plan != null && spare() >= LEAST_RESERVE * this.plan.values();
+		}
+
+		boolean shortensEnding() {
+			return this.after.matcher().endingLength() < this.before.matcher().endingLength();
+		}
+
+		/** A string shares what is spare with the values that come after it. */
+		boolean isWithinStringsShare() {
+			int length = this.after.cursor().stringLength();
+			if (this.plan == null || this.before.cursor().position() != Position.IN_STRING
+					|| length <= this.before.cursor().stringLength()) {
+				return false;
+			}
+			int written = Math.ceilDiv(length, BYTES_PER_TOKEN);
+			return leavesLeastReserve()
+					&& written <= Math.min(ClosingPlan.STRING_RESERVE, (spare() + written) / (this.plan.values() + 1));
+		}
+
+	}
+
 	sealed interface Verdict {
 
 	}
@@ -163,6 +277,10 @@ final class WindDown {
 	 * @param filledAt the pointer of the value that the token makes up, if any
 	 */
 	record Replace(int token, @Nullable String filledAt) implements Verdict {
+	}
+
+	/** The optional value since the checkpoint is left out, and the token follows it. */
+	record LeaveOut(Document checkpoint, int token) implements Verdict {
 	}
 
 	/** Only the bare ending fits. */

@@ -3,6 +3,7 @@ package dev.formwork.generation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 
 import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.model.LanguageModel;
@@ -50,16 +51,20 @@ final class Batch {
 		return this.slots;
 	}
 
-	/** Has the model read the next {@code count} tokens of a sequence. */
+	/**
+	 * Has the model read the next {@code count} tokens of a sequence. If any of them
+	 * needs logits, they must be all that the sequence has.
+	 */
 	void add(Slot slot, LanguageModel.Cache cache, int count) {
+		Sequence sequence = slot.sequence;
 		int end = cache.length() + count;
-		slot.sequence.trace().reading(end);
+		boolean wantsLogits = end == sequence.length();
+		sequence.trace().reading(end);
 		this.slots.add(slot);
-		this.steps.add(new Step(cache, Arrays.copyOfRange(slot.sequence.tokens(), cache.length(), end),
-				end == slot.sequence.length()));
+		this.steps.add(new Step(cache, Arrays.copyOfRange(sequence.tokens(), cache.length(), end), wantsLogits,
+				wantsLogits ? end - 1 - sequence.firstTokenNeedingLogits() : 0));
 		if (this.masks.size() < this.slots.size()) {
 			this.masks.add(new AllowedTokens(this.vocabularySize));
-			this.logits.add(new float[Math.max(this.model.logitsWidth(), this.vocabularySize)]);
 		}
 	}
 
@@ -68,30 +73,56 @@ final class Batch {
 	 * model's, and leaves the caches in an unknown state.
 	 */
 	void run() {
-		int[] @Nullable [] wanted = new int[this.slots.size()][];
-		float[] @Nullable [] rows = new float[this.slots.size()][];
+		int entries = this.steps.stream().mapToInt((step) -> step.earlierRows() + 1).sum();
+		int[] @Nullable [] wanted = new int[entries][];
+		float[] @Nullable [] rows = new float[entries][];
 		try (LanguageModel.Pass pass = this.model.forward(this.steps)) {
 			// A GPU is still at work on the pass, so the masks cost no time here.
-			for (int i = 0; i < rows.length; i++) {
+			for (int i = 0, last = -1, buffers = 0; i < this.steps.size(); i++) {
+				last += this.steps.get(i).earlierRows() + 1;
 				if (this.steps.get(i).wantsLogits()) {
-					rows[i] = this.logits.get(i);
-					wanted[i] = mask(this.slots.get(i), this.masks.get(i));
+					Slot slot = this.slots.get(i);
+					for (int token : slot.sequence.tokensNeedingLogits()) {
+						rows[last - (slot.sequence.length() - 1 - token)] = buffer(buffers++);
+					}
+					wanted[last] = mask(slot, this.masks.get(i));
 				}
 			}
 			pass.readLogits(wanted, rows);
 		}
-		for (int i = 0; i < rows.length; i++) {
-			Slot slot = this.slots.get(i);
-			float[] row = rows[i];
-			AllowedTokens allowed = this.masks.get(i);
-			if (row != null && !slot.sequence.isOver()) {
-				slot.suspect = false;
-				if (slot.sequence.isProbing()) {
-					slot.sequence.probe(row, Math.min(this.vocabularySize, this.model.logitsWidth()), allowed);
-				}
-				slot.guard(() -> slot.sequence.sample(row, allowed, this.sampler));
+		for (int i = 0, first = 0; i < this.steps.size(); i++) {
+			int end = first + this.steps.get(i).earlierRows() + 1;
+			if (this.steps.get(i).wantsLogits() && !this.slots.get(i).sequence.isOver()) {
+				sample(this.slots.get(i), Arrays.stream(rows, first, end).filter(Objects::nonNull).toList(),
+						this.masks.get(i));
 			}
+			first = end;
 		}
+	}
+
+	/**
+	 * @param rows those of the forced tokens that await judging, then the next token's
+	 */
+	private void sample(Slot slot, List<float[]> rows, AllowedTokens allowed) {
+		Sequence sequence = slot.sequence;
+		slot.suspect = false;
+		if (sequence.isProbing()) {
+			sequence.probe(rows.getLast(), Math.min(this.vocabularySize, this.model.logitsWidth()), allowed);
+		}
+		slot.guard(() -> {
+			rows.subList(0, rows.size() - 1).forEach(sequence.processor()::judgeForced);
+			sequence.sample(rows.getLast(), allowed, this.sampler);
+		});
+	}
+
+	private float[] buffer(int index) {
+		if (index == this.logits.size()) {
+			float[] row = new float[Math.max(this.model.logitsWidth(), this.vocabularySize)];
+			// The model never writes the places of the ids that only its tokenizer has.
+			Arrays.fill(row, Float.NEGATIVE_INFINITY);
+			this.logits.add(row);
+		}
+		return this.logits.get(index);
 	}
 
 	/** Computes a mask, and returns its tokens if they are few enough to ask for. */
@@ -102,7 +133,7 @@ final class Batch {
 			allowed.remove(token);
 		}
 		int count = allowed.count();
-		if (!this.partialLogits || slot.sequence.isProbing() || count == 0
+		if (!this.partialLogits || slot.sequence.needsAllLogits() || count == 0
 				|| count > this.vocabularySize / PARTIAL_LOGITS_SHARE) {
 			return null;
 		}

@@ -4,14 +4,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
-import java.util.function.BiConsumer;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 import dev.formwork.constraint.ConstraintReport;
 import dev.formwork.constraint.DecodingListener.Outcome;
 import dev.formwork.constraint.FallbackEvent;
+import dev.formwork.constraint.OnConflict;
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.Piece;
+import dev.formwork.constraint.conflict.Conflict;
 import dev.formwork.generation.Completion.FinishReason;
 import dev.formwork.generation.GenerationException.Kind;
 import dev.formwork.generation.Message.Role;
@@ -31,7 +33,7 @@ final class Choice {
 
 	private final SplittableRandom random;
 
-	private final Consumer<Update> mailbox;
+	private final Executor mailbox;
 
 	private final Consumer<GenerationEvent> events;
 
@@ -43,14 +45,13 @@ final class Choice {
 	private @Nullable Completion completion;
 
 	/**
-	 * @param mailbox carries updates from the model's thread back to {@link #accept}
+	 * @param mailbox runs on the request's thread what the model's thread hands it
 	 */
-	Choice(int index, Job job, SplittableRandom random, BiConsumer<Choice, Update> mailbox,
-			Consumer<GenerationEvent> events) {
+	Choice(int index, Job job, SplittableRandom random, Executor mailbox, Consumer<GenerationEvent> events) {
 		this.index = index;
 		this.job = job;
 		this.random = random;
-		this.mailbox = (update) -> mailbox.accept(this, update);
+		this.mailbox = mailbox;
 		this.events = events;
 	}
 
@@ -60,20 +61,26 @@ final class Choice {
 	}
 
 	private void begin(int[] prompt) {
-		this.tries.add(new Try(this.job.submit(this.index, prompt, this.random.split(), this.mailbox),
-				new Draft(this.index, this.job.request().stop(), this.events)));
+		Sequence sequence = this.job.submit(this.index, prompt, this.random.split(),
+				(update) -> this.mailbox.execute(() -> accept(update)));
+		this.tries.add(new Try(sequence, new Draft(this.index, this.job.request().stop(), this.events),
+				new Lookaheads(this.job, prompt, this.mailbox)));
 	}
 
-	void accept(Update update) {
+	private void accept(Update update) {
 		if (this.completion != null) {
 			// After a stop string the model writes on until it learns of it.
 			return;
 		}
 		switch (update) {
-			case Update.Token token -> draft().add(token);
+			case Update.Token token -> {
+				lookaheads().addToReply(token.id());
+				draft().add(token);
+			}
+			case Update.Conflicted(Conflict conflict) -> lookaheads().follow(conflict);
 			case Update.Release(List<Piece> pieces) -> pieces.forEach(draft()::add);
 			case Update.Fallback(FallbackEvent event) -> record(event);
-			case Update.End(Outcome outcome) -> finish(outcome);
+			case Update.End(Outcome outcome) -> lookaheads().whenDone(() -> finish(outcome));
 			case Update.Dropped _ -> throw new GenerationException(Kind.MODEL_UNAVAILABLE,
 					"The model stopped before the reply was complete.");
 		}
@@ -95,6 +102,10 @@ final class Choice {
 		boolean whole = outcome == Outcome.COMPLETE || outcome == Outcome.CLOSED_EARLY;
 		List<FallbackEvent> complaints = whole ? validate(calls) : List.of();
 		complaints.forEach(this::record);
+		// The values of a try that is rejected never reach the client as an answer.
+		List<FallbackEvent> overruled = (outcome == Outcome.COMPLETE && !complaints.isEmpty()) ? List.of()
+				: lookaheads().overruledIn(draft().content(), calls).stream().filter(this::isNotFilled).toList();
+		overruled.forEach(this::record);
 		FinishReason reason = (outcome != Outcome.COMPLETE) ? FinishReason.LENGTH
 				: calls.isEmpty() ? FinishReason.STOP : FinishReason.TOOL_CALLS;
 		ConstraintReport report = this.job.plan().spec().isConstrained() ? new ConstraintReport(
@@ -110,6 +121,12 @@ final class Choice {
 			retry(result, complaints);
 			return;
 		}
+		if (!overruled.isEmpty() && this.job.plan().spec().constraints().onConflict() == OnConflict.FAIL) {
+			throw new GenerationException(Kind.VALUE_OVERRULED,
+					"The schema changed what the model wrote, and on_conflict is \"fail\". "
+							+ Instructions.describe(overruled.subList(0, 1)),
+					result);
+		}
 		this.completion = result;
 		this.events.accept(new GenerationEvent.Finished(this.index, result));
 	}
@@ -120,6 +137,13 @@ final class Choice {
 			return plan.checkAnswer(draft().content()).stream().toList();
 		}
 		return calls.stream().flatMap((call) -> plan.checkArguments(call.name(), call.arguments()).stream()).toList();
+	}
+
+	/** A placeholder's own event says that the value is not the model's. */
+	private boolean isNotFilled(FallbackEvent overruled) {
+		return this.fallbacks.stream()
+			.noneMatch((event) -> event.type() == FallbackEvent.Type.VALUE_FILLED
+					&& event.pointer().equals(overruled.pointer()));
 	}
 
 	private boolean metFault() {
@@ -157,8 +181,15 @@ final class Choice {
 		return this.tries.getLast().draft();
 	}
 
+	private Lookaheads lookaheads() {
+		return this.tries.getLast().lookaheads();
+	}
+
 	void cancel() {
-		this.tries.forEach((attempt) -> attempt.sequence().cancel());
+		for (Try attempt : this.tries) {
+			attempt.sequence().cancel();
+			attempt.lookaheads().cancel();
+		}
 	}
 
 	/** Null until the choice is finished. */
@@ -178,7 +209,7 @@ final class Choice {
 		return this.tries.stream().mapToInt((attempt) -> attempt.draft().reasoningTokens()).sum();
 	}
 
-	private record Try(Sequence sequence, Draft draft) {
+	private record Try(Sequence sequence, Draft draft, Lookaheads lookaheads) {
 	}
 
 }

@@ -28,7 +28,7 @@ public final class Generation implements AutoCloseable {
 
 	private final List<Choice> choices = new ArrayList<>();
 
-	private final BlockingQueue<Delivery> deliveries = new LinkedBlockingQueue<>();
+	private final BlockingQueue<Runnable> deliveries = new LinkedBlockingQueue<>();
 
 	private Consumer<GenerationEvent> listener = (_) -> {
 	};
@@ -39,8 +39,7 @@ public final class Generation implements AutoCloseable {
 		this.promptTokens = prompt.length;
 		SplittableRandom seeds = new SplittableRandom(job.request().sampling().seed());
 		for (int index = 0; index < job.request().choices(); index++) {
-			Choice choice = new Choice(index, job, seeds.split(),
-					(addressee, update) -> this.deliveries.add(new Delivery(addressee, update)),
+			Choice choice = new Choice(index, job, seeds.split(), this.deliveries::add,
 					(event) -> this.listener.accept(event));
 			this.choices.add(choice);
 			choice.start(prompt);
@@ -87,9 +86,9 @@ public final class Generation implements AutoCloseable {
 
 	private void deliver(Duration timeout) {
 		try {
-			Delivery delivery = this.deliveries.poll(timeout.toNanos(), TimeUnit.NANOSECONDS);
+			Runnable delivery = this.deliveries.poll(timeout.toNanos(), TimeUnit.NANOSECONDS);
 			for (; delivery != null; delivery = this.deliveries.poll()) {
-				delivery.choice().accept(delivery.update());
+				delivery.run();
 			}
 		}
 		catch (InterruptedException ex) {
@@ -119,9 +118,6 @@ public final class Generation implements AutoCloseable {
 		else {
 			this.job.trace().end(this.job.trace().isCancelled() ? Outcome.CANCELLED : Outcome.DISCONNECTED, null);
 		}
-	}
-
-	private record Delivery(Choice choice, Update update) {
 	}
 
 }

@@ -131,21 +131,22 @@ public final class RequestTrace {
 		return this.watchedUntil - System.nanoTime() > 0;
 	}
 
-	RequestObserver.Timings timings() {
-		return this.timings;
-	}
-
 	void prepare(ServedModel model, OutputPlan plan, int promptTokens) {
 		this.prepared = new Prepared(model, plan, promptTokens);
 	}
 
 	synchronized SequenceTrace beginTry(int choice, OutputPlan plan, int promptTokens, int budget) {
 		SequenceTrace previous = this.choices.get(choice);
-		SequenceTrace trace = new SequenceTrace(this, plan, choice, (previous != null) ? previous.attempt() + 1 : 1,
-				promptTokens, budget);
+		SequenceTrace trace = new SequenceTrace(this, this.timings, plan, choice,
+				(previous != null) ? previous.attempt() + 1 : 1, promptTokens, budget);
 		this.choices.put(choice, trace);
 		this.discardedTokens += (previous != null) ? previous.length() : 0;
 		return trace;
+	}
+
+	/** A trace for a sequence that is no choice, and counts in no metric. */
+	SequenceTrace unlisted(OutputPlan plan, int promptTokens, int budget) {
+		return new SequenceTrace(this, NoTimings.INSTANCE, plan, -1, 1, promptTokens, budget);
 	}
 
 	void record(int choice, OutputPlan plan, FallbackEvent event) {
@@ -172,7 +173,7 @@ public final class RequestTrace {
 		if (failure instanceof GenerationException known) {
 			outcome = switch (known.kind()) {
 				case REQUEST_CANCELLED -> Outcome.CANCELLED;
-				case OUTPUT_INVALID -> Outcome.INVALID;
+				case OUTPUT_INVALID, VALUE_OVERRULED -> Outcome.INVALID;
 				case SERVER_STOPPING -> Outcome.REFUSED;
 				default -> outcome;
 			};
@@ -210,7 +211,7 @@ public final class RequestTrace {
 		/** The model was interrupted, and a document is not valid. */
 		TRUNCATED,
 
-		/** The validator rejected every try. */
+		/** The validator rejected every try, or {@code on_conflict} failed the reply. */
 		INVALID,
 
 		CANCELLED,

@@ -145,7 +145,13 @@ final class Scheduler {
 
 	private void takeArrivals() {
 		for (Sequence arrived = this.arrivals.poll(); arrived != null; arrived = this.arrivals.poll()) {
-			this.waiting.add(new Slot(arrived));
+			// A lookahead is short, and belongs to a request that has had its turn.
+			if (arrived.owner().isLookahead()) {
+				this.waiting.addFirst(new Slot(arrived));
+			}
+			else {
+				this.waiting.add(new Slot(arrived));
+			}
 		}
 	}
 
@@ -198,7 +204,8 @@ final class Scheduler {
 			slot.hurried = true;
 			sequence.processor().hurry(pressure);
 		}
-		sequence.processor().writeUnasked(this.properties.forcedTokens());
+		sequence.processor()
+			.writeUnasked(this.properties.forcedTokens(), Math.min(this.model.maxLogitRows(), LONGEST_DECODE_STEP));
 	}
 
 	private void retire() {
@@ -206,7 +213,7 @@ final class Scheduler {
 			if (!slot.sequence.isOver()) {
 				return false;
 			}
-			if (slot.cache != null && this.properties.prefixCache()) {
+			if (slot.cache != null && this.properties.prefixCache() && !slot.sequence.owner().isLookahead()) {
 				this.prefixes.add(slot.sequence.tokens(), slot.sequence.promptLength(), slot.cache);
 				slot.cache = null;
 			}
@@ -248,7 +255,9 @@ final class Scheduler {
 			}
 			int count = slot.unread();
 			if (count > LONGEST_DECODE_STEP) {
-				count = Math.min(count, chunk);
+				// The tokens that need logits are all read in the sequence's last chunk.
+				count = (count <= chunk) ? count
+						: Math.min(chunk, slot.sequence.firstTokenNeedingLogits() - slot.read());
 				chunk -= count;
 			}
 			if (count > 0) {
@@ -263,8 +272,7 @@ final class Scheduler {
 	 */
 	private LanguageModel.@Nullable Cache openCache(Slot slot) {
 		Sequence sequence = slot.sequence;
-		// The last token is always read, for its logits.
-		int usable = sequence.length() - 1;
+		int usable = sequence.firstTokenNeedingLogits();
 		PrefixCache.Match best = this.prefixes.find(sequence.tokens(), usable);
 		int coming = 0;
 		for (Slot other : this.running) {

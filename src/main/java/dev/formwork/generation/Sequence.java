@@ -5,12 +5,14 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.constraint.DecodingListener;
 import dev.formwork.constraint.FallbackEvent;
 import dev.formwork.constraint.JsonSchemaLogitsProcessor;
 import dev.formwork.constraint.Piece;
+import dev.formwork.constraint.conflict.Conflict;
 import dev.formwork.text.Vocabulary;
 import org.jspecify.annotations.Nullable;
 
@@ -121,7 +123,25 @@ final class Sequence implements DecodingListener {
 		}
 	}
 
+	/**
+	 * The indexes of the tokens whose logits the next pass must give: each that a forced
+	 * token in a value follows, and the last.
+	 */
+	int[] tokensNeedingLogits() {
+		IntStream beforeForced = IntStream.of(this.processor.unjudgedPositions())
+			.map((position) -> this.promptLength + position - 1);
+		return IntStream.concat(beforeForced, IntStream.of(this.length - 1)).toArray();
+	}
+
+	int firstTokenNeedingLogits() {
+		return tokensNeedingLogits()[0];
+	}
+
 	/** Whether the step that {@link #allow} has begun needs every logit. */
+	boolean needsAllLogits() {
+		return this.probing || this.processor.needsAllLogits();
+	}
+
 	boolean isProbing() {
 		return this.probing;
 	}
@@ -171,7 +191,7 @@ final class Sequence implements DecodingListener {
 		this.tokens[this.length++] = token;
 		this.adjuster.count(token);
 		this.trace.add(token, origin, pieces, this.processor.place());
-		this.owner.updates().accept(new Update.Token(origin, pieces, logprob(token, origin)));
+		this.owner.updates().accept(new Update.Token(token, origin, pieces, logprob(token, origin)));
 	}
 
 	private @Nullable TokenLogprob logprob(int token, Origin origin) {
@@ -189,6 +209,11 @@ final class Sequence implements DecodingListener {
 	}
 
 	@Override
+	public void onConflict(Conflict conflict) {
+		this.owner.updates().accept(new Update.Conflicted(conflict));
+	}
+
+	@Override
 	public void onRelease(List<Piece> pieces) {
 		this.owner.updates().accept(new Update.Release(pieces));
 	}
@@ -202,10 +227,12 @@ final class Sequence implements DecodingListener {
 	/**
 	 * The request that a sequence belongs to.
 	 *
+	 * @param isLookahead whether the sequence only shows what another would have written
 	 * @param onAdmission runs when the sequence stops waiting
 	 * @param updates must never block
 	 */
-	record Owner(String requestId, Deadline deadline, Runnable onAdmission, Consumer<Update> updates) {
+	record Owner(String requestId, Deadline deadline, boolean isLookahead, Runnable onAdmission,
+			Consumer<Update> updates) {
 	}
 
 }

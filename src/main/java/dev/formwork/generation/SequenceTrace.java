@@ -29,6 +29,8 @@ public final class SequenceTrace {
 
 	private final RequestTrace request;
 
+	private final RequestObserver.Timings timings;
+
 	private final OutputPlan plan;
 
 	private final int choice;
@@ -64,8 +66,10 @@ public final class SequenceTrace {
 
 	private long lastSampled;
 
-	SequenceTrace(RequestTrace request, OutputPlan plan, int choice, int attempt, int promptTokens, int budget) {
+	SequenceTrace(RequestTrace request, RequestObserver.Timings timings, OutputPlan plan, int choice, int attempt,
+			int promptTokens, int budget) {
 		this.request = request;
+		this.timings = timings;
 		this.plan = plan;
 		this.choice = choice;
 		this.attempt = attempt;
@@ -152,7 +156,7 @@ public final class SequenceTrace {
 		this.stage = stage;
 		if (stage == Stage.PREFILL && !this.admitted) {
 			this.admitted = true;
-			this.request.timings().queued(this.lastChange - this.submitted);
+			this.timings.queued(this.lastChange - this.submitted);
 		}
 	}
 
@@ -171,7 +175,7 @@ public final class SequenceTrace {
 
 	void masked(long nanos) {
 		if (this.plan.spec().isConstrained()) {
-			this.request.timings().masked(nanos);
+			this.timings.masked(nanos);
 		}
 	}
 
@@ -201,7 +205,7 @@ public final class SequenceTrace {
 		long first = (this.lastSampled == 0) ? now : before.firstToken;
 		this.progress = new Progress(log, before.length + 1, place, schema, first, now);
 		this.lastChange = now;
-		this.request.timings().wrote(origin);
+		this.timings.wrote(origin);
 		if (origin == Origin.SAMPLED) {
 			timeSampledToken(now);
 		}
@@ -209,10 +213,10 @@ public final class SequenceTrace {
 
 	private void timeSampledToken(long now) {
 		if (this.lastSampled != 0) {
-			this.request.timings().betweenTokens(now - this.lastSampled);
+			this.timings.betweenTokens(now - this.lastSampled);
 		}
 		else if (this.attempt == 1) {
-			this.request.timings().firstToken(now - this.request.started());
+			this.timings.firstToken(now - this.request.started());
 		}
 		this.lastSampled = now;
 		this.stage = Stage.DECODING;

@@ -6,15 +6,19 @@ import dev.formwork.constraint.DecodingListener.Origin;
 import dev.formwork.constraint.DecodingListener.Outcome;
 import dev.formwork.constraint.FallbackEvent;
 import dev.formwork.constraint.Piece;
+import dev.formwork.constraint.conflict.Conflict;
 import org.jspecify.annotations.Nullable;
 
 /** What the model's thread tells a request's thread about a sequence. */
 sealed interface Update {
 
-	record Token(Origin origin, List<Piece> pieces, @Nullable TokenLogprob logprob) implements Update {
+	record Token(int id, Origin origin, List<Piece> pieces, @Nullable TokenLogprob logprob) implements Update {
 	}
 
 	record Fallback(FallbackEvent event) implements Update {
+	}
+
+	record Conflicted(Conflict conflict) implements Update {
 	}
 
 	record Release(List<Piece> pieces) implements Update {

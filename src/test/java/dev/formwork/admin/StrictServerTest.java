@@ -3,9 +3,9 @@ package dev.formwork.admin;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 
 import dev.formwork.testing.Reply;
@@ -54,6 +54,16 @@ class StrictServerTest {
 	@AfterAll
 	static void stop() {
 		server.close();
+	}
+
+	@Test
+	void whatTheModelWantedIsHiddenWithAllOtherText() {
+		Reply reply = server.send(Request.chat(Script.says("{\"v\":\"Samarkand\"}"))
+			.schema("{\"properties\": {\"v\": {\"maxLength\": 2}}}"));
+		assertThat(reply.report().at("/events/0/wanted").asString()).isEqualTo("Samarkand");
+		assertThat(server.get("/actuator/fallbacks").text()).contains("value_overruled", "maxLength")
+			.doesNotContain("Samarkand");
+		assertThat(server.get("/admin/requests/" + reply.header("x-request-id")).text()).doesNotContain("Samarkand");
 	}
 
 	@Test

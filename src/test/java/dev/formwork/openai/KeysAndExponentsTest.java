@@ -92,13 +92,13 @@ class KeysAndExponentsTest {
 	}
 
 	@Test
-	void aBudgetThatEndsInsideAMantissaStillGivesAValidNumber() {
+	void aBudgetThatEndsInsideAMantissaLeavesTheNumberOut() {
 		String schema = "{\"type\": \"array\", \"items\": {\"type\": \"number\", \"minimum\": 0, \"maximum\": 1}}";
 		Reply reply = this.server.send(chat(says("[3.14159265358979323846264338e-4]")).schema(schema)
 			.constraint("on_budget", "fill")
 			.with("max_tokens", 12));
 		assertThat(reply.valid()).as(reply.text()).isTrue();
-		assertThat(reply.content()).matches("\\[3\\.14\\d*e-\\d]");
+		assertThat(reply.content()).isEqualTo("[]");
 	}
 
 }

@@ -1,0 +1,77 @@
+package dev.formwork.constraint;
+
+/**
+ * Decides whether an unescaped quote in a JSON string is the string's end or one of its
+ * characters. The end is the default, because models also follow a finished string with a
+ * comment or with a member that the schema forbids, and neither belongs in the value.
+ *
+ * @param before the cursor just before the quote
+ */
+record InnerQuote(JsonCursor before, PromptText prompt) {
+
+	/** Quotations are counted this far back, so that a long string stays cheap. */
+	private static final int LOOK_BACK = 2048;
+
+	/** Whether the quote looks like a character even before anything follows it. */
+	boolean isPossible() {
+		return this.before.stringLength() == 0 || followsGap() || closesQuotation()
+				|| this.prompt.hasUnpairedQuoteAfter(this.before, Bytes.NONE);
+	}
+
+	/**
+	 * @param following the symbols after the quote: whitespace, at most one comma, and
+	 * the symbol that decides
+	 * @param refused whether the matcher refuses that last symbol after a closed string
+	 */
+	boolean isCharacter(byte[] following, boolean refused) {
+		byte last = following[following.length - 1];
+		if (last == '}' || last == ']' || Lexicon.isMarker(last)) {
+			return false;
+		}
+		if (closesQuotation()) {
+			boolean breaksLine = Bytes.indexOf(following, '\n') >= 0;
+			return (refused && !breaksLine) || this.prompt.hasQuoteAfter(this.before, following);
+		}
+		boolean touchesText = following.length == 1
+				&& (isWordByte(last) || (followsGap() && !Bytes.isWhitespace(last) && last != ','));
+		return refused && (touchesText || this.prompt.hasUnpairedQuoteAfter(this.before, following));
+	}
+
+	/**
+	 * Whether a quote that ends the string also closes a quotation in it. A model that
+	 * copies {@code say "go"} often writes one quote for both.
+	 */
+	boolean isAlsoLastCharacter() {
+		return closesQuotation() && this.prompt.hasQuoteAfter(this.before, Bytes.NONE);
+	}
+
+	/**
+	 * What the prompt goes on with, if the quote is plainly a copy of one that opens a
+	 * quotation there. No value is meant to end with the space in {@code Press "Save"}.
+	 */
+	byte[] copiedQuotation() {
+		return (followsGap() && !closesQuotation()) ? this.prompt.quotationAfter(this.before) : Bytes.NONE;
+	}
+
+	/** Whether the quote stands where a quotation would open. */
+	private boolean followsGap() {
+		return " ([{=".indexOf(this.before.lastByte()) >= 0;
+	}
+
+	/** A quote after a digit opens no quotation: it stands for inches or seconds. */
+	private boolean closesQuotation() {
+		byte[] json = this.before.tail(LOOK_BACK);
+		boolean open = false;
+		for (int i = 2; i < json.length; i++) {
+			if (json[i] == '"') {
+				open = !open && !Bytes.isDigit(json[i - 2]);
+			}
+		}
+		return open;
+	}
+
+	private static boolean isWordByte(byte value) {
+		return value < 0 || Character.isLetterOrDigit(value);
+	}
+
+}

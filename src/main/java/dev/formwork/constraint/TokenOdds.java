@@ -1,0 +1,76 @@
+package dev.formwork.constraint;
+
+import java.util.Arrays;
+import java.util.function.IntPredicate;
+
+/** The model's own probabilities at one step, before the mask and any bias. */
+final class TokenOdds {
+
+	/**
+	 * Tokens this far below the best are left out of sums, to save their exponentials.
+	 */
+	private static final float NEGLIGIBLE_GAP = 14;
+
+	private final float[] logits;
+
+	private final int size;
+
+	private final int likeliest;
+
+	/**
+	 * @param logits a whole row, of which the first {@code size} are tokens
+	 */
+	TokenOdds(float[] logits, int size) {
+		this.logits = logits;
+		this.size = size;
+		int best = 0;
+		float max = logits[0];
+		for (int token = 1; token < size; token++) {
+			if (logits[token] > max) {
+				max = logits[token];
+				best = token;
+			}
+		}
+		this.likeliest = best;
+	}
+
+	int likeliest() {
+		return this.likeliest;
+	}
+
+	/** The odds among the tokens that do not pass the test. */
+	TokenOdds without(IntPredicate test) {
+		float[] rest = Arrays.copyOf(this.logits, this.size);
+		for (int token = 0; token < this.size; token++) {
+			rest[token] = test.test(token) ? Float.NEGATIVE_INFINITY : rest[token];
+		}
+		return new TokenOdds(rest, this.size);
+	}
+
+	/** The likeliest of these tokens, or -1 if there is none. */
+	int likeliestOf(AllowedTokens tokens) {
+		int best = -1;
+		for (int token = 0; token < this.size; token++) {
+			if (tokens.contains(token) && (best < 0 || this.logits[token] > this.logits[best])) {
+				best = token;
+			}
+		}
+		return best;
+	}
+
+	/** The probability of all the tokens that pass the test. */
+	double of(IntPredicate test) {
+		float max = this.logits[this.likeliest];
+		double total = 0;
+		double passing = 0;
+		for (int token = 0; token < this.size; token++) {
+			if (this.logits[token] > max - NEGLIGIBLE_GAP) {
+				double weight = Math.exp(this.logits[token] - max);
+				total += weight;
+				passing += test.test(token) ? weight : 0;
+			}
+		}
+		return passing / total;
+	}
+
+}
