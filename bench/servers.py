@@ -35,6 +35,7 @@ class Reply:
     cached_tokens: int
     output_tokens: int
     forced_tokens: int
+    events: list[Json]
     seconds: float
 
 
@@ -73,6 +74,7 @@ class Server:
             cached_tokens=usage["prompt_tokens_details"]["cached_tokens"],
             output_tokens=usage["completion_tokens"],
             forced_tokens=choice.get("constraint_report", {}).get("forced_tokens", 0),
+            events=choice.get("constraint_report", {}).get("events", []),
             seconds=seconds,
         )
 
