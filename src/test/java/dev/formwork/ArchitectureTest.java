@@ -1,52 +1,107 @@
 package dev.formwork;
 
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import dev.formwork.compatibility.Lists;
 import dev.formwork.compatibility.PublicTypes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleName;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 class ArchitectureTest {
 
+	private static final String ROOT = "dev.formwork.";
+
 	private static final JavaClasses CLASSES = PublicTypes.mainClasses();
 
+	/**
+	 * One row for each package and each sub-package, with the packages that it may use. A
+	 * name stands for that package alone. Every package may use {@code support}.
+	 */
+	private static final Map<String, List<String>> MAY_USE = table("""
+			support:
+			launcher:
+			settings:
+			security:            settings
+
+			text:
+			template:
+			tensor:
+			tensor.jvm:          tensor
+			tensor.mlx:          tensor
+			model.hub:
+			model:               model.hub tensor tensor.jvm tensor.mlx template text
+
+			automaton:
+			schema:              automaton
+			schema.repair:       schema automaton
+			grammar:             schema automaton text
+
+			constraint.conflict:
+			constraint:          constraint.conflict grammar schema schema.repair automaton text
+			constraint.check:    constraint grammar schema schema.repair automaton text
+
+			generation:          constraint constraint.conflict grammar schema model text settings
+
+			web:                 generation constraint constraint.check grammar schema
+			openai:              web generation constraint constraint.check model text security
+
+			admin:               generation constraint grammar schema model text security
+			""");
+
+	static Set<String> rows() {
+		return MAY_USE.keySet();
+	}
+
+	/** ArchUnit also fails this for a row whose package has no classes. */
 	@ParameterizedTest
-	@CsvSource(textBlock = """
-			support,    ''
-			automaton,  ''
-			launcher,   ''
-			settings,   ''
-			security,   settings
-			text,       ''
-			template,   ''
-			tensor,     ''
-			schema,     automaton
-			grammar,    automaton schema text
-			model,      tensor template text
-			constraint, automaton grammar schema text
-			generation, settings constraint grammar schema model text
-			openai,     security generation constraint grammar schema model text
-			admin,      security generation constraint grammar schema model text
-			""")
-	void dependenciesPointDownwards(String name, String allowed) {
-		noClasses().that()
-			.resideInAnyPackage(packages(name))
+	@MethodSource("rows")
+	void aPackageUsesOnlyThoseInItsRow(String name) {
+		String[] allowed = Stream.concat(Stream.of(name, "support"), MAY_USE.get(name).stream())
+			.map((other) -> ROOT + other)
+			.toArray(String[]::new);
+		noClasses().that(resideInAPackage(ROOT + name).and(not(simpleName("package-info"))))
 			.should()
-			.dependOnClassesThat(resideInAPackage("dev.formwork..")
-				.and(not(resideInAnyPackage(packages(name + " support " + allowed)))))
-			.allowEmptyShould(true)
+			.dependOnClassesThat(resideInAPackage("dev.formwork..").and(not(resideInAnyPackage(allowed))))
 			.check(CLASSES);
+	}
+
+	@Test
+	void theTableNamesEveryPackageAndNoOther() {
+		Set<String> packages = CLASSES.stream()
+			.map(JavaClass::getPackageName)
+			.filter((name) -> name.startsWith(ROOT))
+			.map((name) -> name.substring(ROOT.length()))
+			.collect(Collectors.toSet());
+		assertThat(rows()).containsExactlyInAnyOrderElementsOf(packages);
+		assertThat(MAY_USE.values()).allSatisfy((used) -> assertThat(packages).containsAll(used));
+	}
+
+	@Test
+	void packagesFormNoCycle() {
+		slices().matching(ROOT + "(**)").should().beFreeOfCycles().check(CLASSES);
+	}
+
+	@ParameterizedTest
+	@MethodSource("rows")
+	void aPackageHasAPackageInfo(String name) {
+		assertThat(CLASSES.getPackage(ROOT + name).tryGetPackageInfo()).isPresent();
 	}
 
 	@Test
@@ -75,10 +130,15 @@ class ArchitectureTest {
 			.containsExactlyInAnyOrderElementsOf(Lists.newApi());
 	}
 
+	private static Map<String, List<String>> table(String text) {
+		return text.lines()
+			.filter((line) -> !line.isBlank())
+			.map((line) -> List.of(line.split("[: ]+")))
+			.collect(Collectors.toMap(List::getFirst, (row) -> row.subList(1, row.size())));
+	}
+
 	private static String[] packages(String names) {
-		return Arrays.stream(names.trim().split(" "))
-			.map((name) -> "dev.formwork." + name + "..")
-			.toArray(String[]::new);
+		return Arrays.stream(names.trim().split(" ")).map((name) -> ROOT + name + "..").toArray(String[]::new);
 	}
 
 }

@@ -6,6 +6,8 @@ import java.util.Map;
 
 import dev.formwork.constraint.OutputSpec;
 import dev.formwork.constraint.OutputSpec.Answer;
+import dev.formwork.web.ApiException;
+import dev.formwork.web.JsonFields;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -48,7 +50,7 @@ final class Answers {
 	}
 
 	private static void add(String kind, @Nullable JsonNode member, String param, List<Answer> answers) {
-		JsonNode value = Wire.present(member);
+		JsonNode value = JsonFields.present(member);
 		// False is a schema. For any other member it means "not asked for".
 		if (value == null || (value.isBoolean() && !value.booleanValue() && !kind.equals("json"))) {
 			return;

@@ -3,13 +3,14 @@ package dev.formwork.openai;
 import dev.formwork.generation.Generation;
 import dev.formwork.generation.GenerationRequest;
 import dev.formwork.generation.GenerationService;
+import dev.formwork.web.EventStreams;
+import dev.formwork.web.Exchange;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.validation.Valid;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
@@ -26,14 +27,11 @@ class ChatController {
 
 	private final GenerationService service;
 
-	private final JsonMapper json;
+	private final EventStreams streams;
 
-	private final StreamProperties streams;
-
-	ChatController(RequestTranslator translator, GenerationService service, JsonMapper json, StreamProperties streams) {
+	ChatController(RequestTranslator translator, GenerationService service, EventStreams streams) {
 		this.translator = translator;
 		this.service = service;
-		this.json = json;
 		this.streams = streams;
 	}
 
@@ -51,8 +49,7 @@ class ChatController {
 		String id = exchange.replyId("chatcmpl-");
 		try (Generation generation = exchange.start(this.service, request)) {
 			if (request.streamed()) {
-				new ChatStream(new EventStream(exchange, this.json, this.streams), id, generation)
-					.run(request.choices(), body.streamsUsage());
+				new ChatStream(this.streams.open(exchange), id, generation).run(request.choices(), body.streamsUsage());
 				return null;
 			}
 			exchange.await(generation);

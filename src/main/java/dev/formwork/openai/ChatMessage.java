@@ -6,6 +6,8 @@ import java.util.Objects;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.formwork.generation.Message;
 import dev.formwork.generation.ToolCall;
+import dev.formwork.web.ApiException;
+import dev.formwork.web.JsonFields;
 import io.swagger.v3.oas.annotations.media.Schema;
 import jakarta.validation.Valid;
 import jakarta.validation.constraints.NotNull;
@@ -25,11 +27,11 @@ record ChatMessage(@Schema(implementation = String.class, allowableValues = {
 		@JsonProperty("tool_call_id") @Nullable String toolCallId){
 
 	Message toMessage(String param) {
-		if (Wire.present(this.content) == null && this.role.meaning == Message.Role.USER) {
+		if (JsonFields.present(this.content) == null && this.role.meaning == Message.Role.USER) {
 			throw ApiException.invalid(param + ".content", "is required");
 		}
 		List<PastCall> calls = (this.toolCalls != null && this.role == Role.ASSISTANT) ? this.toolCalls : List.of();
-		return new Message(this.role.meaning, Wire.text(this.content, param + ".content"),
+		return new Message(this.role.meaning, ContentParts.text(this.content, param + ".content"),
 				(this.reasoningContent != null) ? this.reasoningContent : this.reasoning,
 				calls.stream().map(PastCall::toCall).toList(), this.toolCallId);
 	}
@@ -50,7 +52,7 @@ record ChatMessage(@Schema(implementation = String.class, allowableValues = {
 	record PastCall(@Nullable String id, @NotNull(message = "is required") @Valid PastFunction function) {
 
 		ToolCall toCall() {
-			JsonNode arguments = Wire.present(this.function.arguments());
+			JsonNode arguments = JsonFields.present(this.function.arguments());
 			return new ToolCall(Objects.requireNonNullElse(this.id, ""), this.function.name(),
 					(arguments == null) ? "{}" : arguments.isString() ? arguments.stringValue() : arguments.toString());
 		}

@@ -14,6 +14,7 @@ import dev.formwork.openai.ChatCompletion.Call;
 import dev.formwork.openai.ChatCompletion.CalledFunction;
 import dev.formwork.openai.ChatCompletion.Logprobs;
 import dev.formwork.openai.ChatCompletion.TokenUsage;
+import dev.formwork.web.EventStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * has a chunk of its own.
  */
 final class ChatStream {
+
+	private static final String DONE = "[DONE]";
 
 	private final EventStream stream;
 
@@ -45,10 +48,10 @@ final class ChatStream {
 			if (withUsage) {
 				send(List.of(), TokenUsage.of(this.generation.usage()));
 			}
-			this.stream.sendDone();
+			this.stream.sendLine(DONE);
 		}, (failure) -> {
-			this.stream.send(failure.body());
-			this.stream.sendDone();
+			this.stream.send(OpenAiError.of(failure).body());
+			this.stream.sendLine(DONE);
 		});
 	}
 

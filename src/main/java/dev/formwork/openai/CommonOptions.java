@@ -6,6 +6,7 @@ import java.util.Map;
 import dev.formwork.constraint.OutputSpec.Answer;
 import dev.formwork.generation.Message;
 import dev.formwork.generation.Sampling;
+import dev.formwork.web.RequestConstraints;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 

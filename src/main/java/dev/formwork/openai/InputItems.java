@@ -6,6 +6,8 @@ import java.util.List;
 import dev.formwork.generation.Message;
 import dev.formwork.generation.Message.Role;
 import dev.formwork.generation.ToolCall;
+import dev.formwork.web.ApiException;
+import dev.formwork.web.JsonFields;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -43,20 +45,20 @@ final class InputItems {
 	}
 
 	private void add(JsonNode item, String param) {
-		String type = (Wire.present(item.get("type")) != null) ? Wire.string(item, "type", param)
+		String type = (JsonFields.present(item.get("type")) != null) ? JsonFields.string(item, "type", param)
 				: (item.has("id") && !item.has("role")) ? "item_reference" : "message";
 		switch (type) {
-			case "message" ->
-				addMessage(Wire.string(item, "role", param), Wire.text(item.get("content"), param + ".content"), param);
+			case "message" -> addMessage(JsonFields.string(item, "role", param),
+					ContentParts.text(item.get("content"), param + ".content"), param);
 			case "reasoning" -> {
-				String text = Wire.text(item.get("content"), param + ".content");
-				this.reasoning = text.isEmpty() ? Wire.text(item.get("summary"), param + ".summary") : text;
+				String text = ContentParts.text(item.get("content"), param + ".content");
+				this.reasoning = text.isEmpty() ? ContentParts.text(item.get("summary"), param + ".summary") : text;
 			}
-			case "function_call" -> addCall(new ToolCall(Wire.string(item, "call_id", param),
-					Wire.string(item, "name", param), Wire.string(item, "arguments", param)));
+			case "function_call" -> addCall(new ToolCall(JsonFields.string(item, "call_id", param),
+					JsonFields.string(item, "name", param), JsonFields.string(item, "arguments", param)));
 			case "function_call_output" ->
-				this.messages.add(new Message(Role.TOOL, Wire.text(item.get("output"), param + ".output"), null,
-						List.of(), Wire.string(item, "call_id", param)));
+				this.messages.add(new Message(Role.TOOL, ContentParts.text(item.get("output"), param + ".output"), null,
+						List.of(), JsonFields.string(item, "call_id", param)));
 			case "item_reference" -> throw ApiException.unsupported(param + ".type",
 					"References to items are not offered: this server stores nothing. Send the items themselves; "
 							+ "most clients do once 'store' is false.");

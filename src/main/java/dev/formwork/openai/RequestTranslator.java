@@ -11,6 +11,9 @@ import dev.formwork.constraint.OutputSpec;
 import dev.formwork.generation.GenerationRequest;
 import dev.formwork.generation.LimitProperties;
 import dev.formwork.generation.Sampling;
+import dev.formwork.web.ApiException;
+import dev.formwork.web.JsonFields;
+import dev.formwork.web.RequestConstraints;
 
 import org.springframework.stereotype.Component;
 
@@ -66,7 +69,7 @@ class RequestTranslator {
 	}
 
 	private static List<String> stop(CommonOptions request) {
-		List<String> stop = Wire.strings(request.stop(), "stop");
+		List<String> stop = JsonFields.strings(request.stop(), "stop");
 		if (stop.size() > MAX_STOP_STRINGS || stop.stream().anyMatch((text) -> text.length() > LONGEST_STOP_STRING)) {
 			throw ApiException.invalid("stop", "may have up to %d strings of up to %d characters"
 				.formatted(MAX_STOP_STRINGS, LONGEST_STOP_STRING));

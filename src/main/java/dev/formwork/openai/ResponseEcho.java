@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.Map;
 
 import dev.formwork.generation.Sampling;
+import dev.formwork.web.JsonFields;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -37,8 +38,8 @@ final class ResponseEcho {
 			.put("store", false)
 			.putNull("previous_response_id");
 		response.putArray("output");
-		response.set("tool_choice",
-				requireNonNullElse(Wire.present(request.toolChoice()), JsonNodeFactory.instance.stringNode("auto")));
+		response.set("tool_choice", requireNonNullElse(JsonFields.present(request.toolChoice()),
+				JsonNodeFactory.instance.stringNode("auto")));
 		addTools(requireNonNullElse(request.tools(), List.of()), response.putArray("tools"));
 		addFormat((request.text() != null) ? request.text().format() : null,
 				response.putObject("text").putObject("format"));
@@ -63,7 +64,7 @@ final class ResponseEcho {
 
 	private static void addFormat(@Nullable ResponseFormat format, ObjectNode echo) {
 		JsonNode schema = (format == null) ? null
-				: (format.jsonSchema() != null) ? format.jsonSchema().schema() : Wire.present(format.schema());
+				: (format.jsonSchema() != null) ? format.jsonSchema().schema() : JsonFields.present(format.schema());
 		if (format == null || schema == null) {
 			echo.put("type", (format != null) ? format.type().name().toLowerCase(Locale.ROOT) : "text");
 			return;

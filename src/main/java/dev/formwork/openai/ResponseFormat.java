@@ -7,6 +7,8 @@ import java.lang.annotation.Target;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.formwork.constraint.OutputSpec.Answer;
+import dev.formwork.web.JsonFields;
+import dev.formwork.web.SchemaValue;
 import io.swagger.v3.oas.annotations.media.Schema;
 import jakarta.validation.Constraint;
 import jakarta.validation.ConstraintValidator;
@@ -39,7 +41,7 @@ record ResponseFormat(@Schema(implementation = String.class, allowableValues = {
 			return Answers.schema(this.jsonSchema.schema(), this.jsonSchema.description(),
 					Boolean.TRUE.equals(this.jsonSchema.strict()), param + ".json_schema.schema");
 		}
-		JsonNode bare = Wire.present(this.schema);
+		JsonNode bare = JsonFields.present(this.schema);
 		if (bare != null) {
 			return Answers.schema(bare, this.description, Boolean.TRUE.equals(this.strict), param + ".schema");
 		}
@@ -71,7 +73,7 @@ record ResponseFormat(@Schema(implementation = String.class, allowableValues = {
 		@Override
 		public boolean isValid(ResponseFormat format, ConstraintValidatorContext context) {
 			boolean wrapped = format.jsonSchema() != null;
-			boolean bare = Wire.present(format.schema()) != null;
+			boolean bare = JsonFields.present(format.schema()) != null;
 			if (format.type() == Type.JSON_SCHEMA && !wrapped && !bare) {
 				// A name beside the type shows that the form without a wrapper was meant.
 				return refuse((format.name() != null) ? "schema" : "jsonSchema",

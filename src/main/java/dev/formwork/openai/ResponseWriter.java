@@ -10,6 +10,7 @@ import dev.formwork.generation.GenerationEvent;
 import dev.formwork.generation.Ids;
 import dev.formwork.generation.ToolCall;
 import dev.formwork.generation.Usage;
+import dev.formwork.web.ApiException;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -102,7 +103,7 @@ final class ResponseWriter {
 	}
 
 	void fail(ApiException failure) {
-		ApiException.Detail error = failure.body().error();
+		OpenAiError error = OpenAiError.of(failure);
 		// The specification has the members at the top, and most clients look in "error".
 		this.listener.accept(event("error").put("code", error.code())
 			.put("message", error.message())

@@ -4,6 +4,9 @@ import dev.formwork.generation.Completion;
 import dev.formwork.generation.Generation;
 import dev.formwork.generation.GenerationRequest;
 import dev.formwork.generation.GenerationService;
+import dev.formwork.web.EventStream;
+import dev.formwork.web.EventStreams;
+import dev.formwork.web.Exchange;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
@@ -11,7 +14,6 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.validation.Valid;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 import org.springframework.http.MediaType;
@@ -29,15 +31,11 @@ class ResponsesController {
 
 	private final GenerationService service;
 
-	private final JsonMapper json;
+	private final EventStreams streams;
 
-	private final StreamProperties streams;
-
-	ResponsesController(RequestTranslator translator, GenerationService service, JsonMapper json,
-			StreamProperties streams) {
+	ResponsesController(RequestTranslator translator, GenerationService service, EventStreams streams) {
 		this.translator = translator;
 		this.service = service;
-		this.json = json;
 		this.streams = streams;
 	}
 
@@ -53,7 +51,7 @@ class ResponsesController {
 			ObjectNode response = ResponseEcho.of(exchange.replyId("resp_"), generation.model(), body,
 					request.sampling());
 			if (request.streamed()) {
-				stream(response, generation, new EventStream(exchange, this.json, this.streams));
+				stream(response, generation, this.streams.open(exchange));
 				return null;
 			}
 			exchange.await(generation);

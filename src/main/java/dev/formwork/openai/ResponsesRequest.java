@@ -7,6 +7,9 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.formwork.constraint.OutputSpec.Answer;
 import dev.formwork.generation.Message;
 import dev.formwork.generation.Sampling;
+import dev.formwork.web.ApiException;
+import dev.formwork.web.JsonFields;
+import dev.formwork.web.RequestConstraints;
 import io.swagger.v3.oas.annotations.Hidden;
 import io.swagger.v3.oas.annotations.media.Schema;
 import jakarta.validation.Valid;
@@ -63,7 +66,7 @@ record ResponsesRequest(@Nullable String model, @Nullable JsonNode input, @Nulla
 	}
 
 	private static void refuse(String param, @Nullable JsonNode value, String reason) {
-		if (Wire.present(value) != null) {
+		if (JsonFields.present(value) != null) {
 			throw ApiException.unsupported(param, "'" + param + "' is not offered: " + reason);
 		}
 	}

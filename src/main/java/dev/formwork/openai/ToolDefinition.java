@@ -1,5 +1,6 @@
 package dev.formwork.openai;
 
+import dev.formwork.web.SchemaValue;
 import jakarta.validation.Valid;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;

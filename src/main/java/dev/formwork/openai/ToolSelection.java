@@ -9,6 +9,8 @@ import java.util.regex.Pattern;
 import dev.formwork.constraint.OutputSpec;
 import dev.formwork.constraint.OutputSpec.Tool;
 import dev.formwork.constraint.OutputSpec.ToolUse;
+import dev.formwork.web.ApiException;
+import dev.formwork.web.JsonFields;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -25,11 +27,11 @@ record ToolSelection(List<Tool> tools, ToolUse use) {
 	static ToolSelection of(CommonOptions request, int maxTools) {
 		Map<String, Tool> tools = read(Objects.requireNonNullElse(request.tools(), List.of()), maxTools);
 		boolean parallel = !Boolean.FALSE.equals(request.parallelToolCalls());
-		JsonNode choice = Wire.present(request.toolChoice());
+		JsonNode choice = JsonFields.present(request.toolChoice());
 		if (choice == null || choice.isString()) {
 			return inMode((choice != null) ? choice.stringValue() : "auto", List.copyOf(tools.values()), parallel);
 		}
-		String type = Wire.string(choice, "type", "tool_choice");
+		String type = JsonFields.string(choice, "type", "tool_choice");
 		if (type.equals("function")) {
 			return new ToolSelection(List.of(named(choice, tools)), new ToolUse(true, false));
 		}
@@ -41,7 +43,7 @@ record ToolSelection(List<Tool> tools, ToolUse use) {
 			throw ApiException.invalid("tool_choice", "must list the allowed tools in an array named 'tools'");
 		}
 		List<String> names = allowed.path("tools").values().stream().map((tool) -> named(tool, tools).name()).toList();
-		return inMode(Wire.string(allowed, "mode", "tool_choice"),
+		return inMode(JsonFields.string(allowed, "mode", "tool_choice"),
 				tools.values().stream().filter((tool) -> names.contains(tool.name())).toList(), parallel);
 	}
 
@@ -58,7 +60,7 @@ record ToolSelection(List<Tool> tools, ToolUse use) {
 	}
 
 	private static Tool named(JsonNode reference, Map<String, Tool> tools) {
-		String name = Wire.string(reference.has("function") ? reference.get("function") : reference, "name",
+		String name = JsonFields.string(reference.has("function") ? reference.get("function") : reference, "name",
 				"tool_choice");
 		Tool tool = tools.get(name);
 		if (tool == null) {
@@ -98,7 +100,7 @@ record ToolSelection(List<Tool> tools, ToolUse use) {
 	}
 
 	private static JsonNode parameters(@Nullable JsonNode sent) {
-		JsonNode parameters = Wire.present(sent);
+		JsonNode parameters = JsonFields.present(sent);
 		if (parameters != null) {
 			return parameters;
 		}

@@ -1,4 +1,4 @@
-package dev.formwork.openai;
+package dev.formwork.web;
 
 import io.swagger.v3.oas.annotations.Hidden;
 import jakarta.servlet.RequestDispatcher;
@@ -10,15 +10,23 @@ import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Gives OpenAI's format to the errors that arise outside any controller. */
+/**
+ * Answers the errors that arise outside any controller, in place of Boot's error page.
+ */
 @Hidden
 @RestController
 class ContainerErrorController implements ErrorController {
 
+	private final ErrorReplies replies;
+
+	ContainerErrorController(ErrorReplies replies) {
+		this.replies = replies;
+	}
+
 	@RequestMapping("/error")
-	ResponseEntity<ApiException.Body> error(HttpServletRequest request) {
+	ResponseEntity<Object> error(HttpServletRequest request) {
 		int status = (request.getAttribute(RequestDispatcher.ERROR_STATUS_CODE) instanceof Integer code) ? code : 404;
-		return ApiErrors.describe(HttpStatusCode.valueOf(status), null).toResponse();
+		return this.replies.reply(ApiErrors.describe(HttpStatusCode.valueOf(status), null), request);
 	}
 
 }

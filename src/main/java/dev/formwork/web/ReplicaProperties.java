@@ -1,4 +1,4 @@
-package dev.formwork.openai;
+package dev.formwork.web;
 
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;

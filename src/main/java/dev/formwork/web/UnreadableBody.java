@@ -1,4 +1,4 @@
-package dev.formwork.openai;
+package dev.formwork.web;
 
 import java.util.Arrays;
 import java.util.Collection;

@@ -1,4 +1,4 @@
-package dev.formwork.openai;
+package dev.formwork.web;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -11,6 +11,7 @@ import dev.formwork.generation.GenerationRequest;
 import dev.formwork.generation.GenerationService;
 import dev.formwork.generation.Submission;
 import dev.formwork.generation.WaitingRoom;
+import dev.formwork.support.Internal;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.http.HttpServletRequest;
@@ -25,9 +26,10 @@ import org.jspecify.annotations.Nullable;
  * the request is made asynchronous with a read listener, in which mode
  * {@code available()} looks at the socket, and counts its end as input.
  */
-final class Exchange implements AutoCloseable {
+@Internal
+public final class Exchange implements AutoCloseable {
 
-	static final String ATTRIBUTE = "dev.formwork.openai.Exchange";
+	public static final String ATTRIBUTE = "dev.formwork.web.Exchange";
 
 	private static final Duration WATCH_INTERVAL = Duration.ofMillis(100);
 
@@ -47,8 +49,10 @@ final class Exchange implements AutoCloseable {
 		this.ticket = ticket;
 	}
 
-	/** An id for the reply that is the request's own but for its prefix. */
-	String replyId(String prefix) {
+	/**
+	 * The request's id with another prefix: {@code req_abc} gives {@code chatcmpl-abc}.
+	 */
+	public String replyId(String prefix) {
 		return prefix + requestId().substring(RequestIdFilter.PREFIX.length());
 	}
 
@@ -60,7 +64,7 @@ final class Exchange implements AutoCloseable {
 		return this.response;
 	}
 
-	WaitingRoom.Ticket ticket() {
+	public WaitingRoom.Ticket ticket() {
 		return this.ticket;
 	}
 
@@ -68,16 +72,16 @@ final class Exchange implements AutoCloseable {
 		this.body = body;
 	}
 
-	Generation start(GenerationService service, GenerationRequest request) {
+	public Generation start(GenerationService service, GenerationRequest request) {
 		return service.start(new Submission(requestId(), this.request.getRequestURI(), this.body), request,
 				this.ticket);
 	}
 
 	/**
 	 * Waits for a generation to finish.
-	 * @throws ClientGoneException if the client does not
+	 * @throws ClientGoneException if the client disconnects first
 	 */
-	void await(Generation generation) {
+	public void await(Generation generation) {
 		follow(generation, (_) -> {
 		}, () -> {
 		});
@@ -85,7 +89,7 @@ final class Exchange implements AutoCloseable {
 
 	/**
 	 * As {@link #await}, passing on the events.
-	 * @param pause runs whenever there are no more for now
+	 * @param pause runs before each wait for more events
 	 */
 	void follow(Generation generation, Consumer<GenerationEvent> events, Runnable pause) {
 		try {

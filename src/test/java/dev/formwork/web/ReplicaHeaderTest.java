@@ -1,4 +1,4 @@
-package dev.formwork.openai;
+package dev.formwork.web;
 
 import dev.formwork.testing.Reply;
 import dev.formwork.testing.TestServer;

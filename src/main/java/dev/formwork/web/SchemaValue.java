@@ -1,4 +1,4 @@
-package dev.formwork.openai;
+package dev.formwork.web;
 
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
@@ -6,6 +6,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 import dev.formwork.constraint.check.SentSchema;
+import dev.formwork.support.Internal;
 import jakarta.validation.Constraint;
 import jakarta.validation.ConstraintValidator;
 import jakarta.validation.ConstraintValidatorContext;
@@ -17,7 +18,8 @@ import tools.jackson.databind.JsonNode;
 @Target(ElementType.FIELD)
 @Retention(RetentionPolicy.RUNTIME)
 @Constraint(validatedBy = SchemaValue.Validator.class)
-@interface SchemaValue {
+@Internal
+public @interface SchemaValue {
 
 	boolean required() default false;
 
@@ -38,7 +40,7 @@ import tools.jackson.databind.JsonNode;
 
 		@Override
 		public boolean isValid(@Nullable Object value, ConstraintValidatorContext context) {
-			JsonNode schema = Wire.present((value instanceof SentSchema sent) ? sent.json() : (JsonNode) value);
+			JsonNode schema = JsonFields.present((value instanceof SentSchema sent) ? sent.json() : (JsonNode) value);
 			return (schema == null) ? !this.required : schema.isObject() || schema.isBoolean() || schema.isString();
 		}
 

@@ -1,4 +1,4 @@
-package dev.formwork.openai;
+package dev.formwork.web;
 
 import java.io.IOException;
 import java.io.Writer;
@@ -19,10 +19,16 @@ import org.springframework.http.MediaType;
 import org.springframework.stereotype.Component;
 
 /**
- * Gives OpenAI's format to what Tomcat refuses by itself, before or without any servlet:
- * it would answer with a page of HTML.
+ * Answers in JSON the requests that Tomcat refuses before any servlet sees them. Tomcat
+ * itself would send a page of HTML.
  */
 final class HttpErrorValve extends ErrorReportValve {
+
+	private final ErrorReplies replies;
+
+	HttpErrorValve(ErrorReplies replies) {
+		this.replies = replies;
+	}
 
 	@Override
 	protected void report(Request request, Response response, @Nullable Throwable failure) {
@@ -35,16 +41,18 @@ final class HttpErrorValve extends ErrorReportValve {
 			response.setContentType(MediaType.APPLICATION_JSON_VALUE);
 			Writer writer = response.getReporter();
 			if (writer != null) {
-				writer.write(JsonMapper.shared().writeValueAsString(error.body()));
+				writer.write(JsonMapper.shared().writeValueAsString(this.replies.body(error, request)));
 				response.finishResponse();
 			}
 		}
 		catch (IOException | IllegalStateException _) {
-			// The connection is past saving.
+			// The connection is broken, so there is nobody to tell.
 		}
 	}
 
-	/** Tomcat's own words may quote a header, and so a key. */
+	/**
+	 * Tomcat's own message is not passed on, since it may quote a header with an API key.
+	 */
 	private static String cause(@Nullable Throwable failure) {
 		return switch ((failure != null) ? NestedExceptionUtils.getMostSpecificCause(failure) : null) {
 			case SocketTimeoutException _ -> "The rest of the body did not arrive (server.tomcat.connection-timeout).";
@@ -61,12 +69,18 @@ final class HttpErrorValve extends ErrorReportValve {
 	@Component
 	static class Installer implements WebServerFactoryCustomizer<ConfigurableTomcatWebServerFactory> {
 
+		private final ErrorReplies replies;
+
+		Installer(ErrorReplies replies) {
+			this.replies = replies;
+		}
+
 		@Override
 		public void customize(ConfigurableTomcatWebServerFactory factory) {
 			factory.addContextCustomizers((context) -> {
 				if (context.getParent() instanceof StandardHost host) {
 					host.setErrorReportValveClass(HttpErrorValve.class.getName());
-					host.getPipeline().addValve(new HttpErrorValve());
+					host.getPipeline().addValve(new HttpErrorValve(this.replies));
 				}
 			});
 		}

@@ -1,4 +1,4 @@
-package dev.formwork.openai;
+package dev.formwork.web;
 
 import java.util.Locale;
 import java.util.Objects;
@@ -23,30 +23,38 @@ import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 import org.springframework.web.util.DisconnectedClientHelper;
 
-/** Gives every failure OpenAI's error format. */
+/**
+ * Turns whatever a controller or a filter throws into an {@link ApiException}, and
+ * answers with it.
+ */
 @RestControllerAdvice
 class ApiErrors {
 
 	private static final Logger logger = LoggerFactory.getLogger(ApiErrors.class);
 
+	private final ErrorReplies replies;
+
+	ApiErrors(ErrorReplies replies) {
+		this.replies = replies;
+	}
+
 	@ExceptionHandler
-	@Nullable ResponseEntity<ApiException.Body> handle(Exception failure, HttpServletRequest request) {
+	@Nullable ResponseEntity<Object> handle(Exception failure, HttpServletRequest request) {
 		if (failure instanceof Exchange.ClientGoneException
 				|| DisconnectedClientHelper.isClientDisconnectedException(failure)) {
 			return null;
 		}
 		if (failure instanceof ErrorResponse response && !(failure instanceof MethodArgumentNotValidException)) {
-			ResponseEntity<ApiException.Body> reply = describe(response, request).toResponse();
+			ResponseEntity<Object> reply = this.replies.reply(describe(response, request), request);
 			return ResponseEntity.status(reply.getStatusCode())
 				.headers(response.getHeaders())
 				.headers(reply.getHeaders())
 				.body(reply.getBody());
 		}
 		if (failure instanceof GenerationException refusal) {
-			return describe(refusal, request.getServletPath().endsWith("/responses") ? "input" : "messages")
-				.toResponse();
+			return this.replies.reply(describe(refusal, this.replies.conversationParam(request)), request);
 		}
-		return translate(failure).toResponse();
+		return this.replies.reply(translate(failure), request);
 	}
 
 	static ApiException translate(Exception failure) {
@@ -109,7 +117,9 @@ class ApiErrors {
 		return describe(failure.getStatusCode(), failure.getBody().getDetail());
 	}
 
-	/** An error that has nothing to its name but its status. */
+	/**
+	 * An error of which only the status is known. Its code is the name of that status.
+	 */
 	static ApiException describe(HttpStatusCode code, @Nullable String message) {
 		HttpStatus status = Objects.requireNonNullElse(HttpStatus.resolve(code.value()),
 				HttpStatus.INTERNAL_SERVER_ERROR);

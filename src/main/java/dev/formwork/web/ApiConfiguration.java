@@ -1,16 +1,9 @@
-package dev.formwork.openai;
+package dev.formwork.web;
 
-import dev.formwork.security.AccessProperties;
-import io.swagger.v3.oas.models.OpenAPI;
-import io.swagger.v3.oas.models.info.Info;
-import io.swagger.v3.oas.models.security.SecurityRequirement;
-import io.swagger.v3.oas.models.security.SecurityScheme;
 import org.apache.tomcat.util.buf.EncodedSolidusHandling;
-import org.springdoc.core.utils.SpringDocUtils;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamWriteConstraints;
 import tools.jackson.databind.DeserializationFeature;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.cfg.JsonNodeFeature;
@@ -21,7 +14,7 @@ import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** Sets up the reading of paths and JSON, and the API's description. */
+/** Sets up the reading of paths and JSON. */
 @Configuration(proxyBeanMethods = false)
 class ApiConfiguration {
 
@@ -49,19 +42,6 @@ class ApiConfiguration {
 	@Bean
 	TomcatConnectorCustomizer escapedSlashes() {
 		return (connector) -> connector.setEncodedSolidusHandling(EncodedSolidusHandling.PASS_THROUGH.getValue());
-	}
-
-	@Bean
-	OpenAPI description(AccessProperties access) {
-		SpringDocUtils.getConfig().replaceWithClass(JsonNode.class, Object.class);
-		OpenAPI api = new OpenAPI().info(new Info().title("Formwork")
-			.version("v1")
-			.description("Local language models behind the OpenAI API, with output that matches a JSON Schema."));
-		if (access.hasApiKeys()) {
-			api.schemaRequirement("ApiKey", new SecurityScheme().type(SecurityScheme.Type.HTTP).scheme("bearer"))
-				.addSecurityItem(new SecurityRequirement().addList("ApiKey"));
-		}
-		return api;
 	}
 
 }

@@ -1,4 +1,4 @@
-package dev.formwork.openai;
+package dev.formwork.web;
 
 import com.fasterxml.jackson.annotation.JsonAnySetter;
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -10,6 +10,7 @@ import dev.formwork.grammar.GrammarOptions;
 import dev.formwork.grammar.GrammarOptions.AdditionalProperties;
 import dev.formwork.grammar.GrammarOptions.PropertyOrder;
 import dev.formwork.grammar.GrammarOptions.Whitespace;
+import dev.formwork.support.Internal;
 import io.swagger.v3.oas.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,8 @@ import static java.util.Objects.requireNonNullElse;
 /**
  * A request's {@code constraints}. A member that is left out has the server's default.
  */
-record RequestConstraints(@Schema(implementation = String.class, allowableValues = {
+@Internal
+public record RequestConstraints(@Schema(implementation = String.class, allowableValues = {
 		"flexible", "spaced", "compact" }) @Nullable Whitespace whitespace,
 		@Schema(implementation = String.class,
 				allowableValues = { "flexible", "schema",
@@ -32,7 +34,7 @@ record RequestConstraints(@Schema(implementation = String.class, allowableValues
 				allowableValues = { "report", "fail" }) @JsonProperty("on_conflict") @Nullable OnConflict onConflict,
 		@JsonProperty("repair_schema") @Nullable Boolean repairSchema){
 
-	static Constraints resolve(@Nullable RequestConstraints sent, ConstraintProperties defaults) {
+	public static Constraints resolve(@Nullable RequestConstraints sent, ConstraintProperties defaults) {
 		RequestConstraints asked = requireNonNullElse(sent,
 				new RequestConstraints(null, null, null, null, null, null, null));
 		GrammarOptions grammar = new GrammarOptions(requireNonNullElse(asked.whitespace, defaults.whitespace()),

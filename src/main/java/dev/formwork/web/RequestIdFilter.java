@@ -1,4 +1,4 @@
-package dev.formwork.openai;
+package dev.formwork.web;
 
 import java.io.IOException;
 
@@ -14,8 +14,8 @@ import org.springframework.stereotype.Component;
 import org.springframework.web.filter.OncePerRequestFilter;
 
 /**
- * Gives every reply an id, by which the log knows its request, and says whose log that
- * is.
+ * Gives every reply two headers: the id under which its request is logged, and the name
+ * of the replica whose log that is.
  */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE)
@@ -42,8 +42,8 @@ class RequestIdFilter extends OncePerRequestFilter {
 	}
 
 	/**
-	 * Unlike a host's name, it needs no look-up, and differs between two servers on one
-	 * host.
+	 * The address and port are used, since a host name needs a look-up and is the same
+	 * for two servers on one host.
 	 */
 	private static String ownAddress(HttpServletRequest request) {
 		String address = request.getLocalAddr();

@@ -1,4 +1,4 @@
-package dev.formwork.openai;
+package dev.formwork.web;
 
 import java.io.ByteArrayInputStream;
 import java.nio.charset.StandardCharsets;
@@ -29,8 +29,8 @@ final class BufferedRequest extends HttpServletRequestWrapper {
 	}
 
 	/**
-	 * A byte-order mark comes with the file, and so outranks a charset that the client
-	 * adds to whatever it sends.
+	 * A body that begins with a UTF-8 byte-order mark is read as UTF-8, whatever charset
+	 * the header names. Some clients put the same charset on every file that they send.
 	 */
 	@Override
 	public @Nullable String getHeader(String name) {

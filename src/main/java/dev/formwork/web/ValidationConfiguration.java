@@ -1,4 +1,4 @@
-package dev.formwork.openai;
+package dev.formwork.web;
 
 import org.hibernate.validator.BaseHibernateValidatorConfiguration;
 
@@ -9,7 +9,7 @@ import org.springframework.context.annotation.Configuration;
 @Configuration(proxyBeanMethods = false)
 class ValidationConfiguration {
 
-	/** An error names one fault, and a body can hold millions. */
+	/** An error reports only one violation, and a large body could hold millions. */
 	@Bean
 	ValidationConfigurationCustomizer stopAtFirstViolation() {
 		return (validation) -> validation.addProperty(BaseHibernateValidatorConfiguration.FAIL_FAST, "true");

@@ -1,4 +1,4 @@
-package dev.formwork.openai;
+package dev.formwork.web;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -7,13 +7,18 @@ import java.util.function.Consumer;
 
 import dev.formwork.generation.Generation;
 import dev.formwork.generation.GenerationEvent;
+import dev.formwork.support.Internal;
 import jakarta.servlet.http.HttpServletResponse;
 import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.http.HttpHeaders;
 
-/** Writes server-sent events. Those that are ready together go out together. */
-final class EventStream {
+/**
+ * Writes server-sent events. Events are buffered until the generation has no more ready,
+ * and then go out in one write.
+ */
+@Internal
+public final class EventStream {
 
 	private final Exchange exchange;
 
@@ -36,26 +41,27 @@ final class EventStream {
 		response.setHeader("X-Accel-Buffering", "no");
 	}
 
-	void send(Object data) {
+	public void send(Object data) {
 		append("data: ");
 		this.pending.writeBytes(this.json.writeValueAsBytes(data));
 		append("\n\n");
 	}
 
-	void send(String event, Object data) {
+	public void send(String event, Object data) {
 		append("event: " + event + "\n");
 		send(data);
 	}
 
-	void sendDone() {
-		append("data: [DONE]\n\n");
+	/** Sends one line as it is, and not as JSON. */
+	public void sendLine(String data) {
+		append("data: " + data + "\n\n");
 	}
 
 	/**
 	 * Streams a generation to its end. The status has gone out by the time anything can
 	 * fail, so a failure is the stream's last event.
 	 */
-	void relay(Generation generation, Consumer<GenerationEvent> events, Runnable onSuccess,
+	public void relay(Generation generation, Consumer<GenerationEvent> events, Runnable onSuccess,
 			Consumer<ApiException> onFailure) {
 		try {
 			this.exchange.follow(generation, events, this::flush);
