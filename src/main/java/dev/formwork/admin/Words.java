@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
 
+import dev.formwork.support.Texts;
 import org.jspecify.annotations.Nullable;
 
 /** Spells figures and names for people. */
@@ -95,10 +96,7 @@ final class Words {
 
 	/** Cuts between characters, and marks the cut. */
 	public static String clip(String text, int length) {
-		if (text.length() <= length) {
-			return text;
-		}
-		return text.substring(0, Character.isLowSurrogate(text.charAt(length)) ? length - 1 : length) + "…";
+		return Texts.keepChars(text, length, Texts.ELLIPSIS);
 	}
 
 }

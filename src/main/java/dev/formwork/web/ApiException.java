@@ -2,6 +2,7 @@ package dev.formwork.web;
 
 import dev.formwork.generation.Completion;
 import dev.formwork.support.Internal;
+import dev.formwork.support.Texts;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.http.HttpStatus;
@@ -46,8 +47,7 @@ public final class ApiException extends RuntimeException {
 
 	/** Quotes a client's text, shortened so that an error stays readable. */
 	public static String quote(@Nullable Object text) {
-		String whole = String.valueOf(text);
-		return "'" + ((whole.length() <= 100) ? whole : whole.substring(0, 100) + "...") + "'";
+		return "'" + Texts.keepChars(String.valueOf(text), 100, "...") + "'";
 	}
 
 	public HttpStatusCode status() {
