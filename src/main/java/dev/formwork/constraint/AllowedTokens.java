@@ -4,8 +4,12 @@ import java.util.Arrays;
 import java.util.function.IntPredicate;
 
 import dev.formwork.grammar.Matcher;
+import dev.formwork.support.Internal;
 
-/** The tokens that may be sampled at one step: a bitset that is used again and again. */
+/**
+ * The tokens that may be sampled at one step: a mutable bit set, reused from step to
+ * step.
+ */
 public final class AllowedTokens {
 
 	private final long[] words;
@@ -54,12 +58,14 @@ public final class AllowedTokens {
 		return size;
 	}
 
-	void clear() {
+	@Internal
+	public void clear() {
 		Arrays.fill(this.words, 0);
 	}
 
 	/** Removes the tokens that pass the test, unless that would leave none. */
-	void removeUnlessAll(IntPredicate test) {
+	@Internal
+	public void removeUnlessAll(IntPredicate test) {
 		int[] tokens = new int[count()];
 		copyTo(tokens);
 		if (!Arrays.stream(tokens).allMatch(test)) {
@@ -67,18 +73,21 @@ public final class AllowedTokens {
 		}
 	}
 
-	void setTo(Matcher matcher) {
+	@Internal
+	public void setTo(Matcher matcher) {
 		matcher.fillMask(this.words);
-		// A model whose choice is masked takes to the backslash, and then spells out
-		// a date in six bytes a digit, each of them a guess.
+		// A model whose first choice is masked often falls back on the backslash, and
+		// then has to guess the four hex digits of each character.
 		matcher.dropNeedlessEscapes(this.words);
 	}
 
-	void setTo(AllowedTokens other) {
+	@Internal
+	public void setTo(AllowedTokens other) {
 		System.arraycopy(other.words, 0, this.words, 0, this.words.length);
 	}
 
-	void retain(AllowedTokens other) {
+	@Internal
+	public void retain(AllowedTokens other) {
 		for (int i = 0; i < this.words.length; i++) {
 			this.words[i] &= other.words[i];
 		}

@@ -34,7 +34,7 @@ public final class CachedGrammar {
 
 	private final String excerpt;
 
-	private final LongAdder hits = new LongAdder();
+	private final LongAdder uses = new LongAdder();
 
 	private final LongAdder replies = new LongAdder();
 
@@ -107,8 +107,9 @@ public final class CachedGrammar {
 		return this.excerpt;
 	}
 
+	/** The uses after the one that compiled it. */
 	public long hits() {
-		return this.hits.sum();
+		return Math.max(0, this.uses.sum() - 1);
 	}
 
 	public long replies() {
@@ -119,8 +120,8 @@ public final class CachedGrammar {
 		return this.closedEarly.sum();
 	}
 
-	void countHit() {
-		this.hits.increment();
+	void countUse() {
+		this.uses.increment();
 	}
 
 	/** Counts a choice that ended under this grammar. */

@@ -2,6 +2,8 @@ package dev.formwork.constraint;
 
 import java.util.List;
 
+import dev.formwork.support.Internal;
+
 /**
  * How a model writes tool calls. One call is {@code opener + beforeName + name +
  * afterName + arguments + afterArguments}, and {@code separator} stands for the opener in
@@ -29,22 +31,29 @@ public enum CallFormat {
 	 */
 	DESCRIBED("{\"name\": \"", "", "\", \"arguments\": ", "}", "\n{\"name\": \"", "", "");
 
-	static final String GEMMA_QUOTE = "<|\"|>";
+	@Internal
+	public static final String GEMMA_QUOTE = "<|\"|>";
 
 	private static final String LLAMA_TYPED_OPENER = "{\"type\": \"function\", \"name\": \"";
 
-	final String opener;
+	@Internal
+	public final String opener;
 
-	final String beforeName;
+	@Internal
+	public final String beforeName;
 
-	final String afterName;
+	@Internal
+	public final String afterName;
 
-	final String afterArguments;
+	@Internal
+	public final String afterArguments;
 
 	/** Empty if the model makes one call at a time. */
-	final String separator;
+	@Internal
+	public final String separator;
 
-	final String afterLastCall;
+	@Internal
+	public final String afterLastCall;
 
 	private final String markers;
 
@@ -83,17 +92,20 @@ public enum CallFormat {
 		return this.opener + this.beforeName + name + this.afterName + arguments + this.afterArguments;
 	}
 
-	List<String> markers() {
+	@Internal
+	public List<String> markers() {
 		return this.markers.isEmpty() ? List.of() : List.of(this.markers.split(" ", -1));
 	}
 
 	/** Whether the opener is unmistakable, so that a call may follow some text. */
-	boolean opensAnywhere() {
+	@Internal
+	public boolean opensAnywhere() {
 		return !this.opener.startsWith("{");
 	}
 
 	/** The ways in which the model opens a call at the start of a reply. */
-	List<String> openers() {
+	@Internal
+	public List<String> openers() {
 		return switch (this) {
 			case LLAMA_3 -> List.of(this.opener, "<|python_tag|>" + this.opener, LLAMA_TYPED_OPENER,
 					"<|python_tag|>" + LLAMA_TYPED_OPENER);
@@ -103,7 +115,8 @@ public enum CallFormat {
 	}
 
 	/** What stands between one call and the next one's name. */
-	String beforeNextName() {
+	@Internal
+	public String beforeNextName() {
 		return this.separator + ((this == MISTRAL_LIST) ? this.beforeName.substring(1) : this.beforeName);
 	}
 

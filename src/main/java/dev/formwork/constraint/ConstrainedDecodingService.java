@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 
+import dev.formwork.constraint.reply.ReplyDecoder;
 import dev.formwork.grammar.Grammar;
 import dev.formwork.grammar.GrammarOptions;
 import dev.formwork.grammar.GrammarOptions.Whitespace;
@@ -12,6 +13,7 @@ import dev.formwork.schema.Relaxation;
 import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.SchemaException.Kind;
 import dev.formwork.schema.repair.RepairMode;
+import dev.formwork.support.Bytes;
 
 import org.springframework.stereotype.Service;
 
@@ -64,7 +66,7 @@ public class ConstrainedDecodingService {
 	 */
 	public JsonSchemaLogitsProcessor newProcessor(OutputPlan plan, int[] prompt, int maxTokens,
 			DecodingListener listener) {
-		return new JsonSchemaLogitsProcessor(plan, prompt, maxTokens, listener);
+		return new JsonSchemaLogitsProcessor(ReplyDecoder.forReply(plan, prompt, maxTokens, listener));
 	}
 
 	private CompiledSchema compile(OutputSpec.Tool tool, GrammarOptions options, RepairMode repairs,

@@ -7,8 +7,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.function.ToDoubleFunction;
 
 import com.github.benmanes.caffeine.cache.AsyncCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -52,21 +51,18 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 
 	private final long capacity;
 
-	private final LongAdder hits = new LongAdder();
-
-	private final LongAdder misses = new LongAdder();
-
 	private volatile @Nullable Timer compileTime;
 
-	private final AsyncCache<Key, Outcome> outcomes;
+	private final AsyncCache<Key, Compilation> compilations;
 
 	GrammarCache(SchemaProperties properties) {
 		this.limits = properties.limits();
 		this.capacity = properties.cacheSize().toBytes();
-		this.outcomes = Caffeine.newBuilder()
+		this.compilations = Caffeine.newBuilder()
 			.executor(this.compilers)
 			.maximumWeight(this.capacity)
 			.weigher(GrammarCache::weigh)
+			.recordStats()
 			.buildAsync();
 	}
 
@@ -84,7 +80,7 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 	public CompiledSchema get(JsonNode schema, GrammarOptions options, RepairMode repairs, ModelDialect dialect) {
 		SchemaDocument document = schema.isString() ? SchemaDocument.parse(schema.stringValue(), this.limits)
 				: SchemaDocument.of(schema, this.limits);
-		return switch (outcome(document, new Key(document.fingerprint(), repairs, options, dialect.tokenIndex()))) {
+		return switch (compilation(document, new Key(document.fingerprint(), repairs, options, dialect.tokenIndex()))) {
 			case Compiled compiled ->
 				new CompiledSchema(compiled.cached().schema().forEqual(document).document(), compiled.cached());
 			case Refused refused -> throw refused.reason();
@@ -93,12 +89,12 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 
 	/** The grammars that are kept now. */
 	public List<CachedGrammar> grammars() {
-		return this.outcomes.synchronous()
+		return this.compilations.synchronous()
 			.asMap()
 			.values()
 			.stream()
 			.filter(Compiled.class::isInstance)
-			.map((outcome) -> ((Compiled) outcome).cached())
+			.map((compilation) -> ((Compiled) compilation).cached())
 			.toList();
 	}
 
@@ -108,17 +104,17 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 	}
 
 	public long hits() {
-		return this.hits.sum();
+		return this.compilations.synchronous().stats().hitCount();
 	}
 
 	public long misses() {
-		return this.misses.sum();
+		return this.compilations.synchronous().stats().missCount();
 	}
 
 	@Override
 	public void bindTo(MeterRegistry meters) {
-		Map.of("hit", this.hits, "miss", this.misses)
-			.forEach((result, count) -> FunctionCounter.builder("formwork.grammar.cache", count, LongAdder::sum)
+		Map.<String, ToDoubleFunction<GrammarCache>>of("hit", GrammarCache::hits, "miss", GrammarCache::misses)
+			.forEach((result, count) -> FunctionCounter.builder("formwork.grammar.cache", this, count)
 				.description("Look-ups in the grammar cache")
 				.tag("result", result)
 				.register(meters));
@@ -127,25 +123,20 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 			.register(meters);
 	}
 
-	private Outcome outcome(SchemaDocument document, Key key) {
+	private Compilation compilation(SchemaDocument document, Key key) {
 		try {
-			AtomicBoolean missed = new AtomicBoolean();
-			Outcome outcome = this.outcomes.get(key, (_) -> {
-				missed.set(true);
-				return compile(document, key);
-			}).join();
-			(missed.get() ? this.misses : this.hits).increment();
-			if (!missed.get() && outcome instanceof Compiled compiled) {
-				compiled.cached().countHit();
+			Compilation compilation = this.compilations.get(key, (_) -> compile(document, key)).join();
+			if (compilation instanceof Compiled compiled) {
+				compiled.cached().countUse();
 			}
-			return outcome;
+			return compilation;
 		}
 		catch (CompletionException ex) {
 			throw new IllegalStateException("The engine failed to compile a schema", ex);
 		}
 	}
 
-	private Outcome compile(SchemaDocument document, Key key) {
+	private Compilation compile(SchemaDocument document, Key key) {
 		try {
 			long start = System.nanoTime();
 			RepairedSchema schema = RepairedSchema.of(document, key.repairs());
@@ -168,8 +159,8 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 		}
 	}
 
-	private static int weigh(Key key, Outcome outcome) {
-		long bytes = switch (outcome) {
+	private static int weigh(Key key, Compilation compilation) {
+		long bytes = switch (compilation) {
 			case Compiled compiled -> compiled.cached().sizeInBytes();
 			case Refused refused -> 2L * String.valueOf(refused.reason().getMessage()).length();
 		};
@@ -185,14 +176,14 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 	private record Key(String fingerprint, RepairMode repairs, GrammarOptions options, TokenIndex tokens) {
 	}
 
-	private sealed interface Outcome {
+	private sealed interface Compilation {
 
 	}
 
-	private record Compiled(CachedGrammar cached) implements Outcome {
+	private record Compiled(CachedGrammar cached) implements Compilation {
 	}
 
-	private record Refused(SchemaException reason) implements Outcome {
+	private record Refused(SchemaException reason) implements Compilation {
 	}
 
 }

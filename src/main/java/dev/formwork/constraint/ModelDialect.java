@@ -1,18 +1,16 @@
 package dev.formwork.constraint;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
+import dev.formwork.constraint.reply.Lexicon;
 import dev.formwork.grammar.TokenIndex;
+import dev.formwork.support.Internal;
 import dev.formwork.text.Tokenizer;
 import org.jspecify.annotations.Nullable;
 
-/** What is worked out once about how a model writes: its tokens, calls and reasoning. */
+/** How a model writes: its tokens, and its formats for tool calls and reasoning. */
 public final class ModelDialect {
-
-	/** Enough tokens for an opening marker that is spelled as text, and line breaks. */
-	private static final int PROMPT_TAIL = 16;
 
 	private final TokenIndex tokenIndex;
 
@@ -46,30 +44,14 @@ public final class ModelDialect {
 		return this.tokenIndex;
 	}
 
-	Lexicon lexicon() {
+	@Internal
+	public Lexicon lexicon() {
 		return this.lexicon;
 	}
 
-	@Nullable ReasoningFormat reasoningFormat() {
+	@Internal
+	public @Nullable ReasoningFormat reasoningFormat() {
 		return this.reasoningFormat;
-	}
-
-	/** Whether the template has left the model inside its reasoning. */
-	boolean opensReasoning(int[] prompt) {
-		if (this.reasoningFormat == null) {
-			return false;
-		}
-		byte[] tail = Bytes.concat(Arrays.stream(prompt, Math.max(0, prompt.length - PROMPT_TAIL), prompt.length)
-			// Any other control token ends a message, whose text must not count.
-			.mapToObj((token) -> (this.lexicon.symbols(token).length > 0) ? this.lexicon.symbols(token)
-					: Bytes.of(Lexicon.END))
-			.toArray(byte[][]::new));
-		int end = tail.length;
-		while (end > 0 && Bytes.isWhitespace(tail[end - 1])) {
-			end--;
-		}
-		byte[] open = this.lexicon.spell(this.reasoningFormat.open + this.reasoningFormat.label);
-		return end >= open.length && Arrays.equals(tail, end - open.length, end, open, 0, open.length);
 	}
 
 }

@@ -51,7 +51,8 @@ public record OutputPlan(OutputSpec spec, ModelDialect dialect, @Nullable Compil
 		return check(tool(name), arguments, subject(name));
 	}
 
-	boolean isPlainText() {
+	@Internal
+	public boolean isPlainText() {
 		return this.spec.answer() != null && this.spec.answer().kind() == OutputSpec.Answer.Kind.PLAIN_TEXT;
 	}
 

@@ -2,53 +2,43 @@ package dev.formwork.constraint;
 
 import java.util.Optional;
 
+import dev.formwork.constraint.reply.ReplyDecoder;
 import dev.formwork.grammar.Matcher;
 
 /**
- * Where a sequence stood after one of its tokens, for any thread to ask about. Making one
- * costs nothing: a phase never changes once a token has led to it, and all the work is
- * done by whoever asks.
+ * Where a sequence stood after one of its tokens. It never changes, so any thread may ask
+ * about it, and the work of answering falls on that thread.
  */
 public final class Place {
 
-	private final Phase phase;
+	private final ReplyDecoder.Snapshot snapshot;
 
-	private final Lexicon lexicon;
-
-	Place(Phase phase, Lexicon lexicon) {
-		this.phase = phase;
-		this.lexicon = lexicon;
+	Place(ReplyDecoder.Snapshot snapshot) {
+		this.snapshot = snapshot;
 	}
 
 	/** A matcher of the caller's own, if a document is being written. */
 	public Optional<Matcher> matcher() {
-		return (this.phase instanceof Document document) ? Optional.of(document.matcher().copy()) : Optional.empty();
+		return this.snapshot.matcher();
 	}
 
 	public boolean isReasoning() {
-		return this.phase instanceof Prose prose && prose.isReasoning();
+		return this.snapshot.isReasoning();
 	}
 
 	/** The bytes in the document's open string or key, or -1 if there is none. */
 	public int stringLength() {
-		return (this.phase instanceof Document document) ? document.cursor().stringLength() : -1;
+		return this.snapshot.stringLength();
 	}
 
 	/** What may come next, in words. */
 	public String expected() {
-		return switch (this.phase) {
-			case Document document -> document.matcher().expected();
-			case Prose _, Lookahead _ -> "any text";
-			case Fork _ -> "the start of an answer or a tool call, or a call's end";
-			case Phase.Finished _ -> "nothing";
-		};
+		return this.snapshot.expected();
 	}
 
 	/** How many tokens may come next. This computes a mask. */
 	public int allowedTokens() {
-		AllowedTokens allowed = new AllowedTokens(this.lexicon.size());
-		this.phase.copy().allow(allowed);
-		return allowed.count();
+		return this.snapshot.allowedTokens();
 	}
 
 }

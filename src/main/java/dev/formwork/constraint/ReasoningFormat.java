@@ -3,20 +3,22 @@ package dev.formwork.constraint;
 import java.util.Arrays;
 import java.util.Optional;
 
+import dev.formwork.support.Internal;
 import dev.formwork.text.Tokenizer;
 
 /** The markers around a model's reasoning. */
-enum ReasoningFormat {
+@Internal
+public enum ReasoningFormat {
 
 	CHANNEL("<|channel>", "thought", "<channel|>"), THINK("<think>", "", "</think>"),
 	MISTRAL("[THINK]", "", "[/THINK]");
 
-	final String open;
+	public final String open;
 
 	/** Follows the opening marker, and is no part of the reasoning. */
-	final String label;
+	public final String label;
 
-	final String close;
+	public final String close;
 
 	ReasoningFormat(String open, String label, String close) {
 		this.open = open;

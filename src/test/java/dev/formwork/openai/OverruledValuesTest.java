@@ -77,7 +77,10 @@ class OverruledValuesTest {
 		for (String whitespace : List.of("flexible", "compact")) {
 			for (Reply reply : replies("", "{\"v\":" + wanted + "}", member(schema), Script.NOISE,
 					(request) -> request.constraint("whitespace", whitespace))) {
-				assertThat(overruled(reply.report())).as(reply.text()).containsExactly(event);
+				// An item that minItems adds is noise, and may be overruled in turn.
+				assertThat(overruled(reply.report())).as(reply.text())
+					.filteredOn((other) -> !(event.contains("minItems") && other.startsWith("/v/1")))
+					.containsExactly(event);
 				assertThat(reply.report().findValue("probability").doubleValue()).isStrictlyBetween(0.5, 1.001);
 				assertThat(reply.finishReason()).isIn("stop", "tool_calls");
 				assertThat(reply.valid()).isTrue();

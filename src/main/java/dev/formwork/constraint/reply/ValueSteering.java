@@ -1,8 +1,11 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
 import java.util.Arrays;
 
-import dev.formwork.constraint.JsonCursor.Position;
+import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.constraint.conflict.TokenOdds;
+import dev.formwork.constraint.reply.JsonCursor.Position;
+import dev.formwork.support.Bytes;
 
 /**
  * Keeps the mask from turning a model's wish to end a value into more of the value.
@@ -137,14 +140,14 @@ final class ValueSteering {
 		Lexicon lexicon = document.lexicon();
 		AllowedTokens candidates = new AllowedTokens(lexicon.size());
 		candidates.setTo(allowed);
-		for (int i = 0, best = odds.likeliestOf(candidates); i < MOST_CANDIDATES && best >= 0; i++) {
+		for (int i = 0, best = odds.likeliestOf(candidates::contains); i < MOST_CANDIDATES && best >= 0; i++) {
 			Phase after = document.copy().read(lexicon.symbols(best), Output.NOWHERE);
 			if (!(after instanceof Document next) || next.matcher().endingLength() < distance) {
 				keepOnly(best, allowed);
 				return;
 			}
 			candidates.remove(best);
-			best = odds.likeliestOf(candidates);
+			best = odds.likeliestOf(candidates::contains);
 		}
 		byte[] ending = document.notation().spell(document.matcher().ending().bytes()).symbols();
 		keepOnly(lexicon.longestToken(Bytes.of(ending[0]), 0), allowed);

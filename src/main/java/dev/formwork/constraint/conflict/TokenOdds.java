@@ -1,10 +1,13 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.conflict;
 
 import java.util.Arrays;
 import java.util.function.IntPredicate;
 
+import dev.formwork.support.Internal;
+
 /** The model's own probabilities at one step, before the mask and any bias. */
-final class TokenOdds {
+@Internal
+public final class TokenOdds {
 
 	/**
 	 * Tokens this far below the best are left out of sums, to save their exponentials.
@@ -18,9 +21,10 @@ final class TokenOdds {
 	private final int likeliest;
 
 	/**
+	 * Reads the logits, and keeps them without copying.
 	 * @param logits a whole row, of which the first {@code size} are tokens
 	 */
-	TokenOdds(float[] logits, int size) {
+	public TokenOdds(float[] logits, int size) {
 		this.logits = logits;
 		this.size = size;
 		int best = 0;
@@ -34,12 +38,12 @@ final class TokenOdds {
 		this.likeliest = best;
 	}
 
-	int likeliest() {
+	public int likeliest() {
 		return this.likeliest;
 	}
 
 	/** The odds among the tokens that do not pass the test. */
-	TokenOdds without(IntPredicate test) {
+	public TokenOdds without(IntPredicate test) {
 		float[] rest = Arrays.copyOf(this.logits, this.size);
 		for (int token = 0; token < this.size; token++) {
 			rest[token] = test.test(token) ? Float.NEGATIVE_INFINITY : rest[token];
@@ -47,11 +51,11 @@ final class TokenOdds {
 		return new TokenOdds(rest, this.size);
 	}
 
-	/** The likeliest of these tokens, or -1 if there is none. */
-	int likeliestOf(AllowedTokens tokens) {
+	/** The likeliest of the tokens that pass the test, or -1 if there is none. */
+	public int likeliestOf(IntPredicate test) {
 		int best = -1;
 		for (int token = 0; token < this.size; token++) {
-			if (tokens.contains(token) && (best < 0 || this.logits[token] > this.logits[best])) {
+			if (test.test(token) && (best < 0 || this.logits[token] > this.logits[best])) {
 				best = token;
 			}
 		}
@@ -59,7 +63,7 @@ final class TokenOdds {
 	}
 
 	/** The probability of all the tokens that pass the test. */
-	double of(IntPredicate test) {
+	public double of(IntPredicate test) {
 		float max = this.logits[this.likeliest];
 		double total = 0;
 		double passing = 0;

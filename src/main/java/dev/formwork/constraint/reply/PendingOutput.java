@@ -1,10 +1,13 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Collects what a token writes until it is known whether the token stands. */
+import dev.formwork.constraint.Channel;
+import dev.formwork.constraint.Piece;
+
+/** Collects what one token writes, joining the bytes of each channel into a piece. */
 final class PendingOutput implements Output {
 
 	private final List<Piece> pieces = new ArrayList<>();
@@ -22,17 +25,9 @@ final class PendingOutput implements Output {
 		this.run.writeBytes(bytes);
 	}
 
-	/** Hands over what was written, and starts afresh. */
-	List<Piece> take() {
+	List<Piece> pieces() {
 		endRun();
-		List<Piece> taken = List.copyOf(this.pieces);
-		this.pieces.clear();
-		return taken;
-	}
-
-	void discard() {
-		this.pieces.clear();
-		this.run.reset();
+		return List.copyOf(this.pieces);
 	}
 
 	private void endRun() {

@@ -1,10 +1,12 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
-import dev.formwork.constraint.JsonCursor.Position;
+import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.constraint.reply.JsonCursor.Position;
+import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,9 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
 import java.io.ByteArrayOutputStream;
 
+import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**

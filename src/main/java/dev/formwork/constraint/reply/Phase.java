@@ -1,11 +1,13 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
+import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A place in a reply, which reads the {@link Lexicon}'s symbols one at a time. Because a
- * phase hands over to the next between any two symbols, a token may span phases, as
- * <code>"}}</code> does at the end of a tool call.
+ * One part of a reply, such as its reasoning or a call's arguments, as a state machine
+ * over the {@link Lexicon}'s symbols. A phase may hand over to the next between any two
+ * symbols, so a token may span phases, as <code>"}}</code> does at the end of a call.
  */
 sealed interface Phase permits Prose, Fork, Document, Lookahead, Phase.Finished {
 

@@ -1,14 +1,18 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
 import java.util.Arrays;
 
+import dev.formwork.support.Bytes;
+
 /**
- * Finds the tokens that the model need not be asked for.
+ * Jump-forward decoding: finds the tokens that the grammar dictates, so that the model
+ * need not be asked for them one by one.
  * <p>
- * Forced bytes are not yet forced tokens. After the key {@code name} a quote must come,
- * but the model has always seen it as part of {@code ":}, and a lone {@code "} would put
- * it where it has never been. So the bytes are tokenized as the model would have, and
- * trailing tokens are withheld wherever a longer legal token could begin among them.
+ * The grammar dictates bytes, and those do not always end at a token's boundary. After
+ * the key {@code name} a quote must come, but the model has only ever seen that quote as
+ * part of a longer token such as {@code ":}. Forcing a lone {@code "} would give it a
+ * context that it was not trained on. So the bytes are tokenized as the tokenizer would,
+ * and the last tokens are withheld if a longer allowed token could begin among them.
  *
  * @param tokens those to write
  * @param withheld the first token that is left to the model, or -1

@@ -1,4 +1,4 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -9,8 +9,11 @@ import dev.formwork.grammar.Ending.Placeholder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A document's shortest ending as tokens. No token is part placeholder and part
- * punctuation, so the plan can be followed up to each value and then left to the model.
+ * A document's shortest ending, as tokens. A <em>placeholder</em> is a value that the
+ * ending had to make up, as the {@code 0} in <code>,"year":0}</code>. No token is part
+ * placeholder and part punctuation, so the plan can be followed up to each value, and the
+ * value left to the model. Each placeholder has a <em>reserve</em>: the further tokens
+ * that the model's own value is expected to take.
  */
 record ClosingPlan(List<Step> steps) {
 
@@ -98,8 +101,7 @@ record ClosingPlan(List<Step> steps) {
 		}
 
 		private int reserve(Placeholder placeholder) {
-			// A long placeholder repeats itself, and so takes fewer tokens than real
-			// text.
+			// A long placeholder repeats itself, so real text needs more tokens.
 			int forLength = (placeholder.end() - placeholder.start()) / 3;
 			byte first = this.ending[placeholder.start()];
 			if (placeholder.begun()) {

@@ -1,17 +1,22 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 
+import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A choice between fixed routes, such as the heads of the calls to each tool, and perhaps
- * another phase for a reply that takes none of them. Nothing is written until the choice
- * is made: a route's symbols are dropped, and the other phase reads them from the start.
- * Immutable.
+ * A choice between fixed sequences of symbols, the <em>routes</em>, and perhaps another
+ * phase for a reply that takes none of them. Immutable.
+ * <p>
+ * With tools and a schema, <code>{"name": "</code> may begin a call or an answer. The
+ * fork writes nothing until it knows which. If a route is completed, its symbols are
+ * dropped and its target takes over. If the reply leaves every route, the other phase
+ * reads all the symbols from the start.
  */
 final class Fork implements Phase {
 

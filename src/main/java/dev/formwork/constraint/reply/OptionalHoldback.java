@@ -1,11 +1,12 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-import dev.formwork.constraint.JsonCursor.Position;
+import dev.formwork.constraint.Piece;
+import dev.formwork.constraint.reply.JsonCursor.Position;
 import dev.formwork.grammar.Ending.Placeholder;
 import org.jspecify.annotations.Nullable;
 

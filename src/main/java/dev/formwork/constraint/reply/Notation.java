@@ -1,5 +1,6 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
+import dev.formwork.constraint.AllowedTokens;
 import org.jspecify.annotations.Nullable;
 
 /**

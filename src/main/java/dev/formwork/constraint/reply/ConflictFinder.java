@@ -1,13 +1,16 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
 import java.util.Arrays;
 import java.util.function.IntPredicate;
 
-import dev.formwork.constraint.JsonCursor.Position;
+import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.constraint.conflict.Conflict;
 import dev.formwork.constraint.conflict.Conflict.Site;
+import dev.formwork.constraint.conflict.TokenOdds;
+import dev.formwork.constraint.reply.JsonCursor.Position;
 import dev.formwork.grammar.Matcher.Cap;
 import dev.formwork.grammar.OpenContainer;
+import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**

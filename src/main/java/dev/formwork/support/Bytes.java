@@ -1,12 +1,13 @@
-package dev.formwork.constraint;
+package dev.formwork.support;
 
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 
 /** Operations on byte strings. */
-final class Bytes {
+@Internal
+public final class Bytes {
 
-	static final byte[] NONE = {};
+	public static final byte[] NONE = {};
 
 	private static final byte[][] SINGLE = new byte[256][];
 
@@ -18,11 +19,11 @@ final class Bytes {
 	}
 
 	/** A shared array of one byte, not to be changed. */
-	static byte[] of(int value) {
+	public static byte[] of(int value) {
 		return SINGLE[value & 0xFF];
 	}
 
-	static byte[] concat(byte[]... parts) {
+	public static byte[] concat(byte[]... parts) {
 		ByteArrayOutputStream joined = new ByteArrayOutputStream();
 		for (byte[] part : parts) {
 			joined.writeBytes(part);
@@ -30,20 +31,20 @@ final class Bytes {
 		return joined.toByteArray();
 	}
 
-	static boolean startsWith(byte[] text, byte[] prefix) {
+	public static boolean startsWith(byte[] text, byte[] prefix) {
 		return text.length >= prefix.length && Arrays.equals(text, 0, prefix.length, prefix, 0, prefix.length);
 	}
 
-	static boolean isWhitespace(byte value) {
+	public static boolean isWhitespace(byte value) {
 		return value == ' ' || value == '\n' || value == '\t' || value == '\r';
 	}
 
-	static boolean isDigit(byte value) {
+	public static boolean isDigit(byte value) {
 		return value >= '0' && value <= '9';
 	}
 
 	/** The offset of the first such byte, or -1. */
-	static int indexOf(byte[] text, char value) {
+	public static int indexOf(byte[] text, char value) {
 		for (int i = 0; i < text.length; i++) {
 			if (text[i] == value) {
 				return i;
@@ -53,7 +54,7 @@ final class Bytes {
 	}
 
 	/** The first byte that is not whitespace, or -1. */
-	static int firstVisible(byte[] text) {
+	public static int firstVisible(byte[] text) {
 		for (byte value : text) {
 			if (!isWhitespace(value)) {
 				return value & 0xFF;
@@ -67,7 +68,7 @@ final class Bytes {
 	 * share their first {@code depth} bytes, finds the first whose next byte is at least
 	 * {@code value}. A string that has no next byte comes before all others.
 	 */
-	static int lowerBound(byte[][] sorted, int from, int to, int depth, int value) {
+	public static int lowerBound(byte[][] sorted, int from, int to, int depth, int value) {
 		while (from < to) {
 			int middle = (from + to) >>> 1;
 			if (sorted[middle].length <= depth || (sorted[middle][depth] & 0xFF) < value) {

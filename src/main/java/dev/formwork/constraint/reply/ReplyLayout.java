@@ -1,23 +1,39 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 
-import dev.formwork.constraint.Fork.Route;
+import dev.formwork.constraint.CallFormat;
+import dev.formwork.constraint.Channel;
+import dev.formwork.constraint.CompiledSchema;
+import dev.formwork.constraint.OutputPlan;
+import dev.formwork.constraint.ReasoningFormat;
+import dev.formwork.constraint.reply.Fork.Route;
+import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.util.function.SingletonSupplier;
 
 /**
- * Wires the phases of one sequence: perhaps reasoning, then text, an answer or calls.
+ * Builds the chain of {@link Phase}s for one sequence: perhaps reasoning, then text, an
+ * answer or calls.
+ * <p>
+ * For Qwen with one tool and {@code tool_choice: auto}, the chain is {@link Prose} up to
+ * {@code <tool_call>}, a {@link Fork} over the tools' <em>heads</em> (the text from there
+ * to the arguments' opening brace), a {@link Document} for the arguments, and a fork
+ * between the end of the reply and another head.
  */
 final class ReplyLayout {
 
 	private static final byte[] OPEN_BRACE = Bytes.of('{');
+
+	/** Enough tokens for an opening marker that is spelled as text, and line breaks. */
+	private static final int PROMPT_TAIL = 16;
 
 	private final OutputPlan plan;
 
@@ -52,7 +68,7 @@ final class ReplyLayout {
 		Phase afterReasoning = skipping("\n", skipping("\n", body));
 		Phase reasoning = Prose.until(this.lexicon, Channel.REASONING, this.lexicon.spell(format.close),
 				() -> afterReasoning);
-		if (this.plan.dialect().opensReasoning(this.prompt)) {
+		if (promptOpensReasoning(format)) {
 			return reasoning;
 		}
 		if (Boolean.FALSE.equals(this.plan.spec().thinks())) {
@@ -60,6 +76,22 @@ final class ReplyLayout {
 		}
 		return Fork.of(this.lexicon,
 				List.of(new Route(this.lexicon.spell(format.open + format.label), (_) -> reasoning)), body);
+	}
+
+	/** Whether the template has left the model inside its reasoning. */
+	private boolean promptOpensReasoning(ReasoningFormat format) {
+		int[] prompt = this.prompt;
+		byte[] tail = Bytes.concat(Arrays.stream(prompt, Math.max(0, prompt.length - PROMPT_TAIL), prompt.length)
+			// Any other control token ends a message, whose text must not count.
+			.mapToObj((token) -> (this.lexicon.symbols(token).length > 0) ? this.lexicon.symbols(token)
+					: Bytes.of(Lexicon.END))
+			.toArray(byte[][]::new));
+		int end = tail.length;
+		while (end > 0 && Bytes.isWhitespace(tail[end - 1])) {
+			end--;
+		}
+		byte[] open = this.lexicon.spell(format.open + format.label);
+		return end >= open.length && Arrays.equals(tail, end - open.length, end, open, 0, open.length);
 	}
 
 	/** The most calls that the reply may make. */

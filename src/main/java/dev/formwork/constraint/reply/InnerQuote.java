@@ -1,4 +1,6 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
+
+import dev.formwork.support.Bytes;
 
 /**
  * Decides whether an unescaped quote in a JSON string is the string's end or one of its

@@ -1,4 +1,4 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
@@ -9,6 +9,9 @@ import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
+import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.support.Bytes;
+import dev.formwork.support.Internal;
 import dev.formwork.text.Tokenizer;
 import dev.formwork.text.Vocabulary;
 
@@ -18,7 +21,8 @@ import dev.formwork.text.Vocabulary;
  * and the end of the sequence are each one byte that UTF-8 never uses, so no text can
  * pass for them. Other control tokens have no symbols, and are never allowed.
  */
-final class Lexicon {
+@Internal
+public final class Lexicon {
 
 	static final byte END = (byte) 0xFF;
 
@@ -49,10 +53,11 @@ final class Lexicon {
 	private final int[] startingWithQuote;
 
 	/**
+	 * Spells out a vocabulary.
 	 * @param markerSpellings the markers of the model's formats; those that are not a
 	 * token of their own stay text
 	 */
-	Lexicon(Tokenizer tokenizer, List<String> markerSpellings) {
+	public Lexicon(Tokenizer tokenizer, List<String> markerSpellings) {
 		this.tokenizer = tokenizer;
 		Vocabulary vocabulary = tokenizer.vocabulary();
 		this.symbols = new byte[vocabulary.size()][];

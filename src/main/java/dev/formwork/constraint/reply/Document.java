@@ -1,10 +1,13 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
 import java.util.Arrays;
 import java.util.function.Supplier;
 
-import dev.formwork.constraint.JsonCursor.Position;
+import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.constraint.Channel;
+import dev.formwork.constraint.reply.JsonCursor.Position;
 import dev.formwork.grammar.Matcher;
+import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**

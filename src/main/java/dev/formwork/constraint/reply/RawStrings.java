@@ -1,10 +1,12 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 
+import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.grammar.Matcher;
+import dev.formwork.support.Bytes;
 
 /** Translates between the inside of a JSON string and text that has no escapes. */
 final class RawStrings {

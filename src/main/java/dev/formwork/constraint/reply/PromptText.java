@@ -1,4 +1,4 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
@@ -7,6 +7,8 @@ import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
+import dev.formwork.support.Bytes;
 
 import org.springframework.util.function.SingletonSupplier;
 

@@ -1,8 +1,11 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
 import java.util.Arrays;
 import java.util.function.Supplier;
 
+import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.constraint.Channel;
+import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -107,8 +110,8 @@ final class Prose implements Phase {
 	}
 
 	/**
-	 * Allows a little too much: a token that completes an exit spelled as text, and goes
-	 * on wrongly, is refused only once it is read.
+	 * The mask is slightly too wide. Where the exit is spelled as text, a token that
+	 * completes it and then goes on wrongly is refused only when it is read.
 	 */
 	@Override
 	public void allow(AllowedTokens allowed) {

@@ -1,8 +1,10 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
 import java.io.ByteArrayOutputStream;
 
+import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.grammar.Matcher;
+import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,32 +14,32 @@ import org.jspecify.annotations.Nullable;
  * @param quote the marker around strings
  * @param open the opening bracket of each open container, outermost first
  */
-record GemmaNotation(byte quote, Place place, String open) implements Notation {
+record GemmaNotation(byte quote, Part part, String open) implements Notation {
 
 	private static final byte[] QUOTE = Bytes.of('"');
 
 	private static final byte[] KEY_END = { '"', ':' };
 
 	static GemmaNotation start(byte quote) {
-		return new GemmaNotation(quote, Place.BETWEEN, "");
+		return new GemmaNotation(quote, Part.BETWEEN, "");
 	}
 
 	@Override
 	public @Nullable Notation read(byte symbol, Document document) {
 		if (symbol == this.quote) {
-			return (this.place != Place.KEY && document.write(QUOTE)) ? afterQuote() : null;
+			return (this.part != Part.KEY && document.write(QUOTE)) ? afterQuote() : null;
 		}
 		if (Lexicon.isMarker(symbol)) {
 			return null;
 		}
-		if (this.place == Place.BEFORE_KEY && symbol != '}') {
-			return document.write(QUOTE) ? at(Place.KEY).read(symbol, document) : null;
+		if (this.part == Part.BEFORE_KEY && symbol != '}') {
+			return document.write(QUOTE) ? at(Part.KEY).read(symbol, document) : null;
 		}
 		// A colon is part of a key only where the key cannot end.
-		if (this.place == Place.KEY && symbol == ':' && document.write(KEY_END)) {
-			return at(Place.BETWEEN);
+		if (this.part == Part.KEY && symbol == ':' && document.write(KEY_END)) {
+			return at(Part.BETWEEN);
 		}
-		if (this.place == Place.KEY || this.place == Place.STRING) {
+		if (this.part == Part.KEY || this.part == Part.STRING) {
 			return document.write(RawStrings.escape(symbol)) ? this : null;
 		}
 		return (symbol != '"' && document.write(Bytes.of(symbol))) ? afterPunctuation(symbol) : null;
@@ -46,7 +48,7 @@ record GemmaNotation(byte quote, Place place, String open) implements Notation {
 	@Override
 	public void allow(Document document, AllowedTokens allowed) {
 		Matcher matcher = document.matcher().copy();
-		if (this.place == Place.BETWEEN || (this.place == Place.BEFORE_KEY && !matcher.advance(QUOTE))) {
+		if (this.part == Part.BETWEEN || (this.part == Part.BEFORE_KEY && !matcher.advance(QUOTE))) {
 			allowed.clear();
 			document.lexicon().addReadable(document, allowed);
 		}
@@ -61,8 +63,8 @@ record GemmaNotation(byte quote, Place place, String open) implements Notation {
 		GemmaNotation state = this;
 		for (int at = 0; at < json.length;) {
 			if (json[at] == '"') {
-				if (state.place == Place.BEFORE_KEY || state.place == Place.KEY) {
-					state = state.at((state.place == Place.KEY) ? Place.BETWEEN : Place.KEY);
+				if (state.part == Part.BEFORE_KEY || state.part == Part.KEY) {
+					state = state.at((state.part == Part.KEY) ? Part.BETWEEN : Part.KEY);
 				}
 				else {
 					symbols.write(this.quote);
@@ -70,7 +72,7 @@ record GemmaNotation(byte quote, Place place, String open) implements Notation {
 				}
 				at++;
 			}
-			else if (state.place == Place.KEY || state.place == Place.STRING) {
+			else if (state.part == Part.KEY || state.part == Part.STRING) {
 				at = RawStrings.unescape(json, at, symbols);
 			}
 			else {
@@ -89,7 +91,7 @@ record GemmaNotation(byte quote, Place place, String open) implements Notation {
 	@Override
 	public byte[] toJson(byte[] symbols) {
 		ByteArrayOutputStream json = new ByteArrayOutputStream();
-		boolean inString = this.place == Place.STRING;
+		boolean inString = this.part == Part.STRING;
 		for (byte symbol : symbols) {
 			inString ^= symbol == this.quote;
 			json.writeBytes((symbol == this.quote) ? QUOTE : inString ? RawStrings.escape(symbol) : Bytes.of(symbol));
@@ -98,25 +100,25 @@ record GemmaNotation(byte quote, Place place, String open) implements Notation {
 	}
 
 	private GemmaNotation afterQuote() {
-		return at((this.place == Place.STRING) ? Place.BETWEEN : Place.STRING);
+		return at((this.part == Part.STRING) ? Part.BETWEEN : Part.STRING);
 	}
 
 	private GemmaNotation afterPunctuation(byte symbol) {
 		return switch (symbol) {
-			case '{' -> new GemmaNotation(this.quote, Place.BEFORE_KEY, this.open + '{');
-			case '[' -> new GemmaNotation(this.quote, Place.BETWEEN, this.open + '[');
+			case '{' -> new GemmaNotation(this.quote, Part.BEFORE_KEY, this.open + '{');
+			case '[' -> new GemmaNotation(this.quote, Part.BETWEEN, this.open + '[');
 			case '}', ']' ->
-				new GemmaNotation(this.quote, Place.BETWEEN, this.open.substring(0, this.open.length() - 1));
-			case ',' -> at(this.open.endsWith("{") ? Place.BEFORE_KEY : Place.BETWEEN);
+				new GemmaNotation(this.quote, Part.BETWEEN, this.open.substring(0, this.open.length() - 1));
+			case ',' -> at(this.open.endsWith("{") ? Part.BEFORE_KEY : Part.BETWEEN);
 			default -> this;
 		};
 	}
 
-	private GemmaNotation at(Place place) {
-		return new GemmaNotation(this.quote, place, this.open);
+	private GemmaNotation at(Part part) {
+		return new GemmaNotation(this.quote, part, this.open);
 	}
 
-	enum Place {
+	enum Part {
 
 		BETWEEN, BEFORE_KEY, KEY, STRING
 

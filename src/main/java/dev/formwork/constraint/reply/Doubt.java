@@ -1,8 +1,9 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
 import java.util.Arrays;
 
-import dev.formwork.constraint.JsonCursor.Position;
+import dev.formwork.constraint.reply.JsonCursor.Position;
+import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,8 +1,12 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
 import java.util.List;
 
-import dev.formwork.constraint.JsonCursor.Position;
+import dev.formwork.constraint.Channel;
+import dev.formwork.constraint.OnBudget;
+import dev.formwork.constraint.Piece;
+import dev.formwork.constraint.reply.JsonCursor.Position;
+import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +37,9 @@ final class WindDown {
 	/** The least that the model needs for a value, beyond its placeholder's tokens. */
 	private static final int LEAST_RESERVE = 2;
 
-	/** A guard, for the ending that the matcher gives is not always the very shortest. */
+	/**
+	 * Caps {@link #hopelessBytes}, since the matcher's ending is not always the shortest.
+	 */
 	private static final int MOST_BYTES_UNJUDGED = 4096;
 
 	private final OnBudget policy;
@@ -87,7 +93,7 @@ final class WindDown {
 		return inValue ? judgeValue(token, current) : judgeOptionalText(token, current);
 	}
 
-	/** Even the shortest ending does not fit, so only a filled or a lucky one can. */
+	/** The plan does not fit. The ending may, in tokens that span its placeholders. */
 	private Verdict judgeWithNoPlan(Proposal token, @Nullable ClosingPlan current) {
 		int excess = excess(token.before(), current, token.budget());
 		if (excess <= 0) {

@@ -1,6 +1,9 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
+import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.conflict.Conflict;
+import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**

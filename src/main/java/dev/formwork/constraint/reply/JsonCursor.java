@@ -1,5 +1,6 @@
-package dev.formwork.constraint;
+package dev.formwork.constraint.reply;
 
+import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,0 +1,554 @@
+package dev.formwork.constraint.reply;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntPredicate;
+
+import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.constraint.Channel;
+import dev.formwork.constraint.DecodingListener;
+import dev.formwork.constraint.DecodingListener.Origin;
+import dev.formwork.constraint.DecodingListener.Outcome;
+import dev.formwork.constraint.FallbackEvent;
+import dev.formwork.constraint.OnBudget;
+import dev.formwork.constraint.OutputPlan;
+import dev.formwork.constraint.OutputSpec;
+import dev.formwork.constraint.Piece;
+import dev.formwork.constraint.conflict.Conflict;
+import dev.formwork.constraint.reply.JsonCursor.Position;
+import dev.formwork.grammar.Ending.Placeholder;
+import dev.formwork.grammar.Matcher;
+import dev.formwork.support.Bytes;
+import dev.formwork.support.Internal;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides each token of one reply. The public methods are those of
+ * {@link dev.formwork.constraint.JsonSchemaLogitsProcessor}, which documents them.
+ * <p>
+ * A token is never read by the current {@link Phase}, but by a copy, in a {@link Trial}.
+ * The copy replaces the phase only if the token is committed. So {@link WindDown} can
+ * turn a token down after seeing where it leads, and a fault leaves a good state to close
+ * the document from.
+ * <p>
+ * Say that the reply stands at <code>{"story":"It was</code> with two tokens left, and
+ * the model samples {@code dark}. The trial shows an ending, <code>"}</code>, that still
+ * fits, so the token is committed and its bytes go to the listener. The model's next word
+ * would leave no room, so its trial is dropped and <code>"}</code> is imposed instead.
+ */
+@Internal
+public final class ReplyDecoder {
+
+	/** Reasoning leaves a third of the budget for the answer, but no more than this. */
+	private static final int AMPLE_ANSWER_TOKENS = 1024;
+
+	/** The closing marker and the blank line after it. */
+	private static final int REASONING_EXIT_TOKENS = 3;
+
+	/** Stops an ending that is written at once from being a flood. */
+	private static final int LONGEST_ENDING_AT_ONCE = 1 << 16;
+
+	/** For the rest of a number that is under way when time runs out. */
+	private static final int OPEN_NUMBER_TOKENS = 24;
+
+	private final OutputSpec spec;
+
+	private final Lexicon lexicon;
+
+	private final DecodingListener listener;
+
+	private final WindDown windDown;
+
+	private final int maxCalls;
+
+	private final Set<FallbackEvent> reported = new HashSet<>();
+
+	private final ValueWatch values;
+
+	private Phase phase;
+
+	/** The most tokens that the reply may have. Hurrying lowers it. */
+	private int limit;
+
+	private int reasoningLimit;
+
+	private int used;
+
+	/** The latest token, or -1. */
+	private int previous = -1;
+
+	/** The next of the forced tokens, if it is left to the model to confirm; or -1. */
+	private int withheld = -1;
+
+	private int calls;
+
+	/** Why the sequence may have to end before the model is done. */
+	private String pressure = "max_tokens was reached";
+
+	private boolean hurried;
+
+	/** Where the model was first interrupted for lack of tokens or time, if it was. */
+	private @Nullable String interruptedAt;
+
+	private boolean finished;
+
+	private ReplyDecoder(OutputSpec spec, Lexicon lexicon, Phase start, int maxCalls, int maxTokens,
+			DecodingListener listener) {
+		this.spec = spec;
+		this.lexicon = lexicon;
+		this.listener = listener;
+		this.windDown = new WindDown(spec.constraints().onBudget());
+		this.values = new ValueWatch(listener::onConflict);
+		this.maxCalls = maxCalls;
+		this.phase = start;
+		this.limit = maxTokens;
+		this.reasoningLimit = Boolean.FALSE.equals(spec.thinks()) ? 0 : spec.thinking().budget();
+	}
+
+	public static ReplyDecoder forReply(OutputPlan plan, int[] prompt, int maxTokens, DecodingListener listener) {
+		ReplyLayout layout = new ReplyLayout(plan, prompt);
+		ReplyDecoder decoder = new ReplyDecoder(plan.spec(), plan.dialect().lexicon(), layout.start(),
+				layout.maxCalls(), maxTokens, listener);
+		if (decoder.reasoningLimit > 0 && plan.spec().isConstrained()) {
+			int room = Math.max(layout.roomForDocument(maxTokens), Math.min(maxTokens / 3, AMPLE_ANSWER_TOKENS));
+			decoder.reasoningLimit = Math.min(decoder.reasoningLimit, maxTokens - room - REASONING_EXIT_TOKENS);
+		}
+		return decoder;
+	}
+
+	public static ReplyDecoder forLookahead(OutputPlan plan, Conflict conflict, int maxTokens,
+			DecodingListener listener) {
+		OutputSpec free = new OutputSpec(null, List.of(), plan.spec().toolUse(), new OutputSpec.Thinking(false, 0),
+				plan.spec().constraints());
+		Lexicon lexicon = plan.dialect().lexicon();
+		return new ReplyDecoder(free, lexicon, new Lookahead(lexicon, conflict, Bytes.NONE), 1, maxTokens, listener);
+	}
+
+	public boolean isFinished() {
+		return this.finished;
+	}
+
+	public void writeUnasked(boolean forcing) {
+		writeUnasked(forcing, (_) -> true);
+	}
+
+	public void writeUnasked(boolean forcing, int logitRows) {
+		writeUnasked(forcing, (token) -> noteForJudging(token, logitRows));
+	}
+
+	private void writeUnasked(boolean forcing, IntPredicate mayForce) {
+		if (this.used >= this.reasoningLimit && this.phase instanceof Prose prose && prose.isReasoning()) {
+			endReasoning(prose);
+		}
+		if (this.hurried && !this.finished) {
+			tighten();
+		}
+		while (forcing && !this.finished) {
+			ForcedTokens forced = ForcedTokens.after(this.phase, this.previous, this.lexicon);
+			int[] tokens = forced.tokens();
+			this.withheld = (tokens.length == 0) ? forced.withheld() : -1;
+			forcing = tokens.length > 0;
+			for (int i = 0; i < tokens.length && forcing && !this.finished; i++) {
+				if (!mayForce.test(tokens[i])) {
+					this.withheld = tokens[i];
+					return;
+				}
+				forcing = propose(tokens[i], Origin.FORCED) && this.previous == tokens[i];
+			}
+		}
+	}
+
+	/** Returns false if the next pass could not judge all that is forced by then. */
+	private boolean noteForJudging(int token, int logitRows) {
+		Document judged = (this.phase instanceof Document document && ValueWatch.judgesForced(document, token))
+				? document : null;
+		if (judged == null && !this.values.hasUnjudged()) {
+			return true;
+		}
+		Trial trial = tryToken(token, Origin.FORCED);
+		if (trial == null || endsReply(trial.after()) || !this.values.hasRoomAt(this.used, logitRows)) {
+			return false;
+		}
+		if (judged != null) {
+			this.values.awaitLogits(stepIn(judged), token);
+		}
+		return true;
+	}
+
+	public int[] unjudgedPositions() {
+		return this.values.unjudgedPositions();
+	}
+
+	public void judgeForced(float[] logits) {
+		this.values.judgeForced(logits);
+	}
+
+	public void allow(AllowedTokens allowed) {
+		this.phase.allow(allowed);
+		if (this.withheld >= 0 && allowed.contains(this.withheld)) {
+			// The model may choose a longer token, but not a shorter one. Splitting ":"
+			// would leave a lone quote, which a model takes for a closing one.
+			this.lexicon.removeShorter(this.withheld, allowed);
+		}
+	}
+
+	public boolean needsAllLogits() {
+		return this.phase instanceof Document document && (ConflictFinder.judges(document)
+				|| (this.withheld >= 0 && ConflictFinder.opensStringFromKey(document, this.withheld)));
+	}
+
+	public void adjust(float[] logits, AllowedTokens allowed) {
+		if (!(this.phase instanceof Document document)) {
+			return;
+		}
+		boolean judged = needsAllLogits();
+		if (judged) {
+			this.phase = this.values.judge(stepIn(document), logits, allowed, !this.windDown.isHopeless());
+		}
+		if (judged || allowed.count() > this.lexicon.size() / 2) {
+			ValueSteering.creditClosingQuote(document, logits, allowed);
+		}
+	}
+
+	private ValueWatch.Step stepIn(Document document) {
+		return new ValueWatch.Step(document, this.used,
+				(document.channel() == Channel.ARGUMENTS) ? this.calls - 1 : -1);
+	}
+
+	public boolean offer(int token) {
+		if (this.spec.isConstrained() && this.phase instanceof Prose prose && prose.isReasoning()
+				&& this.lexicon.vocabulary().isEnd(token)) {
+			// The model is done thinking, but has yet to answer.
+			endReasoning(prose);
+			return true;
+		}
+		return propose(token, Origin.SAMPLED);
+	}
+
+	public void hurry(String reason) {
+		this.pressure = reason;
+		this.hurried = true;
+		this.reasoningLimit = 0;
+	}
+
+	public void abandon(String reason) {
+		this.pressure = reason;
+		boolean mayClose = switch (this.spec.constraints().onBudget()) {
+			case FILL -> true;
+			case CLOSE -> this.used > 0 && lacksOnlyPunctuation();
+			case CUT -> false;
+		};
+		if (!mayClose || !closeNow()) {
+			runOut();
+		}
+	}
+
+	private boolean lacksOnlyPunctuation() {
+		return this.phase instanceof Document document && document.matcher().endingLength() <= LONGEST_ENDING_AT_ONCE
+				&& document.matcher().ending().placeholders().isEmpty();
+	}
+
+	public void finish(String reason) {
+		boolean needsModel = (this.phase instanceof Document document)
+				? document.channel() == Channel.ARGUMENTS && !document.matcher().ending().placeholders().isEmpty()
+				: this.calls == 0 && this.spec.toolUse().required();
+		this.pressure = reason;
+		if (needsModel) {
+			hurry(reason);
+		}
+		else if (!closeNow()) {
+			runOut();
+		}
+	}
+
+	public Snapshot snapshot() {
+		return new Snapshot(this.phase, this.lexicon);
+	}
+
+	public void recover(Throwable fault) {
+		this.pressure = "the engine failed";
+		try {
+			report(FallbackEvent.Type.ENGINE_FAULT, pointerOrRoot(), "The engine failed: " + fault);
+			if (closeNow()) {
+				return;
+			}
+		}
+		catch (RuntimeException | OutOfMemoryError | StackOverflowError | AssertionError again) {
+			if (!again.equals(fault)) {
+				fault.addSuppressed(again);
+			}
+		}
+		this.listener.onRelease(this.windDown.releaseWith(List.of()));
+		end(Outcome.FAILED);
+	}
+
+	/** Returns false if the token is turned down, and nothing is written in its place. */
+	private boolean propose(int token, Origin origin) {
+		Trial trial = tryToken(token, origin);
+		if (!(this.phase instanceof Document document)) {
+			if (trial != null && trial.after() instanceof Document next && this.calls > 0 && !hasRoomFor(next)) {
+				// The reply ends with the calls so far, since one more could not be
+				// finished.
+				runOut();
+			}
+			else if (trial != null) {
+				this.windDown.reset();
+				commit(trial);
+			}
+			return trial != null;
+		}
+		if (trial == null) {
+			throw new IllegalStateException("The matcher refused a token that it had allowed");
+		}
+		switch (this.windDown.judge(document, this.lexicon.symbols(token), trial.after(), this.limit - this.used)) {
+			case WindDown.Keep _ -> commit(trial);
+			case WindDown.CloseNow _ -> abandon(this.pressure);
+			case WindDown.Resample _ -> {
+				interrupt();
+				return false;
+			}
+			case WindDown.Replace(int replacement, String filledAt) -> {
+				interrupt();
+				if (filledAt != null) {
+					reportFilled(filledAt);
+				}
+				impose(replacement);
+			}
+			case WindDown.LeaveOut(Document checkpoint, int closing) -> {
+				interrupt();
+				this.phase = checkpoint;
+				impose(closing);
+			}
+		}
+		return true;
+	}
+
+	private boolean hasRoomFor(Document document) {
+		int left = this.limit - this.used - 1;
+		return this.spec.constraints().onBudget() == OnBudget.CUT || ClosingPlan.room(document, left) < left;
+	}
+
+	/**
+	 * Reads a token with a copy of the phase. Only a sampled token is read as the model
+	 * meant it; the server's own are read to the letter.
+	 * @return null if the token may not come here
+	 */
+	private @Nullable Trial tryToken(int token, Origin origin) {
+		Trial asMeant = (origin == Origin.SAMPLED && this.phase instanceof Document) ? read(token, origin, true) : null;
+		return (asMeant != null) ? asMeant : read(token, origin, false);
+	}
+
+	private @Nullable Trial read(int token, Origin origin, boolean asMeant) {
+		byte[] symbols = this.lexicon.symbols(token);
+		PendingOutput output = new PendingOutput();
+		Phase reader = this.phase.copy();
+		Phase after = (asMeant && reader instanceof Document document) ? document.readAsMeant(symbols, output)
+				: reader.read(symbols, output);
+		return (after != null) ? new Trial(token, origin, reader, after, output.pieces()) : null;
+	}
+
+	private void impose(int token) {
+		Trial trial = tryToken(token, Origin.CLOSING);
+		if (trial == null) {
+			throw new IllegalStateException("The matcher refused its own ending");
+		}
+		commit(trial);
+	}
+
+	private void commit(Trial trial) {
+		int token = trial.token();
+		Phase after = trial.after();
+		List<Piece> pieces = (trial.origin() == Origin.CLOSING) ? this.windDown.releaseWith(trial.pieces())
+				: this.windDown.pass(this.phase, this.lexicon.symbols(token), after, trial.pieces(),
+						this.limit - this.used - 1);
+		this.phase = after;
+		this.previous = token;
+		this.withheld = -1;
+		this.used++;
+		for (Piece piece : pieces) {
+			this.calls += (piece.channel() == Channel.CALL) ? 1 : 0;
+		}
+		this.listener.onToken(token, trial.origin(), pieces);
+		if (trial.reader() instanceof Document document) {
+			reportCap(document.matcher());
+		}
+		if (endsReply(after)) {
+			end((this.interruptedAt != null) ? Outcome.CLOSED_EARLY : Outcome.COMPLETE);
+		}
+		if (!this.finished && this.used >= this.limit) {
+			runOut();
+		}
+	}
+
+	private boolean endsReply(Phase after) {
+		return !(after instanceof Document)
+				&& (after instanceof Phase.Finished || this.calls >= this.maxCalls || this.interruptedAt != null);
+	}
+
+	private void endReasoning(Prose reasoning) {
+		for (int token : this.lexicon.encode(reasoning.exit())) {
+			if (!this.finished) {
+				impose(token);
+			}
+		}
+	}
+
+	/** Brings the limit down to what the reply needs in order to be valid. */
+	private void tighten() {
+		if (this.phase instanceof Document document && this.spec.constraints().onBudget() != OnBudget.CUT) {
+			int left = this.limit - this.used;
+			int forNumber = (document.cursor().position() == Position.IN_NUMBER) ? OPEN_NUMBER_TOKENS : 0;
+			this.limit = this.used + Math.clamp((long) ClosingPlan.room(document, left) + forNumber, 1, left);
+			this.hurried = false;
+		}
+		else if (this.phase instanceof Document || !owesDocument()) {
+			runOut();
+		}
+	}
+
+	private boolean owesDocument() {
+		return this.calls == 0 && (this.spec.answer() != null || this.spec.toolUse().required());
+	}
+
+	/**
+	 * Writes the shortest ending at once, whatever the budget.
+	 * @return false if there is none, or it would make up a tool's arguments
+	 */
+	private boolean closeNow() {
+		this.limit = Integer.MAX_VALUE;
+		if (this.spec.answer() != null && this.phase instanceof Prose reasoning) {
+			endReasoning(reasoning);
+		}
+		settle();
+		if (!(this.phase instanceof Document document) || document.matcher().endingLength() > LONGEST_ENDING_AT_ONCE) {
+			return false;
+		}
+		List<Placeholder> placeholders = document.matcher().ending().placeholders();
+		if (document.channel() == Channel.ARGUMENTS && !placeholders.isEmpty()) {
+			return false;
+		}
+		interrupt();
+		placeholders.forEach((placeholder) -> reportFilled(placeholder.pointer()));
+		for (int token : WindDown.endingTokens(document)) {
+			impose(token);
+		}
+		if (!this.finished) {
+			settle();
+			end(Outcome.CLOSED_EARLY);
+		}
+		return true;
+	}
+
+	/** Ends the sequence where it stands. */
+	private void runOut() {
+		settle();
+		boolean whole = (this.phase instanceof Document document)
+				? document.matcher().canEnd() && this.spec.constraints().onBudget() != OnBudget.CUT : !owesDocument();
+		end(whole ? Outcome.CLOSED_EARLY : Outcome.TRUNCATED);
+	}
+
+	/** Gives the client all that is held back, since no more tokens will decide it. */
+	private void settle() {
+		PendingOutput output = new PendingOutput();
+		this.phase = this.phase.settle(output);
+		this.listener.onRelease(this.windDown.releaseWith(output.pieces()));
+	}
+
+	private void end(Outcome outcome) {
+		if (outcome == Outcome.TRUNCATED) {
+			report(FallbackEvent.Type.TRUNCATED, pointerOrRoot(), "The output is incomplete: " + this.pressure);
+		}
+		else if (outcome == Outcome.CLOSED_EARLY && this.spec.isConstrained()) {
+			report(FallbackEvent.Type.CLOSED_EARLY, (this.interruptedAt != null) ? this.interruptedAt : pointerOrRoot(),
+					"The output was wound down: " + this.pressure);
+		}
+		this.finished = true;
+		this.listener.onEnd(outcome);
+	}
+
+	private void interrupt() {
+		if (this.interruptedAt == null) {
+			this.interruptedAt = pointerOrRoot();
+		}
+	}
+
+	private String pointerOrRoot() {
+		return (this.phase instanceof Document document) ? document.matcher().pointer() : "";
+	}
+
+	private void reportCap(Matcher matcher) {
+		Matcher.Cap cap = matcher.reachedCap();
+		if (cap == Matcher.Cap.WHITESPACE) {
+			report(FallbackEvent.Type.WHITESPACE_CAPPED, matcher.pointer(), "A run of whitespace reached its cap");
+		}
+		else if (cap == Matcher.Cap.DIGITS) {
+			report(FallbackEvent.Type.DIGITS_CAPPED, matcher.pointer(), "A run of digits reached its cap");
+		}
+	}
+
+	private void reportFilled(String pointer) {
+		report(FallbackEvent.Type.VALUE_FILLED, pointer, "The model did not write this value, or not all of it");
+	}
+
+	private void report(FallbackEvent.Type type, String pointer, String detail) {
+		FallbackEvent event = new FallbackEvent(type, pointer, detail);
+		if (this.reported.add(event)) {
+			this.listener.onFallback(event);
+		}
+	}
+
+	/**
+	 * What a token would do.
+	 *
+	 * @param reader the copy of the phase that began to read it
+	 * @param after the phase that it leads to, which is another if the reader ended
+	 * @param pieces what it writes for the client
+	 */
+	private record Trial(int token, Origin origin, Phase reader, Phase after, List<Piece> pieces) {
+	}
+
+	/** A committed phase. Those never change, so any thread may ask about one. */
+	public static final class Snapshot {
+
+		private final Phase phase;
+
+		private final Lexicon lexicon;
+
+		private Snapshot(Phase phase, Lexicon lexicon) {
+			this.phase = phase;
+			this.lexicon = lexicon;
+		}
+
+		public Optional<Matcher> matcher() {
+			return (this.phase instanceof Document document) ? Optional.of(document.matcher().copy())
+					: Optional.empty();
+		}
+
+		public boolean isReasoning() {
+			return this.phase instanceof Prose prose && prose.isReasoning();
+		}
+
+		public int stringLength() {
+			return (this.phase instanceof Document document) ? document.cursor().stringLength() : -1;
+		}
+
+		public String expected() {
+			return switch (this.phase) {
+				case Document document -> document.matcher().expected();
+				case Prose _, Lookahead _ -> "any text";
+				case Fork _ -> "the start of an answer or a tool call, or a call's end";
+				case Phase.Finished _ -> "nothing";
+			};
+		}
+
+		public int allowedTokens() {
+			AllowedTokens allowed = new AllowedTokens(this.lexicon.size());
+			this.phase.copy().allow(allowed);
+			return allowed.count();
+		}
+
+	}
+
+}
