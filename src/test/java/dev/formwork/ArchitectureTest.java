@@ -46,7 +46,10 @@ class ArchitectureTest {
 			tensor.jvm:          tensor
 			tensor.mlx:          tensor
 			model.hub:
-			model:               model.hub tensor tensor.jvm tensor.mlx template text
+			model:               template text
+			model.checkpoint:    model tensor text
+			model.architecture:  model model.checkpoint tensor
+			model.loading:       model model.architecture model.hub tensor tensor.jvm tensor.mlx text
 
 			automaton:
 			schema:              automaton
@@ -60,9 +63,12 @@ class ArchitectureTest {
 			generation:          constraint constraint.conflict grammar schema model text settings
 
 			web:                 generation constraint constraint.check grammar schema
-			openai:              web generation constraint constraint.check model text security
+			openai:              web generation constraint constraint.check model security
+			openai.chat:         openai web generation constraint
+			openai.responses:    openai web generation constraint
 
 			admin:               generation constraint grammar schema model text security
+			admin.status:        admin generation constraint grammar model
 			""");
 
 	static Set<String> rows() {

@@ -2,6 +2,7 @@ package dev.formwork.admin;
 
 import java.time.Duration;
 
+import dev.formwork.support.Internal;
 import jakarta.validation.constraints.PositiveOrZero;
 
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -22,8 +23,9 @@ import org.springframework.validation.annotation.Validated;
  */
 @Validated
 @ConfigurationProperties("formwork.admin")
-record AdminProperties(@DefaultValue("true") boolean showText, @DefaultValue("200") @PositiveOrZero int historyRequests,
-		@DefaultValue("16MB") DataSize historySize, @DefaultValue("1000") @PositiveOrZero int historyEvents,
-		@DefaultValue("15s") Duration longWait, @DefaultValue("5s") Duration silence,
-		@DefaultValue("2m") Duration stall) {
+@Internal
+public record AdminProperties(@DefaultValue("true") boolean showText,
+		@DefaultValue("200") @PositiveOrZero int historyRequests, @DefaultValue("16MB") DataSize historySize,
+		@DefaultValue("1000") @PositiveOrZero int historyEvents, @DefaultValue("15s") Duration longWait,
+		@DefaultValue("5s") Duration silence, @DefaultValue("2m") Duration stall) {
 }

@@ -15,12 +15,10 @@ import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
-import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
 import org.springframework.web.bind.annotation.GetMapping;
-import org.springframework.web.bind.annotation.ModelAttribute;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -29,16 +27,13 @@ import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.servlet.support.ServletUriComponentsBuilder;
 
 /**
- * The dashboard's pages. Each has a part named {@code live}, which htmx fetches again and
- * again from the page's own address.
+ * The dashboard's pages about requests, fallback events and schemas, and its playground.
  */
 @Controller
 @RequestMapping("/admin")
-class DashboardController {
+class DashboardController extends DashboardPages {
 
 	private static final int SHOWN_ROWS = 200;
-
-	private final Overview overview;
 
 	private final RequestBoard board;
 
@@ -52,30 +47,14 @@ class DashboardController {
 
 	private final JsonMapper json;
 
-	DashboardController(Overview overview, RequestBoard board, GrammarCache grammars, ServedModels models,
-			AdminProperties properties, AccessProperties access, JsonMapper json) {
-		this.overview = overview;
+	DashboardController(RequestBoard board, GrammarCache grammars, ServedModels models, AdminProperties properties,
+			AccessProperties access, JsonMapper json) {
 		this.board = board;
 		this.grammars = grammars;
 		this.models = models;
 		this.properties = properties;
 		this.access = access;
 		this.json = json;
-	}
-
-	@ModelAttribute
-	void everyPage(Model model, HttpServletRequest http, HttpServletResponse response) {
-		response.setHeader(HttpHeaders.CACHE_CONTROL, "no-store");
-		model.addAttribute("words", Words.FOR_TEMPLATES)
-			// Only the login form makes a session. HTTP Basic does not.
-			.addAttribute("inSession", http.getSession(false) != null);
-	}
-
-	@GetMapping
-	String overview(Model model, HttpServletRequest http) {
-		Overview.Figures figures = this.overview.figures();
-		model.addAttribute("figures", figures).addAttribute("series", this.json.writeValueAsString(figures.series()));
-		return view("overview", http);
 	}
 
 	@GetMapping("/requests")
@@ -163,14 +142,6 @@ class DashboardController {
 
 	private static <T> List<T> firstRows(List<T> rows) {
 		return rows.subList(0, Math.min(rows.size(), SHOWN_ROWS));
-	}
-
-	private static String view(String page, HttpServletRequest http) {
-		return isPoll(http) ? page + " :: live" : page;
-	}
-
-	private static boolean isPoll(HttpServletRequest http) {
-		return http.getHeader("HX-Request") != null;
 	}
 
 }

@@ -13,6 +13,7 @@ import dev.formwork.constraint.CachedGrammar;
 import dev.formwork.constraint.FallbackEvent;
 import dev.formwork.generation.RequestObserver;
 import dev.formwork.generation.RequestTrace;
+import dev.formwork.support.Internal;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -25,7 +26,8 @@ import org.springframework.util.StringUtils;
 
 /** Knows the live requests, the latest finished ones and the latest fallback events. */
 @Component
-class RequestBoard implements RequestObserver, MeterBinder {
+@Internal
+public class RequestBoard implements RequestObserver, MeterBinder {
 
 	/** Outlasts the pause between two polls of a page. */
 	private static final Duration GLANCE = Duration.ofSeconds(3);
@@ -108,11 +110,11 @@ class RequestBoard implements RequestObserver, MeterBinder {
 			.register(meters);
 	}
 
-	int liveCount() {
+	public int liveCount() {
 		return this.live.size();
 	}
 
-	List<RequestSummary> stuck() {
+	public List<RequestSummary> stuck() {
 		return live().stream().filter((request) -> request.diagnosis() != null).toList();
 	}
 

@@ -13,6 +13,7 @@ import dev.formwork.constraint.CompiledSchema;
 import dev.formwork.generation.RequestTrace;
 import dev.formwork.generation.RequestTrace.Outcome;
 import dev.formwork.generation.SequenceTrace;
+import dev.formwork.support.Internal;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.servlet.FilterChain;
@@ -33,7 +34,8 @@ import org.springframework.web.filter.OncePerRequestFilter;
  */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE + 10)
-class RequestLog extends OncePerRequestFilter {
+@Internal
+public class RequestLog extends OncePerRequestFilter {
 
 	private static final Logger log = LoggerFactory.getLogger(RequestLog.class);
 
@@ -107,12 +109,12 @@ class RequestLog extends OncePerRequestFilter {
 				millis);
 	}
 
-	long count(Outcome outcome) {
+	public long count(Outcome outcome) {
 		return (long) counter(outcome).count();
 	}
 
 	/** The share of all prompts' tokens that came from the prefix cache. */
-	double cachedShare() {
+	public double cachedShare() {
 		return this.cachedTokens.count() / Math.max(1, this.promptTokens.count());
 	}
 

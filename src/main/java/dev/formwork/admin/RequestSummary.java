@@ -3,6 +3,7 @@ package dev.formwork.admin;
 import java.time.Instant;
 import java.util.Comparator;
 
+import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.PropertyNamingStrategies;
 import tools.jackson.databind.annotation.JsonNaming;
@@ -17,7 +18,8 @@ import tools.jackson.databind.annotation.JsonNaming;
  * @param pointer null unless a document is being written
  */
 @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
-record RequestSummary(String id, String phase, @Nullable String outcome, @Nullable String model, Instant arrival,
+@Internal
+public record RequestSummary(String id, String phase, @Nullable String outcome, @Nullable String model, Instant arrival,
 		double ageSeconds, int promptTokens, int tokens, int maxTokens, @Nullable Double tokensPerSecond, int choice,
 		@Nullable String pointer, @Nullable String expected, @Nullable SchemaName schema,
 		@Nullable Diagnosis diagnosis) {

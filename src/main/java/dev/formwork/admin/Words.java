@@ -4,11 +4,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
 
+import dev.formwork.support.Internal;
 import dev.formwork.support.Texts;
 import org.jspecify.annotations.Nullable;
 
 /** Spells figures and names for people. */
-final class Words {
+@Internal
+public final class Words {
 
 	/** Templates can call methods only on an object, and only public ones. */
 	static final Words FOR_TEMPLATES = new Words();

@@ -1,7 +1,7 @@
 /**
- * Shows operators what the server is doing and why a request is stuck: the dashboard, the
- * actuator endpoints, health, metrics and the log. It works on the reader's thread, from
- * what the model's thread has published.
+ * Shows operators each request and why it may be stuck, through the dashboard, the
+ * actuator endpoints and the log. It reads the traces that a model's thread publishes,
+ * and does its work on the thread of whoever asks.
  */
 @NullMarked
 package dev.formwork.admin;

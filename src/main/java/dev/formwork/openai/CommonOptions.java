@@ -6,6 +6,7 @@ import java.util.Map;
 import dev.formwork.constraint.OutputSpec.Answer;
 import dev.formwork.generation.Message;
 import dev.formwork.generation.Sampling;
+import dev.formwork.support.Internal;
 import dev.formwork.web.RequestConstraints;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -14,7 +15,8 @@ import tools.jackson.databind.JsonNode;
  * What chat completions and the Responses API have in common. The defaults stand for what
  * only chat completions can ask.
  */
-interface CommonOptions {
+@Internal
+public interface CommonOptions {
 
 	@Nullable String model();
 

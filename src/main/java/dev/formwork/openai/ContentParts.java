@@ -4,13 +4,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
+import dev.formwork.support.Internal;
 import dev.formwork.web.ApiException;
 import dev.formwork.web.JsonFields;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Reads the content of a message, which OpenAI lets a client send in typed parts. */
-final class ContentParts {
+@Internal
+public final class ContentParts {
 
 	private static final Set<String> TEXT_PARTS = Set.of("text", "input_text", "output_text", "reasoning_text",
 			"summary_text", "refusal");
@@ -19,7 +21,7 @@ final class ContentParts {
 	}
 
 	/** Content as a string, as parts, which are joined by line breaks, or absent. */
-	static String text(@Nullable JsonNode node, String param) {
+	public static String text(@Nullable JsonNode node, String param) {
 		JsonNode content = JsonFields.present(node);
 		if (content == null || content.isString()) {
 			return (content != null) ? content.stringValue() : "";

@@ -7,6 +7,7 @@ import java.util.stream.IntStream;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.formwork.generation.TokenLogprob;
+import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,10 +16,11 @@ import org.jspecify.annotations.Nullable;
  * @param token its text, which cannot show part of a character as {@code bytes} can
  * @param topLogprobs absent in an alternative
  */
-record Logprob(String token, double logprob, List<Integer> bytes,
+@Internal
+public record Logprob(String token, double logprob, List<Integer> bytes,
 		@JsonInclude(JsonInclude.Include.NON_NULL) @JsonProperty("top_logprobs") @Nullable List<Logprob> topLogprobs) {
 
-	static List<Logprob> of(List<TokenLogprob> tokens) {
+	public static List<Logprob> of(List<TokenLogprob> tokens) {
 		return tokens.stream()
 			.map((token) -> of(token, token.alternatives().stream().map((other) -> of(other, null)).toList()))
 			.toList();

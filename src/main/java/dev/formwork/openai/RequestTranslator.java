@@ -11,6 +11,7 @@ import dev.formwork.constraint.OutputSpec;
 import dev.formwork.generation.GenerationRequest;
 import dev.formwork.generation.LimitProperties;
 import dev.formwork.generation.Sampling;
+import dev.formwork.support.Internal;
 import dev.formwork.web.ApiException;
 import dev.formwork.web.JsonFields;
 import dev.formwork.web.RequestConstraints;
@@ -21,7 +22,8 @@ import static java.util.Objects.requireNonNullElse;
 
 /** Turns either route's request into a {@link GenerationRequest}, defaults applied. */
 @Component
-class RequestTranslator {
+@Internal
+public class RequestTranslator {
 
 	/** Each is looked for at every token, so there must not be a great many. */
 	private static final int MAX_STOP_STRINGS = 64;
@@ -43,7 +45,7 @@ class RequestTranslator {
 		this.limits = limits;
 	}
 
-	GenerationRequest translate(CommonOptions request) {
+	public GenerationRequest translate(CommonOptions request) {
 		int choices = requireNonNullElse(request.n(), 1);
 		if (choices > this.limits.choices()) {
 			throw ApiException.invalid("n", "must be at most " + this.limits.choices() + " (formwork.limits.choices)");

@@ -6,7 +6,9 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.formwork.constraint.OutputSpec;
 import dev.formwork.constraint.OutputSpec.Answer;
+import dev.formwork.support.Internal;
 import dev.formwork.web.JsonFields;
 import dev.formwork.web.SchemaValue;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -18,6 +20,8 @@ import jakarta.validation.Valid;
 import jakarta.validation.constraints.NotNull;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The form that a reply must take.
@@ -26,7 +30,8 @@ import tools.jackson.databind.JsonNode;
  * {@code name}, {@code description} and {@code strict} then stand beside it
  */
 @ResponseFormat.SchemaMatchesType
-record ResponseFormat(@Schema(implementation = String.class, allowableValues = {
+@Internal
+public record ResponseFormat(@Schema(implementation = String.class, allowableValues = {
 		"text", "json_object", "json_schema" }) @NotNull(message = "is required") Type type,
 		@JsonProperty("json_schema") @Valid @Nullable JsonSchemaFormat jsonSchema,
 		@SchemaValue @Nullable JsonNode schema, @Nullable String name, @Nullable String description,
@@ -36,19 +41,34 @@ record ResponseFormat(@Schema(implementation = String.class, allowableValues = {
 	 * Returns the answer that this asks for, or null for free text.
 	 * @param param where this stands in the request
 	 */
-	@Nullable Answer toAnswer(String param) {
+	public @Nullable Answer toAnswer(String param) {
 		if (this.jsonSchema != null) {
-			return Answers.schema(this.jsonSchema.schema(), this.jsonSchema.description(),
+			return schemaAnswer(this.jsonSchema.schema(), this.jsonSchema.description(),
 					Boolean.TRUE.equals(this.jsonSchema.strict()), param + ".json_schema.schema");
 		}
 		JsonNode bare = JsonFields.present(this.schema);
 		if (bare != null) {
-			return Answers.schema(bare, this.description, Boolean.TRUE.equals(this.strict), param + ".schema");
+			return schemaAnswer(bare, this.description, Boolean.TRUE.equals(this.strict), param + ".schema");
 		}
-		return (this.type == Type.JSON_OBJECT) ? Answers.anyJson(param) : null;
+		return (this.type == Type.JSON_OBJECT) ? anyJsonAnswer(param) : null;
 	}
 
-	enum Type {
+	public static Answer schemaAnswer(JsonNode schema, @Nullable String description, boolean strict, String param) {
+		return new Answer(Answer.Kind.JSON_SCHEMA, new OutputSpec.Schema(schema, strict, param), description);
+	}
+
+	public static Answer anyJsonAnswer(String param) {
+		ObjectNode schema = JsonNodeFactory.instance.objectNode();
+		schema.putArray("type").add("object").add("array");
+		return new Answer(Answer.Kind.JSON_OBJECT, new OutputSpec.Schema(schema, false, param), null);
+	}
+
+	/** The schema, with or without a wrapper, or null if there is none. */
+	public @Nullable JsonNode sentSchema() {
+		return (this.jsonSchema != null) ? this.jsonSchema.schema() : JsonFields.present(this.schema);
+	}
+
+	public enum Type {
 
 		TEXT, JSON_OBJECT, JSON_SCHEMA
 

@@ -7,23 +7,16 @@ import dev.formwork.constraint.ConstraintProperties;
 import dev.formwork.constraint.GrammarCache;
 import dev.formwork.constraint.SchemaCheck;
 import dev.formwork.constraint.check.SchemaReview;
-import dev.formwork.constraint.check.SentSchema;
 import dev.formwork.generation.ServedModel;
 import dev.formwork.generation.ServedModels;
 import dev.formwork.generation.WaitingRoom;
 import dev.formwork.web.Exchange;
 import dev.formwork.web.RequestConstraints;
-import dev.formwork.web.SchemaValue;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
-import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.validation.Valid;
-import jakarta.validation.constraints.Max;
-import jakarta.validation.constraints.NotNull;
-import jakarta.validation.constraints.PositiveOrZero;
-import org.jspecify.annotations.Nullable;
 
 import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -52,8 +45,6 @@ class SchemaCheckController {
 	static final String RELAXED_EXAMPLE = """
 			{"schema": {"type": "object", "properties": {"twice": {"type": "string", "pattern": "^(.+)\\\\1$"}}}}
 			""";
-
-	private static final int MAX_SAMPLES = 100;
 
 	private final ServedModels models;
 
@@ -91,14 +82,6 @@ class SchemaCheckController {
 		return review.check(model.loaded().tokenizer(), requireNonNullElse(body.texts(), List.of()),
 				requireNonNullElse(body.samples(), 0),
 				requireNonNullElse(body.seed(), ThreadLocalRandom.current().nextLong()), ticket::grow);
-	}
-
-	/**
-	 * @param model whose vocabulary to use
-	 */
-	record SchemaCheckRequest(@SchemaValue(required = true) @Schema(implementation = Object.class) SentSchema schema,
-			@Nullable List<@NotNull String> texts, @PositiveOrZero @Max(MAX_SAMPLES) @Nullable Integer samples,
-			@Nullable Long seed, @Nullable RequestConstraints constraints, @Nullable String model) {
 	}
 
 }

@@ -1,5 +1,6 @@
 package dev.formwork.openai;
 
+import dev.formwork.support.Internal;
 import dev.formwork.web.SchemaValue;
 import jakarta.validation.Valid;
 import org.jspecify.annotations.Nullable;
@@ -9,15 +10,16 @@ import tools.jackson.databind.JsonNode;
  * A tool. Chat completions put its members under {@code function}, and the Responses API
  * puts them here.
  */
-record ToolDefinition(@Nullable String type, @Valid @Nullable FunctionDefinition function, @Nullable String name,
+@Internal
+public record ToolDefinition(@Nullable String type, @Valid @Nullable FunctionDefinition function, @Nullable String name,
 		@Nullable String description, @SchemaValue @Nullable JsonNode parameters, @Nullable Boolean strict) {
 
-	FunctionDefinition definition() {
+	public FunctionDefinition definition() {
 		return (this.function != null) ? this.function
 				: new FunctionDefinition(this.name, this.description, this.parameters, this.strict);
 	}
 
-	record FunctionDefinition(@Nullable String name, @Nullable String description,
+	public record FunctionDefinition(@Nullable String name, @Nullable String description,
 			@SchemaValue @Nullable JsonNode parameters, @Nullable Boolean strict) {
 	}
 

@@ -1,5 +1,7 @@
 /**
- * Speaks OpenAI's protocol: routes, wire records, streams and errors.
+ * What OpenAI's routes share: the common request fields, their translation into a
+ * generation request, and the error format. It also holds the two routes that generate
+ * nothing, the list of models and the schema check.
  */
 @NullMarked
 package dev.formwork.openai;

@@ -34,7 +34,8 @@ public final class ApiException extends RuntimeException {
 	}
 
 	/**
-	 * @param problem follows the parameter's name in a sentence
+	 * A 400 for a field's value.
+	 * @param problem follows the field's name in a sentence, as in "must be a string"
 	 */
 	public static ApiException invalid(String param, String problem) {
 		return new ApiException(HttpStatus.BAD_REQUEST, "invalid_value", param, "'" + param + "' " + problem + ".");

@@ -24,7 +24,7 @@ import static org.junit.jupiter.api.Assertions.fail;
  * A request that writes a text quickly up to some point and slowly from there, so that a
  * test can look at it. Closing it cancels it.
  */
-record Held(TestServer server, String id, CompletableFuture<Reply> reply) implements AutoCloseable {
+public record Held(TestServer server, String id, CompletableFuture<Reply> reply) implements AutoCloseable {
 
 	static final String ORDER = """
 			{"title": "Order", "type": "object", "required": ["items", "total"], "properties": {
@@ -50,7 +50,7 @@ record Held(TestServer server, String id, CompletableFuture<Reply> reply) implem
 	}
 
 	/** Stays in the second item's name, which begins with markup. */
-	static Request order() {
+	public static Request order() {
 		return Request
 			.chat(writing("{\"items\":[{\"name\":\"é😀\",\"count\":1},{\"name\":\"<img src=x onerror=alert(1)>",
 					numbers(280, " ") + "\",\"count\":2}],\"total\":3}"))

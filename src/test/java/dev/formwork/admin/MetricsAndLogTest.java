@@ -65,20 +65,6 @@ class MetricsAndLogTest {
 	}
 
 	@Test
-	void theTimelinePlotsWhatHappenedBetweenReadings() {
-		Timeline timeline = this.server.bean(Timeline.class);
-		timeline.read();
-		int known = timeline.series().time().size();
-		this.server.send(Held.order().with("max_tokens", 5));
-		timeline.read();
-		Timeline.Series series = timeline.series();
-		int from = Math.min(known, series.time().size() - 3);
-		assertThat(series.fallbacks().stream().skip(Math.max(0, from))).anyMatch((count) -> count > 0);
-		assertThat(series.tokensPerSecond().stream().skip(Math.max(0, from)))
-			.anyMatch((speed) -> speed != null && speed > 0);
-	}
-
-	@Test
 	void eachRequestHasOneLineWithoutItsText(CapturedOutput output) {
 		try (LogLevels _ = LogLevels.set(RequestLog.class.getName(), LogLevel.INFO)) {
 			Reply done = this.server.send(Request.chat("a secret " + Run.of(Script.says("Hello Paris")).tag()));

@@ -21,9 +21,9 @@ import static org.assertj.core.api.Assertions.within;
  * @param greedy the tokens that follow the prompt
  */
 @SuppressWarnings("ArrayRecordComponent")
-record Reference(int[] prompt, int[] positions, int idStep, float[][] logits, int[] greedy) {
+public record Reference(int[] prompt, int[] positions, int idStep, float[][] logits, int[] greedy) {
 
-	static Path resource(String name) {
+	public static Path resource(String name) {
 		try {
 			return Path.of(Reference.class.getResource("/checkpoints/" + name).toURI());
 		}
@@ -32,11 +32,11 @@ record Reference(int[] prompt, int[] positions, int idStep, float[][] logits, in
 		}
 	}
 
-	static Reference read(String name) {
+	public static Reference read(String name) {
 		return JsonMapper.shared().readValue(resource(name), Reference.class);
 	}
 
-	static float[] logitsAfter(LanguageModel model, Cache cache, int... tokens) {
+	public static float[] logitsAfter(LanguageModel model, Cache cache, int... tokens) {
 		float[][] rows = new float[1][model.logitsWidth()];
 		try (Pass pass = model.forward(List.of(new Step(cache, tokens, true)))) {
 			pass.readLogits(new int[1][], rows);
@@ -47,7 +47,7 @@ record Reference(int[] prompt, int[] positions, int idStep, float[][] logits, in
 	/**
 	 * Reads the prompt in chunks that end at the positions, and then goes on greedily.
 	 */
-	void check(LanguageModel model, float tolerance) {
+	public void check(LanguageModel model, float tolerance) {
 		try (Cache cache = model.newCache()) {
 			float[] row = {};
 			for (int i = 0; i < this.positions.length; i++) {
@@ -64,7 +64,7 @@ record Reference(int[] prompt, int[] positions, int idStep, float[][] logits, in
 		}
 	}
 
-	float[] sample(float[] row) {
+	public float[] sample(float[] row) {
 		float[] sample = new float[Math.ceilDiv(row.length, this.idStep)];
 		for (int i = 0; i < sample.length; i++) {
 			sample[i] = row[i * this.idStep];
@@ -72,7 +72,7 @@ record Reference(int[] prompt, int[] positions, int idStep, float[][] logits, in
 		return sample;
 	}
 
-	static int argmax(float[] row) {
+	public static int argmax(float[] row) {
 		int best = 0;
 		for (int id = 1; id < row.length; id++) {
 			best = (row[id] > row[best]) ? id : best;

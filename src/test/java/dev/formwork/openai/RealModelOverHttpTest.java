@@ -3,7 +3,6 @@ package dev.formwork.openai;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 import dev.formwork.testing.Reply;
 import dev.formwork.testing.Request;
@@ -59,17 +58,26 @@ class RealModelOverHttpTest {
 		return json(blocking.content());
 	}
 
+	private List<JsonNode> examples(String path) {
+		JsonNode route = this.server.get("/v3/api-docs").json().path("paths").path(path);
+		return route.at("/post/requestBody/content/application~1json/examples")
+			.valueStream()
+			.map((example) -> example.path("value"))
+			.toList();
+	}
+
 	@Test
 	void swaggersExamplesRunAsTheyStand() {
-		List<CompletableFuture<Reply>> replies = Stream
-			.of(Examples.EXTRACTION, Examples.UNION, Examples.RECURSION, Examples.TOOL_CALL)
-			.map((example) -> this.server.sendAsync(new Request("/v1/chat/completions", (ObjectNode) json(example))))
+		List<CompletableFuture<Reply>> replies = examples("/v1/chat/completions").stream()
+			.map((example) -> this.server.sendAsync(new Request("/v1/chat/completions", (ObjectNode) example)))
 			.toList();
-		assertThat(replies).allSatisfy(
-				(reply) -> assertThat(reply.join().finishReason()).as(reply.join().text()).isIn("stop", "tool_calls"));
-		assertThat(
-				this.server.post("/v1/responses", Examples.RESPONSE).json().at("/output/0/content/0/text").asString())
-			.contains("Paris");
+		assertThat(replies).hasSize(4)
+			.allSatisfy((reply) -> assertThat(reply.join().finishReason()).as(reply.join().text())
+				.isIn("stop", "tool_calls"));
+		assertThat(this.server.post("/v1/responses", examples("/v1/responses").getFirst().toString())
+			.json()
+			.at("/output/0/content/0/text")
+			.asString()).contains("Paris");
 	}
 
 	@Test

@@ -27,16 +27,16 @@ import static dev.formwork.testing.Script.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Models that fight the mask in the ways that have broken other servers. */
-class StructuredOutputTest {
+public class StructuredOutputTest {
 
 	static final String VALUES = """
 			{"type": "object", "properties": {"values": {"type": "array", "items": {"type": "integer"}}},
 			 "required": ["values"], "additionalProperties": false}""";
 
-	static final String CITY = """
+	public static final String CITY = """
 			{"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}""";
 
-	static final String PARIS = "{\"city\":\"Paris\"}";
+	public static final String PARIS = "{\"city\":\"Paris\"}";
 
 	private final TestServer server = TestServer.scripted();
 
@@ -290,7 +290,7 @@ class StructuredOutputTest {
 		assertStopsWith("5", this.server.send(chat(says("6")).schema("\"{\\\"const\\\": 5}\"")));
 	}
 
-	static void assertStopsWith(String content, Reply reply) {
+	public static void assertStopsWith(String content, Reply reply) {
 		assertThat(reply.content()).isEqualTo(content);
 		assertThat(reply.finishReason()).isEqualTo("stop");
 		assertThat(reply.valid()).isTrue();

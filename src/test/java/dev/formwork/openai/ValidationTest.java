@@ -13,14 +13,14 @@ import static dev.formwork.testing.Script.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Keywords that the grammar cannot enforce, and the validator that decides instead. */
-class ValidationTest {
+public class ValidationTest {
 
-	static final String DOUBLED = """
+	public static final String DOUBLED = """
 			{"type": "object", "properties": {"a": {"type": "string", "pattern": "^(.+)\\\\1$"}}, "required": ["a"]}""";
 
-	static final String GOOD = "{\"a\":\"xyxy\"}";
+	public static final String GOOD = "{\"a\":\"xyxy\"}";
 
-	static final String BAD = "{\"a\":\"xyz\"}";
+	public static final String BAD = "{\"a\":\"xyz\"}";
 
 	private static final String RELAXED = "keyword_relaxed /properties/a/pattern";
 

@@ -12,7 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 class ErrorRepliesTest {
 
-	private static final ApiException ERROR = ApiException.invalid("model", "is required");
+	private final ApiException error = ApiException.invalid("model", "is required");
 
 	private final ErrorReplies replies = new ErrorReplies(
 			List.of(new Named("/v1/messages"), new Named(""), new Named("/v1/messages/batches")));
@@ -33,7 +33,7 @@ class ErrorRepliesTest {
 		forwarded.setAttribute(RequestDispatcher.FORWARD_SERVLET_PATH, path);
 		MockHttpServletRequest unrouted = new MockHttpServletRequest("POST", path);
 		assertThat(List.of(routed, forwarded, unrouted))
-			.allSatisfy((request) -> assertThat(this.replies.reply(ERROR, request).getBody()).isEqualTo(format));
+			.allSatisfy((request) -> assertThat(this.replies.reply(this.error, request).getBody()).isEqualTo(format));
 	}
 
 	private record Named(String path) implements ErrorFormat {

@@ -1,0 +1,34 @@
+package dev.formwork.admin;
+
+import dev.formwork.support.Internal;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+
+import org.springframework.http.HttpHeaders;
+import org.springframework.ui.Model;
+import org.springframework.web.bind.annotation.ModelAttribute;
+
+/**
+ * The base of the dashboard's controllers. Each page has a part named {@code live}, which
+ * htmx polls from the page's own address.
+ */
+@Internal
+public abstract class DashboardPages {
+
+	@ModelAttribute
+	protected void everyPage(Model model, HttpServletRequest http, HttpServletResponse response) {
+		response.setHeader(HttpHeaders.CACHE_CONTROL, "no-store");
+		model.addAttribute("words", Words.FOR_TEMPLATES)
+			// Only the login form makes a session. HTTP Basic does not.
+			.addAttribute("inSession", http.getSession(false) != null);
+	}
+
+	protected static String view(String page, HttpServletRequest http) {
+		return isPoll(http) ? page + " :: live" : page;
+	}
+
+	protected static boolean isPoll(HttpServletRequest http) {
+		return http.getHeader("HX-Request") != null;
+	}
+
+}

@@ -1,0 +1,63 @@
+package dev.formwork.admin.status;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+import dev.formwork.admin.Words;
+import dev.formwork.model.DownloadProgress;
+
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/**
+ * Loading and stalling are two indicators, because a stall should get the server
+ * restarted and a long download should not.
+ */
+@Configuration(proxyBeanMethods = false)
+class HealthChecks {
+
+	/** Out of service while the default model is on its way. */
+	@Bean
+	HealthIndicator modelsHealthIndicator(ModelStates states) {
+		return () -> {
+			List<ModelStates.ModelState> models = states.all();
+			ModelStates.State first = models.getFirst().state();
+			Health.Builder health = (first == ModelStates.State.DOWNLOADING || first == ModelStates.State.LOADING)
+					? Health.outOfService() : Health.up();
+			models.forEach((model) -> health.withDetail(model.id(), describe(model)));
+			return health.build();
+		};
+	}
+
+	@Bean
+	HealthIndicator modelThreadsHealthIndicator(ModelStates states) {
+		return () -> {
+			Health.Builder health = Health.up();
+			for (ModelStates.ModelState model : states.all()) {
+				ModelStates.Serving serving = model.serving();
+				if (serving != null && model.state() == ModelStates.State.STALLED) {
+					health.down()
+						.withDetail(model.id(), "No step has finished for " + Words.time(serving.scheduler().busyFor())
+								+ " (formwork.admin.stall)");
+				}
+			}
+			return health.build();
+		};
+	}
+
+	private static Map<String, Object> describe(ModelStates.ModelState model) {
+		Map<String, Object> details = new LinkedHashMap<>();
+		details.put("state", Words.code(model.state()));
+		DownloadProgress download = model.download();
+		if (download != null) {
+			details.put("file", download.file());
+			details.put("bytes_done", download.bytesDone());
+			details.put("bytes_total", download.bytesInAll());
+		}
+		return details;
+	}
+
+}

@@ -1,0 +1,88 @@
+package dev.formwork.admin.status;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+import dev.formwork.admin.Words;
+import dev.formwork.constraint.DecodingListener.Origin;
+import dev.formwork.generation.RequestObserver;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+
+import org.springframework.stereotype.Component;
+
+/** The meters that the model's thread feeds. */
+@Component
+class TokenMetrics implements RequestObserver.Timings {
+
+	private final Timer queue;
+
+	private final Timer firstToken;
+
+	private final Timer perToken;
+
+	private final Timer mask;
+
+	/** By {@link Origin}, in its order. */
+	private final List<Counter> tokens;
+
+	TokenMetrics(MeterRegistry meters) {
+		this.queue = Timer.builder("formwork.queue.time")
+			.description("Time from a sequence's submission until the model takes it up")
+			.register(meters);
+		this.firstToken = Timer.builder("formwork.first.token.time")
+			.description("Time from a request's arrival until a choice's first sampled token")
+			.register(meters);
+		this.perToken = Timer.builder("formwork.token.time")
+			.description("Time from one sampled token of a sequence to the next")
+			.register(meters);
+		this.mask = Timer.builder("formwork.mask.time").description("Time to compute a token mask").register(meters);
+		this.tokens = Arrays.stream(Origin.values())
+			.map((origin) -> Counter.builder("formwork.tokens")
+				.description("Tokens written, by who chose them")
+				.tag("origin", Words.code(origin))
+				.register(meters))
+			.toList();
+	}
+
+	@Override
+	public void queued(long nanos) {
+		this.queue.record(nanos, TimeUnit.NANOSECONDS);
+	}
+
+	@Override
+	public void firstToken(long nanos) {
+		this.firstToken.record(nanos, TimeUnit.NANOSECONDS);
+	}
+
+	@Override
+	public void betweenTokens(long nanos) {
+		this.perToken.record(nanos, TimeUnit.NANOSECONDS);
+	}
+
+	@Override
+	public void masked(long nanos) {
+		this.mask.record(nanos, TimeUnit.NANOSECONDS);
+	}
+
+	@Override
+	@SuppressWarnings("EnumOrdinal")
+	public void wrote(Origin origin) {
+		this.tokens.get(origin.ordinal()).increment();
+	}
+
+	double tokens() {
+		return this.tokens.stream().mapToDouble(Counter::count).sum();
+	}
+
+	Timer firstTokenTime() {
+		return this.firstToken;
+	}
+
+	Timer maskTime() {
+		return this.mask;
+	}
+
+}

@@ -1,0 +1,96 @@
+package dev.formwork.model.architecture;
+
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.IntToDoubleFunction;
+
+import dev.formwork.model.ModelException;
+import dev.formwork.model.checkpoint.ModelConfig;
+import dev.formwork.tensor.Rope;
+
+/**
+ * A rotary embedding, stretched for long contexts in one of the ways that
+ * {@code rope_type} names.
+ *
+ * @param scoreFactor what the stretching multiplies attention scores by
+ */
+record RopeScaling(Rope rope, float scoreFactor) {
+
+	/**
+	 * @param parameters the config's {@code rope_parameters}, or the older
+	 * {@code rope_scaling}
+	 * @param theta the base, unless the parameters have their own
+	 */
+	static RopeScaling read(ModelConfig parameters, double theta, int headSize) {
+		if (headSize == 0 || headSize % 2 != 0) {
+			throw new ModelException("config.json implies a head of " + headSize + " columns, which cannot be paired");
+		}
+		double base = parameters.number("rope_theta", theta);
+		String type = parameters.text("rope_type", parameters.text("type", "default"));
+		double turning = parameters.number("partial_rotary_factor", 1);
+		parameters.refuse("partial_rotary_factor", turning != 1 && !type.equals("proportional"));
+		IntToDoubleFunction kept = switch (type) {
+			case "default" -> (_) -> 1;
+			case "linear" -> (_) -> 1 / parameters.number("factor");
+			case "proportional" ->
+				(pair) -> (pair < (int) (turning * headSize / 2)) ? 1 / parameters.number("factor", 1) : 0;
+			case "llama3" -> (pair) -> llama3(parameters, frequency(base, pair, headSize));
+			case "yarn" -> (pair) -> yarn(parameters, base, pair, headSize);
+			default -> throw new ModelException("config.json asks for RoPE scaling of the type " + type
+					+ ", which is not supported: linear, llama3, proportional and yarn are");
+		};
+		float[] frequencies = new float[headSize / 2];
+		for (int pair = 0; pair < frequencies.length; pair++) {
+			frequencies[pair] = (float) (frequency(base, pair, headSize) * kept.applyAsDouble(pair));
+			if (!Float.isFinite(frequencies[pair])) {
+				throw new ModelException("The RoPE settings in config.json give no usable frequencies");
+			}
+		}
+		// YaRN lengthens queries and keys alike, so their product grows by the square.
+		double length = type.equals("yarn") ? yarnLength(parameters) : 1;
+		return new RopeScaling(new Rope(frequencies), (float) (length * length));
+	}
+
+	private static double frequency(double base, int pair, int headSize) {
+		return Math.pow(base, -2.0 * pair / headSize);
+	}
+
+	/**
+	 * Slows the pairs that turn few times over the original context, and fades between.
+	 */
+	private static double llama3(ModelConfig parameters, double frequency) {
+		double turns = parameters.number("original_max_position_embeddings") * frequency / (2 * Math.PI);
+		double slowed = 1 - ramp(turns, parameters.number("low_freq_factor"), parameters.number("high_freq_factor"));
+		return 1 - slowed + slowed / parameters.number("factor");
+	}
+
+	/** The same idea, but the fade is linear in the pair's index. */
+	private static double yarn(ModelConfig parameters, double base, int pair, int headSize) {
+		double context = parameters.number("original_max_position_embeddings");
+		DoubleUnaryOperator pairThatTurns = (times) -> headSize * Math.log(context / (2 * Math.PI * times))
+				/ (2 * Math.log(base));
+		double low = pairThatTurns.applyAsDouble(parameters.number("beta_fast", 32));
+		double high = pairThatTurns.applyAsDouble(parameters.number("beta_slow", 1));
+		if (parameters.flag("truncate", true)) {
+			low = Math.floor(low);
+			high = Math.ceil(high);
+		}
+		double slowed = ramp(pair, Math.max(low, 0), Math.min(high, headSize - 1));
+		return 1 - slowed + slowed / parameters.number("factor");
+	}
+
+	private static double yarnLength(ModelConfig parameters) {
+		double growth = 0.1 * Math.log(Math.max(1, parameters.number("factor")));
+		double over = parameters.number("mscale", 0);
+		double under = parameters.number("mscale_all_dim", 0);
+		return parameters.number("attention_factor",
+				(over > 0 && under > 0) ? (1 + growth * over) / (1 + growth * under) : 1 + growth);
+	}
+
+	private static double ramp(double value, double from, double to) {
+		if (from == to) {
+			return (value > to) ? 1 : 0;
+		}
+		return Math.clamp((value - from) / (to - from), 0, 1);
+	}
+
+}

@@ -1,0 +1,68 @@
+package dev.formwork.model.architecture;
+
+import dev.formwork.model.ModelException;
+import dev.formwork.model.architecture.Modules.Linear;
+import dev.formwork.model.architecture.Modules.RmsNorm;
+import dev.formwork.tensor.Rope;
+import dev.formwork.tensor.Scope;
+import dev.formwork.tensor.Tensor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Grouped-query attention. Writing to the cache and reading from it are separate steps,
+ * because the last layers need only write most of a prompt's tokens.
+ *
+ * @param cacheLayer the layer whose cache this one reads: its own, unless it has no
+ * writer
+ * @param window how many positions a token sees, or {@link #NO_WINDOW}
+ */
+record SelfAttention(Linear query, @Nullable RmsNorm queryNorm, @Nullable Writer writer, Linear output, Rope rope,
+		float scale, int window, int cacheLayer) {
+
+	static final int NO_WINDOW = Integer.MAX_VALUE;
+
+	SelfAttention {
+		if (writer != null && query.weight().rows() % writer.key().weight().rows() != 0) {
+			throw new ModelException("num_attention_heads in config.json is no multiple of num_key_value_heads");
+		}
+	}
+
+	void write(Scope scope, RowLayout layout, Tensor x) {
+		Writer writer = this.writer;
+		if (writer == null) {
+			return;
+		}
+		Tensor keys = writer.key().apply(scope, x);
+		Tensor values = (writer.value() != null) ? writer.value().apply(scope, x) : keys;
+		scope.store(scope.rope(normed(scope, writer.keyNorm(), keys), this.rope, layout.spans()),
+				normed(scope, writer.valueNorm(), values), layout.spans(), layout.caches(this.cacheLayer));
+	}
+
+	Tensor read(Scope scope, RowLayout layout, Tensor x) {
+		Tensor queries = scope.rope(normed(scope, this.queryNorm, this.query.apply(scope, x)), this.rope,
+				layout.spans());
+		return this.output.apply(scope,
+				scope.attend(queries, layout.spans(), layout.caches(this.cacheLayer), this.scale, this.window));
+	}
+
+	int headSize() {
+		return this.rope.headSize();
+	}
+
+	int cacheHeads() {
+		return (this.writer != null) ? this.writer.key().weight().rows() / headSize() : 0;
+	}
+
+	private static Tensor normed(Scope scope, @Nullable RmsNorm norm, Tensor x) {
+		return (norm != null) ? norm.apply(scope, x) : x;
+	}
+
+	/**
+	 * What makes a layer's keys and values.
+	 *
+	 * @param value null where the keys' projection serves for the values too
+	 */
+	record Writer(Linear key, @Nullable RmsNorm keyNorm, @Nullable Linear value, @Nullable RmsNorm valueNorm) {
+	}
+
+}

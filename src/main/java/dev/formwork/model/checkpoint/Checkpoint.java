@@ -1,0 +1,198 @@
+package dev.formwork.model.checkpoint;
+
+import java.lang.foreign.Arena;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+import dev.formwork.model.ModelException;
+import dev.formwork.support.Internal;
+import dev.formwork.tensor.Backend;
+import dev.formwork.tensor.FloatType;
+import dev.formwork.tensor.Matrix;
+import dev.formwork.tensor.Weights;
+
+/**
+ * A folder's text model, with the quirks of its publisher ironed out. Tensors go by the
+ * names that they have inside the text model, such as
+ * {@code layers.0.mlp.up_proj.weight}.
+ */
+@Internal
+public final class Checkpoint implements AutoCloseable {
+
+	/**
+	 * How text-only and multimodal checkpoints, of transformers and of MLX, nest the
+	 * model.
+	 */
+	private static final Pattern PREFIX = Pattern.compile("^(?:model\\.|language_model\\.)*+");
+
+	private static final Pattern OTHER_MODALITY = Pattern
+		.compile("(vision_|audio_|embed_vision|embed_audio|multi_modal_projector).*");
+
+	private static final Set<Integer> AFFINE_BITS = Set.of(2, 3, 4, 5, 6, 8);
+
+	private static final Set<Integer> GROUP_SIZES = Set.of(32, 64, 128);
+
+	private final ModelConfig config;
+
+	private final Arena arena = Arena.ofShared();
+
+	private final Map<String, StoredTensor> tensors = new LinkedHashMap<>();
+
+	private final Set<String> used = new HashSet<>();
+
+	public Checkpoint(Path folder, ModelConfig config) {
+		this.config = config;
+		try {
+			Safetensors.map(folder, this.arena).forEach((stored, tensor) -> {
+				String name = PREFIX.matcher(stored).replaceFirst("");
+				if (!OTHER_MODALITY.matcher(name).matches()) {
+					this.tensors.put(name, tensor);
+				}
+			});
+		}
+		catch (RuntimeException ex) {
+			this.arena.close();
+			throw ex;
+		}
+	}
+
+	public ModelConfig config() {
+		return this.config;
+	}
+
+	/** The type that the model computes in. */
+	public FloatType floatType() {
+		return get(has("embed_tokens.scales") ? "embed_tokens.scales" : "embed_tokens.weight").floatType();
+	}
+
+	/**
+	 * About how much memory the weights will take.
+	 * @param quantizeBits what plain matrices are quantized to, or 0
+	 */
+	public long bytes(int quantizeBits) {
+		long bytes = 0;
+		for (Map.Entry<String, StoredTensor> entry : this.tensors.entrySet()) {
+			StoredTensor tensor = entry.getValue();
+			long size = tensor.data().byteSize();
+			if (quantizeBits > 0 && entry.getKey().endsWith(".weight") && !tensor.dtype().equals("U32")) {
+				size = size / tensor.floatType().bytes() * quantizeBits / Byte.SIZE
+						+ 2 * size / AffineQuantizer.GROUP_SIZE;
+			}
+			bytes += size;
+		}
+		return bytes;
+	}
+
+	public boolean has(String name) {
+		return this.tensors.containsKey(name);
+	}
+
+	StoredTensor get(String name) {
+		StoredTensor tensor = this.tensors.get(name);
+		if (tensor == null) {
+			throw new ModelException("The weights lack " + name + ", which config.json implies");
+		}
+		this.used.add(name);
+		return tensor;
+	}
+
+	public float[] vector(String name, int length) {
+		StoredTensor tensor = get(name).requireShape(length);
+		FloatType type = tensor.floatType();
+		float[] values = new float[length];
+		for (int i = 0; i < length; i++) {
+			values[i] = type.get(tensor.data(), i);
+		}
+		return values;
+	}
+
+	public int rows(String module) {
+		return get(module + ".weight").size(0, 2);
+	}
+
+	/** The length of a tensor that has one dimension. */
+	public int vectorLength(String name) {
+		return get(name).size(0, 1);
+	}
+
+	/**
+	 * Copies a module's matrix to a backend.
+	 * @param quantizeBits what a plain matrix is quantized to on the way, or 0
+	 */
+	public Matrix loadMatrix(String module, int rows, int columns, Backend backend, int quantizeBits) {
+		Weights weights = matrix(module, rows, columns);
+		try {
+			if (quantizeBits > 0 && weights instanceof Weights.Dense dense) {
+				try (Arena arena = Arena.ofShared()) {
+					return backend.matrix(AffineQuantizer.quantize(dense, quantizeBits, arena));
+				}
+			}
+			return backend.matrix(weights);
+		}
+		finally {
+			release(module);
+		}
+	}
+
+	/**
+	 * A module's matrix. Its shapes tell how it is quantized, so a checkpoint's overrides
+	 * for single layers need no reading.
+	 */
+	Weights matrix(String module, int rows, int columns) {
+		StoredTensor weight = get(module + ".weight");
+		if (!has(module + ".scales")) {
+			return new Weights.Dense(rows, columns, weight.floatType(), weight.requireShape(rows, columns).data());
+		}
+		StoredTensor scales = get(module + ".scales");
+		int bits = (int) ((long) weight.size(1, 2) * Integer.SIZE / columns);
+		int groupSize = columns / scales.size(1, 2);
+		if (!weight.dtype().equals("U32") || !has(module + ".biases") || !AFFINE_BITS.contains(bits)
+				|| !GROUP_SIZES.contains(groupSize) || columns % groupSize != 0) {
+			throw new ModelException(weight.name() + " is quantized to " + bits + " bits in groups of " + groupSize
+					+ (has(module + ".biases") ? "" : " with no biases") + ", which is not supported:"
+					+ " use MLX's affine quantization in groups of 32, 64 or 128");
+		}
+		StoredTensor biases = get(module + ".biases").requireShape(rows, columns / groupSize);
+		if (biases.floatType() != scales.floatType()) {
+			throw new ModelException(biases.name() + " and " + scales.name() + " are of different types");
+		}
+		return new Weights.Affine(rows, columns, bits, groupSize,
+				weight.requireShape(rows, columns / Integer.SIZE * bits).data(), scales.floatType(),
+				scales.requireShape(rows, columns / groupSize).data(), biases.data());
+	}
+
+	/**
+	 * Gives back the pages of a module that has been copied, so that it is resident once.
+	 */
+	void release(String module) {
+		for (String suffix : List.of(".weight", ".scales", ".biases")) {
+			if (has(module + suffix)) {
+				get(module + suffix).data().unload();
+			}
+		}
+	}
+
+	/** Declares that the model has no use for the tensors whose names start so. */
+	public void ignore(String prefix) {
+		this.tensors.keySet().stream().filter((name) -> name.startsWith(prefix)).forEach(this.used::add);
+	}
+
+	/** The text model's tensors that were neither read nor ignored. */
+	public List<String> unused() {
+		return this.tensors.keySet()
+			.stream()
+			.filter((name) -> !this.used.contains(name) && !name.endsWith("rotary_emb.inv_freq"))
+			.toList();
+	}
+
+	@Override
+	public void close() {
+		this.arena.close();
+	}
+
+}

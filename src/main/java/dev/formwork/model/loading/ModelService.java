@@ -1,0 +1,124 @@
+package dev.formwork.model.loading;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+import dev.formwork.model.ChatFormat;
+import dev.formwork.model.DownloadProgress;
+import dev.formwork.model.LoadedModel;
+import dev.formwork.model.ModelException;
+import dev.formwork.model.ModelSource;
+import dev.formwork.model.TemplateChatFormat;
+import dev.formwork.model.architecture.NetworkLoader;
+import dev.formwork.model.architecture.Transformer;
+import dev.formwork.model.hub.DownloadListener;
+import dev.formwork.model.hub.Hub;
+import dev.formwork.text.ModelTokenizer;
+import dev.formwork.text.TokenizerFiles;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import org.springframework.stereotype.Service;
+
+/** Loads the configured models, from the hub or from folders. */
+@Service
+class ModelService implements ModelSource, MeterBinder {
+
+	/**
+	 * Quick enough on two cores, and far better at extraction than its smaller sibling.
+	 */
+	static final String CPU_DEFAULT = "HuggingFaceTB/SmolLM2-360M-Instruct";
+
+	/**
+	 * Openly licensed, ungated, trained for tools, and it answers without thinking first.
+	 */
+	static final String GPU_DEFAULT = "mlx-community/Qwen3-4B-Instruct-2507-4bit";
+
+	private static final Logger LOG = LoggerFactory.getLogger(ModelService.class);
+
+	private final Backends backends;
+
+	private final List<String> ids;
+
+	private final int quantizeBits;
+
+	private final Map<String, DownloadProgress> downloads = new ConcurrentHashMap<>();
+
+	ModelService(ModelProperties properties) {
+		this.backends = new Backends(properties);
+		this.ids = properties.models().isEmpty() ? List.of(this.backends.hasGpu() ? GPU_DEFAULT : CPU_DEFAULT)
+				: properties.models();
+		this.quantizeBits = properties.quantize();
+	}
+
+	@Override
+	public List<String> ids() {
+		return this.ids;
+	}
+
+	@Override
+	public void bindTo(MeterRegistry registry) {
+		this.backends.bindTo(registry);
+	}
+
+	@Override
+	public LoadedModel load(String id) {
+		try {
+			return load(id, folder(id));
+		}
+		catch (RuntimeException ex) {
+			throw new ModelException("Cannot load " + id + ": " + ex.getMessage(), ex);
+		}
+	}
+
+	private LoadedModel load(String id, Path folder) {
+		long start = System.nanoTime();
+		// The quick checks come first, so that a mistake does not cost a long load.
+		NetworkLoader.requireSupported(folder);
+		ModelTokenizer tokenizer = TokenizerFiles.load(folder);
+		ChatFormat chatFormat = TemplateChatFormat.load(folder, tokenizer);
+		Transformer network = NetworkLoader.load(folder, this.backends::open, this.quantizeBits);
+		network.warmUp();
+		LOG.info("Loaded {} on the {} backend in {} ms", id, this.backends.name(),
+				Duration.ofNanos(System.nanoTime() - start).toMillis());
+		return new LoadedModel(id, this.backends.name(), network, tokenizer, chatFormat);
+	}
+
+	@Override
+	public Optional<DownloadProgress> download(String id) {
+		return Optional.ofNullable(this.downloads.get(id));
+	}
+
+	private Path folder(String id) {
+		// A shell leaves the tilde in "--formwork.models=~/model" as it is.
+		Path path = id.startsWith("~/") ? Path.of(System.getProperty("user.home"), id.substring(2)) : Path.of(id);
+		if (Files.isDirectory(path)) {
+			return path;
+		}
+		if (Files.exists(path)) {
+			throw new ModelException("It is a file, and formwork.models takes the folder that holds config.json,"
+					+ " tokenizer.json and the safetensors weights");
+		}
+		if (!Hub.isModelId(id)) {
+			throw new ModelException("It is neither a folder nor a hub id such as " + CPU_DEFAULT);
+		}
+		DownloadListener log = DownloadListener.logging();
+		try {
+			return Hub.fromEnvironment(System.getenv()).snapshot(id, (file, done, all) -> {
+				log.progress(file, done, all);
+				this.downloads.put(id, new DownloadProgress(file, done, all));
+			}, NetworkLoader::requireSupported);
+		}
+		finally {
+			this.downloads.remove(id);
+		}
+	}
+
+}

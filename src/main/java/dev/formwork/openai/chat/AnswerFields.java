@@ -1,0 +1,88 @@
+package dev.formwork.openai.chat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+import dev.formwork.constraint.OutputSpec;
+import dev.formwork.constraint.OutputSpec.Answer;
+import dev.formwork.openai.ResponseFormat;
+import dev.formwork.web.ApiException;
+import dev.formwork.web.JsonFields;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Reads each of the ways in which OpenAI, llama.cpp and vLLM ask for a form of answer.
+ */
+final class AnswerFields {
+
+	private AnswerFields() {
+	}
+
+	/** Returns null for free text. */
+	static @Nullable Answer of(ChatRequest request) {
+		List<Answer> answers = new ArrayList<>();
+		Answer format = (request.responseFormat() != null) ? request.responseFormat().toAnswer("response_format")
+				: null;
+		add("json", request.jsonSchema(), "json_schema", answers);
+		add("json", request.guidedJson(), "guided_json", answers);
+		add("choice", request.guidedChoice(), "guided_choice", answers);
+		add("regex", request.guidedRegex(), "guided_regex", answers);
+		add("grammar", request.guidedGrammar(), "guided_grammar", answers);
+		add("grammar", request.grammar(), "grammar", answers);
+		if (request.structuredOutputs() != null) {
+			for (Map.Entry<String, JsonNode> member : request.structuredOutputs().entrySet()) {
+				add(member.getKey(), member.getValue(), "structured_outputs." + member.getKey(), answers);
+			}
+		}
+		boolean narrowsFormat = format != null && format.kind() == Answer.Kind.JSON_OBJECT && !answers.isEmpty()
+				&& answers.getFirst().kind() != Answer.Kind.PLAIN_TEXT;
+		if (format != null && !narrowsFormat) {
+			answers.addFirst(format);
+		}
+		if (answers.size() > 1) {
+			throw ApiException.invalid(answers.get(1).schema().param(),
+					"cannot be combined with '" + answers.get(0).schema().param() + "'");
+		}
+		return answers.isEmpty() ? null : answers.getFirst();
+	}
+
+	private static void add(String kind, @Nullable JsonNode member, String param, List<Answer> answers) {
+		JsonNode value = JsonFields.present(member);
+		// False is a schema. For any other member it means "not asked for".
+		if (value == null || (value.isBoolean() && !value.booleanValue() && !kind.equals("json"))) {
+			return;
+		}
+		answers.add(switch (kind) {
+			case "json" -> ResponseFormat.schemaAnswer(value, null, false, param);
+			case "json_object" -> ResponseFormat.anyJsonAnswer(param);
+			case "choice" -> choice(value, param);
+			case "regex" -> regex(value, param);
+			default -> throw ApiException.unsupported(param, ApiException.quote(param)
+					+ " is not offered. Output can be held to a JSON Schema, a choice or a regular expression.");
+		});
+	}
+
+	private static Answer choice(JsonNode choices, String param) {
+		if (!choices.isArray() || choices.isEmpty() || !choices.values().stream().allMatch(JsonNode::isString)) {
+			throw ApiException.invalid(param, "must be an array of one or more strings");
+		}
+		return plainText("enum", choices, param);
+	}
+
+	private static Answer regex(JsonNode regex, String param) {
+		if (!regex.isString()) {
+			throw ApiException.invalid(param, "must be a string");
+		}
+		return plainText("pattern", JsonNodeFactory.instance.stringNode("^(?:" + regex.stringValue() + ")$"), param);
+	}
+
+	private static Answer plainText(String keyword, JsonNode value, String param) {
+		ObjectNode schema = JsonNodeFactory.instance.objectNode().put("type", "string").set(keyword, value);
+		return new Answer(Answer.Kind.PLAIN_TEXT, new OutputSpec.Schema(schema, false, param), null);
+	}
+
+}

@@ -1,0 +1,42 @@
+package dev.formwork.openai.chat;
+
+/** The requests that Swagger UI offers. Each runs as it stands. */
+final class ChatExamples {
+
+	static final String EXTRACTION = """
+			{"model": "default", "temperature": 0,
+			 "messages": [{"role": "user", "content": "Extract the person: Ada Lovelace was born in London in 1815."}],
+			 "response_format": {"type": "json_schema", "json_schema": {"name": "person", "schema": {
+			   "type": "object", "required": ["name", "city", "year"],
+			   "properties": {"name": {"type": "string"}, "city": {"type": "string"}, "year": {"type": "integer"}}}}}}
+			""";
+
+	static final String UNION = """
+			{"model": "default", "temperature": 0,
+			 "messages": [{"role": "user", "content": "Describe the shape: a circle of radius 3."}],
+			 "response_format": {"type": "json_schema", "json_schema": {"name": "shape", "schema": {"anyOf": [
+			   {"type": "object", "required": ["shape", "radius"],
+			    "properties": {"shape": {"const": "circle"}, "radius": {"type": "number"}}},
+			   {"type": "object", "required": ["shape", "side"],
+			    "properties": {"shape": {"const": "square"}, "side": {"type": "number"}}}]}}}}
+			""";
+
+	static final String RECURSION = """
+			{"model": "default", "temperature": 0, "max_tokens": 200,
+			 "messages": [{"role": "user", "content": "Write this as a tree: the folder home holds docs and music."}],
+			 "response_format": {"type": "json_schema", "json_schema": {"name": "folder", "schema": {
+			   "type": "object", "required": ["name"], "properties": {
+			     "name": {"type": "string"}, "children": {"type": "array", "maxItems": 2, "items": {"$ref": "#"}}}}}}}
+			""";
+
+	static final String TOOL_CALL = """
+			{"model": "default", "temperature": 0, "tool_choice": "required", "parallel_tool_calls": false,
+			 "messages": [{"role": "user", "content": "What is the weather in Oslo?"}],
+			 "tools": [{"type": "function", "function": {"name": "get_weather", "description": "The weather in a city",
+			   "parameters": {"type": "object", "required": ["city"], "properties": {"city": {"type": "string"}}}}}]}
+			""";
+
+	private ChatExamples() {
+	}
+
+}

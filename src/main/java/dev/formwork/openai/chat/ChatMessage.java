@@ -1,0 +1,69 @@
+package dev.formwork.openai.chat;
+
+import java.util.List;
+import java.util.Objects;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.formwork.generation.Message;
+import dev.formwork.generation.ToolCall;
+import dev.formwork.openai.ContentParts;
+import dev.formwork.web.ApiException;
+import dev.formwork.web.JsonFields;
+import io.swagger.v3.oas.annotations.media.Schema;
+import jakarta.validation.Valid;
+import jakarta.validation.constraints.NotNull;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A message in a chat request.
+ *
+ * @param content a string or an array of parts
+ * @param reasoning another name for {@code reasoning_content}
+ */
+record ChatMessage(@Schema(implementation = String.class, allowableValues = {
+		"system", "developer", "user", "assistant", "tool" }) @NotNull(message = "is required") Role role,
+		@Nullable JsonNode content, @JsonProperty("reasoning_content") @Nullable String reasoningContent,
+		@Nullable String reasoning, @JsonProperty("tool_calls") @Nullable List<@NotNull @Valid PastCall> toolCalls,
+		@JsonProperty("tool_call_id") @Nullable String toolCallId){
+
+	Message toMessage(String param) {
+		if (JsonFields.present(this.content) == null && this.role.meaning == Message.Role.USER) {
+			throw ApiException.invalid(param + ".content", "is required");
+		}
+		List<PastCall> calls = (this.toolCalls != null && this.role == Role.ASSISTANT) ? this.toolCalls : List.of();
+		return new Message(this.role.meaning, ContentParts.text(this.content, param + ".content"),
+				(this.reasoningContent != null) ? this.reasoningContent : this.reasoning,
+				calls.stream().map(PastCall::toCall).toList(), this.toolCallId);
+	}
+
+	enum Role {
+
+		SYSTEM(Message.Role.SYSTEM), DEVELOPER(Message.Role.SYSTEM), USER(Message.Role.USER),
+		ASSISTANT(Message.Role.ASSISTANT), TOOL(Message.Role.TOOL), FUNCTION(Message.Role.TOOL);
+
+		final Message.Role meaning;
+
+		Role(Message.Role meaning) {
+			this.meaning = meaning;
+		}
+
+	}
+
+	record PastCall(@Nullable String id, @NotNull(message = "is required") @Valid PastFunction function) {
+
+		ToolCall toCall() {
+			JsonNode arguments = JsonFields.present(this.function.arguments());
+			return new ToolCall(Objects.requireNonNullElse(this.id, ""), this.function.name(),
+					(arguments == null) ? "{}" : arguments.isString() ? arguments.stringValue() : arguments.toString());
+		}
+
+	}
+
+	/**
+	 * @param arguments JSON text, or the object itself
+	 */
+	record PastFunction(@NotNull(message = "is required") String name, @Nullable JsonNode arguments) {
+	}
+
+}

@@ -1,0 +1,140 @@
+package dev.formwork.openai.chat;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.formwork.constraint.OutputSpec.Answer;
+import dev.formwork.generation.Message;
+import dev.formwork.generation.Sampling;
+import dev.formwork.openai.CommonOptions;
+import dev.formwork.openai.ReasoningEffort;
+import dev.formwork.openai.ResponseFormat;
+import dev.formwork.openai.ToolDefinition;
+import dev.formwork.web.ApiException;
+import dev.formwork.web.RequestConstraints;
+import dev.formwork.web.SchemaValue;
+import io.swagger.v3.oas.annotations.Hidden;
+import io.swagger.v3.oas.annotations.media.Schema;
+import jakarta.validation.Valid;
+import jakarta.validation.constraints.DecimalMax;
+import jakarta.validation.constraints.DecimalMin;
+import jakarta.validation.constraints.Max;
+import jakarta.validation.constraints.Min;
+import jakarta.validation.constraints.NotEmpty;
+import jakarta.validation.constraints.NotNull;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+import static java.util.Objects.requireNonNullElse;
+
+/** The body of {@code POST /v1/chat/completions}. */
+record ChatRequest(@Nullable String model, @NotEmpty List<@NotNull @Valid ChatMessage> messages,
+		@Nullable Boolean stream, @JsonProperty("stream_options") @Nullable StreamOptions streamOptions,
+		@JsonProperty("max_tokens") @Nullable Integer maxTokens,
+		@JsonProperty("max_completion_tokens") @Nullable Integer maxCompletionTokens,
+		@JsonProperty("min_tokens") @Min(0) @Nullable Integer minTokens, @Min(1) @Nullable Integer n,
+		@Nullable JsonNode stop, @DecimalMin("0") @DecimalMax("2") @Nullable Double temperature,
+		@JsonProperty("top_p") @DecimalMin("0") @DecimalMax("1") @Nullable Double topP,
+		@JsonProperty("top_k") @Min(-1) @Nullable Integer topK,
+		@JsonProperty("min_p") @DecimalMin("0") @DecimalMax("1") @Nullable Double minP, @Nullable Long seed,
+		@JsonProperty("frequency_penalty") @DecimalMin("-2") @DecimalMax("2") @Nullable Float frequencyPenalty,
+		@JsonProperty("presence_penalty") @DecimalMin("-2") @DecimalMax("2") @Nullable Float presencePenalty,
+		@JsonProperty("repetition_penalty") @DecimalMin("0.1") @DecimalMax("10") @Nullable Float repetitionPenalty,
+		@JsonProperty("logit_bias") @Nullable Map<String, @NotNull @DecimalMin("-100") @DecimalMax("100") Float> logitBias,
+		@Nullable Boolean logprobs, @JsonProperty("top_logprobs") @Min(0) @Max(20) @Nullable Integer topLogprobs,
+		@JsonProperty("response_format") @Valid @Nullable ResponseFormat responseFormat,
+		@Nullable RequestConstraints constraints, @Nullable List<@NotNull @Valid ToolDefinition> tools,
+		@JsonProperty("tool_choice") @Nullable JsonNode toolChoice,
+		@JsonProperty("parallel_tool_calls") @Nullable Boolean parallelToolCalls,
+		@JsonProperty("enable_thinking") @Nullable Boolean enableThinking,
+		@JsonProperty("thinking_token_budget") @Min(-1) @Nullable Integer thinkingTokenBudget,
+		@JsonProperty("reasoning_effort") @Schema(
+				implementation = String.class) @Nullable ReasoningEffort reasoningEffort,
+		@JsonProperty("chat_template_kwargs") @Nullable Map<String, @Nullable Object> chatTemplateKwargs,
+		@JsonProperty("json_schema") @SchemaValue @Nullable JsonNode jsonSchema,
+		@JsonProperty("structured_outputs") @Nullable Map<String, JsonNode> structuredOutputs,
+		@JsonProperty("guided_json") @Hidden @Nullable JsonNode guidedJson,
+		@JsonProperty("guided_choice") @Hidden @Nullable JsonNode guidedChoice,
+		@JsonProperty("guided_regex") @Hidden @Nullable JsonNode guidedRegex,
+		@JsonProperty("guided_grammar") @Hidden @Nullable JsonNode guidedGrammar, @Hidden @Nullable JsonNode grammar,
+		@Hidden @Nullable List<JsonNode> functions,
+		@Hidden @Nullable List<String> modalities) implements CommonOptions {
+
+	void refuseWhatIsNotOffered() {
+		if (this.functions != null && !this.functions.isEmpty()) {
+			throw ApiException.unsupported("functions", "'functions' is not offered. Send them as 'tools'.");
+		}
+		if (this.modalities != null && !this.modalities.stream().allMatch("text"::equals)) {
+			throw ApiException.unsupported("modalities", "Only text output is offered.");
+		}
+	}
+
+	@Override
+	public List<Message> history() {
+		return IntStream.range(0, this.messages.size())
+			.mapToObj((i) -> this.messages.get(i).toMessage("messages[" + i + "]"))
+			.toList();
+	}
+
+	@Override
+	public @Nullable Answer answer() {
+		return AnswerFields.of(this);
+	}
+
+	@Override
+	public @Nullable Integer outputBudget() {
+		Integer budget = (this.maxCompletionTokens != null) ? this.maxCompletionTokens : this.maxTokens;
+		if (budget == null || budget == -1) {
+			return null;
+		}
+		if (budget < 1) {
+			throw ApiException.invalid((this.maxCompletionTokens != null) ? "max_completion_tokens" : "max_tokens",
+					"must be at least 1, or -1 for the server's default");
+		}
+		return budget;
+	}
+
+	@Override
+	public int alternatives() {
+		int alternatives = requireNonNullElse(this.topLogprobs, 0);
+		if (Boolean.TRUE.equals(this.logprobs)) {
+			return alternatives;
+		}
+		if (alternatives > 0) {
+			throw ApiException.invalid("top_logprobs", "needs 'logprobs' to be true");
+		}
+		return Sampling.NO_LOGPROBS;
+	}
+
+	@Override
+	public Map<Integer, Float> biases() {
+		Map<Integer, Float> biases = new HashMap<>();
+		if (this.logitBias != null) {
+			this.logitBias.forEach((token, bias) -> {
+				if (!token.matches("[0-9]{1,9}")) {
+					throw ApiException.invalid("logit_bias",
+							"must have token ids as keys, not " + ApiException.quote(token));
+				}
+				biases.put(Integer.valueOf(token), bias);
+			});
+		}
+		return biases;
+	}
+
+	@Override
+	public Sampling.Penalties penalties() {
+		return new Sampling.Penalties(requireNonNullElse(this.frequencyPenalty, 0f),
+				requireNonNullElse(this.presencePenalty, 0f), requireNonNullElse(this.repetitionPenalty, 1f));
+	}
+
+	boolean streamsUsage() {
+		return this.streamOptions != null && Boolean.TRUE.equals(this.streamOptions.includeUsage());
+	}
+
+	record StreamOptions(@JsonProperty("include_usage") @Nullable Boolean includeUsage) {
+	}
+
+}

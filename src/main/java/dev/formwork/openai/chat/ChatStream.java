@@ -1,0 +1,104 @@
+package dev.formwork.openai.chat;
+
+import java.time.Instant;
+import java.util.List;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonInclude.Include;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.formwork.constraint.ConstraintReport;
+import dev.formwork.generation.Completion;
+import dev.formwork.generation.Generation;
+import dev.formwork.generation.GenerationEvent;
+import dev.formwork.openai.OpenAiError;
+import dev.formwork.openai.chat.ChatCompletion.Call;
+import dev.formwork.openai.chat.ChatCompletion.CalledFunction;
+import dev.formwork.openai.chat.ChatCompletion.Logprobs;
+import dev.formwork.openai.chat.ChatCompletion.TokenUsage;
+import dev.formwork.web.EventStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Streams a chat reply. Clients join deltas by concatenation, so the role, and a call's
+ * id and name, are sent once; and some take any chunk with usage as the last, so usage
+ * has a chunk of its own.
+ */
+final class ChatStream {
+
+	private static final String DONE = "[DONE]";
+
+	private final EventStream stream;
+
+	private final String id;
+
+	private final Generation generation;
+
+	private final long created = Instant.now().getEpochSecond();
+
+	ChatStream(EventStream stream, String id, Generation generation) {
+		this.stream = stream;
+		this.id = id;
+		this.generation = generation;
+	}
+
+	void run(int choices, boolean withUsage) {
+		for (int index = 0; index < choices; index++) {
+			send(new Choice(index, new Delta("assistant", "", null, null), null, null, null));
+		}
+		this.stream.relay(this.generation, (event) -> send(choice(event)), () -> {
+			if (withUsage) {
+				send(List.of(), TokenUsage.of(this.generation.usage()));
+			}
+			this.stream.sendLine(DONE);
+		}, (failure) -> {
+			this.stream.send(OpenAiError.of(failure).body());
+			this.stream.sendLine(DONE);
+		});
+	}
+
+	private static Choice choice(GenerationEvent event) {
+		return switch (event) {
+			case GenerationEvent.Reasoning(int choice, String text) ->
+				new Choice(choice, new Delta(null, null, text, null), null, null, null);
+			case GenerationEvent.Content content ->
+				new Choice(content.choice(), new Delta(null, content.text(), null, null),
+						content.logprobs().isEmpty() ? null : Logprobs.of(content.logprobs()), null, null);
+			case GenerationEvent.CallBegun(int choice, int index, String id, String name) ->
+				calling(choice, new Call(index, id, "function", new CalledFunction(name, "")));
+			case GenerationEvent.Arguments(int choice, int index, String text) ->
+				calling(choice, new Call(index, null, null, new CalledFunction(null, text)));
+			case GenerationEvent.Finished(int choice, Completion completion) ->
+				new Choice(choice, new Delta(null, null, null, null), null, ChatCompletion.finishReason(completion),
+						completion.report());
+		};
+	}
+
+	private static Choice calling(int choice, Call call) {
+		return new Choice(choice, new Delta(null, null, null, List.of(call)), null, null, null);
+	}
+
+	private void send(Choice choice) {
+		send(List.of(choice), null);
+	}
+
+	private void send(List<Choice> choices, @Nullable TokenUsage usage) {
+		this.stream
+			.send(new Chunk(this.id, "chat.completion.chunk", this.created, this.generation.model(), choices, usage));
+	}
+
+	record Chunk(String id, String object, long created, String model, List<Choice> choices,
+			@JsonInclude(Include.NON_NULL) @Nullable TokenUsage usage) {
+	}
+
+	record Choice(int index, Delta delta, @Nullable Logprobs logprobs,
+			@JsonProperty("finish_reason") @Nullable String finishReason,
+			@JsonInclude(Include.NON_NULL) @JsonProperty("constraint_report") @Nullable ConstraintReport constraintReport) {
+	}
+
+	@JsonInclude(Include.NON_NULL)
+	record Delta(@Nullable String role, @Nullable String content,
+			@JsonProperty("reasoning_content") @Nullable String reasoningContent,
+			@JsonProperty("tool_calls") @Nullable List<Call> toolCalls) {
+	}
+
+}
