@@ -39,6 +39,8 @@ formwork:
     property-order: flexible
     # Near max_tokens: close the document, fill in what is missing too, or cut it off.
     on-budget: close
+    # fail makes it a 422 when the schema changes a value that the model was writing.
+    on-conflict: report
     # false reads a schema as the specification does, and not as its author meant it.
     repair-schema: true
 
