@@ -48,7 +48,7 @@ public final class Alphabet {
 	 */
 	static Alphabet dividing(List<CodePointSet> sets, List<Alphabet> others, WorkBudget budget) {
 		int[] starts = IntStream
-			.concat(IntStream.concat(IntStream.of(0), sets.stream().flatMapToInt((set) -> Arrays.stream(set.flips()))),
+			.concat(IntStream.concat(IntStream.of(0), sets.stream().flatMapToInt((set) -> Arrays.stream(set.boundaries()))),
 					others.stream().flatMapToInt((other) -> Arrays.stream(other.starts)))
 			.filter((start) -> start < CodePointSet.END)
 			.map((start) -> isSurrogate(start) ? Character.MAX_SURROGATE + 1 : start)

@@ -31,9 +31,9 @@ final class Backtracker {
 	 */
 	private final boolean atomic;
 
-	private final Deque<Choice> untried = new ArrayDeque<>(4);
+	private final Deque<ChoicePoint> untried = new ArrayDeque<>(4);
 
-	private @Nullable Agenda agenda;
+	private @Nullable Continuation continuation;
 
 	private int position;
 
@@ -68,16 +68,16 @@ final class Backtracker {
 
 	private boolean matches(Regex regex, int start) {
 		position = start;
-		agenda = new Agenda(new Match(regex), null);
-		for (Agenda next = agenda; next != null; next = agenda) {
+		continuation = new Continuation(new MatchNode(regex), null);
+		for (Continuation next = continuation; next != null; next = continuation) {
 			budget.spend(2);
-			agenda = next.rest();
-			if (!perform(next.task())) {
-				Choice choice = untried.poll();
+			continuation = next.rest();
+			if (!perform(next.goal())) {
+				ChoicePoint choice = untried.poll();
 				if (choice == null) {
 					return false;
 				}
-				agenda = choice.agenda();
+				continuation = choice.continuation();
 				position = choice.position();
 				captures = choice.captures();
 			}
@@ -86,29 +86,29 @@ final class Backtracker {
 	}
 
 	/** Says whether the present attempt may go on. */
-	private boolean perform(Task task) {
-		switch (task) {
-			case Match(var regex) -> {
+	private boolean perform(Goal goal) {
+		switch (goal) {
+			case MatchNode(var regex) -> {
 				return match(regex);
 			}
 			case Parts(var parts, int done) -> {
 				if (done < parts.size()) {
-					plan(new Parts(parts, done + 1));
+					pushGoal(new Parts(parts, done + 1));
 					return match(parts.get(backwards ? parts.size() - 1 - done : done));
 				}
 			}
 			case Options(var options, int tried) -> {
 				if (tried + 1 < options.size()) {
-					keepForLater(new Agenda(new Options(options, tried + 1), agenda));
+					pushChoicePoint(new Continuation(new Options(options, tried + 1), continuation));
 				}
 				return match(options.get(tried));
 			}
-			case Turns turns -> {
-				return repeat(turns);
+			case Loop loop -> {
+				return repeat(loop);
 			}
-			case Turn(var repeat, int done) -> {
+			case Iteration(var repeat, int done) -> {
 				capture(repeat.firstGroup(), repeat.lastGroup(), UNSET, UNSET);
-				plan(new Turns(repeat, done + 1, position));
+				pushGoal(new Loop(repeat, done + 1, position));
 				return match(repeat.body());
 			}
 			case Capture(int group, int from) ->
@@ -120,10 +120,10 @@ final class Backtracker {
 	private boolean match(Regex regex) {
 		return switch (regex) {
 			case Regex.Chars(var set) -> read(set);
-			case Regex.Sequence(var parts) -> plan(new Parts(parts, 0));
-			case Regex.Choice(var options) -> plan(new Options(options, 0));
-			case Regex.Repeat repeat -> plan(new Turns(repeat, 0, position));
-			case Regex.Group(var body, int number) -> plan(new Capture(number, position)) && plan(new Match(body));
+			case Regex.Sequence(var parts) -> pushGoal(new Parts(parts, 0));
+			case Regex.Alternation(var options) -> pushGoal(new Options(options, 0));
+			case Regex.Repeat repeat -> pushGoal(new Loop(repeat, 0, position));
+			case Regex.Group(var body, int number) -> pushGoal(new Capture(number, position)) && pushGoal(new MatchNode(body));
 			case Regex.BackReference(int group, boolean ignoreCase) ->
 				ignoreCase ? readAgainInAnyCase(captures[2 * group - 2], captures[2 * group - 1])
 						: readAgain(captures[2 * group - 2], captures[2 * group - 1]);
@@ -177,24 +177,24 @@ final class Backtracker {
 		return found;
 	}
 
-	private boolean repeat(Turns turns) {
-		Regex.Repeat repeat = turns.repeat();
-		if (atomic && repeat.max() == Regex.UNBOUNDED && turns.done() >= Math.max(1, repeat.min())
-				&& position == turns.lastStart()) {
+	private boolean repeat(Loop loop) {
+		Regex.Repeat repeat = loop.repeat();
+		if (atomic && repeat.max() == Regex.UNBOUNDED && loop.done() >= Math.max(1, repeat.min())
+				&& position == loop.lastStart()) {
 			// PCRE keeps the turn, and leaves the loop.
 			return true;
 		}
-		if (!atomic && turns.done() > repeat.min() && position == turns.lastStart()) {
+		if (!atomic && loop.done() > repeat.min() && position == loop.lastStart()) {
 			// A turn that was not needed must make progress.
 			return false;
 		}
-		if (turns.done() < repeat.max()) {
-			Agenda another = new Agenda(new Turn(repeat, turns.done()), agenda);
-			boolean optional = turns.done() >= repeat.min();
+		if (loop.done() < repeat.max()) {
+			Continuation another = new Continuation(new Iteration(repeat, loop.done()), continuation);
+			boolean optional = loop.done() >= repeat.min();
 			if (optional) {
-				keepForLater(repeat.lazy() ? another : agenda);
+				pushChoicePoint(repeat.lazy() ? another : continuation);
 			}
-			agenda = (optional && repeat.lazy()) ? agenda : another;
+			continuation = (optional && repeat.lazy()) ? continuation : another;
 		}
 		return true;
 	}
@@ -219,44 +219,44 @@ final class Backtracker {
 		}
 	}
 
-	private boolean plan(Task task) {
-		agenda = new Agenda(task, agenda);
+	private boolean pushGoal(Goal goal) {
+		continuation = new Continuation(goal, continuation);
 		return true;
 	}
 
-	private void keepForLater(@Nullable Agenda alternative) {
+	private void pushChoicePoint(@Nullable Continuation alternative) {
 		budget.spend(STEPS_PER_CHOICE);
-		untried.push(new Choice(alternative, position, captures));
+		untried.push(new ChoicePoint(alternative, position, captures));
 	}
 
-	private record Agenda(Task task, @Nullable Agenda rest) {
+	private record Continuation(Goal goal, @Nullable Continuation rest) {
 	}
 
 	@SuppressWarnings("ArrayRecordComponent")
-	private record Choice(@Nullable Agenda agenda, int position, int[] captures) {
+	private record ChoicePoint(@Nullable Continuation continuation, int position, int[] captures) {
 	}
 
-	private sealed interface Task {
+	private sealed interface Goal {
 
 	}
 
-	private record Match(Regex regex) implements Task {
+	private record MatchNode(Regex regex) implements Goal {
 	}
 
-	private record Parts(List<Regex> parts, int done) implements Task {
+	private record Parts(List<Regex> parts, int done) implements Goal {
 	}
 
-	private record Options(List<Regex> options, int tried) implements Task {
+	private record Options(List<Regex> options, int tried) implements Goal {
 	}
 
 	/** Decides whether a repeat takes another turn. */
-	private record Turns(Regex.Repeat repeat, int done, int lastStart) implements Task {
+	private record Loop(Regex.Repeat repeat, int done, int lastStart) implements Goal {
 	}
 
-	private record Turn(Regex.Repeat repeat, int done) implements Task {
+	private record Iteration(Regex.Repeat repeat, int done) implements Goal {
 	}
 
-	private record Capture(int group, int from) implements Task {
+	private record Capture(int group, int from) implements Goal {
 	}
 
 }

@@ -35,10 +35,10 @@ final class CaseFolding {
 	/** The set with every other case of its members. */
 	static CodePointSet close(CodePointSet set, WorkBudget budget) {
 		List<CodePointSet> parts = new ArrayList<>(List.of(set));
-		int[] flips = set.flips();
-		for (int i = 0; i < flips.length; i += 2) {
+		int[] boundaries = set.boundaries();
+		for (int i = 0; i < boundaries.length; i += 2) {
 			budget.spend(10);
-			for (List<Integer> cases : CASES.subMap(flips[i], flips[i + 1]).values()) {
+			for (List<Integer> cases : CASES.subMap(boundaries[i], boundaries[i + 1]).values()) {
 				budget.spend(3);
 				for (int other : cases) {
 					if (!set.contains(other)) {

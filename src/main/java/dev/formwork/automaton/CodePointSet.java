@@ -11,10 +11,10 @@ final class CodePointSet {
 
 	static final CodePointSet ALL = range(0, Character.MAX_CODE_POINT);
 
-	private final int[] flips;
+	private final int[] boundaries;
 
-	private CodePointSet(int[] flips) {
-		this.flips = flips;
+	private CodePointSet(int[] boundaries) {
+		this.boundaries = boundaries;
 	}
 
 	static CodePointSet of(int codePoint) {
@@ -33,29 +33,29 @@ final class CodePointSet {
 	static CodePointSet union(Collection<CodePointSet> sets) {
 		long[] ranges = sets.stream()
 			.distinct()
-			.flatMapToLong((set) -> IntStream.range(0, set.flips.length / 2)
-				.mapToLong((i) -> (long) set.flips[2 * i] << 32 | set.flips[2 * i + 1]))
+			.flatMapToLong((set) -> IntStream.range(0, set.boundaries.length / 2)
+				.mapToLong((i) -> (long) set.boundaries[2 * i] << 32 | set.boundaries[2 * i + 1]))
 			.sorted()
 			.toArray();
-		int[] flips = new int[2 * ranges.length];
+		int[] boundaries = new int[2 * ranges.length];
 		int size = 0;
 		for (long range : ranges) {
 			int start = (int) (range >> 32);
-			if (size > 0 && start <= flips[size - 1]) {
-				flips[size - 1] = Math.max(flips[size - 1], (int) range);
+			if (size > 0 && start <= boundaries[size - 1]) {
+				boundaries[size - 1] = Math.max(boundaries[size - 1], (int) range);
 			}
 			else {
-				flips[size++] = start;
-				flips[size++] = (int) range;
+				boundaries[size++] = start;
+				boundaries[size++] = (int) range;
 			}
 		}
-		return new CodePointSet(Arrays.copyOf(flips, size));
+		return new CodePointSet(Arrays.copyOf(boundaries, size));
 	}
 
 	CodePointSet complement() {
-		boolean fromStart = flips.length > 0 && flips[0] == 0;
-		boolean toEnd = flips.length > 0 && flips[flips.length - 1] == END;
-		IntStream inner = Arrays.stream(flips, fromStart ? 1 : 0, flips.length - (toEnd ? 1 : 0));
+		boolean fromStart = boundaries.length > 0 && boundaries[0] == 0;
+		boolean toEnd = boundaries.length > 0 && boundaries[boundaries.length - 1] == END;
+		IntStream inner = Arrays.stream(boundaries, fromStart ? 1 : 0, boundaries.length - (toEnd ? 1 : 0));
 		return new CodePointSet(IntStream
 			.concat(IntStream.concat(fromStart ? IntStream.empty() : IntStream.of(0), inner),
 					toEnd ? IntStream.empty() : IntStream.of(END))
@@ -63,30 +63,30 @@ final class CodePointSet {
 	}
 
 	boolean contains(int codePoint) {
-		int found = Arrays.binarySearch(flips, codePoint);
+		int found = Arrays.binarySearch(boundaries, codePoint);
 		return ((found >= 0) ? found + 1 : -found - 1) % 2 == 1;
 	}
 
 	/** The only member, or -1 if there are more or none. */
 	int single() {
-		return (flips.length == 2 && flips[1] == flips[0] + 1) ? flips[0] : -1;
+		return (boundaries.length == 2 && boundaries[1] == boundaries[0] + 1) ? boundaries[0] : -1;
 	}
 
 	/**
 	 * Each range's first member, then the first code point past it. Not to be changed.
 	 */
-	int[] flips() {
-		return flips;
+	int[] boundaries() {
+		return boundaries;
 	}
 
 	@Override
 	public boolean equals(Object other) {
-		return other instanceof CodePointSet set && Arrays.equals(flips, set.flips);
+		return other instanceof CodePointSet set && Arrays.equals(boundaries, set.boundaries);
 	}
 
 	@Override
 	public int hashCode() {
-		return Arrays.hashCode(flips);
+		return Arrays.hashCode(boundaries);
 	}
 
 }

@@ -38,7 +38,7 @@ final class Determinizer {
 
 	private final Numbering<Ints> formulas = new Numbering<>();
 
-	private final Map<BitSet, Map<Integer, Integer>> closuresByContext = new HashMap<>();
+	private final Map<BitSet, Map<Integer, Integer>> closuresByLookbehinds = new HashMap<>();
 
 	private Determinizer(Nfa nfa, WorkBudget budget) {
 		this.nfa = nfa;
@@ -50,46 +50,46 @@ final class Determinizer {
 
 	static Dfa determinize(Nfa nfa, WorkBudget budget) {
 		Determinizer determinizer = new Determinizer(nfa, budget);
-		List<Dfa> contexts = nfa.contexts.values();
-		Ints starts = new Ints(contexts.stream().mapToInt(Dfa::start).toArray());
-		Alphabet alphabet = Alphabet.dividing(nfa.sets.values(), contexts.stream().map(Dfa::alphabet).toList(), budget);
+		List<Dfa> lookbehinds = nfa.lookbehinds.values();
+		Ints starts = new Ints(lookbehinds.stream().mapToInt(Dfa::start).toArray());
+		Alphabet alphabet = Alphabet.dividing(nfa.sets.values(), lookbehinds.stream().map(Dfa::alphabet).toList(), budget);
 		return Automata.explore(alphabet,
-				new Position(determinizer.closure(nfa.start, determinizer.verdicts(starts)), starts),
-				determinizer::next, (position) -> determinizer.holdsAtEnd(position.formula()), budget);
+				new SubsetState(determinizer.closure(nfa.start, determinizer.matchingLookbehinds(starts)), starts),
+				determinizer::next, (subset) -> determinizer.holdsAtEnd(subset.formula()), budget);
 	}
 
-	private Position next(Position position, int codePoint) {
-		if (position.formula() <= TRUE) {
-			return position;
+	private SubsetState next(SubsetState subset, int codePoint) {
+		if (subset.formula() <= TRUE) {
+			return subset;
 		}
-		budget.spend(2L * position.contexts().values().length);
-		int[] states = position.contexts().values().clone();
-		Arrays.setAll(states, (i) -> Automata.step(nfa.contexts.get(i), states[i], codePoint));
-		Ints contexts = new Ints(states);
-		int formula = derive(position.formula(), codePoint, verdicts(contexts));
-		return new Position(formula, (formula <= TRUE) ? new Ints() : contexts);
+		budget.spend(2L * subset.lookbehinds().values().length);
+		int[] states = subset.lookbehinds().values().clone();
+		Arrays.setAll(states, (i) -> Automata.step(nfa.lookbehinds.get(i), states[i], codePoint));
+		Ints lookbehinds = new Ints(states);
+		int formula = derive(subset.formula(), codePoint, matchingLookbehinds(lookbehinds));
+		return new SubsetState(formula, (formula <= TRUE) ? new Ints() : lookbehinds);
 	}
 
-	private BitSet verdicts(Ints contexts) {
-		BitSet verdicts = new BitSet();
-		for (int i = 0; i < contexts.values().length; i++) {
-			verdicts.set(i, Automata.accepts(nfa.contexts.get(i), contexts.values()[i]));
+	private BitSet matchingLookbehinds(Ints lookbehinds) {
+		BitSet matchingLookbehinds = new BitSet();
+		for (int i = 0; i < lookbehinds.values().length; i++) {
+			matchingLookbehinds.set(i, Automata.accepts(nfa.lookbehinds.get(i), lookbehinds.values()[i]));
 		}
-		return verdicts;
+		return matchingLookbehinds;
 	}
 
 	/** What must hold after {@code codePoint} for the formula to hold before it. */
-	private int derive(int formula, int codePoint, BitSet context) {
+	private int derive(int formula, int codePoint, BitSet matching) {
 		List<Integer> options = new ArrayList<>();
 		for (int clause : formulas.get(formula).values()) {
 			int result = TRUE;
 			for (int literal : clauses.get(clause).values()) {
 				budget.spend(1);
 				if (literal < 0) {
-					result = and(result, not(derive(~literal, codePoint, context)));
+					result = and(result, not(derive(~literal, codePoint, matching)));
 				}
 				else if (nfa.states.get(literal) instanceof Nfa.Read read && read.set().contains(codePoint)) {
-					result = and(result, closure(read.next(), context));
+					result = and(result, closure(read.next(), matching));
 				}
 				else {
 					result = FALSE;
@@ -111,8 +111,8 @@ final class Determinizer {
 	}
 
 	/** The formula for "this state matches the rest", in terms of states that read. */
-	private int closure(int state, BitSet context) {
-		Map<Integer, Integer> closures = closuresByContext.computeIfAbsent(context, (_) -> new HashMap<>());
+	private int closure(int state, BitSet matching) {
+		Map<Integer, Integer> closures = closuresByLookbehinds.computeIfAbsent(matching, (_) -> new HashMap<>());
 		Integer known = closures.get(state);
 		if (known != null) {
 			return known;
@@ -129,16 +129,16 @@ final class Determinizer {
 				continue;
 			}
 			switch (nfa.states.get(path.state())) {
-				case Nfa.Fork(int first, int second) -> {
+				case Nfa.Split(int first, int second) -> {
 					paths.push(new Path(first, path.condition()));
 					paths.push(new Path(second, path.condition()));
 				}
 				case Nfa.Ahead(int condition, boolean negated, int next) -> {
-					int ahead = closure(condition, context);
+					int ahead = closure(condition, matching);
 					paths.push(new Path(next, and(path.condition(), negated ? not(ahead) : ahead)));
 				}
 				case Nfa.Behind(int index, boolean negated, int next) ->
-					paths.push(new Path(next, (context.get(index) != negated) ? path.condition() : FALSE));
+					paths.push(new Path(next, (matching.get(index) != negated) ? path.condition() : FALSE));
 				case Nfa.Read _, Nfa.Final _ ->
 					options.add(and(path.condition(), (path.state() == Nfa.MATCH) ? TRUE : literal(path.state())));
 			}
@@ -192,7 +192,7 @@ final class Determinizer {
 				: formulas.numberOf(new Ints(Arrays.copyOf(sorted, size)));
 	}
 
-	private record Position(int formula, Ints contexts) {
+	private record SubsetState(int formula, Ints lookbehinds) {
 	}
 
 }

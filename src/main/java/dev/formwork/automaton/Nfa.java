@@ -23,18 +23,18 @@ final class Nfa {
 
 	private static final int MAX_STATES = 4 * Automata.MAX_STATES;
 
-	final List<State> states = new ArrayList<>(List.of(new Final(), new Final()));
+	final List<NfaState> states = new ArrayList<>(List.of(new Final(), new Final()));
 
 	final Numbering<CodePointSet> sets = new Numbering<>();
 
-	final Numbering<Dfa> contexts = new Numbering<>();
+	final Numbering<Dfa> lookbehinds = new Numbering<>();
 
 	final int start;
 
 	/**
 	 * By identity: a repeat asks for the same one many times, and hashing a tree is slow.
 	 */
-	private final IdentityHashMap<Regex, Dfa> lookbehinds = new IdentityHashMap<>();
+	private final IdentityHashMap<Regex, Dfa> lookbehindsByRegex = new IdentityHashMap<>();
 
 	private final WorkBudget budget;
 
@@ -53,7 +53,7 @@ final class Nfa {
 		budget.spend(1);
 		return switch (regex) {
 			case Regex.Chars(var set) -> {
-				budget.spend(set.flips().length / 16);
+				budget.spend(set.boundaries().length / 16);
 				yield add(new Read(sets.get(sets.numberOf(set)), next));
 			}
 			case Regex.Group(var body, var _) -> add(body, next);
@@ -64,19 +64,19 @@ final class Nfa {
 				}
 				yield entry;
 			}
-			case Regex.Choice(var options) -> {
+			case Regex.Alternation(var options) -> {
 				int entry = add(options.getFirst(), next);
 				for (Regex option : options.subList(1, options.size())) {
-					entry = add(new Fork(entry, add(option, next)));
+					entry = add(new Split(entry, add(option, next)));
 				}
 				yield entry;
 			}
 			case Regex.Repeat repeat -> addRepeat(repeat, next);
 			case Regex.Anchor anchor -> add((anchor == Regex.Anchor.END) ? new Ahead(END, false, next)
-					: new Behind(contexts.numberOf(Automata.ofLengths(0, 0, budget)), false, next));
+					: new Behind(lookbehinds.numberOf(Automata.ofLengths(0, 0, budget)), false, next));
 			case Regex.Look(var body, var behind, var negated) ->
-				add(behind ? new Behind(contextOf(body), negated, next) : new Ahead(add(body, MATCH), negated, next));
-			case Regex.Atomic(var body) -> addAtomic(body, new Twin(next, MATCH)).real();
+				add(behind ? new Behind(lookbehindOf(body), negated, next) : new Ahead(add(body, MATCH), negated, next));
+			case Regex.Atomic(var body) -> addAtomic(body, new AtomicStates(next, MATCH)).real();
 			case Regex.BackReference _ -> throw new BeyondReachException("back-reference");
 		};
 	}
@@ -85,11 +85,11 @@ final class Nfa {
 		int entry = next;
 		if (repeat.max() == Regex.UNBOUNDED) {
 			entry = add(new Final());
-			states.set(entry, new Fork(add(repeat.body(), entry), next));
+			states.set(entry, new Split(add(repeat.body(), entry), next));
 		}
 		else {
 			for (int count = repeat.min(); count < repeat.max(); count++) {
-				entry = add(new Fork(add(repeat.body(), entry), next));
+				entry = add(new Split(add(repeat.body(), entry), next));
 			}
 		}
 		for (int count = 0; count < repeat.min(); count++) {
@@ -98,43 +98,43 @@ final class Nfa {
 		return entry;
 	}
 
-	private Twin addAtomic(Regex regex, Twin next) {
+	private AtomicStates addAtomic(Regex regex, AtomicStates next) {
 		budget.spend(1);
 		return switch (regex) {
 			case Regex.Group(var body, var _) -> addAtomic(body, next);
 			case Regex.Sequence(var parts) -> {
-				Twin entry = next;
+				AtomicStates entry = next;
 				for (Regex part : parts.reversed()) {
 					entry = addAtomic(part, entry);
 				}
 				yield entry;
 			}
-			case Regex.Choice(var options) -> {
-				Twin entry = addAtomic(options.getLast(), next);
+			case Regex.Alternation(var options) -> {
+				AtomicStates entry = addAtomic(options.getLast(), next);
 				for (Regex option : options.reversed().subList(1, options.size())) {
 					entry = preferring(addAtomic(option, next), entry);
 				}
 				yield entry;
 			}
 			case Regex.Repeat repeat -> addAtomicRepeat(repeat, next);
-			default -> new Twin(add(regex, next.real()), add(regex, next.probe()));
+			default -> new AtomicStates(add(regex, next.real()), add(regex, next.probe()));
 		};
 	}
 
-	private Twin addAtomicRepeat(Regex.Repeat repeat, Twin next) {
-		Twin entry = next;
+	private AtomicStates addAtomicRepeat(Regex.Repeat repeat, AtomicStates next) {
+		AtomicStates entry = next;
 		if (repeat.max() == Regex.UNBOUNDED) {
 			if (mayBeEmpty(repeat.body())) {
 				throw new BeyondReachException("an atomic repeat of something that may be empty");
 			}
-			entry = new Twin(add(new Final()), add(new Final()));
-			Twin choice = turnOrExit(repeat, entry, next);
+			entry = new AtomicStates(add(new Final()), add(new Final()));
+			AtomicStates choice = iterateOrExit(repeat, entry, next);
 			states.set(entry.real(), states.get(choice.real()));
 			states.set(entry.probe(), states.get(choice.probe()));
 		}
 		else {
 			for (int count = repeat.min(); count < repeat.max(); count++) {
-				entry = turnOrExit(repeat, entry, next);
+				entry = iterateOrExit(repeat, entry, next);
 			}
 		}
 		for (int count = 0; count < repeat.min(); count++) {
@@ -143,14 +143,14 @@ final class Nfa {
 		return entry;
 	}
 
-	private Twin turnOrExit(Regex.Repeat repeat, Twin afterTurn, Twin exit) {
-		Twin turn = addAtomic(repeat.body(), afterTurn);
-		return repeat.lazy() ? preferring(exit, turn) : preferring(turn, exit);
+	private AtomicStates iterateOrExit(Regex.Repeat repeat, AtomicStates afterIteration, AtomicStates exit) {
+		AtomicStates iteration = addAtomic(repeat.body(), afterIteration);
+		return repeat.lazy() ? preferring(exit, iteration) : preferring(iteration, exit);
 	}
 
-	private Twin preferring(Twin first, Twin second) {
-		return new Twin(add(new Fork(first.real(), add(new Ahead(first.probe(), true, second.real())))),
-				add(new Fork(first.probe(), second.probe())));
+	private AtomicStates preferring(AtomicStates first, AtomicStates second) {
+		return new AtomicStates(add(new Split(first.real(), add(new Ahead(first.probe(), true, second.real())))),
+				add(new Split(first.probe(), second.probe())));
 	}
 
 	private boolean mayBeEmpty(Regex regex) {
@@ -158,7 +158,7 @@ final class Nfa {
 		return switch (regex) {
 			case Regex.Chars _ -> false;
 			case Regex.Sequence(var parts) -> parts.stream().allMatch(this::mayBeEmpty);
-			case Regex.Choice(var options) -> options.stream().anyMatch(this::mayBeEmpty);
+			case Regex.Alternation(var options) -> options.stream().anyMatch(this::mayBeEmpty);
 			case Regex.Repeat repeat -> repeat.min() == 0 || mayBeEmpty(repeat.body());
 			case Regex.Group(var body, var _) -> mayBeEmpty(body);
 			case Regex.Atomic(var body) -> mayBeEmpty(body);
@@ -166,8 +166,8 @@ final class Nfa {
 		};
 	}
 
-	private int contextOf(Regex lookbehind) {
-		return contexts.numberOf(lookbehinds.computeIfAbsent(lookbehind, (_) -> {
+	private int lookbehindOf(Regex lookbehind) {
+		return lookbehinds.numberOf(lookbehindsByRegex.computeIfAbsent(lookbehind, (_) -> {
 			Nfa inner = new Nfa(lookbehind, true, budget);
 			if (inner.states.stream().anyMatch(Ahead.class::isInstance)) {
 				throw new BeyondReachException("a lookahead inside a lookbehind");
@@ -176,7 +176,7 @@ final class Nfa {
 		}));
 	}
 
-	private int add(State state) {
+	private int add(NfaState state) {
 		if (states.size() == MAX_STATES) {
 			throw Automata.tooLarge();
 		}
@@ -191,26 +191,26 @@ final class Nfa {
 	 * @param real the state that goes on after the group
 	 * @param probe the state in the copy, which matches at the group's end
 	 */
-	private record Twin(int real, int probe) {
+	private record AtomicStates(int real, int probe) {
 	}
 
-	sealed interface State {
+	sealed interface NfaState {
 
 	}
 
-	record Final() implements State {
+	record Final() implements NfaState {
 	}
 
-	record Read(CodePointSet set, int next) implements State {
+	record Read(CodePointSet set, int next) implements NfaState {
 	}
 
-	record Fork(int first, int second) implements State {
+	record Split(int first, int second) implements NfaState {
 	}
 
-	record Ahead(int condition, boolean negated, int next) implements State {
+	record Ahead(int condition, boolean negated, int next) implements NfaState {
 	}
 
-	record Behind(int context, boolean negated, int next) implements State {
+	record Behind(int lookbehind, boolean negated, int next) implements NfaState {
 	}
 
 }

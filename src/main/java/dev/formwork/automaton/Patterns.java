@@ -16,10 +16,10 @@ public final class Patterns {
 	 */
 	static final long STEPS_PER_PATTERN = 20_000_000;
 
-	private static final Cache<String, Outcome> COMPILED = Caffeine.newBuilder()
+	private static final Cache<String, CompiledPattern> COMPILED = Caffeine.newBuilder()
 		.executor(Runnable::run)
 		.maximumWeight(32 << 20)
-		.<String, Outcome>weigher((source, outcome) -> 2 * source.length() + outcome.sizeInBytes())
+		.<String, CompiledPattern>weigher((source, compiled) -> 2 * source.length() + compiled.sizeInBytes())
 		.build();
 
 	private Patterns() {
@@ -62,33 +62,33 @@ public final class Patterns {
 	 * @throws BeyondReachException if no automaton of a reasonable size matches it
 	 */
 	public static Language compile(String source, WorkBudget budget) {
-		Outcome outcome = COMPILED.getIfPresent(source);
-		if (outcome == null) {
-			outcome = attempt(source, budget);
-			COMPILED.put(source, outcome);
+		CompiledPattern compiled = COMPILED.getIfPresent(source);
+		if (compiled == null) {
+			compiled = attempt(source, budget);
+			COMPILED.put(source, compiled);
 		}
 		else {
-			budget.spend(outcome.steps());
+			budget.spend(compiled.steps());
 		}
-		if (outcome.language() == null) {
-			throw new BeyondReachException(outcome.failure());
+		if (compiled.language() == null) {
+			throw new BeyondReachException(compiled.failure());
 		}
-		return outcome.language();
+		return compiled.language();
 	}
 
-	private static Outcome attempt(String source, WorkBudget whole) {
+	private static CompiledPattern attempt(String source, WorkBudget whole) {
 		WorkBudget budget = whole.part(STEPS_PER_PATTERN);
 		try {
-			return new Outcome(compile(RegexParser.parse(source, true, budget).regex(), budget), "", budget.spent());
+			return new CompiledPattern(compile(RegexParser.parse(source, true, budget).regex(), budget), "", budget.spent());
 		}
 		catch (BeyondReachException ex) {
-			return new Outcome(null, ex.reason(), budget.spent());
+			return new CompiledPattern(null, ex.reason(), budget.spent());
 		}
 		catch (WorkBudget.ExhaustedException ex) {
 			if (whole.isExhausted()) {
 				throw ex;
 			}
-			return new Outcome(null, Automata.tooLarge().reason(), STEPS_PER_PATTERN);
+			return new CompiledPattern(null, Automata.tooLarge().reason(), STEPS_PER_PATTERN);
 		}
 	}
 
@@ -108,7 +108,7 @@ public final class Patterns {
 		return (regex instanceof Regex.Group group) ? ungrouped(group.body()) : regex;
 	}
 
-	private record Outcome(@Nullable Language language, String failure, long steps) {
+	private record CompiledPattern(@Nullable Language language, String failure, long steps) {
 
 		int sizeInBytes() {
 			return (language == null) ? 200 : (int) language.dfa().sizeInBytes();

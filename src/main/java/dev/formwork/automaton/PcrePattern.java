@@ -58,9 +58,9 @@ public final class PcrePattern {
 
 	private final Set<String> constructs = new LinkedHashSet<>();
 
-	private final Deque<Group> enclosing = new ArrayDeque<>();
+	private final Deque<OpenGroup> enclosing = new ArrayDeque<>();
 
-	private Group group = new Group(Flags.NONE);
+	private OpenGroup group = new OpenGroup(Flags.NONE);
 
 	/** Whether only flags, start anchors and opening parentheses have come so far. */
 	private boolean leading = true;
@@ -111,7 +111,7 @@ public final class PcrePattern {
 			case '(' -> openGroup();
 			case ')' -> {
 				closeFlags();
-				group = enclosing.isEmpty() ? new Group(Flags.NONE) : enclosing.pop();
+				group = enclosing.isEmpty() ? new OpenGroup(Flags.NONE) : enclosing.pop();
 				copy(1);
 			}
 			case '|' -> {
@@ -149,7 +149,7 @@ public final class PcrePattern {
 			constructs.add("an atomic group");
 		}
 		enclosing.push(group);
-		group = new Group(group.flags.with(change));
+		group = new OpenGroup(group.flags.with(change));
 		copy(at("(?:") ? 3 : at("(?") ? 2 : 1);
 	}
 
@@ -256,13 +256,13 @@ public final class PcrePattern {
 	}
 
 	private void writeSet(CodePointSet set, boolean inClass) {
-		int[] flips = set.flips();
-		budget.spend(20L * flips.length);
+		int[] boundaries = set.boundaries();
+		budget.spend(20L * boundaries.length);
 		out.append(inClass ? "" : "[");
-		for (int i = 0; i < flips.length; i += 2) {
-			out.append(spelling(flips[i]));
-			if (flips[i + 1] > flips[i] + 1) {
-				out.append('-').append(spelling(flips[i + 1] - 1));
+		for (int i = 0; i < boundaries.length; i += 2) {
+			out.append(spelling(boundaries[i]));
+			if (boundaries[i + 1] > boundaries[i] + 1) {
+				out.append('-').append(spelling(boundaries[i + 1] - 1));
 			}
 		}
 		// A hyphen beside a set is a character, and makes no range with its last member.
@@ -300,14 +300,14 @@ public final class PcrePattern {
 	public record Rewritten(String source, List<String> constructs) {
 	}
 
-	private static final class Group {
+	private static final class OpenGroup {
 
 		/** The leading flags in it, which hold for each of its alternatives. */
 		private final List<String> switched = new ArrayList<>();
 
 		private Flags flags;
 
-		Group(Flags flags) {
+		OpenGroup(Flags flags) {
 			this.flags = flags;
 		}
 

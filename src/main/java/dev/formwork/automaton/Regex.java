@@ -13,7 +13,7 @@ sealed interface Regex {
 	record Sequence(List<Regex> parts) implements Regex {
 	}
 
-	record Choice(List<Regex> options) implements Regex {
+	record Alternation(List<Regex> options) implements Regex {
 	}
 
 	/** The groups from {@code firstGroup} to {@code lastGroup} lie inside it. */

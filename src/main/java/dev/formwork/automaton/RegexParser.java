@@ -98,7 +98,7 @@ final class RegexParser {
 	 */
 	static Parsed parse(String source, boolean atomicAllowed, WorkBudget budget) {
 		RegexParser parser = new RegexParser(source, atomicAllowed, budget);
-		Regex regex = parser.choice();
+		Regex regex = parser.alternation();
 		if (parser.position < source.length()) {
 			throw parser.error("unmatched )");
 		}
@@ -109,7 +109,7 @@ final class RegexParser {
 		return new Parsed(regex, parser.lastReferredTo);
 	}
 
-	private Regex choice() {
+	private Regex alternation() {
 		List<Regex> options = new ArrayList<>();
 		do {
 			budget.spend(STEPS_PER_ATOM);
@@ -122,7 +122,7 @@ final class RegexParser {
 			options.add((parts.size() == 1) ? parts.getFirst() : new Sequence(parts));
 		}
 		while (take("|"));
-		return (options.size() == 1) ? options.getFirst() : new Regex.Choice(options);
+		return (options.size() == 1) ? options.getFirst() : new Regex.Alternation(options);
 	}
 
 	private Regex repeated(Regex atom, int groupsBefore) {
@@ -235,7 +235,7 @@ final class RegexParser {
 		if (++nesting > MAX_NESTING) {
 			throw error("groups nested more than " + MAX_NESTING + " deep");
 		}
-		Regex body = choice();
+		Regex body = alternation();
 		if (!take(")")) {
 			throw error("unclosed group");
 		}
@@ -276,7 +276,7 @@ final class RegexParser {
 
 	private static Regex wordBoundary(CodePointSet letters, boolean present) {
 		Regex word = new Chars(letters);
-		return new Regex.Choice(
+		return new Regex.Alternation(
 				List.of(new Sequence(List.of(new Look(word, true, false), new Look(word, false, present))),
 						new Sequence(List.of(new Look(word, true, true), new Look(word, false, !present)))));
 	}
@@ -338,7 +338,7 @@ final class RegexParser {
 			throw error("there is no Unicode property " + name.group(1));
 		}
 		// It may be copied into a complement, and sorted into a class.
-		budget.spend(100 + 4L * set.flips().length);
+		budget.spend(100 + 4L * set.boundaries().length);
 		return set;
 	}
 

@@ -89,7 +89,7 @@ final class UnicodeProperties {
 			Selection script = new Selection(property,
 					UCharacter.getPropertyValueEnum(UProperty.SCRIPT, name.substring(equals + 1)));
 			// ICU also has codes that no character belongs to, such as Jpan.
-			return (property < 0 || SETS.computeIfAbsent(script, Selection::members).flips().length == 0) ? null
+			return (property < 0 || SETS.computeIfAbsent(script, Selection::members).boundaries().length == 0) ? null
 					: script;
 		}
 		catch (IllegalArgumentException unknown) {

@@ -4,28 +4,28 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** An array so far: its length, and the tally of its rule's quotas. */
-record ArrayProgress(ArrayRule rule, int count, int tally) implements Progress {
+record ArrayProgress(ArrayRule rule, int count, int matchCounts) implements ContainerProgress {
 
 	@Override
 	public boolean canClose() {
-		return rule.canClose(count, tally);
+		return rule.canClose(count, matchCounts);
 	}
 
 	@Override
-	public boolean covers(Progress other) {
+	public boolean covers(ContainerProgress other) {
 		return equals(other);
 	}
 
 	@Override
 	public long cost() {
-		return rule.costFrom(count, tally);
+		return rule.costFrom(count, matchCounts);
 	}
 
 	List<Move> moves() {
 		ValueRule[] items = rule.itemsAt(count);
 		List<Move> moves = new ArrayList<>(items.length);
 		for (int counted = 0; counted < items.length && count < rule.shape.max(); counted++) {
-			int after = rule.tallyAfter(tally, count, counted);
+			int after = rule.matchCountsAfter(matchCounts, count, counted);
 			if (after >= 0 && items[counted].isSatisfiable() && rule.costFrom(count + 1, after) < Cost.NEVER) {
 				moves.add(new Move(items[counted], new ArrayProgress(rule, count + 1, after)));
 			}

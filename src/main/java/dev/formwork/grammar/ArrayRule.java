@@ -31,7 +31,7 @@ final class ArrayRule implements ContainerRule {
 	private final WorkBudget budget;
 
 	/** The length from which only the room that is left matters to a tally. */
-	private final int steadyLength;
+	private final int uniformFrom;
 
 	/** The cost by length and tally, if there are quotas. */
 	private final long[][] costs;
@@ -45,12 +45,12 @@ final class ArrayRule implements ContainerRule {
 		this.separator = separator;
 		this.budget = budget;
 		this.unique = shape.unique() != null && shape.hasDuplicates() == null && shape.max() > 1;
-		this.steadyLength = Math.max(items.length - 1, shape.min());
-		this.costs = new long[quotas.isEmpty() ? 0 : (int) horizon(shape, quotas) + 1][(int) tallies(quotas)];
+		this.uniformFrom = Math.max(items.length - 1, shape.min());
+		this.costs = new long[quotas.isEmpty() ? 0 : (int) longestNeeded(shape, quotas) + 1][(int) countCombinations(quotas)];
 	}
 
 	/** No shortest array is longer than this. */
-	static long horizon(ArrayShape shape, List<Quota> quotas) {
+	static long longestNeeded(ArrayShape shape, List<Quota> quotas) {
 		return Math.min(shape.max(),
 				Math.max(positions(shape, quotas), shape.min()) + quotas.stream().mapToLong(Quota::min).sum());
 	}
@@ -64,12 +64,12 @@ final class ArrayRule implements ContainerRule {
 		return positions;
 	}
 
-	static long tallies(List<Quota> quotas) {
-		long tallies = 1;
+	static long countCombinations(List<Quota> quotas) {
+		long countCombinations = 1;
 		for (Quota quota : quotas) {
-			tallies = Cost.times(tallies, ceiling(quota) + 1);
+			countCombinations = Cost.times(countCombinations, ceiling(quota) + 1);
 		}
-		return tallies;
+		return countCombinations;
 	}
 
 	static boolean hasMaximum(Quota quota) {
@@ -85,13 +85,13 @@ final class ArrayRule implements ContainerRule {
 	}
 
 	/** The tally after an item that counts towards this set of quotas, or -1. */
-	int tallyAfter(int tally, int index, int counted) {
-		int after = tally;
+	int matchCountsAfter(int matchCounts, int index, int counted) {
+		int after = matchCounts;
 		int weight = 1;
 		for (int i = 0; i < quotas.size(); i++) {
 			Quota quota = quotas.get(i);
 			if ((counted & (1 << i)) != 0) {
-				if (index < quota.from() || tally / weight % (ceiling(quota) + 1) == ceiling(quota)) {
+				if (index < quota.from() || matchCounts / weight % (ceiling(quota) + 1) == ceiling(quota)) {
 					return -1;
 				}
 				after += weight;
@@ -101,8 +101,8 @@ final class ArrayRule implements ContainerRule {
 		return after;
 	}
 
-	boolean canClose(int length, int tally) {
-		int rest = tally;
+	boolean canClose(int length, int matchCounts) {
+		int rest = matchCounts;
 		for (Quota quota : quotas) {
 			if (rest % (ceiling(quota) + 1) < quota.min()) {
 				return false;
@@ -112,11 +112,11 @@ final class ArrayRule implements ContainerRule {
 		return length >= shape.min();
 	}
 
-	long costFrom(int length, int tally) {
+	long costFrom(int length, int matchCounts) {
 		if (!quotas.isEmpty()) {
-			int horizon = costs.length - 1;
-			return costs[(length <= steadyLength) ? length
-					: Math.max(steadyLength, horizon - (shape.max() - length))][tally];
+			int longestNeeded = costs.length - 1;
+			return costs[(length <= uniformFrom) ? length
+					: Math.max(uniformFrom, longestNeeded - (shape.max() - length))][matchCounts];
 		}
 		long total = 1;
 		int index = length;
@@ -128,16 +128,16 @@ final class ArrayRule implements ContainerRule {
 
 	@Override
 	public long updateCost() {
-		budget.spend(items.length + (long) costs.length * tallies(quotas) * items[0].length);
+		budget.spend(items.length + (long) costs.length * countCombinations(quotas) * items[0].length);
 		for (int length = costs.length - 1; length >= 0; length--) {
-			for (int tally = 0; tally < costs[length].length; tally++) {
-				long least = canClose(length, tally) ? 1 : Cost.NEVER;
+			for (int matchCounts = 0; matchCounts < costs[length].length; matchCounts++) {
+				long least = canClose(length, matchCounts) ? 1 : Cost.NEVER;
 				for (int counted = 0; counted < items[0].length && length + 1 < costs.length; counted++) {
-					int after = tallyAfter(tally, length, counted);
+					int after = matchCountsAfter(matchCounts, length, counted);
 					least = (after < 0) ? least : Math.min(least,
 							Cost.sum(itemsAt(length)[counted].cost + separator, costs[length + 1][after]));
 				}
-				costs[length][tally] = least;
+				costs[length][matchCounts] = least;
 			}
 		}
 		cost = (impossible || shape.min() > shape.max()) ? Cost.NEVER
@@ -156,7 +156,7 @@ final class ArrayRule implements ContainerRule {
 	}
 
 	@Override
-	public Progress start() {
+	public ContainerProgress start() {
 		return new ArrayProgress(this, 0, 0);
 	}
 

@@ -3,24 +3,24 @@ package dev.formwork.grammar;
 import org.jspecify.annotations.Nullable;
 
 /** A place between two JSON tokens, before any whitespace. */
-abstract class Boundary extends State {
+abstract class Boundary extends ParseState {
 
 	/** How much whitespace may come here. */
 	abstract int maxRun();
 
 	/** The state after the first byte of the next JSON token. */
-	abstract @Nullable State mark(int b);
+	abstract @Nullable ParseState stepNonWhitespace(int b);
 
 	/** As {@link #collect}, where whitespace has been skipped. */
-	abstract void collectMarks(TokenNode node, MaskWalk walk);
+	abstract void collectAfterWhitespace(TokenNode node, MaskWalk walk);
 
 	@Override
-	final @Nullable State step(int b) {
+	final @Nullable ParseState step(int b) {
 		return step(b, 0);
 	}
 
-	private @Nullable State step(int b, int run) {
-		return !Spacing.isWhitespace(b) ? mark(b) : (run < maxRun()) ? new Gap(run + 1) : null;
+	private @Nullable ParseState step(int b, int run) {
+		return !Spacing.isWhitespace(b) ? stepNonWhitespace(b) : (run < maxRun()) ? new InWhitespace(run + 1) : null;
 	}
 
 	@Override
@@ -30,20 +30,20 @@ abstract class Boundary extends State {
 
 	private void collect(TokenNode node, MaskWalk walk, int room) {
 		if (room == 0 || !node.mayHaveWhitespace()) {
-			collectMarks(node, walk);
+			collectAfterWhitespace(node, walk);
 			return;
 		}
-		WhitespaceSplit split = node.whitespace();
-		walk.allow(split.blankTokens(room));
-		collectMarks(split.afterRun(room), walk);
+		WhitespaceTokens tokens = node.whitespace();
+		walk.allow(tokens.whitespaceOnly(room));
+		collectAfterWhitespace(tokens.afterRun(room), walk);
 	}
 
 	/** The same place, after some whitespace. */
-	final class Gap extends State {
+	final class InWhitespace extends ParseState {
 
 		private final int run;
 
-		private Gap(int run) {
+		private InWhitespace(int run) {
 			this.run = run;
 		}
 
@@ -52,7 +52,7 @@ abstract class Boundary extends State {
 		}
 
 		@Override
-		@Nullable State step(int b) {
+		@Nullable ParseState step(int b) {
 			return boundary().step(b, run);
 		}
 
@@ -62,8 +62,8 @@ abstract class Boundary extends State {
 		}
 
 		@Override
-		byte[] towardsEnd() {
-			return boundary().towardsEnd();
+		byte[] nextEndingBytes() {
+			return boundary().nextEndingBytes();
 		}
 
 		@Override
@@ -72,12 +72,12 @@ abstract class Boundary extends State {
 		}
 
 		@Override
-		@Nullable Slot slot() {
-			return boundary().slot();
+		@Nullable ValueStart valueStart() {
+			return boundary().valueStart();
 		}
 
 		@Override
-		@Nullable Container container() {
+		@Nullable ContainerState container() {
 			return boundary().container();
 		}
 

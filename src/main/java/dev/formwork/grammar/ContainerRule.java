@@ -13,6 +13,6 @@ sealed interface ContainerRule permits ArrayRule, ObjectRule {
 	boolean readsMembersInSeveralWays();
 
 	/** The progress just after the opening bracket. */
-	Progress start();
+	ContainerProgress start();
 
 }

@@ -53,7 +53,7 @@ final class Contradictions {
 					: at(pointer, (lacksKey || !object.needsOptionalKeys()) ? "required" : "minProperties");
 		}
 		if (rule.arrays.length > 0 && rule.arrays[0] instanceof ArrayRule array) {
-			return array.impossible ? State.reached(array.shape.unique())
+			return array.impossible ? ParseState.requireLive(array.shape.unique())
 					: array.quotas.isEmpty() ? at(pointer, "minItems") : array.quotas.getFirst().origin();
 		}
 		return new Origin(pointer, "");

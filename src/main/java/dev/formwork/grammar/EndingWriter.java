@@ -20,42 +20,42 @@ final class EndingWriter {
 
 	private final List<Placeholder> placeholders = new ArrayList<>();
 
-	private State state;
+	private ParseState state;
 
-	private EndingWriter(State start) {
-		this.state = (start instanceof Boundary.Gap gap) ? gap.boundary() : start;
+	private EndingWriter(ParseState start) {
+		this.state = (start instanceof Boundary.InWhitespace gap) ? gap.boundary() : start;
 	}
 
-	static Ending endingFrom(State start) {
+	static Ending endingFrom(ParseState start) {
 		EndingWriter writer = new EndingWriter(start);
 		writer.finish();
 		return new Ending(writer.bytes.toByteArray(), List.copyOf(writer.placeholders));
 	}
 
 	/** The shortest value that meets a wish. */
-	static Object shortestValue(Wish wish) {
-		return State.reached(new EndingWriter(Slot.root(new Spacing(0, false), wish, true)).finish().value);
+	static Object shortestValue(ValueConstraint constraint) {
+		return ParseState.requireLive(new EndingWriter(ValueStart.root(new Spacing(0, false), constraint, true)).finish().value);
 	}
 
-	private Done finish() {
+	private DocumentEnd finish() {
 		if (isInsideScalar()) {
 			finishBegunScalar();
 		}
-		while (!(state instanceof Done done)) {
-			Slot slot = (state instanceof Container array && !array.isBestClosed()) ? array.firstItem()
-					: (state instanceof Slot value) ? value : null;
-			if (slot == null) {
-				write(state.towardsEnd());
+		while (!(state instanceof DocumentEnd done)) {
+			ValueStart valueStart = (state instanceof ContainerState array && !array.isBestClosed()) ? array.firstItem()
+					: (state instanceof ValueStart value) ? value : null;
+			if (valueStart == null) {
+				write(state.nextEndingBytes());
 			}
 			else {
-				openValue(slot);
+				openValue(valueStart);
 			}
 		}
 		return done;
 	}
 
 	private void finishBegunScalar() {
-		State begun = state;
+		ParseState begun = state;
 		finishScalar();
 		boolean addsText = (begun instanceof StringState string) ? bytes.size() > 1 || string.isBlank()
 				: bytes.size() > 0;
@@ -64,35 +64,35 @@ final class EndingWriter {
 		}
 	}
 
-	private void openValue(Slot slot) {
+	private void openValue(ValueStart valueStart) {
 		int start = bytes.size();
-		state = slot;
-		write(slot.towardsEnd());
-		boolean chosen = slot.offersAChoice(state);
-		if (!(state instanceof Container container)) {
+		state = valueStart;
+		write(valueStart.nextEndingBytes());
+		boolean chosen = valueStart.offersAChoice(state);
+		if (!(state instanceof ContainerState container)) {
 			finishScalar();
 		}
 		else if (container.isBestClosed()) {
-			write(container.towardsEnd());
+			write(container.nextEndingBytes());
 		}
 		else {
 			return;
 		}
 		if (chosen) {
-			placeholders.add(new Placeholder(slot.pointer(), start, bytes.size(), false));
+			placeholders.add(new Placeholder(valueStart.pointer(), start, bytes.size(), false));
 		}
 	}
 
 	private boolean isInsideScalar() {
-		return state instanceof OpenValue && !(state instanceof Container)
-				&& !(state instanceof StringState string && string.end.isKey());
+		return state instanceof OpenValue && !(state instanceof ContainerState)
+				&& !(state instanceof StringState string && string.context.isKey());
 	}
 
 	private void finishScalar() {
 		while (isInsideScalar()) {
-			byte[] next = state.towardsEnd();
+			byte[] next = state.nextEndingBytes();
 			if (next.length == 0) {
-				state = State.reached(((NumberState) state).ended());
+				state = ParseState.requireLive(((NumberState) state).ended());
 			}
 			write(next);
 		}
@@ -104,7 +104,7 @@ final class EndingWriter {
 		}
 		WorkBudget.charge(10L + next.length);
 		bytes.writeBytes(next);
-		state = State.reached(state.step(next));
+		state = ParseState.requireLive(state.step(next));
 	}
 
 }

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 import dev.formwork.automaton.WorkBudget;
-import dev.formwork.grammar.Numeral.Phase;
+import dev.formwork.grammar.Numeral.LexerState;
 import dev.formwork.schema.Bound;
 import dev.formwork.schema.NumberShape;
 import org.jspecify.annotations.Nullable;
@@ -31,8 +31,8 @@ final class ExponentSearch {
 	private static final int GREATEST_DECADE = 308;
 
 	/** All exponents, those with the shortest spelling first. */
-	private static final List<Span> EXPONENTS = List.of(new Span(0, 9), new Span(-1, -9), new Span(10, 99),
-			new Span(-10, -99), new Span(100, 999), new Span(-100, -999));
+	private static final List<ExponentRange> EXPONENTS = List.of(new ExponentRange(0, 9), new ExponentRange(-1, -9), new ExponentRange(10, 99),
+			new ExponentRange(-10, -99), new ExponentRange(100, 999), new ExponentRange(-100, -999));
 
 	private static final int NONE = Integer.MIN_VALUE;
 
@@ -86,7 +86,7 @@ final class ExponentSearch {
 	}
 
 	boolean canComplete(Numeral numeral) {
-		if (numeral.phase().isInExponent()) {
+		if (numeral.lexerState().isInExponent()) {
 			return restOfExponent(numeral) != null;
 		}
 		if (numeral.magnitude().signum() == 0) {
@@ -97,23 +97,23 @@ final class ExponentSearch {
 
 	/** The fewest characters that complete the numeral with an exponent, if any do. */
 	@Nullable String shortestRest(Numeral numeral) {
-		if (numeral.phase().isInExponent()) {
+		if (numeral.lexerState().isInExponent()) {
 			return restOfExponent(numeral);
 		}
 		String best = null;
 		if (numeral.magnitude().signum() == 0) {
-			for (Continuation start : firstSignificantDigits(numeral).toList()) {
+			for (Extension start : firstSignificantDigits(numeral).toList()) {
 				String rest = shortestRest(start.numeral());
 				best = (rest == null) ? best : shorter(best, start.text() + rest);
 			}
 			return best;
 		}
 		int most = canComplete(numeral) ? decimalsLeft(numeral) : -1;
-		for (int more = (numeral.phase() == Phase.POINT) ? 1 : 0; more <= most
+		for (int more = (numeral.lexerState() == LexerState.POINT) ? 1 : 0; more <= most
 				&& (best == null || more + "e0".length() < best.length()); more++) {
 			int exponent = shortestExponent(numeral.magnitude(), more);
 			if (exponent != NONE) {
-				String mantissa = State.reached(least(numeral.magnitude(), more, exponent))
+				String mantissa = ParseState.requireLive(least(numeral.magnitude(), more, exponent))
 					.scaleByPowerOfTen(-exponent)
 					.setScale(numeral.magnitude().scale() + more, RoundingMode.UNNECESSARY)
 					.toPlainString();
@@ -132,18 +132,18 @@ final class ExponentSearch {
 	}
 
 	/** The ways for a numeral that has only zeros, or no digits, to get another digit. */
-	private Stream<Continuation> firstSignificantDigits(Numeral numeral) {
+	private Stream<Extension> firstSignificantDigits(Numeral numeral) {
 		if (decimalsLeft(numeral) == 0) {
 			return Stream.empty();
 		}
-		String point = (numeral.phase() == Phase.ZERO) ? "." : "";
-		Numeral before = point.isEmpty() ? numeral : State.reached(numeral.next('.', true));
+		String point = (numeral.lexerState() == LexerState.ZERO) ? "." : "";
+		Numeral before = point.isEmpty() ? numeral : ParseState.requireLive(numeral.next('.', true));
 		return "123456789".chars()
-			.mapToObj((digit) -> new Continuation(point + (char) digit, State.reached(before.next(digit, true))));
+			.mapToObj((digit) -> new Extension(point + (char) digit, ParseState.requireLive(before.next(digit, true))));
 	}
 
 	private @Nullable String restOfExponent(Numeral numeral) {
-		if (numeral.phase() == Phase.E) {
+		if (numeral.lexerState() == LexerState.E) {
 			int exponent = shortestExponent(numeral.magnitude(), 0);
 			return (exponent == NONE) ? null : Integer.toString(exponent);
 		}
@@ -158,10 +158,10 @@ final class ExponentSearch {
 	}
 
 	/** What a begun exponent may become with so many more digits. */
-	private static Span exponentsAfter(Numeral numeral, int more) {
+	private static ExponentRange exponentsAfter(Numeral numeral, int more) {
 		int sign = numeral.negativeExponent() ? -1 : 1;
 		int scale = Math.powExact(10, more);
-		return new Span(sign * numeral.exponent() * scale, sign * ((numeral.exponent() + 1) * scale - 1));
+		return new ExponentRange(sign * numeral.exponent() * scale, sign * ((numeral.exponent() + 1) * scale - 1));
 	}
 
 	private int shortestExponent(BigDecimal mantissa, int moreDecimals) {
@@ -176,15 +176,15 @@ final class ExponentSearch {
 	 * The exponent nearest to zero that makes a member of the mantissa, once that has so
 	 * many more decimals.
 	 */
-	private int firstExponent(BigDecimal mantissa, int moreDecimals, Span span) {
+	private int firstExponent(BigDecimal mantissa, int moreDecimals, ExponentRange range) {
 		if (mantissa.signum() == 0) {
-			return shape.contains(BigDecimal.ZERO) ? span.nearest() : NONE;
+			return shape.contains(BigDecimal.ZERO) ? range.nearest() : NONE;
 		}
-		int from = Math.max(Math.min(span.nearest(), span.farthest()), lowest - decade(mantissa));
-		int to = Math.min(Math.max(span.nearest(), span.farthest()), highest - decade(mantissa));
+		int from = Math.max(Math.min(range.nearest(), range.farthest()), lowest - decade(mantissa));
+		int to = Math.min(Math.max(range.nearest(), range.farthest()), highest - decade(mantissa));
 		to = Math.min(to, Math.max(from, enoughZeros + mantissa.scale() + moreDecimals));
 		for (int i = 0; i <= to - from; i++) {
-			int exponent = (span.farthest() < 0) ? to - i : from + i;
+			int exponent = (range.farthest() < 0) ? to - i : from + i;
 			if (least(mantissa, moreDecimals, exponent) != null) {
 				return exponent;
 			}
@@ -222,10 +222,10 @@ final class ExponentSearch {
 	}
 
 	/** Exponents of one sign, from the one nearest to zero. */
-	private record Span(int nearest, int farthest) {
+	private record ExponentRange(int nearest, int farthest) {
 	}
 
-	private record Continuation(String text, Numeral numeral) {
+	private record Extension(String text, Numeral numeral) {
 	}
 
 }

@@ -21,7 +21,7 @@ public final class Grammar {
 
 	private final long sizeInBytes;
 
-	private Grammar(RuleCompiler.Result rules, Spacing spacing, TokenIndex index) {
+	private Grammar(RuleCompiler.CompiledRules rules, Spacing spacing, TokenIndex index) {
 		this.root = rules.root();
 		this.relaxed = List.copyOf(rules.relaxed());
 		this.sizeInBytes = rules.sizeInBytes();
@@ -48,7 +48,7 @@ public final class Grammar {
 	}
 
 	public Matcher newMatcher() {
-		return new StateMatcher(index, Slot.root(spacing, new Wish(root, ValueSet.EMPTY), false));
+		return new StateMatcher(index, ValueStart.root(spacing, new ValueConstraint(root, ValueSet.EMPTY), false));
 	}
 
 	TokenIndex index() {

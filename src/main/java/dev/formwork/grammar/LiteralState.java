@@ -9,29 +9,29 @@ import dev.formwork.schema.Shapes;
 import org.jspecify.annotations.Nullable;
 
 /** Inside {@code true}, {@code false} or {@code null}. */
-final class LiteralState extends State implements OpenValue {
+final class LiteralState extends ParseState implements OpenValue {
 
-	private final Slot slot;
+	private final ValueStart valueStart;
 
-	private final BitSet owners;
+	private final BitSet constraintIds;
 
 	private final String spelling;
 
 	private final int written;
 
-	private LiteralState(Slot slot, BitSet owners, String spelling, int written) {
-		this.slot = slot;
-		this.owners = owners;
+	private LiteralState(ValueStart valueStart, BitSet constraintIds, String spelling, int written) {
+		this.valueStart = valueStart;
+		this.constraintIds = constraintIds;
 		this.spelling = spelling;
 		this.written = written;
 	}
 
-	static @Nullable LiteralState open(Slot slot, List<Wish> wishes, int firstByte) {
-		BitSet owners = new BitSet();
-		for (int owner = 0; owner < wishes.size(); owner++) {
-			owners.set(owner, (wishes.get(owner).literals() & Shapes.literalOf(valueOf(firstByte))) != 0);
+	static @Nullable LiteralState open(ValueStart valueStart, List<ValueConstraint> constraints, int firstByte) {
+		BitSet constraintIds = new BitSet();
+		for (int constraintId = 0; constraintId < constraints.size(); constraintId++) {
+			constraintIds.set(constraintId, (constraints.get(constraintId).literals() & Shapes.literalOf(valueOf(firstByte))) != 0);
 		}
-		return owners.isEmpty() ? null : new LiteralState(slot, owners, spelling(firstByte), 1);
+		return constraintIds.isEmpty() ? null : new LiteralState(valueStart, constraintIds, spelling(firstByte), 1);
 	}
 
 	static String spelling(int firstByte) {
@@ -43,12 +43,12 @@ final class LiteralState extends State implements OpenValue {
 	}
 
 	@Override
-	@Nullable State step(int b) {
+	@Nullable ParseState step(int b) {
 		if (b != spelling.charAt(written)) {
 			return null;
 		}
-		return (written + 1 < spelling.length()) ? new LiteralState(slot, owners, spelling, written + 1)
-				: slot.afterValue(owners, valueOf(spelling.charAt(0)));
+		return (written + 1 < spelling.length()) ? new LiteralState(valueStart, constraintIds, spelling, written + 1)
+				: valueStart.afterValue(constraintIds, valueOf(spelling.charAt(0)));
 	}
 
 	@Override
@@ -57,13 +57,13 @@ final class LiteralState extends State implements OpenValue {
 	}
 
 	@Override
-	byte[] towardsEnd() {
+	byte[] nextEndingBytes() {
 		return spelling.substring(written).getBytes(StandardCharsets.US_ASCII);
 	}
 
 	@Override
 	public long cost() {
-		return spelling.length() - written + owners.stream().mapToLong(slot::costAfter).min().orElseThrow();
+		return spelling.length() - written + constraintIds.stream().mapToLong(valueStart::costAfter).min().orElseThrow();
 	}
 
 	@Override
@@ -72,8 +72,8 @@ final class LiteralState extends State implements OpenValue {
 	}
 
 	@Override
-	Slot slot() {
-		return slot;
+	ValueStart valueStart() {
+		return valueStart;
 	}
 
 	@Override

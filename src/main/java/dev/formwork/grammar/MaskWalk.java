@@ -20,9 +20,9 @@ final class MaskWalk {
 	private final long[] mask;
 
 	/** By rank. */
-	private int[] doubtful = NO_TOKENS;
+	private int[] deferred = NO_TOKENS;
 
-	private int doubtfulCount;
+	private int deferredCount;
 
 	/**
 	 * While positive, another alternative may have allowed a token that this one refuses.
@@ -34,12 +34,12 @@ final class MaskWalk {
 		this.mask = mask;
 	}
 
-	static void fill(long[] mask, State state, TokenIndex index) {
+	static void fill(long[] mask, ParseState state, TokenIndex index) {
 		Arrays.fill(mask, 0);
 		MaskWalk walk = new MaskWalk(index, mask);
 		state.collect(index.root, walk);
-		if (walk.doubtfulCount > 0) {
-			walk.replayDoubtful(state);
+		if (walk.deferredCount > 0) {
+			walk.replayDeferred(state);
 		}
 		for (int i = 0; i < index.endTokens.length && state.canEnd(); i++) {
 			walk.set(index.endTokens[i], true);
@@ -49,17 +49,17 @@ final class MaskWalk {
 	/**
 	 * In the order of their bytes, so that each starts from where it parts with the last.
 	 */
-	private void replayDoubtful(State start) {
-		Arrays.sort(doubtful, 0, doubtfulCount);
-		@Nullable State[] path = new State[index.root.height];
+	private void replayDeferred(ParseState start) {
+		Arrays.sort(deferred, 0, deferredCount);
+		@Nullable ParseState[] path = new ParseState[index.root.height];
 		path[0] = start;
 		byte[] previous = {};
-		for (int i = 0; i < doubtfulCount; i++) {
-			int token = index.root.ids[doubtful[i]];
+		for (int i = 0; i < deferredCount; i++) {
+			int token = index.root.ids[deferred[i]];
 			byte[] bytes = index.vocabulary.bytes(token);
 			int shared = Arrays.mismatch(previous, bytes);
 			for (int at = (shared < 0) ? bytes.length : shared; at < bytes.length; at++) {
-				State before = path[at];
+				ParseState before = path[at];
 				path[at + 1] = (before == null) ? null : before.step(bytes[at] & 0xFF);
 			}
 			set(token, path[bytes.length] != null);
@@ -67,7 +67,7 @@ final class MaskWalk {
 		}
 	}
 
-	void stepThrough(TokenNode node, State state) {
+	void stepThrough(TokenNode node, ParseState state) {
 		TokenNode.Edges edges = node.edges();
 		for (int i = 0; i < edges.labels.length; i++) {
 			enter(edges.children[i], state.step(edges.labels[i]));
@@ -75,7 +75,7 @@ final class MaskWalk {
 	}
 
 	/** As {@link #stepThrough}, for one byte only. */
-	void follow(TokenNode node, int b, State state) {
+	void follow(TokenNode node, int b, ParseState state) {
 		TokenNode child = node.child(b);
 		if (child != null) {
 			enter(child, state.step(b));
@@ -85,7 +85,7 @@ final class MaskWalk {
 	/**
 	 * Takes up a node whose bytes have led to {@code state}, unless they were refused.
 	 */
-	void enter(TokenNode node, @Nullable State state) {
+	void enter(TokenNode node, @Nullable ParseState state) {
 		if (state != null) {
 			allowOwn(node);
 			if (!node.isLeaf()) {
@@ -110,16 +110,16 @@ final class MaskWalk {
 	}
 
 	/** Takes back a subtree that a split has allowed too freely. */
-	void withdraw(TokenNode node) {
-		node.forEachToken((forks > 0) ? this::replay : (token) -> set(token, false));
+	void retract(TokenNode node) {
+		node.forEachToken((forks > 0) ? this::defer : (token) -> set(token, false));
 	}
 
 	/** Has a token decided at the end, by stepping through its bytes. */
-	void replay(int token) {
-		if (doubtfulCount == doubtful.length) {
-			doubtful = Arrays.copyOf(doubtful, 2 * doubtfulCount + 8);
+	void defer(int token) {
+		if (deferredCount == deferred.length) {
+			deferred = Arrays.copyOf(deferred, 2 * deferredCount + 8);
 		}
-		doubtful[doubtfulCount++] = index.ranks[token];
+		deferred[deferredCount++] = index.ranks[token];
 	}
 
 	/** Brackets, with {@link #join}, alternatives that each add their own tokens. */

@@ -6,7 +6,7 @@ import java.util.Set;
 
 import com.github.benmanes.caffeine.cache.Interner;
 import dev.formwork.automaton.WorkBudget;
-import dev.formwork.grammar.Numeral.Phase;
+import dev.formwork.grammar.Numeral.LexerState;
 import dev.formwork.schema.Bound;
 import dev.formwork.schema.NumberShape;
 import org.jspecify.annotations.Nullable;
@@ -50,13 +50,13 @@ final class NumberRule {
 	private final boolean isRange;
 
 	/** Whether every numeral of the right syntax will do, whatever its value. */
-	private final boolean isFree;
+	private final boolean acceptsAnyValue;
 
 	/**
 	 * The rule for a numeral that cannot go wrong any more. Null where an exponent could
 	 * always make it go wrong.
 	 */
-	private final @Nullable NumberRule freed;
+	private final @Nullable NumberRule unboundedRule;
 
 	private final @Nullable String shortest;
 
@@ -70,9 +70,9 @@ final class NumberRule {
 		this.digitCap = digitCap;
 		this.decimals = shape.integer() ? 0 : shape.decimalsNeeded();
 		this.isRange = isRange(shape);
-		this.isFree = isRange && shape.lower() == null && shape.upper() == null;
-		boolean canSettle = shape.integer() || (isZeroOrAbsent(shape.lower()) && isZeroOrAbsent(shape.upper()));
-		this.freed = (isFree || !isRange || !canSettle) ? null
+		this.acceptsAnyValue = isRange && shape.lower() == null && shape.upper() == null;
+		boolean canDropBounds = shape.integer() || (isZeroOrAbsent(shape.lower()) && isZeroOrAbsent(shape.upper()));
+		this.unboundedRule = (acceptsAnyValue || !isRange || !canDropBounds) ? null
 				: INTERNED.intern(new NumberRule(shape.integer() ? NumberShape.INTEGER : NumberShape.ANY, digitCap));
 		this.hash = Objects.hash(shape, digitCap);
 		String positive = shortestFrom(Numeral.START);
@@ -122,8 +122,8 @@ final class NumberRule {
 		return shape.values() != null && shape.values().size() == 1;
 	}
 
-	Reading start() {
-		return new Reading(this, Numeral.START);
+	ViablePrefix start() {
+		return new ViablePrefix(this, Numeral.START);
 	}
 
 	private NumberShape side(Numeral numeral) {
@@ -131,7 +131,7 @@ final class NumberRule {
 	}
 
 	private int capOf(Numeral numeral) {
-		return numeral.phase().isInExponent() ? Numeral.MAX_EXPONENT_DIGITS : digitCap;
+		return numeral.lexerState().isInExponent() ? Numeral.MAX_EXPONENT_DIGITS : digitCap;
 	}
 
 	private @Nullable ExponentSearch exponents(Numeral numeral) {
@@ -139,17 +139,17 @@ final class NumberRule {
 	}
 
 	private boolean isViable(Numeral numeral) {
-		Phase phase = numeral.phase();
-		if (numeral.run() > capOf(numeral) || (shape.integer() && (phase == Phase.POINT || phase == Phase.E))) {
+		LexerState lexerState = numeral.lexerState();
+		if (numeral.run() > capOf(numeral) || (shape.integer() && (lexerState == LexerState.POINT || lexerState == LexerState.E))) {
 			return false;
 		}
 		ExponentSearch search = exponents(numeral);
-		if (isFree || search == null || phase.isBeforeDigits()) {
-			return isFree || hasPlainCompletion(numeral);
+		if (acceptsAnyValue || search == null || lexerState.isBeforeDigits()) {
+			return acceptsAnyValue || hasPlainCompletion(numeral);
 		}
 		// Some exponent brings any digits into a range that holds a whole decade.
 		boolean anyDigitsFit = isRange && search.spansADecade() && numeral.magnitude().signum() > 0;
-		return (!phase.isInExponent() && (anyDigitsFit || hasPlainCompletion(numeral))) || search.canComplete(numeral);
+		return (!lexerState.isInExponent() && (anyDigitsFit || hasPlainCompletion(numeral))) || search.canComplete(numeral);
 	}
 
 	private boolean hasPlainCompletion(Numeral numeral) {
@@ -163,8 +163,8 @@ final class NumberRule {
 
 	/** Whether so many more digits may come before the point. */
 	private boolean isWithinReach(Numeral numeral, int more) {
-		Phase phase = numeral.phase();
-		if (more > 0 && phase != Phase.WHOLE && !phase.isBeforeDigits()) {
+		LexerState lexerState = numeral.lexerState();
+		if (more > 0 && lexerState != LexerState.WHOLE && !lexerState.isBeforeDigits()) {
 			return false;
 		}
 		BigDecimal greatest = side(numeral).greatest();
@@ -173,7 +173,7 @@ final class NumberRule {
 	}
 
 	private static BigDecimal intervalStart(Numeral numeral, int more) {
-		return (numeral.phase().isBeforeDigits() && more > 1) ? BigDecimal.ONE.scaleByPowerOfTen(more - 1)
+		return (numeral.lexerState().isBeforeDigits() && more > 1) ? BigDecimal.ONE.scaleByPowerOfTen(more - 1)
 				: numeral.magnitude().scaleByPowerOfTen(more);
 	}
 
@@ -191,28 +191,28 @@ final class NumberRule {
 	}
 
 	/** Whether all that the numeral may become lies within the bounds. */
-	private boolean isSettled(Numeral numeral) {
+	private boolean staysWithinBounds(Numeral numeral) {
 		NumberShape side = side(numeral);
-		return numeral.phase() != Phase.SIGN && side.contains(numeral.magnitude()) && (side.upper() == null
-				|| (numeral.phase() != Phase.WHOLE && intervalEnd(numeral, 0).compareTo(side.upper().value()) <= 0));
+		return numeral.lexerState() != LexerState.SIGN && side.contains(numeral.magnitude()) && (side.upper() == null
+				|| (numeral.lexerState() != LexerState.WHOLE && intervalEnd(numeral, 0).compareTo(side.upper().value()) <= 0));
 	}
 
 	/** The fewest characters that complete a viable numeral, without a new sign. */
 	private @Nullable String shortestFrom(Numeral numeral) {
-		if (isFree) {
-			return numeral.phase().isComplete() ? "" : "0";
+		if (acceptsAnyValue) {
+			return numeral.lexerState().isComplete() ? "" : "0";
 		}
-		String plain = numeral.phase().isInExponent() ? null : shortestPlainFrom(numeral);
+		String plain = numeral.lexerState().isInExponent() ? null : shortestPlainFrom(numeral);
 		ExponentSearch search = exponents(numeral);
-		boolean plainWillDo = (plain == null) ? numeral.phase().isBeforeDigits()
+		boolean plainWillDo = (plain == null) ? numeral.lexerState().isBeforeDigits()
 				: plain.isEmpty() || numeral.length() + plain.length() <= LONGEST_PLAIN_ENDING;
 		String scaled = (search == null || plainWillDo) ? null : search.shortestRest(numeral);
 		return (scaled != null && (plain == null || scaled.length() < plain.length())) ? scaled : plain;
 	}
 
 	private @Nullable String shortestPlainFrom(Numeral numeral) {
-		Phase phase = numeral.phase();
-		int leastDecimals = (phase == Phase.POINT) ? 1 : numeral.magnitude().scale();
+		LexerState lexerState = numeral.lexerState();
+		int leastDecimals = (lexerState == LexerState.POINT) ? 1 : numeral.magnitude().scale();
 		String best = null;
 		for (int more = 0; isWithinReach(numeral, more) && (best == null || more < best.length()); more++) {
 			BigDecimal value = null;
@@ -243,31 +243,31 @@ final class NumberRule {
 	 * A viable numeral. It forgets as much of its value as no longer matters, because
 	 * readings are the keys of cached masks.
 	 */
-	record Reading(NumberRule rule, Numeral numeral) {
+	record ViablePrefix(NumberRule rule, Numeral numeral) {
 
-		@Nullable Reading next(int b) {
-			Numeral next = numeral.next(b, !rule.isFree);
+		@Nullable ViablePrefix next(int b) {
+			Numeral next = numeral.next(b, !rule.acceptsAnyValue);
 			if (next == null || !rule.isViable(next)) {
 				return null;
 			}
-			if (rule.freed != null && rule.isSettled(next)) {
-				return new Reading(rule.freed, next.untracked());
+			if (rule.unboundedRule != null && rule.staysWithinBounds(next)) {
+				return new ViablePrefix(rule.unboundedRule, next.untracked());
 			}
 			ExponentSearch search = rule.exponents(next);
-			return new Reading(rule, (rule.isRange && search != null)
+			return new ViablePrefix(rule, (rule.isRange && search != null)
 					? next.withMagnitude(search.leastEquivalent(next.magnitude())) : next);
 		}
 
 		boolean canEnd() {
-			if (rule.isFree || !numeral.phase().isComplete()) {
-				return numeral.phase().isComplete();
+			if (rule.acceptsAnyValue || !numeral.lexerState().isComplete()) {
+				return numeral.lexerState().isComplete();
 			}
-			return numeral.phase().isInExponent() ? State.reached(rule.exponents(numeral)).accepts(numeral)
+			return numeral.lexerState().isInExponent() ? ParseState.requireLive(rule.exponents(numeral)).accepts(numeral)
 					: rule.side(numeral).contains(numeral.magnitude());
 		}
 
 		boolean needsExponent() {
-			return !rule.isFree && !numeral.phase().isInExponent() && !rule.hasPlainCompletion(numeral);
+			return !rule.acceptsAnyValue && !numeral.lexerState().isInExponent() && !rule.hasPlainCompletion(numeral);
 		}
 
 		boolean isAtCap() {
@@ -275,7 +275,7 @@ final class NumberRule {
 		}
 
 		String shortestRest() {
-			return State.reached((numeral.phase() == Phase.START) ? rule.shortest : rule.shortestFrom(numeral));
+			return ParseState.requireLive((numeral.lexerState() == LexerState.START) ? rule.shortest : rule.shortestFrom(numeral));
 		}
 
 	}

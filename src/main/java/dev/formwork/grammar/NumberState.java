@@ -8,28 +8,28 @@ import java.util.Comparator;
 import java.util.List;
 
 import dev.formwork.automaton.WorkBudget;
-import dev.formwork.grammar.NumberRule.Reading;
+import dev.formwork.grammar.NumberRule.ViablePrefix;
 import dev.formwork.schema.JsonValues;
 import org.jspecify.annotations.Nullable;
 
 /** Inside a number, which ends only when a byte comes that cannot be part of it. */
-final class NumberState extends State implements OpenValue {
+final class NumberState extends ParseState implements OpenValue {
 
-	private final Slot slot;
+	private final ValueStart valueStart;
 
-	private final List<Candidate> candidates;
+	private final List<NumberCandidate> candidates;
 
 	/** The characters so far, if they are captured. */
-	private final @Nullable Chain<Integer> text;
+	private final @Nullable PersistentList<Integer> text;
 
-	private NumberState(Slot slot, List<Candidate> candidates, @Nullable Chain<Integer> text) {
-		this.slot = slot;
+	private NumberState(ValueStart valueStart, List<NumberCandidate> candidates, @Nullable PersistentList<Integer> text) {
+		this.valueStart = valueStart;
 		this.candidates = candidates;
 		this.text = text;
 	}
 
-	static NumberState open(Slot slot, List<Candidate> candidates) {
-		return new NumberState(slot, candidates, slot.captures() ? Chain.empty() : null);
+	static NumberState open(ValueStart valueStart, List<NumberCandidate> candidates) {
+		return new NumberState(valueStart, candidates, valueStart.captures() ? PersistentList.empty() : null);
 	}
 
 	static boolean endsNumber(int b) {
@@ -37,32 +37,32 @@ final class NumberState extends State implements OpenValue {
 	}
 
 	@Override
-	@Nullable State step(int b) {
+	@Nullable ParseState step(int b) {
 		if (endsNumber(b)) {
-			State after = ended();
+			ParseState after = ended();
 			return (after == null) ? null : after.step(b);
 		}
 		WorkBudget.charge(candidates.size());
-		List<Candidate> alive = new ArrayList<>(candidates.size());
-		for (Candidate candidate : candidates) {
-			Reading next = candidate.reading().next(b);
+		List<NumberCandidate> alive = new ArrayList<>(candidates.size());
+		for (NumberCandidate candidate : candidates) {
+			ViablePrefix next = candidate.prefix().next(b);
 			if (next != null) {
-				alive.add(new Candidate(next, candidate.owner()));
+				alive.add(new NumberCandidate(next, candidate.constraintId()));
 			}
 		}
-		return alive.isEmpty() ? null : new NumberState(slot, alive, (text == null) ? null : text.plus(b));
+		return alive.isEmpty() ? null : new NumberState(valueStart, alive, (text == null) ? null : text.plus(b));
 	}
 
 	/** The state after the number if it ends here, or null if it cannot. */
-	@Nullable State ended() {
-		BitSet met = new BitSet();
-		for (Candidate candidate : candidates) {
-			if (candidate.reading().canEnd()) {
-				met.set(candidate.owner());
+	@Nullable ParseState ended() {
+		BitSet satisfied = new BitSet();
+		for (NumberCandidate candidate : candidates) {
+			if (candidate.prefix().canEnd()) {
+				satisfied.set(candidate.constraintId());
 			}
 		}
-		return met.isEmpty() ? null
-				: slot.afterValue(met, (text == null) ? null : JsonValues.number(new BigDecimal(Chain.text(text))));
+		return satisfied.isEmpty() ? null
+				: valueStart.afterValue(satisfied, (text == null) ? null : JsonValues.number(new BigDecimal(PersistentList.text(text))));
 	}
 
 	@Override
@@ -72,16 +72,16 @@ final class NumberState extends State implements OpenValue {
 			return;
 		}
 		walk.fork(candidates.size());
-		for (Candidate candidate : candidates) {
+		for (NumberCandidate candidate : candidates) {
 			WorkBudget.charge(10);
-			NumberSplit split = walk.index.numberSplit(node, candidate.reading());
-			walk.allow(split.inside());
-			if (split.exits() != null) {
-				slot.afterValue(candidate.owner(), null).collect(split.exits(), walk);
+			NumberTokens tokens = walk.index.numberTokens(node, candidate.prefix());
+			walk.allow(tokens.inside());
+			if (tokens.exits() != null) {
+				valueStart.afterValue(candidate.constraintId(), null).collect(tokens.exits(), walk);
 			}
 		}
 		walk.join(candidates.size());
-		State after = ended();
+		ParseState after = ended();
 		if (after != null) {
 			after.collect(node, walk);
 		}
@@ -89,17 +89,17 @@ final class NumberState extends State implements OpenValue {
 
 	/** Empty if the number is best ended here. */
 	@Override
-	byte[] towardsEnd() {
+	byte[] nextEndingBytes() {
 		return candidates.stream()
 			.min(Comparator.comparingLong(this::costOf))
 			.orElseThrow()
-			.reading()
+			.prefix()
 			.shortestRest()
 			.getBytes(StandardCharsets.US_ASCII);
 	}
 
-	private long costOf(Candidate candidate) {
-		return Cost.sum(candidate.reading().shortestRest().length(), slot.costAfter(candidate.owner()));
+	private long costOf(NumberCandidate candidate) {
+		return Cost.sum(candidate.prefix().shortestRest().length(), valueStart.costAfter(candidate.constraintId()));
 	}
 
 	@Override
@@ -109,27 +109,27 @@ final class NumberState extends State implements OpenValue {
 
 	@Override
 	public boolean leavesAChoice() {
-		return candidates.stream().map((candidate) -> candidate.reading().rule()).distinct().count() > 1
-				|| !candidates.getFirst().reading().rule().hasOneValue();
+		return candidates.stream().map((candidate) -> candidate.prefix().rule()).distinct().count() > 1
+				|| !candidates.getFirst().prefix().rule().hasOneValue();
 	}
 
 	@Override
 	boolean canEnd() {
-		return slot.isRoot() && ended() != null;
+		return valueStart.isRoot() && ended() != null;
 	}
 
 	@Override
 	Matcher.@Nullable Cap reachedCap() {
-		return candidates.stream().allMatch((candidate) -> candidate.reading().isAtCap()) ? Matcher.Cap.DIGITS : null;
+		return candidates.stream().allMatch((candidate) -> candidate.prefix().isAtCap()) ? Matcher.Cap.DIGITS : null;
 	}
 
 	boolean needsExponent() {
-		return candidates.stream().allMatch((candidate) -> candidate.reading().needsExponent());
+		return candidates.stream().allMatch((candidate) -> candidate.prefix().needsExponent());
 	}
 
 	@Override
-	Slot slot() {
-		return slot;
+	ValueStart valueStart() {
+		return valueStart;
 	}
 
 	@Override
@@ -143,7 +143,7 @@ final class NumberState extends State implements OpenValue {
 			options.add((digits.size() == 10) ? "a digit" : "a digit (" + String.join("", digits) + ")");
 		}
 		"-+.e".chars().filter((b) -> step(b) != null).mapToObj(Character::toString).forEach(options::add);
-		State after = ended();
+		ParseState after = ended();
 		if (after != null) {
 			options.add(after.expected());
 		}
@@ -151,7 +151,7 @@ final class NumberState extends State implements OpenValue {
 	}
 
 	/** One way in which the number may turn out. */
-	record Candidate(Reading reading, int owner) {
+	record NumberCandidate(ViablePrefix prefix, int constraintId) {
 	}
 
 }

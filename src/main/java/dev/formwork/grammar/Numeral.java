@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
  * written
  * @param exponent its digits so far, without their sign
  */
-record Numeral(Phase phase, boolean negative, int run, BigDecimal magnitude, boolean negativeExponent, int exponent) {
+record Numeral(LexerState lexerState, boolean negative, int run, BigDecimal magnitude, boolean negativeExponent, int exponent) {
 
-	static final Numeral START = untracked(Phase.START, 0);
+	static final Numeral START = untracked(LexerState.START, 0);
 
-	static final Numeral MINUS = new Numeral(Phase.SIGN, true, 0, BigDecimal.ZERO, false, 0);
+	static final Numeral MINUS = new Numeral(LexerState.SIGN, true, 0, BigDecimal.ZERO, false, 0);
 
 	/**
 	 * Enough for every double. Parsers read a greater power as infinity or zero, or
@@ -32,7 +32,7 @@ record Numeral(Phase phase, boolean negative, int run, BigDecimal magnitude, boo
 	 * @param tracked false to leave signs and digits out, so that more numerals are equal
 	 */
 	@Nullable Numeral next(int b, boolean tracked) {
-		Phase next = phase.next(b);
+		LexerState next = lexerState.next(b);
 		if (next == null) {
 			return null;
 		}
@@ -45,29 +45,29 @@ record Numeral(Phase phase, boolean negative, int run, BigDecimal magnitude, boo
 			case FRACTION -> magnitude.add(BigDecimal.valueOf(b - '0', longer));
 			default -> magnitude;
 		};
-		return new Numeral(next, negative || next == Phase.SIGN, longer, value,
-				negativeExponent || (next == Phase.E_SIGN && b == '-'),
-				(next == Phase.EXPONENT) ? 10 * exponent + b - '0' : 0);
+		return new Numeral(next, negative || next == LexerState.SIGN, longer, value,
+				negativeExponent || (next == LexerState.E_SIGN && b == '-'),
+				(next == LexerState.EXPONENT) ? 10 * exponent + b - '0' : 0);
 	}
 
 	Numeral untracked() {
-		return untracked(phase, run);
+		return untracked(lexerState, run);
 	}
 
-	private static Numeral untracked(Phase phase, int run) {
-		return new Numeral(phase, false, run, BigDecimal.ZERO, false, 0);
+	private static Numeral untracked(LexerState lexerState, int run) {
+		return new Numeral(lexerState, false, run, BigDecimal.ZERO, false, 0);
 	}
 
 	Numeral withMagnitude(BigDecimal other) {
-		return new Numeral(phase, negative, run, other, negativeExponent, exponent);
+		return new Numeral(lexerState, negative, run, other, negativeExponent, exponent);
 	}
 
 	/** The characters so far, without the sign. Not for a numeral in its exponent. */
 	int length() {
-		return phase.isBeforeDigits() ? 0 : magnitude.toPlainString().length() + ((phase == Phase.POINT) ? 1 : 0);
+		return lexerState.isBeforeDigits() ? 0 : magnitude.toPlainString().length() + ((lexerState == LexerState.POINT) ? 1 : 0);
 	}
 
-	enum Phase {
+	enum LexerState {
 
 		START, SIGN, ZERO, WHOLE, POINT, FRACTION, E, E_SIGN, EXPONENT;
 
@@ -83,7 +83,7 @@ record Numeral(Phase phase, boolean negative, int run, BigDecimal magnitude, boo
 			return compareTo(E) >= 0;
 		}
 
-		private @Nullable Phase next(int b) {
+		private @Nullable LexerState next(int b) {
 			if (isDigit(b)) {
 				return switch (this) {
 					case START, SIGN -> (b == '0') ? ZERO : WHOLE;

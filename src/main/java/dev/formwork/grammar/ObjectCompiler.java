@@ -71,7 +71,7 @@ final class ObjectCompiler {
 	private ObjectRule compile(ObjectShape shape, KeyOrder keyOrder, List<Breach> breaches) {
 		String[] sorted = WordTrie.sorted(shape.members().named().keySet());
 		WordTrie names = WordTrie.of(sorted);
-		compiler.keepWords(sorted);
+		compiler.chargeWords(sorted);
 		PropertyOrder asked = compiler.options.propertyOrder();
 		int[] order = (asked == PropertyOrder.SCHEMA) ? KeyOrder.ofAll(shape, names) : null;
 		int[] sequence = (asked == PropertyOrder.FLEXIBLE) ? keyOrder.ofRequired(shape, names) : new int[0];
@@ -110,25 +110,25 @@ final class ObjectCompiler {
 	 * One way to write the value for each set of breaches that it can commit together.
 	 */
 	private List<ObjectRule.Value> values(Node value, List<Breach> breaches, Function<MemberRules, Node> demanded) {
-		compiler.keep(BYTES_PER_KEY);
+		compiler.chargeMemory(BYTES_PER_KEY);
 		if (breaches.isEmpty()) {
 			return List.of(new ObjectRule.Value(compiler.ruleOf(value), 0));
 		}
-		Map<Node, Integer> committed = new LinkedHashMap<>(Map.of(value, 0));
+		Map<Node, Integer> breached = new LinkedHashMap<>(Map.of(value, 0));
 		for (int i = 0; i < breaches.size(); i++) {
 			Node broken = nodes.not(demanded.apply(breaches.get(i).rules()));
-			for (Map.Entry<Node, Integer> earlier : new LinkedHashMap<>(committed).entrySet()) {
+			for (Map.Entry<Node, Integer> earlier : new LinkedHashMap<>(breached).entrySet()) {
 				Node both = compiler.normalizer.narrowed(earlier.getKey(), broken);
 				if (both != Node.NOTHING) {
-					committed.merge(both, earlier.getValue() | 1 << i, (a, b) -> a | b);
+					breached.merge(both, earlier.getValue() | 1 << i, (a, b) -> a | b);
 				}
 			}
-			if (committed.size() > MAX_VALUES_PER_KEY) {
+			if (breached.size() > MAX_VALUES_PER_KEY) {
 				throw tooManyBreaches();
 			}
 		}
-		compiler.keep(30L * committed.size());
-		return committed.entrySet()
+		compiler.chargeMemory(30L * breached.size());
+		return breached.entrySet()
 			.stream()
 			.map((entry) -> new ObjectRule.Value(compiler.ruleOf(entry.getKey()), entry.getValue()))
 			.toList();

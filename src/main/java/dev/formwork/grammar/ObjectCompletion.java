@@ -37,16 +37,16 @@ final class ObjectCompletion {
 		}
 		long total = 1;
 		for (int key = missing.nextSetBit(0); key >= 0; key = missing.nextSetBit(key + 1)) {
-			if (progress.supplyOf(key) == 0) {
+			if (progress.keysLeft(key) == 0) {
 				return Cost.NEVER;
 			}
 			total = Cost.sum(total, rule.cheapestMember(key));
 		}
-		if (progress.owed() == 0) {
+		if (progress.pendingBreaches() == 0) {
 			return (shortfall == 0 || (!exact && hasOptional(progress, shortfall))) ? total
 					: Cost.sum(total, cheapestOptional(progress, shortfall));
 		}
-		if (!exact && shortfall == 0 && room >= Integer.bitCount(progress.owed()) && greedySuffices(progress)) {
+		if (!exact && shortfall == 0 && room >= Integer.bitCount(progress.pendingBreaches()) && greedySuffices(progress)) {
 			return total;
 		}
 		return Cost.sum(total, withBreaches(progress, shortfall, room));
@@ -57,29 +57,29 @@ final class ObjectCompletion {
 	 */
 	private static boolean greedySuffices(ObjectProgress progress) {
 		ObjectRule rule = progress.rule();
-		int owed = progress.owed();
+		int pendingBreaches = progress.pendingBreaches();
 		WorkBudget.charge(rule.keys.length);
-		for (int key = rule.usable.nextSetBit(0); key >= 0 && owed != 0; key = rule.usable.nextSetBit(key + 1)) {
+		for (int key = rule.usable.nextSetBit(0); key >= 0 && pendingBreaches != 0; key = rule.usable.nextSetBit(key + 1)) {
 			int most = 1;
-			for (int copies = progress.supplyOf(key); copies > 0 && most != 0; copies--) {
+			for (int copies = progress.keysLeft(key); copies > 0 && most != 0; copies--) {
 				most = 0;
 				for (ObjectRule.Value value : rule.keys[key].values()) {
-					boolean more = Integer.bitCount(value.breaches() & owed) > Integer.bitCount(most);
-					most = (more && value.rule().isSatisfiable()) ? value.breaches() & owed : most;
+					boolean more = Integer.bitCount(value.breaches() & pendingBreaches) > Integer.bitCount(most);
+					most = (more && value.rule().isSatisfiable()) ? value.breaches() & pendingBreaches : most;
 				}
-				owed &= ~most;
+				pendingBreaches &= ~most;
 			}
 		}
-		return owed == 0;
+		return pendingBreaches == 0;
 	}
 
 	private static boolean hasOptional(ObjectProgress progress, int wanted) {
 		BitSet usable = progress.rule().usable;
-		long supply = 0;
-		for (int key = usable.nextSetBit(0); key >= 0 && supply < wanted; key = usable.nextSetBit(key + 1)) {
-			supply += progress.missing().get(key) ? 0 : progress.supplyOf(key);
+		long available = 0;
+		for (int key = usable.nextSetBit(0); key >= 0 && available < wanted; key = usable.nextSetBit(key + 1)) {
+			available += progress.missing().get(key) ? 0 : progress.keysLeft(key);
 		}
-		return supply >= wanted;
+		return available >= wanted;
 	}
 
 	private static long cheapestOptional(ObjectProgress progress, int wanted) {
@@ -91,7 +91,7 @@ final class ObjectCompletion {
 		long total = 0;
 		int left = wanted;
 		for (int i = 0; i < keys.size() && left > 0; i++) {
-			int taken = Math.min(left, progress.supplyOf(keys.get(i)));
+			int taken = Math.min(left, progress.keysLeft(keys.get(i)));
 			total = Cost.sum(total, Cost.times(rule.cheapestMember(keys.get(i)), taken));
 			left -= taken;
 		}
@@ -105,29 +105,29 @@ final class ObjectCompletion {
 	 */
 	private static long withBreaches(ObjectProgress progress, int shortfall, int room) {
 		ObjectRule rule = progress.rule();
-		int owed = Integer.bitCount(progress.owed());
-		int useful = Math.max(shortfall, owed);
+		int pendingBreaches = Integer.bitCount(progress.pendingBreaches());
+		int useful = Math.max(shortfall, pendingBreaches);
 		boolean tight = room < useful + shortfall;
 		int most = tight ? Math.min(room, useful) : shortfall;
-		long[] table = new long[(most + 1) << owed];
+		long[] table = new long[(most + 1) << pendingBreaches];
 		Arrays.fill(table, Cost.NEVER);
-		table[(1 << owed) - 1] = 0;
+		table[(1 << pendingBreaches) - 1] = 0;
 		long[] before = new long[table.length];
 		for (int key = rule.usable.nextSetBit(0); key >= 0; key = rule.usable.nextSetBit(key + 1)) {
 			boolean required = progress.missing().get(key);
-			for (int copy = 0; copy < Math.min(progress.supplyOf(key), useful); copy++) {
+			for (int copy = 0; copy < Math.min(progress.keysLeft(key), useful); copy++) {
 				WorkBudget.charge(1 + (long) table.length * rule.keys[key].values().size() / 16);
 				System.arraycopy(table, 0, before, 0, table.length);
 				for (ObjectRule.Value value : rule.keys[key].values()) {
-					int committed = Integer.compress(value.breaches(), progress.owed());
-					if (!value.rule().isSatisfiable() || (committed == 0 && (required || shortfall == 0))) {
+					int breached = Integer.compress(value.breaches(), progress.pendingBreaches());
+					if (!value.rule().isSatisfiable() || (breached == 0 && (required || shortfall == 0))) {
 						continue;
 					}
 					long added = rule.memberCost(key, value) - (required ? rule.cheapestMember(key) : 0);
-					for (int cell = 0; cell < ((required || !tight) ? most + 1 : most) << owed; cell++) {
+					for (int cell = 0; cell < ((required || !tight) ? most + 1 : most) << pendingBreaches; cell++) {
 						if (before[cell] < Cost.NEVER) {
-							int taken = Math.min(most, (cell >> owed) + (required ? 0 : 1));
-							int target = taken << owed | (cell & ((1 << owed) - 1) & ~committed);
+							int taken = Math.min(most, (cell >> pendingBreaches) + (required ? 0 : 1));
+							int target = taken << pendingBreaches | (cell & ((1 << pendingBreaches) - 1) & ~breached);
 							table[target] = Math.min(table[target], Cost.sum(before[cell], added));
 						}
 					}
@@ -136,7 +136,7 @@ final class ObjectCompletion {
 		}
 		long least = Cost.NEVER;
 		for (int taken = shortfall; taken <= most; taken++) {
-			least = Math.min(least, table[taken << owed]);
+			least = Math.min(least, table[taken << pendingBreaches]);
 		}
 		return least;
 	}

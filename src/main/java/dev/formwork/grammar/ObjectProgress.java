@@ -12,25 +12,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * An object so far. Its bit sets are never changed.
  *
- * @param owed the breaches that no member has committed yet
+ * @param pendingBreaches the breaches that no member has committed yet
  * @param missing the names that are required or implied, and not seen
  * @param cursor where there is an order, the position of the first name that may still
  * come; otherwise how many names of the rule's sequence have come
- * @param drawn for each class that can be used up, how many of its keys have been
+ * @param usedByClass for each class that can be used up, how many of its keys have been
  */
-record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet missing, int cursor, TakenKeys taken,
-		Map<Integer, Integer> drawn) implements Progress {
+record ObjectProgress(ObjectRule rule, int count, int pendingBreaches, BitSet seen, BitSet missing, int cursor, TakenKeys taken,
+		Map<Integer, Integer> usedByClass) implements ContainerProgress {
 
 	static final BitSet NO_KEYS = new BitSet();
 
 	@Override
 	public boolean canClose() {
-		return missing.isEmpty() && owed == 0 && count >= rule.shape.min();
+		return missing.isEmpty() && pendingBreaches == 0 && count >= rule.shape.min();
 	}
 
 	@Override
-	public boolean covers(Progress other) {
-		return (owed & ~((ObjectProgress) other).owed) == 0;
+	public boolean covers(ContainerProgress other) {
+		return (pendingBreaches & ~((ObjectProgress) other).pendingBreaches) == 0;
 	}
 
 	@Override
@@ -39,13 +39,13 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 	}
 
 	/** How many more members may have this key. */
-	int supplyOf(int key) {
+	int keysLeft(int key) {
 		if (!rule.usable.get(key)) {
 			return 0;
 		}
 		return switch (rule.keys[key]) {
 			case ObjectRule.Name name -> (seen.get(key) || (rule.order != null && name.position() < cursor)) ? 0 : 1;
-			case ObjectRule.KeyClass others -> others.size() - drawn.getOrDefault(key, 0);
+			case ObjectRule.KeyClass others -> others.size() - usedByClass.getOrDefault(key, 0);
 		};
 	}
 
@@ -53,8 +53,8 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 	 * Where there is an order, whether a key can be refused only for itself or for
 	 * passing over a missing one.
 	 */
-	private boolean isCarefree() {
-		return owed == 0 && rule.shape.max() == Integer.MAX_VALUE && rule.shape.implied().isEmpty()
+	private boolean onlyOrderRestrictsKeys() {
+		return pendingBreaches == 0 && rule.shape.max() == Integer.MAX_VALUE && rule.shape.implied().isEmpty()
 				&& count + 1 >= rule.shape.min();
 	}
 
@@ -72,9 +72,9 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 			}
 		}
 		for (int key = rule.nameCount(); key < rule.keys.length; key++) {
-			open.set(key, missing.isEmpty() && supplyOf(key) > 0);
+			open.set(key, missing.isEmpty() && keysLeft(key) > 0);
 		}
-		return isCarefree() ? open : withMoves(open);
+		return onlyOrderRestrictsKeys() ? open : withMoves(open);
 	}
 
 	/**
@@ -91,13 +91,13 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 			open.set(rule.sequence[cursor]);
 		}
 		for (int key = rule.nameCount(); key < rule.keys.length; key++) {
-			open.set(key, supplyOf(key) > 0);
+			open.set(key, keysLeft(key) > 0);
 		}
 		int room = room();
 		if (room == 0) {
 			open.and(missing);
 		}
-		return (room == 0 || room > rule.mostImplied + Integer.bitCount(owed)) ? open : withMoves(open);
+		return (room == 0 || room > rule.mostImplied + Integer.bitCount(pendingBreaches)) ? open : withMoves(open);
 	}
 
 	/** How many members may come besides the missing ones. */
@@ -129,7 +129,7 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 	}
 
 	private List<Move> moves(int key, @Nullable String text, int most) {
-		if (supplyOf(key) == 0) {
+		if (keysLeft(key) == 0) {
 			return List.of();
 		}
 		WorkBudget.charge(4 + rule.keys.length / 512);
@@ -140,7 +140,7 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 		for (int i = 0; i < values.size() && moves.size() < most; i++) {
 			ObjectRule.Value value = values.get(i);
 			if (value.rule().isSatisfiable() && !isNeedlesslyNarrow(values, i)) {
-				ObjectProgress next = after.owing(owed & ~value.breaches());
+				ObjectProgress next = after.withPendingBreaches(pendingBreaches & ~value.breaches());
 				if (certain || ObjectCompletion.exists(next)) {
 					moves.add(new Move(value.rule(), next));
 					// The first value commits the fewest breaches, so the others leave
@@ -155,9 +155,9 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 	/** Whether the object can finish after this key, as far as that is quick to tell. */
 	private boolean surelyFinishesAfter(int key) {
 		if (rule.order != null) {
-			return isCarefree() && !skipsMissing(key, rule.order);
+			return onlyOrderRestrictsKeys() && !skipsMissing(key, rule.order);
 		}
-		return owed == 0 && (missing.get(key) || (!rule.implyingUnusable.get(key) && room() > rule.mostImplied));
+		return pendingBreaches == 0 && (missing.get(key) || (!rule.implyingUnusable.get(key) && room() > rule.mostImplied));
 	}
 
 	/** Whether the order would leave no place for a missing name after this key. */
@@ -178,9 +178,9 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 	 */
 	private boolean isNeedlesslyNarrow(List<ObjectRule.Value> values, int index) {
 		int breaches = values.get(index).breaches();
-		for (int i = 0; i < index && (breaches & ~owed) != 0; i++) {
+		for (int i = 0; i < index && (breaches & ~pendingBreaches) != 0; i++) {
 			int fewer = values.get(i).breaches();
-			if ((fewer & ~breaches) == 0 && (fewer & owed) == (breaches & owed)) {
+			if ((fewer & ~breaches) == 0 && (fewer & pendingBreaches) == (breaches & pendingBreaches)) {
 				return true;
 			}
 		}
@@ -197,22 +197,22 @@ record ObjectProgress(ObjectRule rule, int count, int owed, BitSet seen, BitSet 
 				nowMissing.or(rule.impliedBy(key));
 				nowMissing.andNot(nowSeen);
 			}
-			return new ObjectProgress(rule, count + 1, owed, nowSeen, nowMissing,
+			return new ObjectProgress(rule, count + 1, pendingBreaches, nowSeen, nowMissing,
 					(rule.order != null) ? name.position() + 1 : rule.inSequence.get(key) ? cursor + 1 : cursor, taken,
-					drawn);
+					usedByClass);
 		}
-		Map<Integer, Integer> nowDrawn = drawn;
+		Map<Integer, Integer> nowUsed = usedByClass;
 		if (((ObjectRule.KeyClass) rule.keys[key]).size() < Integer.MAX_VALUE) {
-			nowDrawn = new HashMap<>(drawn);
-			nowDrawn.merge(key, 1, Integer::sum);
+			nowUsed = new HashMap<>(usedByClass);
+			nowUsed.merge(key, 1, Integer::sum);
 		}
-		return new ObjectProgress(rule, count + 1, owed, seen, missing,
-				(rule.order == null) ? cursor : rule.nameCount(), (text == null) ? taken : taken.with(text), nowDrawn);
+		return new ObjectProgress(rule, count + 1, pendingBreaches, seen, missing,
+				(rule.order == null) ? cursor : rule.nameCount(), (text == null) ? taken : taken.with(text), nowUsed);
 	}
 
-	private ObjectProgress owing(int breaches) {
-		return (breaches == owed) ? this
-				: new ObjectProgress(rule, count, breaches, seen, missing, cursor, taken, drawn);
+	private ObjectProgress withPendingBreaches(int breaches) {
+		return (breaches == pendingBreaches) ? this
+				: new ObjectProgress(rule, count, breaches, seen, missing, cursor, taken, usedByClass);
 	}
 
 }

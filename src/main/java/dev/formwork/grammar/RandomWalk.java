@@ -15,7 +15,7 @@ public final class RandomWalk {
 	 * How often a token is taken from the shortest ending: strings would rarely end
 	 * otherwise.
 	 */
-	private static final double HOMEWARD = 0.15;
+	private static final double ENDING_PROBABILITY = 0.15;
 
 	/** Draws before an unreadable token, or one of a single byte, is put up with. */
 	private static final int DRAWS = 12;
@@ -46,7 +46,7 @@ public final class RandomWalk {
 		RandomWalk walk = new RandomWalk(grammar, random, eachToken);
 		boolean goesOn = true;
 		for (int step = 0; step < freeTokens && goesOn; step++) {
-			goesOn = !walk.matcher.isFinished() && walk.wander();
+			goesOn = !walk.matcher.isFinished() && walk.takeRandomToken();
 		}
 		walk.follow(walk.matcher.ending().bytes());
 		if (!walk.matcher.canEnd()) {
@@ -56,8 +56,8 @@ public final class RandomWalk {
 	}
 
 	/** Takes one token, or says that the document ends here. */
-	private boolean wander() {
-		if (random.nextDouble() < HOMEWARD) {
+	private boolean takeRandomToken() {
+		if (random.nextDouble() < ENDING_PROBABILITY) {
 			byte[] ending = matcher.ending().bytes();
 			follow(Arrays.copyOf(ending, firstCharacterLength(ending)));
 			return ending.length > 0;

@@ -94,10 +94,10 @@ final class RuleCompiler {
 		this.objects = new ObjectCompiler(this);
 	}
 
-	static Result compile(SchemaDocument document, GrammarOptions options) {
+	static CompiledRules compile(SchemaDocument document, GrammarOptions options) {
 		try {
 			return WorkBudget.runJob(document.limits().maxWork(),
-					() -> new RuleCompiler(document, options).compileOrBlame());
+					() -> new RuleCompiler(document, options).compileWithinBudget());
 		}
 		catch (WorkBudget.ExhaustedException | StackOverflowError ex) {
 			throw new SchemaException(Kind.TOO_COMPLEX, "", "",
@@ -105,7 +105,7 @@ final class RuleCompiler {
 		}
 	}
 
-	private Result compileOrBlame() {
+	private CompiledRules compileWithinBudget() {
 		try {
 			return compile();
 		}
@@ -119,7 +119,7 @@ final class RuleCompiler {
 		return new SchemaException(Kind.TOO_COMPLEX, last.pointer(), last.keyword(), reason);
 	}
 
-	private Result compile() {
+	private CompiledRules compile() {
 		ValueRule root = ruleOf(normalizer.root());
 		for (int i = 0; i < rules.size(); i++) {
 			fill(rules.get(i));
@@ -128,7 +128,7 @@ final class RuleCompiler {
 		do {
 			findCosts(order);
 		}
-		while (reopenObjects() || UniqueItemsCheck.ruleOutScarce(rules, normalizer, budget));
+		while (reopenObjects() || UniqueItemsCheck.findImpossibleArray(rules, normalizer, budget));
 		if (!root.isSatisfiable() && unspellable != null) {
 			throw new SchemaException(Kind.UNENFORCEABLE, nodes.pointerOf(unspellable), "",
 					"it allows only strings that are never generated, such as a leap second or a lone surrogate");
@@ -139,13 +139,13 @@ final class RuleCompiler {
 		for (ValueRule rule : rules) {
 			checkLength(rule);
 		}
-		return new Result(root, normalizer.relaxations(), sizeInBytes);
+		return new CompiledRules(root, normalizer.relaxations(), sizeInBytes);
 	}
 
 	ValueRule ruleOf(Node node) {
 		ValueRule rule = byNode.computeIfAbsent(node, (_) -> {
 			List<String> pointers = nodes.pointersToPass(node);
-			keep(BYTES_PER_RULE + 4L * pointers.size());
+			chargeMemory(BYTES_PER_RULE + 4L * pointers.size());
 			rules.add(new ValueRule(node, pointers));
 			return rules.getLast();
 		});
@@ -156,7 +156,7 @@ final class RuleCompiler {
 	/**
 	 * Counts memory that the grammar keeps, and charges for it so that it stays bounded.
 	 */
-	void keep(long bytes) {
+	void chargeMemory(long bytes) {
 		sizeInBytes += bytes;
 		keptBytes += bytes;
 		budget.spend(bytes / 3);
@@ -166,8 +166,8 @@ final class RuleCompiler {
 	}
 
 	/** A trie grows only where it is walked, so at first a word costs only its place. */
-	void keepWords(String[] words) {
-		keep(4L * words.length);
+	void chargeWords(String[] words) {
+		chargeMemory(4L * words.length);
 		for (String word : words) {
 			budget.spend(word.length() / 4);
 			sizeInBytes += 60 + (long) BYTES_PER_CHARACTER * word.length();
@@ -184,7 +184,7 @@ final class RuleCompiler {
 		rule.strings = new StringRule[shapes.strings().size()];
 		rule.arrays = new ContainerRule[shapes.arrays().size()];
 		rule.objects = new ContainerRule[shapes.objects().size()];
-		keep((long) BYTES_PER_RULE * (rule.arrays.length + rule.objects.length)
+		chargeMemory((long) BYTES_PER_RULE * (rule.arrays.length + rule.objects.length)
 				+ (long) BYTES_PER_SCALAR * (rule.numbers.length + rule.strings.length));
 		Arrays.setAll(rule.numbers, (i) -> numbers.computeIfAbsent(shapes.numbers().get(i), this::numberRule));
 		Arrays.setAll(rule.strings, (i) -> stringRule(shapes.strings().get(i), rule.node));
@@ -196,7 +196,7 @@ final class RuleCompiler {
 	private NumberRule numberRule(NumberShape shape) {
 		budget.spend(100);
 		NumberRule rule = NumberRule.of(shape);
-		keep(rule.sizeInBytes());
+		chargeMemory(rule.sizeInBytes());
 		return rule;
 	}
 
@@ -206,7 +206,7 @@ final class RuleCompiler {
 			if (rule.cost() == Cost.NEVER && shape.barredWords().isEmpty()) {
 				unspellable = node;
 			}
-			keepWords(Objects.requireNonNullElse(shape.words(), shape.barredWords()).toArray(new String[0]));
+			chargeWords(Objects.requireNonNullElse(shape.words(), shape.barredWords()).toArray(new String[0]));
 			sizeInBytes += shape.language().dfa().sizeInBytes();
 			return rule;
 		}
@@ -222,13 +222,13 @@ final class RuleCompiler {
 			quotas.add((asked.max() < shape.max()) ? asked
 					: new Quota(asked.from(), asked.item(), asked.min(), Integer.MAX_VALUE, asked.origin()));
 			if (quotas.size() > MAX_QUOTAS
-					|| ArrayRule.tallies(quotas) * (ArrayRule.horizon(shape, quotas) + 1) > MAX_COST_TABLE) {
+					|| ArrayRule.countCombinations(quotas) * (ArrayRule.longestNeeded(shape, quotas) + 1) > MAX_COST_TABLE) {
 				normalizer.relax(quotas.removeLast().origin(), "there are too many items to count at once");
 			}
 		}
 		ValueRule[][] items = new ValueRule[ArrayRule.positions(shape, quotas) + 1][1 << quotas.size()];
-		keep((24L + 4L * items[0].length) * items.length
-				+ (quotas.isEmpty() ? 0 : 8 * ArrayRule.tallies(quotas) * ArrayRule.horizon(shape, quotas)));
+		chargeMemory((24L + 4L * items[0].length) * items.length
+				+ (quotas.isEmpty() ? 0 : 8 * ArrayRule.countCombinations(quotas) * ArrayRule.longestNeeded(shape, quotas)));
 		for (int index = 0; index < items.length; index++) {
 			for (int counted = 0; counted < items[index].length; counted++) {
 				items[index][counted] = ruleOf(
@@ -255,17 +255,17 @@ final class RuleCompiler {
 
 	/** In this order, costs take one pass unless the schema is recursive. */
 	private List<ValueRule> membersFirst(ValueRule root) {
-		record Visit(ValueRule rule, Iterator<ValueRule> members) {
+		record Frame(ValueRule rule, Iterator<ValueRule> members) {
 		}
 		List<ValueRule> order = new ArrayList<>(rules.size());
-		Deque<Visit> path = new ArrayDeque<>();
-		path.push(new Visit(root, State.reached(membersByRule.remove(root)).iterator()));
+		Deque<Frame> path = new ArrayDeque<>();
+		path.push(new Frame(root, ParseState.requireLive(membersByRule.remove(root)).iterator()));
 		while (!path.isEmpty()) {
 			if (path.element().members().hasNext()) {
 				ValueRule member = path.element().members().next();
 				List<ValueRule> unvisited = membersByRule.remove(member);
 				if (unvisited != null) {
-					path.push(new Visit(member, unvisited.iterator()));
+					path.push(new Frame(member, unvisited.iterator()));
 				}
 			}
 			else {
@@ -317,7 +317,7 @@ final class RuleCompiler {
 		}
 	}
 
-	record Result(ValueRule root, List<Relaxation> relaxed, long sizeInBytes) {
+	record CompiledRules(ValueRule root, List<Relaxation> relaxed, long sizeInBytes) {
 	}
 
 }

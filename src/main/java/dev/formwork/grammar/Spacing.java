@@ -22,8 +22,8 @@ record Spacing(int maxRun, boolean afterSeparators) {
 		return afterSeparators ? 2 : 1;
 	}
 
-	State afterSeparator(Boundary next) {
-		return afterSeparators ? new Space(next) : next;
+	ParseState afterSeparator(Boundary next) {
+		return afterSeparators ? new BeforeSpace(next) : next;
 	}
 
 }

@@ -11,7 +11,7 @@ import dev.formwork.schema.SchemaException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A matcher is little more than a reference to its present {@link State}. It runs on the
+ * A matcher is little more than a reference to its present {@link ParseState}. It runs on the
  * thread that all requests share, and some states cost what no compiler can foresee, so
  * each question gets a budget.
  */
@@ -25,20 +25,20 @@ final class StateMatcher implements Matcher {
 	private static final int SEVERAL_BYTES = -2;
 
 	/** Far more than a real schema needs, even before any part of its masks is cached. */
-	private static final Duration TIME_PER_QUESTION = Duration.ofMillis(500);
+	private static final Duration TIME_PER_CALL = Duration.ofMillis(500);
 
-	private static final long STEPS_PER_QUESTION = 50_000_000;
+	private static final long STEPS_PER_CALL = 50_000_000;
 
 	/** After an ending has been too much work, none is tried for so many bytes. */
-	private static final int BYTES_BETWEEN_HOPELESS_ENDINGS = 4096;
+	private static final int BYTES_BEFORE_RETRYING_ENDING = 4096;
 
 	private final TokenIndex index;
 
-	private State state;
+	private ParseState state;
 
 	private int bytesUntilNextEnding;
 
-	StateMatcher(TokenIndex index, State state) {
+	StateMatcher(TokenIndex index, ParseState state) {
 		this.index = index;
 		this.state = state;
 	}
@@ -84,12 +84,12 @@ final class StateMatcher implements Matcher {
 	}
 
 	private boolean opensNeedlessEscape(int token) {
-		State at = state;
+		ParseState at = state;
 		for (byte b : index.vocabulary.bytes(token)) {
 			if (b == '\\' && at instanceof StringState string && string.escapeIsNeedless()) {
 				return true;
 			}
-			at = State.reached(at.step(b & 0xFF));
+			at = ParseState.requireLive(at.step(b & 0xFF));
 		}
 		return false;
 	}
@@ -102,7 +102,7 @@ final class StateMatcher implements Matcher {
 	@Override
 	public boolean advance(byte[] bytes) {
 		return bounded(() -> {
-			State next = state.step(bytes);
+			ParseState next = state.step(bytes);
 			if (next != null) {
 				state = next;
 				bytesUntilNextEnding = Math.max(0, bytesUntilNextEnding - bytes.length);
@@ -118,7 +118,7 @@ final class StateMatcher implements Matcher {
 
 	@Override
 	public boolean isFinished() {
-		return state instanceof Done || (state.canEnd() && bounded(() -> onlyByte(state) == NO_BYTE));
+		return state instanceof DocumentEnd || (state.canEnd() && bounded(() -> onlyByte(state) == NO_BYTE));
 	}
 
 	@Override
@@ -128,18 +128,18 @@ final class StateMatcher implements Matcher {
 
 	private byte[] findForcedBytes() {
 		ByteArrayOutputStream forced = new ByteArrayOutputStream();
-		for (State at = state; !at.canEnd() && forced.size() < MAX_FORCED;) {
+		for (ParseState at = state; !at.canEnd() && forced.size() < MAX_FORCED;) {
 			int b = onlyByte(at);
 			if (b < 0) {
 				break;
 			}
 			forced.write(b);
-			at = State.reached(at.step(b));
+			at = ParseState.requireLive(at.step(b));
 		}
 		return forced.toByteArray();
 	}
 
-	private static int onlyByte(State state) {
+	private static int onlyByte(ParseState state) {
 		int only = NO_BYTE;
 		for (int b = '\t'; b <= 0xFF; b++) {
 			if (state.step(b) != null
@@ -162,7 +162,7 @@ final class StateMatcher implements Matcher {
 			return ending().bytes().length;
 		}
 		catch (SchemaException tooMuchWork) {
-			bytesUntilNextEnding = BYTES_BETWEEN_HOPELESS_ENDINGS;
+			bytesUntilNextEnding = BYTES_BEFORE_RETRYING_ENDING;
 			return Integer.MAX_VALUE;
 		}
 	}
@@ -199,19 +199,19 @@ final class StateMatcher implements Matcher {
 
 	private List<OpenContainer> findOpenContainers() {
 		List<OpenContainer> open = new ArrayList<>();
-		Slot inner = state.slot();
-		for (Container container = state.container(); container != null; container = container.slot.parent) {
-			open.add(container.describe((inner == null || inner.equals(container.slot)) ? null : inner.key));
-			inner = container.slot;
+		ValueStart inner = state.valueStart();
+		for (ContainerState container = state.container(); container != null; container = container.valueStart.parent) {
+			open.add(container.describe((inner == null || inner.equals(container.valueStart)) ? null : inner.key));
+			inner = container.valueStart;
 		}
 		return open.reversed();
 	}
 
 	@Override
 	public List<String> schemaPointers() {
-		Slot slot = state.slot();
-		return (slot == null) ? List.of()
-				: slot.rules().stream().flatMap((rule) -> rule.schemaPointers.stream()).distinct().toList();
+		ValueStart valueStart = state.valueStart();
+		return (valueStart == null) ? List.of()
+				: valueStart.rules().stream().flatMap((rule) -> rule.schemaPointers.stream()).distinct().toList();
 	}
 
 	@Override
@@ -226,9 +226,9 @@ final class StateMatcher implements Matcher {
 		return copy;
 	}
 
-	private static <T> T bounded(Supplier<T> question) {
+	private static <T> T bounded(Supplier<T> call) {
 		try {
-			return WorkBudget.timed(STEPS_PER_QUESTION, TIME_PER_QUESTION).run(question);
+			return WorkBudget.timed(STEPS_PER_CALL, TIME_PER_CALL).run(call);
 		}
 		catch (WorkBudget.ExhaustedException | StackOverflowError ex) {
 			throw tooComplex();

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** One alternative for a string value. */
 sealed interface StringRule {
 
-	StringRule ANY = new Pattern(Language.ANYTHING, WordTrie.EMPTY, 2);
+	StringRule ANY = new PatternRule(Language.ANYTHING, WordTrie.EMPTY, 2);
 
 	static StringRule of(StringShape shape, WorkBudget budget) {
 		Set<String> words = shape.words();
@@ -24,7 +24,7 @@ sealed interface StringRule {
 			for (String word : sorted) {
 				cost = Math.min(cost, 1 + JsonChars.spelledLength(word, 0));
 			}
-			return new Words(WordTrie.of(sorted), cost);
+			return new WordRule(WordTrie.of(sorted), cost);
 		}
 		if (shape.equals(StringShape.ANY)) {
 			return ANY;
@@ -32,13 +32,13 @@ sealed interface StringRule {
 		Language language = shape.language().and(Language.of(shape.certain()), budget);
 		budget.spend(20L * shape.barredWords().size());
 		WordTrie barred = WordTrie.of(WordTrie.sorted(shape.barredWords()));
-		PatternStrand start = PatternStrand.start(language, barred, 0);
+		PatternCandidate start = PatternCandidate.start(language, barred, 0);
 		if (start == null) {
-			return new Pattern(language, barred, Cost.NEVER);
+			return new PatternRule(language, barred, Cost.NEVER);
 		}
 		long length = language.stillNeeded(0, 0);
-		return new Pattern(language, barred,
-				(length > Pattern.MAX_MEASURED) ? 2 + length : 1 + JsonChars.spelledLength(start.shortestRest(), 0));
+		return new PatternRule(language, barred,
+				(length > PatternRule.MAX_MEASURED) ? 2 + length : 1 + JsonChars.spelledLength(start.shortestRest(), 0));
 	}
 
 	long cost();
@@ -46,12 +46,12 @@ sealed interface StringRule {
 	/**
 	 * The strand for a string that is none of {@code taken}, if there is such a string.
 	 */
-	@Nullable Strand start(ValueSet taken, int owner);
+	@Nullable StringCandidate start(ValueSet taken, int constraintId);
 
-	record Words(WordTrie trie, long cost) implements StringRule {
+	record WordRule(WordTrie trie, long cost) implements StringRule {
 
 		@Override
-		public @Nullable Strand start(ValueSet taken, int owner) {
+		public @Nullable StringCandidate start(ValueSet taken, int constraintId) {
 			BitSet open = null;
 			if (!taken.words().isEmpty()) {
 				open = new BitSet();
@@ -64,13 +64,13 @@ sealed interface StringRule {
 					}
 				}
 			}
-			WordStrand strand = new WordStrand(trie, open, owner);
-			return strand.leadsToOpenWord(trie) ? strand : null;
+			WordCandidate candidate = new WordCandidate(trie, open, constraintId);
+			return candidate.leadsToOpenWord(trie) ? candidate : null;
 		}
 
 	}
 
-	record Pattern(Language language, WordTrie barred, long cost) implements StringRule {
+	record PatternRule(Language language, WordTrie barred, long cost) implements StringRule {
 
 		/** A longer shortest string is taken to be ASCII, and not built to find out. */
 		private static final int MAX_MEASURED = 100;
@@ -79,7 +79,7 @@ sealed interface StringRule {
 		private static final int AMPLE_LENGTH = 2;
 
 		@Override
-		public @Nullable Strand start(ValueSet taken, int owner) {
+		public @Nullable StringCandidate start(ValueSet taken, int constraintId) {
 			WordTrie all = barred;
 			if (!taken.words().isEmpty()) {
 				all = taken.wordTrie();
@@ -87,7 +87,7 @@ sealed interface StringRule {
 					all = all.with(barred.word(i));
 				}
 			}
-			return PatternStrand.start(language, all, owner);
+			return PatternCandidate.start(language, all, constraintId);
 		}
 
 		boolean isInexhaustible() {

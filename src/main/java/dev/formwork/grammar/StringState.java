@@ -10,7 +10,7 @@ import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /** Inside a string or a key. In free text, a character leads back to the same state. */
-final class StringState extends State implements OpenValue {
+final class StringState extends ParseState implements OpenValue {
 
 	/**
 	 * Bytes to try in the middle of a character, those that finish an escape at once
@@ -18,9 +18,9 @@ final class StringState extends State implements OpenValue {
 	 */
 	private static final String ESCAPE_BYTES = "nt\"\\/rbfu0123456789acde";
 
-	final StringEnd end;
+	final StringContext context;
 
-	final Strand[] strands;
+	final StringCandidate[] candidates;
 
 	/** See {@link JsonChars}. */
 	final int partial;
@@ -28,34 +28,34 @@ final class StringState extends State implements OpenValue {
 	private final boolean blank;
 
 	/** The characters so far, if the end will need them and no trie would tell. */
-	private final @Nullable Chain<Integer> text;
+	private final @Nullable PersistentList<Integer> text;
 
-	private StringState(StringEnd end, Strand[] strands, int partial, boolean blank, @Nullable Chain<Integer> text) {
-		this.end = end;
-		this.strands = strands;
+	private StringState(StringContext context, StringCandidate[] candidates, int partial, boolean blank, @Nullable PersistentList<Integer> text) {
+		this.context = context;
+		this.candidates = candidates;
 		this.partial = partial;
 		this.blank = blank;
 		this.text = text;
 	}
 
-	static StringState open(StringEnd end, List<Strand> strands) {
+	static StringState open(StringContext context, List<StringCandidate> candidates) {
 		boolean free = false;
-		for (int i = 0; i < strands.size(); i++) {
-			free |= strands.get(i) instanceof PatternStrand;
+		for (int i = 0; i < candidates.size(); i++) {
+			free |= candidates.get(i) instanceof PatternCandidate;
 		}
-		return new StringState(end, strands.toArray(new Strand[0]), JsonChars.READY, true,
-				(free && (end.isKey() || end.captures())) ? Chain.empty() : null);
+		return new StringState(context, candidates.toArray(new StringCandidate[0]), JsonChars.READY, true,
+				(free && (context.isKey() || context.captures())) ? PersistentList.empty() : null);
 	}
 
 	/** This state, had only one of its word strands come so far. */
-	StringState withOnly(WordStrand strand) {
-		return new StringState(end, new Strand[] { strand }, partial, false, null);
+	StringState withOnly(WordCandidate candidate) {
+		return new StringState(context, new StringCandidate[] { candidate }, partial, false, null);
 	}
 
 	@Override
-	@Nullable State step(int b) {
-		if (strands.length > 1 || text != null) {
-			WorkBudget.charge(strands.length);
+	@Nullable ParseState step(int b) {
+		if (candidates.length > 1 || text != null) {
+			WorkBudget.charge(candidates.length);
 		}
 		int result = JsonChars.step(partial, b);
 		if (JsonChars.isCodePoint(result)) {
@@ -64,9 +64,9 @@ final class StringState extends State implements OpenValue {
 		if (result == JsonChars.CLOSING_QUOTE) {
 			return closed();
 		}
-		for (int i = 0; result != JsonChars.ERROR && i < strands.length; i++) {
-			if (strands[i].continuesAfter(result)) {
-				return new StringState(end, strands, result, false, text);
+		for (int i = 0; result != JsonChars.ERROR && i < candidates.length; i++) {
+			if (candidates[i].continuesAfter(result)) {
+				return new StringState(context, candidates, result, false, text);
 			}
 		}
 		return null;
@@ -74,35 +74,35 @@ final class StringState extends State implements OpenValue {
 
 	@SuppressWarnings("ReferenceEquality")
 	private @Nullable StringState afterCharacter(int codePoint) {
-		Strand[] alive = strands;
+		StringCandidate[] alive = candidates;
 		int size = 0;
-		for (Strand strand : strands) {
-			Strand next = strand.next(codePoint);
+		for (StringCandidate candidate : candidates) {
+			StringCandidate next = candidate.next(codePoint);
 			if (next != null) {
 				if (alive[size] != next) {
-					alive = (alive == strands) ? strands.clone() : alive;
+					alive = (alive == candidates) ? candidates.clone() : alive;
 					alive[size] = next;
 				}
 				size++;
 			}
 		}
-		if (size == strands.length && alive == strands && partial == JsonChars.READY && !blank && text == null) {
+		if (size == candidates.length && alive == candidates && partial == JsonChars.READY && !blank && text == null) {
 			return this;
 		}
-		return (size == 0) ? null : new StringState(end, (size == alive.length) ? alive : Arrays.copyOf(alive, size),
+		return (size == 0) ? null : new StringState(context, (size == alive.length) ? alive : Arrays.copyOf(alive, size),
 				JsonChars.READY, false, (text == null) ? null : text.plus(codePoint));
 	}
 
-	private @Nullable State closed() {
-		BitSet owners = new BitSet();
+	private @Nullable ParseState closed() {
+		BitSet constraintIds = new BitSet();
 		String word = null;
-		for (Strand strand : strands) {
-			if (strand.canEnd()) {
-				owners.set(strand.owner());
-				word = (strand instanceof WordStrand words) ? words.node().word(words.node().from) : word;
+		for (StringCandidate candidate : candidates) {
+			if (candidate.canEnd()) {
+				constraintIds.set(candidate.constraintId());
+				word = (candidate instanceof WordCandidate words) ? words.node().word(words.node().from) : word;
 			}
 		}
-		return owners.isEmpty() ? null : end.after(owners, (word == null && text != null) ? Chain.text(text) : word);
+		return constraintIds.isEmpty() ? null : context.after(constraintIds, (word == null && text != null) ? PersistentList.text(text) : word);
 	}
 
 	@Override
@@ -115,17 +115,17 @@ final class StringState extends State implements OpenValue {
 	 * is.
 	 */
 	boolean escapeIsNeedless() {
-		return partial == JsonChars.READY && Arrays.stream(strands)
-			.noneMatch((strand) -> strand.continuesWithin(0, ' ' - 1) || strand.continuesWithin('"', '"')
-					|| strand.continuesWithin('\\', '\\') || strand.continuesWithin(0x7F, 0x7F)
-					|| strand.continuesWithin(JsonChars.FIRST_UNSPELLABLE, Character.MAX_CODE_POINT));
+		return partial == JsonChars.READY && Arrays.stream(candidates)
+			.noneMatch((candidate) -> candidate.continuesWithin(0, ' ' - 1) || candidate.continuesWithin('"', '"')
+					|| candidate.continuesWithin('\\', '\\') || candidate.continuesWithin(0x7F, 0x7F)
+					|| candidate.continuesWithin(JsonChars.FIRST_UNSPELLABLE, Character.MAX_CODE_POINT));
 	}
 
 	@Override
-	byte[] towardsEnd() {
+	byte[] nextEndingBytes() {
 		if (partial == JsonChars.READY) {
-			return JsonChars.spellAndClose((strands.length == 1 && strands[0] instanceof WordStrand only)
-					? only.cheapestRest(end) : cheapest().text());
+			return JsonChars.spellAndClose((candidates.length == 1 && candidates[0] instanceof WordCandidate only)
+					? only.cheapestRest(context) : cheapest().text());
 		}
 		for (int i = 0; i < ESCAPE_BYTES.length() + 0x40; i++) {
 			int b = (i < ESCAPE_BYTES.length()) ? ESCAPE_BYTES.charAt(i) : 0x80 + i - ESCAPE_BYTES.length();
@@ -136,11 +136,11 @@ final class StringState extends State implements OpenValue {
 		throw new IllegalStateException("A character cannot be finished");
 	}
 
-	private Strand.Completion cheapest() {
-		Strand.Completion best = strands[0].completion(end);
-		for (int i = 1; i < strands.length; i++) {
-			Strand.Completion completion = strands[i].completion(end);
-			best = (completion.cost() < best.cost()) ? completion : best;
+	private StringCandidate.Remainder cheapest() {
+		StringCandidate.Remainder best = candidates[0].cheapestRemainder(context);
+		for (int i = 1; i < candidates.length; i++) {
+			StringCandidate.Remainder remainder = candidates[i].cheapestRemainder(context);
+			best = (remainder.cost() < best.cost()) ? remainder : best;
 		}
 		return best;
 	}
@@ -152,7 +152,7 @@ final class StringState extends State implements OpenValue {
 
 	@Override
 	public boolean leavesAChoice() {
-		return someWords().size() > 1 || Arrays.stream(strands).anyMatch(PatternStrand.class::isInstance);
+		return someWords().size() > 1 || Arrays.stream(candidates).anyMatch(PatternCandidate.class::isInstance);
 	}
 
 	/** Whether nothing has been written since the opening quote. */
@@ -161,8 +161,8 @@ final class StringState extends State implements OpenValue {
 	}
 
 	private List<String> someWords() {
-		return Arrays.stream(strands)
-			.flatMap((strand) -> ((strand instanceof WordStrand words) ? words.someWords(Phrases.MOST_OPTIONS + 2)
+		return Arrays.stream(candidates)
+			.flatMap((candidate) -> ((candidate instanceof WordCandidate words) ? words.someWords(Phrases.MOST_OPTIONS + 2)
 					: List.<String>of())
 				.stream())
 			.distinct()
@@ -173,20 +173,20 @@ final class StringState extends State implements OpenValue {
 	/** What the whole string may be. */
 	String describeValue() {
 		List<String> options = new ArrayList<>(someWords().stream().map(Phrases::quoted).toList());
-		if (Arrays.stream(strands).anyMatch(PatternStrand.class::isInstance)) {
-			options.addFirst(end.isKey() ? "a new key" : "a string");
+		if (Arrays.stream(candidates).anyMatch(PatternCandidate.class::isInstance)) {
+			options.addFirst(context.isKey() ? "a new key" : "a string");
 		}
 		return Phrases.either(options);
 	}
 
 	@Override
-	@Nullable Slot slot() {
-		return end.place().slot();
+	@Nullable ValueStart valueStart() {
+		return context.beforeQuote().valueStart();
 	}
 
 	@Override
-	@Nullable Container container() {
-		return end.place().container();
+	@Nullable ContainerState container() {
+		return context.beforeQuote().container();
 	}
 
 	@Override
@@ -195,15 +195,15 @@ final class StringState extends State implements OpenValue {
 			return "the rest of a character";
 		}
 		List<String> options = new ArrayList<>();
-		for (Strand strand : strands) {
-			if (strand instanceof PatternStrand pattern && pattern.continuesWithin(0, Character.MAX_CODE_POINT)) {
+		for (StringCandidate candidate : candidates) {
+			if (candidate instanceof PatternCandidate pattern && pattern.continuesWithin(0, Character.MAX_CODE_POINT)) {
 				Dfa dfa = pattern.language().dfa();
 				options
 					.add(dfa.acceptsAnything(pattern.state()) ? "more text" : "text that fits the pattern or format");
 			}
 		}
-		int written = Arrays.stream(strands)
-			.mapToInt((strand) -> (strand instanceof WordStrand known) ? known.node().offset : 0)
+		int written = Arrays.stream(candidates)
+			.mapToInt((candidate) -> (candidate instanceof WordCandidate known) ? known.node().offset : 0)
 			.max()
 			.orElse(0);
 		List<String> words = someWords().stream()

@@ -23,10 +23,10 @@ final class StringWalk {
 
 	static void collect(StringState state, TokenNode node, MaskWalk walk) {
 		int patterns = 0;
-		boolean guided = false;
-		for (Strand strand : state.strands) {
-			patterns += (strand instanceof PatternStrand) ? 1 : 0;
-			guided |= strand.guide() != null;
+		boolean anyListed = false;
+		for (StringCandidate candidate : state.candidates) {
+			patterns += (candidate instanceof PatternCandidate) ? 1 : 0;
+			anyListed |= candidate.listedWords() != null;
 		}
 		if ((patterns == 0) ? state.partial != JsonChars.READY : node.isSmall()) {
 			walk.stepThrough(node, state);
@@ -35,19 +35,19 @@ final class StringWalk {
 		if (patterns > 1) {
 			collectPatternsTogether(state, node, walk);
 		}
-		int ways = (patterns == 0) ? state.strands.length : 1;
+		int ways = (patterns == 0) ? state.candidates.length : 1;
 		walk.fork(ways);
-		for (Strand strand : state.strands) {
-			if (patterns == 1 && strand instanceof PatternStrand pattern) {
+		for (StringCandidate candidate : state.candidates) {
+			if (patterns == 1 && candidate instanceof PatternCandidate pattern) {
 				collectPattern(state, pattern, null, node, walk);
 			}
-			else if (patterns == 0 && strand instanceof WordStrand words) {
+			else if (patterns == 0 && candidate instanceof WordCandidate words) {
 				collectWords(state, words, words.node(), node, walk);
 			}
 		}
 		walk.join(ways);
-		if (patterns > 0 && guided) {
-			correctAlongGuides(state, node, walk);
+		if (patterns > 0 && anyListed) {
+			correctForListedWords(state, node, walk);
 		}
 	}
 
@@ -55,78 +55,78 @@ final class StringWalk {
 	 * The branches of a union mostly agree on their free text, and then share one walk.
 	 */
 	private static void collectPatternsTogether(StringState state, TokenNode node, MaskWalk walk) {
-		Map<PatternStrand, BitSet> owners = new LinkedHashMap<>();
-		for (Strand strand : state.strands) {
-			if (strand instanceof PatternStrand pattern) {
-				owners
-					.computeIfAbsent(new PatternStrand(pattern.language(), pattern.state(), pattern.length(), null, 0),
+		Map<PatternCandidate, BitSet> constraintIds = new LinkedHashMap<>();
+		for (StringCandidate candidate : state.candidates) {
+			if (candidate instanceof PatternCandidate pattern) {
+				constraintIds
+					.computeIfAbsent(new PatternCandidate(pattern.language(), pattern.state(), pattern.length(), null, 0),
 							(_) -> new BitSet())
-					.set(pattern.owner());
+					.set(pattern.constraintId());
 			}
 		}
-		walk.fork(owners.size());
-		owners.forEach((pattern, sharing) -> collectPattern(state, pattern, sharing, node, walk));
-		walk.join(owners.size());
+		walk.fork(constraintIds.size());
+		constraintIds.forEach((pattern, sharing) -> collectPattern(state, pattern, sharing, node, walk));
+		walk.join(constraintIds.size());
 	}
 
 	/** Walks the two tries together, and makes a state only where plain ASCII ends. */
-	private static void collectWords(StringState state, WordStrand strand, WordTrie at, TokenNode node, MaskWalk walk) {
+	private static void collectWords(StringState state, WordCandidate candidate, WordTrie at, TokenNode node, MaskWalk walk) {
 		WordTrie.Edges edges = at.edges();
 		WorkBudget.charge(edges.labels.length);
 		int lastLead = -1;
 		for (int i = 0; i < edges.labels.length; i++) {
 			int lead = JsonChars.leadByte(edges.labels[i]);
 			boolean unescaped = lead >= 0x80 || JsonChars.isPlain(lead);
-			TokenNode child = (unescaped && lead != lastLead && strand.leadsToOpenWord(edges.children[i]))
+			TokenNode child = (unescaped && lead != lastLead && candidate.leadsToOpenWord(edges.children[i]))
 					? node.child(lead) : null;
 			if (child != null && lead >= 0x80) {
 				lastLead = lead;
-				walk.enter(child, state.withOnly(strand.at(at)).step(lead));
+				walk.enter(child, state.withOnly(candidate.at(at)).step(lead));
 			}
 			else if (child != null) {
 				walk.allowOwn(child);
 				if (!child.isLeaf()) {
-					collectWords(state, strand, edges.children[i], child, walk);
+					collectWords(state, candidate, edges.children[i], child, walk);
 				}
 			}
 		}
 		TokenNode escape = (node.mayHaveBackslash() && edges.labels.length > 0) ? node.child('\\') : null;
 		if (escape != null) {
-			walk.enter(escape, state.withOnly(strand.at(at)).step('\\'));
+			walk.enter(escape, state.withOnly(candidate.at(at)).step('\\'));
 		}
-		TokenNode quote = (node.mayHaveQuote() && strand.endsAt(at)) ? node.child('"') : null;
+		TokenNode quote = (node.mayHaveQuote() && candidate.endsAt(at)) ? node.child('"') : null;
 		if (quote != null) {
-			walk.enter(quote, state.end.after(strand.owner(), at.word(at.from)));
+			walk.enter(quote, state.context.after(candidate.constraintId(), at.word(at.from)));
 		}
 	}
 
 	/**
-	 * @param owners those that the strand stands for, if not just its own
+	 * @param constraintIds those that the strand stands for, if not just its own
 	 */
-	private static void collectPattern(StringState state, PatternStrand strand, @Nullable BitSet owners, TokenNode node,
+	private static void collectPattern(StringState state, PatternCandidate candidate, @Nullable BitSet constraintIds, TokenNode node,
 			MaskWalk walk) {
 		WorkBudget.charge(10L + walk.index.maskWords() / 64);
-		Language language = strand.language();
-		boolean free = language.dfa().acceptsAnything(strand.state());
+		Language language = candidate.language();
+		boolean free = language.dfa().acceptsAnything(candidate.state());
 		Dfa dfa = free ? Dfa.ANYTHING : language.dfa();
-		int from = free ? 0 : strand.state();
-		int min = (language.min() - strand.length() <= dfa.shortest(from, 0)) ? 0 : language.min() - strand.length();
-		int max = (language.max() == Dfa.NEVER) ? Dfa.NEVER : language.max() - strand.length();
+		int from = free ? 0 : candidate.state();
+		int min = (language.min() - candidate.length() <= dfa.shortest(from, 0)) ? 0 : language.min() - candidate.length();
+		int max = (language.max() == Dfa.NEVER) ? Dfa.NEVER : language.max() - candidate.length();
 
-		StringSplit split = walk.index.stringSplit(node, dfa, from, state.partial, 0, Dfa.NEVER);
-		TokenNode exits = split.exits(min, max);
-		if (split.roomNeeded > max && split.isLoose && node == walk.index.root && state.partial == JsonChars.READY) {
-			walk.allowShort(split.inside, max);
+		StringTokens tokens = walk.index.stringTokens(node, dfa, from, state.partial, 0, Dfa.NEVER);
+		TokenNode exits = tokens.exits(min, max);
+		if (tokens.roomNeeded > max && tokens.onlyLengthMatters && node == walk.index.root && state.partial == JsonChars.READY) {
+			walk.allowShort(tokens.inside, max);
 		}
 		else {
-			if (min > 0 && !split.isLoose) {
-				split = walk.index.stringSplit(node, dfa, from, state.partial, min, Dfa.NEVER);
+			if (min > 0 && !tokens.onlyLengthMatters) {
+				tokens = walk.index.stringTokens(node, dfa, from, state.partial, min, Dfa.NEVER);
 			}
-			walk.allow((split.roomNeeded <= max) ? split.inside
-					: walk.index.stringSplit(node, dfa, from, state.partial, min, max).inside);
+			walk.allow((tokens.roomNeeded <= max) ? tokens.inside
+					: walk.index.stringTokens(node, dfa, from, state.partial, min, max).inside);
 		}
 		if (exits != null) {
-			collectExits(state.end, strand, owners, exits, walk);
+			collectExits(state.context, candidate, constraintIds, exits, walk);
 		}
 	}
 
@@ -134,16 +134,16 @@ final class StringWalk {
 	 * Exits have forgotten the text before the quote, so tokens that it bears on are
 	 * replayed.
 	 */
-	private static void collectExits(StringEnd end, PatternStrand strand, @Nullable BitSet owners, TokenNode exits,
+	private static void collectExits(StringContext context, PatternCandidate candidate, @Nullable BitSet constraintIds, TokenNode exits,
 			MaskWalk walk) {
-		if (end.captures()) {
-			exits.forEachToken(walk::replay);
+		if (context.captures()) {
+			exits.forEachToken(walk::defer);
 			return;
 		}
-		walk.enter(exits, (owners == null) ? end.after(strand.owner(), null) : end.after(owners, null));
-		if (end.isKey()) {
+		walk.enter(exits, (constraintIds == null) ? context.after(candidate.constraintId(), null) : context.after(constraintIds, null));
+		if (context.isKey()) {
 			for (int token : tokensReachingNextKey(exits).ids) {
-				walk.replay(token);
+				walk.defer(token);
 			}
 		}
 	}
@@ -162,26 +162,26 @@ final class StringWalk {
 		return tokens;
 	}
 
-	private static void findAfter(TokenNode node, String marks, IntConsumer found) {
-		if (marks.isEmpty()) {
+	private static void findAfter(TokenNode node, String punctuation, IntConsumer found) {
+		if (punctuation.isEmpty()) {
 			node.forEachToken(found);
 			return;
 		}
 		TokenNode.Edges edges = node.edges();
 		for (int i = 0; i < edges.labels.length; i++) {
-			boolean isMark = edges.labels[i] == marks.charAt(0);
+			boolean matches = edges.labels[i] == punctuation.charAt(0);
 			// Only whitespace may come between a key and its colon.
-			if (isMark || marks.charAt(0) != ':' || Spacing.isWhitespace(edges.labels[i])) {
-				findAfter(edges.children[i], isMark ? marks.substring(1) : marks, found);
+			if (matches || punctuation.charAt(0) != ':' || Spacing.isWhitespace(edges.labels[i])) {
+				findAfter(edges.children[i], matches ? punctuation.substring(1) : punctuation, found);
 			}
 		}
 	}
 
-	private static void correctAlongGuides(StringState state, TokenNode node, MaskWalk walk) {
+	private static void correctForListedWords(StringState state, TokenNode node, MaskWalk walk) {
 		// Where any text may follow, the splits can be wrong only about closing it.
 		boolean quotesOnly = false;
-		for (Strand strand : state.strands) {
-			quotesOnly |= strand instanceof PatternStrand pattern && pattern.isUnrestricted();
+		for (StringCandidate candidate : state.candidates) {
+			quotesOnly |= candidate instanceof PatternCandidate pattern && pattern.isUnrestricted();
 		}
 		if (state.partial != JsonChars.READY) {
 			TokenNode.Edges edges = node.edges();
@@ -196,14 +196,14 @@ final class StringWalk {
 		long low = 0;
 		long high = 0;
 		long leads = 0;
-		for (Strand strand : state.strands) {
-			WordTrie guide = strand.guide();
-			for (int label : ((guide == null) ? WordTrie.EMPTY : guide).edges().labels) {
+		for (StringCandidate candidate : state.candidates) {
+			WordTrie listedWords = candidate.listedWords();
+			for (int label : ((listedWords == null) ? WordTrie.EMPTY : listedWords).edges().labels) {
 				low |= (label < 64 && label != '"') ? 1L << label : 0;
 				high |= ((label >= 64 && label < 128) ? 1L << label : 0) | 1L << ('\\' - 64);
 				leads |= (label >= 128) ? 1L << JsonChars.leadByte(label) : 0;
 			}
-			low |= (guide != null && guide.isWord) ? 1L << '"' : 0;
+			low |= (listedWords != null && listedWords.isWord) ? 1L << '"' : 0;
 		}
 		correctEach(low & node.lowBytes, 0, state, node, quotesOnly, walk);
 		correctEach(high & node.highBytes, 64, state, node, quotesOnly, walk);
@@ -223,22 +223,22 @@ final class StringWalk {
 		if (child == null || (quotesOnly && !child.mayHaveQuote())) {
 			return;
 		}
-		State next = state.step(b);
+		ParseState next = state.step(b);
 		if (next instanceof StringState inside) {
 			walk.allowOwn(child);
-			if (!child.isLeaf() && isGuided(inside)) {
-				correctAlongGuides(inside, child, walk);
+			if (!child.isLeaf() && hasListedWords(inside)) {
+				correctForListedWords(inside, child, walk);
 			}
 		}
 		else {
-			walk.withdraw(child);
+			walk.retract(child);
 			walk.enter(child, next);
 		}
 	}
 
-	private static boolean isGuided(StringState state) {
-		for (Strand strand : state.strands) {
-			if (strand.guide() != null) {
+	private static boolean hasListedWords(StringState state) {
+		for (StringCandidate candidate : state.candidates) {
+			if (candidate.listedWords() != null) {
 				return true;
 			}
 		}

@@ -9,7 +9,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.formwork.automaton.Dfa;
 import dev.formwork.automaton.Language;
-import dev.formwork.grammar.NumberRule.Reading;
+import dev.formwork.grammar.NumberRule.ViablePrefix;
 import dev.formwork.text.Vocabulary;
 import org.jspecify.annotations.Nullable;
 
@@ -39,9 +39,9 @@ public final class TokenIndex {
 	 */
 	private final long[][] tokensUpTo;
 
-	private final Cache<Object, Object> splits;
+	private final Cache<Object, Object> lexemeTokens;
 
-	private final Cache<Dfa, AtomicReferenceArray<@Nullable List<SafeRun>>> safeRuns = Caffeine.newBuilder()
+	private final Cache<Dfa, AtomicReferenceArray<@Nullable List<SafeBytes>>> safeBytes = Caffeine.newBuilder()
 		.executor(Runnable::run)
 		.weakKeys()
 		.build();
@@ -66,7 +66,7 @@ public final class TokenIndex {
 		requireSingleBytes(' ', '~');
 		requireSingleBytes(0x80, 0xBF);
 		this.tokensUpTo = byLength();
-		this.splits = Caffeine.newBuilder()
+		this.lexemeTokens = Caffeine.newBuilder()
 			.executor(Runnable::run)
 			.maximumWeight(cacheBytes)
 			.weigher(TokenIndex::sizeInBytes)
@@ -116,56 +116,56 @@ public final class TokenIndex {
 
 	/** The estimated size of the cached parts of masks. */
 	public long cachedBytes() {
-		splits.cleanUp();
-		return splits.policy().eviction().orElseThrow().weightedSize().orElseThrow();
+		lexemeTokens.cleanUp();
+		return lexemeTokens.policy().eviction().orElseThrow().weightedSize().orElseThrow();
 	}
 
 	long[] tokensUpTo(int length) {
 		return tokensUpTo[Math.min(length, tokensUpTo.length - 1)];
 	}
 
-	StringSplit stringSplit(TokenNode node, Dfa dfa, int state, int partial, int min, int max) {
+	StringTokens stringTokens(TokenNode node, Dfa dfa, int state, int partial, int min, int max) {
 		boolean freeText = dfa.equals(Dfa.ANYTHING) && partial == JsonChars.READY && min == 0 && max == Dfa.NEVER;
 		StringKey key = freeText ? null : new StringKey(node, dfa, state, partial, min, max);
-		StringSplit split = (key == null) ? node.memo().freeText : (StringSplit) splits.getIfPresent(key);
-		if (split == null) {
-			split = StringSplit.of(node, new Language(dfa, min, max), state, partial,
-					safeRuns.get(dfa, (_) -> new AtomicReferenceArray<>(dfa.states())));
+		StringTokens tokens = (key == null) ? node.memo().freeText : (StringTokens) lexemeTokens.getIfPresent(key);
+		if (tokens == null) {
+			tokens = StringTokens.of(node, new Language(dfa, min, max), state, partial,
+					safeBytes.get(dfa, (_) -> new AtomicReferenceArray<>(dfa.states())));
 			if (key == null) {
-				node.memo().freeText = split;
+				node.memo().freeText = tokens;
 			}
 			else {
-				splits.put(key, split);
+				lexemeTokens.put(key, tokens);
 			}
 		}
-		return split;
+		return tokens;
 	}
 
-	NumberSplit numberSplit(TokenNode node, Reading reading) {
-		NumberKey key = new NumberKey(node, reading);
-		NumberSplit split = (NumberSplit) splits.getIfPresent(key);
-		if (split == null) {
-			split = NumberSplit.of(node, reading);
-			splits.put(key, split);
+	NumberTokens numberTokens(TokenNode node, ViablePrefix prefix) {
+		NumberKey key = new NumberKey(node, prefix);
+		NumberTokens tokens = (NumberTokens) lexemeTokens.getIfPresent(key);
+		if (tokens == null) {
+			tokens = NumberTokens.of(node, prefix);
+			lexemeTokens.put(key, tokens);
 		}
-		return split;
+		return tokens;
 	}
 
 	/**
 	 * A key keeps its automaton or its numbers alive, so each entry bears a share of
 	 * them.
 	 */
-	private static int sizeInBytes(Object key, Object split) {
+	private static int sizeInBytes(Object key, Object tokens) {
 		if (key instanceof StringKey string) {
-			return ((StringSplit) split).sizeInBytes() + (int) (string.dfa().sizeInBytes() / 4);
+			return ((StringTokens) tokens).sizeInBytes() + (int) (string.dfa().sizeInBytes() / 4);
 		}
-		return 600 + ((NumberSplit) split).inside().sizeInBytes() + ((NumberKey) key).reading().rule().sizeInBytes();
+		return 600 + ((NumberTokens) tokens).inside().sizeInBytes() + ((NumberKey) key).prefix().rule().sizeInBytes();
 	}
 
 	private record StringKey(TokenNode node, Dfa dfa, int state, int partial, int min, int max) {
 	}
 
-	private record NumberKey(TokenNode node, Reading reading) {
+	private record NumberKey(TokenNode node, ViablePrefix prefix) {
 	}
 
 }

@@ -128,7 +128,7 @@ final class TokenNode {
 	Edges edges() {
 		Edges known = edges;
 		if (known == null) {
-			known = State.reached(merger).edges();
+			known = ParseState.requireLive(merger).edges();
 			edges = known;
 		}
 		return known;
@@ -195,13 +195,13 @@ final class TokenNode {
 		tokens.add(all);
 	}
 
-	WhitespaceSplit whitespace() {
-		WhitespaceSplit split = memo().whitespace;
-		if (split == null) {
-			split = new WhitespaceSplit(this);
-			memo().whitespace = split;
+	WhitespaceTokens whitespace() {
+		WhitespaceTokens tokens = memo().whitespace;
+		if (tokens == null) {
+			tokens = new WhitespaceTokens(this);
+			memo().whitespace = tokens;
 		}
-		return split;
+		return tokens;
 	}
 
 	Memo memo() {
@@ -216,11 +216,11 @@ final class TokenNode {
 	/** What is asked of a node whatever the schema, and so is kept with it. */
 	static final class Memo {
 
-		private @Nullable WhitespaceSplit whitespace;
+		private @Nullable WhitespaceTokens whitespace;
 
 		private @Nullable TokenSet allTokens;
 
-		@Nullable StringSplit freeText;
+		@Nullable StringTokens freeText;
 
 		@Nullable TokenSet reachingNextKey;
 

@@ -27,7 +27,7 @@ final class UniqueItemsCheck {
 	}
 
 	/** Says whether an array turned out impossible, which changes other rules' costs. */
-	static boolean ruleOutScarce(List<ValueRule> rules, Normalizer normalizer, WorkBudget budget) {
+	static boolean findImpossibleArray(List<ValueRule> rules, Normalizer normalizer, WorkBudget budget) {
 		List<ArrayRule> demanding = new ArrayList<>();
 		for (ValueRule rule : rules) {
 			for (ContainerRule container : rule.arrays) {
@@ -45,20 +45,20 @@ final class UniqueItemsCheck {
 		// Inner arrays first, since counting the items of the outer ones writes them.
 		demanding.sort(Comparator.comparingLong(ArrayRule::cost));
 		for (ArrayRule array : demanding) {
-			boolean proved = hasAmpleItems(array, budget);
+			boolean proved = hasEnoughValues(array, budget);
 			if (array.impossible) {
 				return true;
 			}
 			if (!proved) {
 				array.unique = false;
-				normalizer.relax(State.reached(array.shape.unique()),
+				normalizer.relax(ParseState.requireLive(array.shape.unique()),
 						"earlier items might use up the values that a required one needs");
 			}
 		}
 		return false;
 	}
 
-	private static boolean hasAmpleItems(ArrayRule array, WorkBudget budget) {
+	private static boolean hasEnoughValues(ArrayRule array, WorkBudget budget) {
 		int min = array.shape.min();
 		List<Quota> quotas = array.quotas;
 		// One match is still to be had for as long as no item has been one.
@@ -84,15 +84,15 @@ final class UniqueItemsCheck {
 	/** How many values a rule has, counting no further than {@code enough}. */
 	private static int countValues(ValueRule rule, int enough, WorkBudget budget) {
 		if (Arrays.stream(rule.numbers).anyMatch(NumberRule::isInexhaustible) || Arrays.stream(rule.strings)
-			.anyMatch((string) -> (string instanceof StringRule.Words words) ? words.trie().to >= enough
-					: ((StringRule.Pattern) string).isInexhaustible())) {
+			.anyMatch((string) -> (string instanceof StringRule.WordRule words) ? words.trie().to >= enough
+					: ((StringRule.PatternRule) string).isInexhaustible())) {
 			return enough;
 		}
 		ValueSet found = ValueSet.EMPTY;
 		for (int count = 0; count < enough; count++) {
 			budget.spend(Cost.times(20 * rule.cost, count + 1));
-			Wish another = new Wish(rule, found);
-			if (!another.canBeMet()) {
+			ValueConstraint another = new ValueConstraint(rule, found);
+			if (!another.isSatisfiable()) {
 				return count;
 			}
 			if (count == MAX_COUNTED) {

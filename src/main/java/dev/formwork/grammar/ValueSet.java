@@ -5,9 +5,9 @@ import java.util.List;
 import dev.formwork.automaton.WorkBudget;
 
 /** Values that another must differ from. Adding one leaves the old set as it was. */
-record ValueSet(WordTrie wordTrie, Chain<String> words, Chain<Object> others) {
+record ValueSet(WordTrie wordTrie, PersistentList<String> words, PersistentList<Object> others) {
 
-	static final ValueSet EMPTY = new ValueSet(WordTrie.EMPTY, Chain.empty(), Chain.empty());
+	static final ValueSet EMPTY = new ValueSet(WordTrie.EMPTY, PersistentList.empty(), PersistentList.empty());
 
 	ValueSet with(Object value) {
 		return (value instanceof String word) ? new ValueSet(wordTrie.with(word), words.plus(word), others)

@@ -107,10 +107,10 @@ sealed interface Assertion {
 			@Nullable Subschema otherwise) implements Assertion {
 	}
 
-	record UnevaluatedItems(Subschema owner, Subschema item) implements Assertion {
+	record UnevaluatedItems(Subschema parent, Subschema item) implements Assertion {
 	}
 
-	record UnevaluatedProperties(Subschema owner, Subschema value) implements Assertion {
+	record UnevaluatedProperties(Subschema parent, Subschema value) implements Assertion {
 	}
 
 	/** The subschemas that this applies to the same value, not to a part of it. */

@@ -33,7 +33,7 @@ final class BranchIndex {
 	BranchIndex(Normalizer normalizer, List<Subschema> branches) {
 		this.normalizer = normalizer;
 		List<Shapes> shapes = branches.stream().map(normalizer::shapesOf).toList();
-		this.discriminator = mostTellingKey(shapes);
+		this.discriminator = bestDiscriminator(shapes);
 		for (int branch = 0; branch < shapes.size(); branch++) {
 			scalars.add(branch, scalarsOf(shapes.get(branch)));
 			objects.add(branch, tagsOf(shapes.get(branch).objects(), discriminator));
@@ -47,7 +47,7 @@ final class BranchIndex {
 				&& objects.collect(tagsOf(values.objects(), discriminator), branches)) ? branches : null;
 	}
 
-	private @Nullable String mostTellingKey(List<Shapes> branches) {
+	private @Nullable String bestDiscriminator(List<Shapes> branches) {
 		List<ObjectShape> all = branches.stream().flatMap((branch) -> branch.objects().stream()).toList();
 		String best = null;
 		int most = 0;

@@ -18,7 +18,7 @@ final class Fingerprint {
 
 	static String of(JsonNode schema) {
 		StringBuilder text = new StringBuilder();
-		write(schema, Role.SCHEMA, text);
+		write(schema, ObjectRole.SCHEMA, text);
 		try {
 			// UTF-8 would turn every lone surrogate into the same byte.
 			byte[] units = new byte[2 * text.length()];
@@ -30,10 +30,10 @@ final class Fingerprint {
 		}
 	}
 
-	private static void write(JsonNode node, Role role, StringBuilder text) {
+	private static void write(JsonNode node, ObjectRole role, StringBuilder text) {
 		if (node.isObject()) {
 			List<Map.Entry<String, JsonNode>> members = new ArrayList<>(node.properties());
-			if (role == Role.SCHEMA) {
+			if (role == ObjectRole.SCHEMA) {
 				members.sort(Map.Entry.comparingByKey());
 			}
 			text.append('{');

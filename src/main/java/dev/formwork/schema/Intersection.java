@@ -88,7 +88,7 @@ final class Intersection {
 			T both = (a == everything) ? b.getFirst() : and.apply(a.getFirst(), b.getFirst());
 			return isEmpty.test(both) ? List.of() : List.of(both);
 		}
-		Distinct<T> products = new Distinct<>(Shapes::weightOf);
+		DistinctValues<T> products = new DistinctValues<>(Shapes::weightOf);
 		for (T left : a) {
 			for (T right : b) {
 				T both = and.apply(left, right);
@@ -129,13 +129,13 @@ final class Intersection {
 	 */
 	Division divide(Shapes context, Shapes other) {
 		budget.spend(8L * context.size() + other.size());
-		Shapes touching = context.filter(other.literals(), (shape) -> overlaps(shape, other));
-		if (touching.isEmpty()) {
-			return new Division(context, touching);
+		Shapes overlapping = context.filter(other.literals(), (shape) -> overlaps(shape, other));
+		if (overlapping.isEmpty()) {
+			return new Division(context, overlapping);
 		}
-		Set<Object> touched = Collections.newSetFromMap(new IdentityHashMap<>());
-		touching.filter(0, touched::add);
-		return new Division(context.filter(~other.literals(), (shape) -> !touched.contains(shape)), touching);
+		Set<Object> kept = Collections.newSetFromMap(new IdentityHashMap<>());
+		overlapping.filter(0, kept::add);
+		return new Division(context.filter(~other.literals(), (shape) -> !kept.contains(shape)), overlapping);
 	}
 
 	private boolean overlaps(Object shape, Shapes other) {
@@ -194,7 +194,7 @@ final class Intersection {
 		return false;
 	}
 
-	record Division(Shapes apart, Shapes touching) {
+	record Division(Shapes disjoint, Shapes overlapping) {
 	}
 
 }

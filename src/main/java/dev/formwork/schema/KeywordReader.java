@@ -40,12 +40,12 @@ final class KeywordReader {
 	/** The types of a {@code response_format} and of a tool. */
 	private static final Set<String> WRAPPER_TYPES = Set.of("json_schema", "function");
 
-	private static final Map<String, Known> KNOWN = new HashMap<>();
+	private static final Map<String, KnownKeyword> KNOWN = new HashMap<>();
 
 	static {
 		for (String entry : ORDER) {
 			String[] parts = (entry + ":4").split(":", -1);
-			KNOWN.put(parts[0], new Known(parts[0], KNOWN.size(), Draft.valueOf("DRAFT_" + parts[1])));
+			KNOWN.put(parts[0], new KnownKeyword(parts[0], KNOWN.size(), SchemaDraft.valueOf("DRAFT_" + parts[1])));
 		}
 	}
 
@@ -65,8 +65,8 @@ final class KeywordReader {
 	}
 
 	/** The draft that brought a keyword, or null if it asserts nothing by itself. */
-	static @Nullable Draft firstDraftOf(String keyword) {
-		Known known = KNOWN.get(keyword);
+	static @Nullable SchemaDraft firstDraftOf(String keyword) {
+		KnownKeyword known = KNOWN.get(keyword);
 		return (known == null) ? null : known.since();
 	}
 
@@ -81,16 +81,16 @@ final class KeywordReader {
 			throw new SchemaException(Kind.INVALID, at.pointer, "", "a schema is a JSON object or a boolean");
 		}
 		WorkBudget.charge(at.node.size());
-		List<Known> present = new ArrayList<>();
+		List<KnownKeyword> present = new ArrayList<>();
 		boolean referenceOnly = at.draft.ignoresSiblingsOfRef() && at.node.has("$ref");
 		for (String name : referenceOnly ? List.of("$ref") : at.node.propertyNames()) {
-			Known known = KNOWN.get(name);
+			KnownKeyword known = KNOWN.get(name);
 			if (known != null && at.draft.isAtLeast(known.since())) {
 				present.add(known);
 			}
 		}
 		present.sort((a, b) -> a.rank() - b.rank());
-		for (Known known : present) {
+		for (KnownKeyword known : present) {
 			Assertion assertion = assertion(known.name(), at.node.path(known.name()));
 			if (assertion != null) {
 				subschema.add(known.name(), assertion);
@@ -210,13 +210,13 @@ final class KeywordReader {
 	}
 
 	private static boolean hasDuplicates(JsonNode array) {
-		Distinct<Object> items = new Distinct<>((_) -> 1);
+		DistinctValues<Object> items = new DistinctValues<>((_) -> 1);
 		return array.size() > 1 && !array.valueStream().map(JsonValues::of).allMatch(items::add);
 	}
 
 	private @Nullable Assertion items(JsonNode value) {
 		if (!value.isArray()) {
-			boolean afterPrefix = at.draft.isAtLeast(Draft.DRAFT_2020);
+			boolean afterPrefix = at.draft.isAtLeast(SchemaDraft.DRAFT_2020);
 			return new Assertion.Items(afterPrefix ? at.node.path("prefixItems").size() : 0, schema("items"));
 		}
 		subschema.add("items", new Assertion.PrefixItems(schemas("items")));
@@ -227,11 +227,11 @@ final class KeywordReader {
 	}
 
 	private Assertion contains() {
-		boolean counted = at.draft.isAtLeast(Draft.DRAFT_2019);
+		boolean counted = at.draft.isAtLeast(SchemaDraft.DRAFT_2019);
 		return new Assertion.Contains(schema("contains"),
 				(counted && at.node.has("minContains")) ? minimum("minContains") : 1,
 				(counted && at.node.has("maxContains")) ? count("maxContains") : NO_MAXIMUM,
-				at.draft.isAtLeast(Draft.DRAFT_2020));
+				at.draft.isAtLeast(SchemaDraft.DRAFT_2020));
 	}
 
 	private void addDependencies(String name, JsonNode value) {
@@ -347,7 +347,7 @@ final class KeywordReader {
 		return new SchemaException(Kind.INVALID, JsonValues.pointer(at.pointer, name), name, reason);
 	}
 
-	private record Known(String name, int rank, Draft since) {
+	private record KnownKeyword(String name, int rank, SchemaDraft since) {
 	}
 
 }

@@ -19,7 +19,7 @@ final class Location {
 	 */
 	final Location resource;
 
-	final Draft draft;
+	final SchemaDraft draft;
 
 	private Location(JsonNode node, String pointer, @Nullable Location parent) {
 		// Under a long key, the pointers together are far longer than the schema.
@@ -31,7 +31,7 @@ final class Location {
 		boolean inherits = id.isEmpty() || id.startsWith("#");
 		this.resource = (parent != null && inherits) ? parent.resource : this;
 		this.draft = (parent != null && inherits) ? parent.draft
-				: Draft.declaredBy(node, (parent == null) ? Draft.UNDECLARED : parent.draft);
+				: SchemaDraft.declaredBy(node, (parent == null) ? SchemaDraft.UNDECLARED : parent.draft);
 	}
 
 	static Location root(JsonNode document) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * them.
  * <p>
  * Two operations do all of it, each on a <em>context</em>, the values still in question:
- * {@link Passing} keeps those that satisfy a keyword and {@link Failing} those that do
+ * {@link PassingValues} keeps those that satisfy a keyword and {@link FailingValues} those that do
  * not. Negation is thereby pushed down to single keywords. A keyword that is beyond reach
  * leaves the context as it is in either direction, so a relaxation can only ever widen
  * the language, under any number of {@code not}s.
@@ -36,9 +36,9 @@ public final class Normalizer {
 
 	final Unevaluated unevaluated;
 
-	final Failing failing;
+	final FailingValues failing;
 
-	private final Passing passing;
+	private final PassingValues passing;
 
 	private final Subschema root;
 
@@ -46,7 +46,7 @@ public final class Normalizer {
 
 	private final Map<Node, Shapes> byNode = new HashMap<>();
 
-	private final Set<Subschema> underWay = new HashSet<>();
+	private final Set<Subschema> inProgress = new HashSet<>();
 
 	private final Map<Object, Origin> contradictions = new HashMap<>();
 
@@ -65,8 +65,8 @@ public final class Normalizer {
 		this.intersection = new Intersection(nodes, emptiness, budget);
 		this.keyLanguages = new KeyLanguages(this);
 		this.unevaluated = new Unevaluated(this);
-		this.passing = new Passing(this);
-		this.failing = new Failing(this);
+		this.passing = new PassingValues(this);
+		this.failing = new FailingValues(this);
 	}
 
 	public Node root() {
@@ -135,7 +135,7 @@ public final class Normalizer {
 		try {
 			return expand(node);
 		}
-		catch (UnderWayException ex) {
+		catch (InProgressException ex) {
 			return null;
 		}
 	}
@@ -151,15 +151,15 @@ public final class Normalizer {
 		if (known != null) {
 			return known;
 		}
-		if (!underWay.add(subschema)) {
-			throw new UnderWayException();
+		if (!inProgress.add(subschema)) {
+			throw new InProgressException();
 		}
 		try {
 			Shapes shapes = Shapes.ALL;
 			for (Keyword keyword : subschema.keywords) {
 				shapes = apply(keyword, shapes, true);
 				if (shapes.isEmpty()) {
-					contradictions.put(subschema, blame(keyword));
+					contradictions.put(subschema, causeOf(keyword));
 					break;
 				}
 			}
@@ -167,11 +167,11 @@ public final class Normalizer {
 			return shapes;
 		}
 		finally {
-			underWay.remove(subschema);
+			inProgress.remove(subschema);
 		}
 	}
 
-	private Origin blame(Keyword keyword) {
+	private Origin causeOf(Keyword keyword) {
 		if (keyword.assertion() instanceof Assertion.AllOf(var parts)) {
 			for (Subschema part : parts) {
 				Origin deeper = contradictions.get(part);
@@ -219,9 +219,9 @@ public final class Normalizer {
 	 * expanded. Cycles that involve no member are refused on reading, so nothing else
 	 * leads here.
 	 */
-	private static final class UnderWayException extends RuntimeException {
+	private static final class InProgressException extends RuntimeException {
 
-		UnderWayException() {
+		InProgressException() {
 			super(null, null, false, false);
 		}
 

@@ -83,18 +83,18 @@ final class References {
 	private Map<String, Location> indexed() {
 		if (byUri.isEmpty()) {
 			byUri.put(uriOf(root), root);
-			index(root, Role.SCHEMA);
+			index(root, ObjectRole.SCHEMA);
 		}
 		return byUri;
 	}
 
-	private void index(Location at, Role role) {
-		if (role == Role.SCHEMA && at.node.isObject()) {
+	private void index(Location at, ObjectRole role) {
+		if (role == ObjectRole.SCHEMA && at.node.isObject()) {
 			register(at);
 		}
 		for (Map.Entry<String, JsonNode> member : at.node.properties()) {
-			Role inner = role.ofMember(member.getKey());
-			if (inner != Role.DATA && member.getValue().isContainer()) {
+			ObjectRole inner = role.ofMember(member.getKey());
+			if (inner != ObjectRole.DATA && member.getValue().isContainer()) {
 				index(at.member(member.getKey()), inner);
 			}
 		}

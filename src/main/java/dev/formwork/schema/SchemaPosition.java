@@ -107,7 +107,7 @@ public final class SchemaPosition {
 
 	/** Whether a keyword that asserts something in the latest draft is ignored here. */
 	public boolean ignores(String keyword) {
-		Draft since = KeywordReader.firstDraftOf(keyword);
+		SchemaDraft since = KeywordReader.firstDraftOf(keyword);
 		return since != null && (!at.draft.isAtLeast(since) || (isReferenceOnly() && !keyword.equals("$ref")));
 	}
 
@@ -185,7 +185,7 @@ public final class SchemaPosition {
 		private void descend(SchemaPosition from, String keyword) {
 			Location value = from.at.member(keyword);
 			boolean inPlace = IN_PLACE.contains(keyword);
-			if (Role.SCHEMA.ofMember(keyword) == Role.SCHEMAS_BY_NAME) {
+			if (ObjectRole.SCHEMA.ofMember(keyword) == ObjectRole.SCHEMAS_BY_NAME) {
 				for (String name : value.node.propertyNames()) {
 					SchemaPosition member = link(from, value.member(name), inPlace);
 					if (member != null && keyword.equals("properties")) {

@@ -35,7 +35,7 @@ final class SchemaReader {
 
 	private final List<Subschema> subschemas = new ArrayList<>();
 
-	private final Map<Visit, Subschema> visited = new HashMap<>();
+	private final Map<ScopedPointer, Subschema> known = new HashMap<>();
 
 	private final Deque<KeywordReader> unread = new ArrayDeque<>();
 
@@ -65,11 +65,11 @@ final class SchemaReader {
 	Subschema subschemaAt(Location at, Map<String, String> outerScope) {
 		Map<String, String> scope = hasDynamicScopes ? entering(at.resource, outerScope) : outerScope;
 		WorkBudget.charge((long) WorkBudget.STEPS_PER_ENTRY * scope.size());
-		Visit visit = new Visit(at.pointer, scope);
-		Subschema subschema = visited.get(visit);
+		ScopedPointer scoped = new ScopedPointer(at.pointer, scope);
+		Subschema subschema = known.get(scoped);
 		if (subschema == null) {
 			subschema = newSubschema(at.pointer);
-			visited.put(visit, subschema);
+			known.put(scoped, subschema);
 			unread.add(new KeywordReader(this, at, scope, subschema));
 		}
 		return subschema;
@@ -139,11 +139,11 @@ final class SchemaReader {
 		return heights[subschema.id];
 	}
 
-	private record Visit(String pointer, Map<String, String> scope) implements Comparable<Visit> {
+	private record ScopedPointer(String pointer, Map<String, String> scope) implements Comparable<ScopedPointer> {
 
 		/** Only to keep the map quick when pointers were chosen to share a hash. */
 		@Override
-		public int compareTo(Visit other) {
+		public int compareTo(ScopedPointer other) {
 			return pointer.compareTo(other.pointer);
 		}
 

@@ -68,10 +68,10 @@ public record Shapes(int literals, List<NumberShape> numbers, List<StringShape> 
 
 	static Shapes union(Collection<Shapes> parts) {
 		int literals = 0;
-		Distinct<NumberShape> numbers = new Distinct<>(Shapes::weightOf);
-		Distinct<StringShape> strings = new Distinct<>(Shapes::weightOf);
-		Distinct<ArrayShape> arrays = new Distinct<>(Shapes::weightOf);
-		Distinct<ObjectShape> objects = new Distinct<>(Shapes::weightOf);
+		DistinctValues<NumberShape> numbers = new DistinctValues<>(Shapes::weightOf);
+		DistinctValues<StringShape> strings = new DistinctValues<>(Shapes::weightOf);
+		DistinctValues<ArrayShape> arrays = new DistinctValues<>(Shapes::weightOf);
+		DistinctValues<ObjectShape> objects = new DistinctValues<>(Shapes::weightOf);
 		Set<String> words = new LinkedHashSet<>();
 		List<BigDecimal> decimals = new ArrayList<>();
 		List<BigDecimal> integers = new ArrayList<>();
@@ -111,7 +111,7 @@ public record Shapes(int literals, List<NumberShape> numbers, List<StringShape> 
 				absorbed(arrays, ALL.arrays), absorbed(objects, ALL.objects));
 	}
 
-	private static <T> List<T> absorbed(Distinct<T> alternatives, List<T> everything) {
+	private static <T> List<T> absorbed(DistinctValues<T> alternatives, List<T> everything) {
 		List<T> values = alternatives.values();
 		return values.contains(everything.getFirst()) ? everything : List.copyOf(values);
 	}

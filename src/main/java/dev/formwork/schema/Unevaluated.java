@@ -39,14 +39,14 @@ final class Unevaluated {
 	/** Values that fail one of the keyword's siblings may end up on either side. */
 	Shapes apply(Shapes context, Keyword keyword, boolean passes) {
 		List<Shapes> results = new ArrayList<>();
-		if (keyword.assertion() instanceof Assertion.UnevaluatedProperties(var owner, var value)) {
+		if (keyword.assertion() instanceof Assertion.UnevaluatedProperties(var parent, var value)) {
 			results.add(passes ? context.withObjects(List.of()) : Shapes.NONE);
-			casesOf(Shapes.NONE.withObjects(context.objects()), owner, keyword, passes)
+			casesOf(Shapes.NONE.withObjects(context.objects()), parent, keyword, passes)
 				.forEach((evaluated, values) -> results.add(properties(values, evaluated, value, keyword, passes)));
 		}
-		else if (keyword.assertion() instanceof Assertion.UnevaluatedItems(var owner, var item)) {
+		else if (keyword.assertion() instanceof Assertion.UnevaluatedItems(var parent, var item)) {
 			results.add(passes ? context.withArrays(List.of()) : Shapes.NONE);
-			casesOf(Shapes.NONE.withArrays(context.arrays()), owner, keyword, passes)
+			casesOf(Shapes.NONE.withArrays(context.arrays()), parent, keyword, passes)
 				.forEach((evaluated, values) -> results.add(items(values, evaluated, item, keyword, passes)));
 		}
 		return intersection.unionOfCases(context, results);
@@ -67,12 +67,12 @@ final class Unevaluated {
 		}
 		return intersection.andPruned(context, Shapes.NONE.with(passes
 				? ArrayShape.ofItems(Collections.nCopies(evaluated.prefix(), Node.ANYTHING), nodes.not(offending))
-				: Failing.someItem(evaluated.prefix(), offending, keyword)));
+				: FailingValues.someItem(evaluated.prefix(), offending, keyword)));
 	}
 
-	private Map<Evaluated, Shapes> casesOf(Shapes context, Subschema owner, Keyword keyword, boolean passes) {
+	private Map<Evaluated, Shapes> casesOf(Shapes context, Subschema parent, Keyword keyword, boolean passes) {
 		return context.isEmpty() ? Map.of()
-				: new Split(keyword, !passes).subschema(Map.of(Evaluated.NOTHING, context), owner);
+				: new CaseSplitter(keyword, !passes).subschema(Map.of(Evaluated.NOTHING, context), parent);
 	}
 
 	private boolean evaluatesAnything(Subschema subschema) {
@@ -88,9 +88,9 @@ final class Unevaluated {
 		return known;
 	}
 
-	private final class Split {
+	private final class CaseSplitter {
 
-		private final Keyword asking;
+		private final Keyword unevaluated;
 
 		/**
 		 * Whether a case must rule out the branches that it does not count. To pass the
@@ -99,8 +99,8 @@ final class Unevaluated {
 		 */
 		private final boolean exact;
 
-		Split(Keyword asking, boolean exact) {
-			this.asking = asking;
+		CaseSplitter(Keyword unevaluated, boolean exact) {
+			this.unevaluated = unevaluated;
 			this.exact = exact;
 		}
 
@@ -108,7 +108,7 @@ final class Unevaluated {
 			Map<Evaluated, Shapes> cases = given;
 			for (Keyword keyword : subschema.keywords) {
 				normalizer.budget.spend(20L * cases.size());
-				cases = keyword.equals(asking) ? cases : assertion(cases, keyword.assertion());
+				cases = keyword.equals(unevaluated) ? cases : assertion(cases, keyword.assertion());
 			}
 			return cases;
 		}
@@ -143,7 +143,7 @@ final class Unevaluated {
 							narrowed(given, ObjectShape.requiring(Set.of(key), Node.ANYTHING), Shapes.NONE), schema));
 				}
 				default -> {
-					Evaluated more = Evaluated.by(assertion, asking.assertion() instanceof Assertion.UnevaluatedItems);
+					Evaluated more = Evaluated.by(assertion, unevaluated.assertion() instanceof Assertion.UnevaluatedItems);
 					given.forEach((evaluated, values) -> add(split, evaluated.and(more), values));
 				}
 			}

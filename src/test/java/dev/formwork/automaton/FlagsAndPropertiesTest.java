@@ -82,7 +82,7 @@ class FlagsAndPropertiesTest {
 			String[] names = property.split(" ", -1);
 			CodePointSet set = UnicodeProperties.named(names[0]);
 			assertThat(set).as(property).isNotNull();
-			assertThat(set.flips()).as(property).isNotEmpty();
+			assertThat(set.boundaries()).as(property).isNotEmpty();
 			assertThat(names).allMatch((name) -> set.equals(UnicodeProperties.named(name)));
 		}
 	}

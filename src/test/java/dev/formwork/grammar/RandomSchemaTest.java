@@ -206,7 +206,7 @@ class RandomSchemaTest {
 				assertThat(matcher.ending().bytes()).asString().as(place).contains("e");
 			}
 			List<Integer> allowed = NUMBER_BYTES.chars()
-				.filter((b) -> matcher.copy().advance(State.oneByte(b)))
+				.filter((b) -> matcher.copy().advance(ParseState.oneByte(b)))
 				.boxed()
 				.toList();
 			if (allowed.isEmpty()) {
@@ -216,7 +216,7 @@ class RandomSchemaTest {
 			List<Integer> choices = (prefersDigits && !digits.isEmpty()) ? digits
 					: (prefersDigits && allowed.contains((int) '.')) ? List.of((int) '.') : allowed;
 			int b = choices.get(random.nextInt(choices.size()));
-			assertThat(matcher.advance(State.oneByte(b))).isTrue();
+			assertThat(matcher.advance(ParseState.oneByte(b))).isTrue();
 			text.write(b);
 			assertThat(text.size()).as(place).isLessThan(100);
 		}
@@ -226,7 +226,7 @@ class RandomSchemaTest {
 	private static void assertEndingShrinks(Matcher matcher, String place) {
 		byte[] ending = matcher.ending().bytes();
 		Matcher further = matcher.copy();
-		if (ending.length > 0 && further.advance(State.oneByte(ending[0]))) {
+		if (ending.length > 0 && further.advance(ParseState.oneByte(ending[0]))) {
 			assertThat(further.endingLength()).as("ending %s", place).isLessThan(ending.length);
 		}
 	}

@@ -24,7 +24,7 @@ final class NullableFlag {
 	private NullableFlag() {
 	}
 
-	static void repair(SchemaPosition position, Moves moves, RepairLog log) {
+	static void repair(SchemaPosition position, MovedMembers moves, RepairLog log) {
 		ObjectNode schema = position.node();
 		int part = isFlagged(schema) ? -1 : partThatOnlyFlags(schema.path("allOf"));
 		if ((part < 0 && !isFlagged(schema)) || position.declaresDialect()) {
@@ -88,7 +88,7 @@ final class NullableFlag {
 		return false;
 	}
 
-	private static boolean extendUnion(SchemaPosition position, Moves moves) {
+	private static boolean extendUnion(SchemaPosition position, MovedMembers moves) {
 		ObjectNode schema = position.node();
 		List<String> obstacles = new ArrayList<>(WITHOUT_A_LIST.stream().filter(schema::has).toList());
 		if (schema.hasNonNull("const")) {

@@ -19,7 +19,7 @@ final class PatternRepairs {
 	private PatternRepairs() {
 	}
 
-	static void repair(SchemaPosition position, Moves moves, RepairLog log) {
+	static void repair(SchemaPosition position, MovedMembers moves, RepairLog log) {
 		ObjectNode schema = position.node();
 		if (schema.path("pattern").isString()) {
 			String pattern = rewrite(schema.path("pattern").stringValue(), position.pointerTo("pattern"), "pattern",

@@ -28,10 +28,10 @@ public final class RepairedSchema {
 
 	private final List<Repair> repairs;
 
-	private final Moves moves;
+	private final MovedMembers moves;
 
 	private RepairedSchema(SchemaDocument written, SchemaDocument document, RepairMode mode, List<Repair> repairs,
-			Moves moves) {
+			MovedMembers moves) {
 		this.written = written;
 		this.document = document;
 		this.mode = mode;
@@ -58,7 +58,7 @@ public final class RepairedSchema {
 	}
 
 	private static RepairedSchema unchanged(SchemaDocument written, RepairMode mode) {
-		return new RepairedSchema(written, written, mode, List.of(), new Moves());
+		return new RepairedSchema(written, written, mode, List.of(), new MovedMembers());
 	}
 
 	private static RepairedSchema repair(SchemaDocument written, RepairMode mode) {
@@ -67,7 +67,7 @@ public final class RepairedSchema {
 		List<SchemaPosition> positions = SchemaPosition.in(copy);
 		List<SchemaPosition> read = positions.stream().filter((position) -> !position.isReferenceOnly()).toList();
 		RepairLog log = new RepairLog();
-		Moves moves = new Moves();
+		MovedMembers moves = new MovedMembers();
 		for (SchemaPosition position : read) {
 			EmptyValues.repair(position, mode, log);
 			TypeNames.repair(position, log);

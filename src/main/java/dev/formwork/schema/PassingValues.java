@@ -14,7 +14,7 @@ import dev.formwork.schema.ObjectShape.Openness;
 import org.jspecify.annotations.Nullable;
 
 /** Narrows a context to the values that satisfy a keyword. */
-final class Passing {
+final class PassingValues {
 
 	/** Up to so many parts or branches, quadratic work is the quicker. */
 	private static final int FEW = 16;
@@ -27,7 +27,7 @@ final class Passing {
 
 	private final KeyLanguages keys;
 
-	Passing(Normalizer normalizer) {
+	PassingValues(Normalizer normalizer) {
 		this.normalizer = normalizer;
 		this.nodes = normalizer.nodes;
 		this.intersection = normalizer.intersection;

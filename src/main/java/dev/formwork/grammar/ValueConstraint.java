@@ -10,7 +10,7 @@ import dev.formwork.automaton.WorkBudget;
 import dev.formwork.schema.Shapes;
 
 /** What one alternative of a container wants its next value to be, and not to be. */
-record Wish(ValueRule rule, ValueSet barred) {
+record ValueConstraint(ValueRule rule, ValueSet barred) {
 
 	int literals() {
 		int literals = rule.literals;
@@ -22,53 +22,53 @@ record Wish(ValueRule rule, ValueSet barred) {
 		return literals;
 	}
 
-	void addNumbers(int owner, List<NumberState.Candidate> candidates) {
+	void addNumbers(int constraintId, List<NumberState.NumberCandidate> candidates) {
 		List<BigDecimal> taken = (rule.numbers.length == 0) ? List.of() : barred.ofType(BigDecimal.class);
 		for (NumberRule number : rule.numbers) {
 			WorkBudget.charge(2 + 10L * taken.size());
 			NumberRule rest = taken.isEmpty() ? number : number.except(new HashSet<>(taken));
 			if (rest.cost() < Cost.NEVER) {
-				candidates.add(new NumberState.Candidate(rest.start(), owner));
+				candidates.add(new NumberState.NumberCandidate(rest.start(), constraintId));
 			}
 		}
 	}
 
-	void addStrings(int owner, List<Strand> strands) {
+	void addStrings(int constraintId, List<StringCandidate> strings) {
 		for (StringRule string : rule.strings) {
 			WorkBudget.charge(2);
-			Strand strand = (string.cost() < Cost.NEVER) ? string.start(barred, owner) : null;
-			if (strand != null) {
-				strands.add(strand);
+			StringCandidate candidate = (string.cost() < Cost.NEVER) ? string.start(barred, constraintId) : null;
+			if (candidate != null) {
+				strings.add(candidate);
 			}
 		}
 	}
 
-	void addContainers(boolean arrays, int owner, List<Branch> branches) {
+	void addContainers(boolean arrays, int constraintId, List<ContainerCandidate> containers) {
 		ContainerRule[] rules = arrays ? rule.arrays : rule.objects;
-		List<?> rivals = (rules.length == 0) ? List.of()
+		List<?> barredValues = (rules.length == 0) ? List.of()
 				: arrays ? barred.ofType(List.class) : barred.ofType(Map.class);
 		for (ContainerRule container : rules) {
 			WorkBudget.charge(WorkBudget.STEPS_PER_ENTRY);
-			Branch branch = new Branch(container.start(), owner, rivals, ValueSet.EMPTY);
-			if (container.cost() < Cost.NEVER && branch.canFinish()) {
-				branches.add(branch);
+			ContainerCandidate candidate = new ContainerCandidate(container.start(), constraintId, barredValues, ValueSet.EMPTY);
+			if (container.cost() < Cost.NEVER && candidate.canFinish()) {
+				containers.add(candidate);
 			}
 		}
 	}
 
-	boolean canBeMet() {
+	boolean isSatisfiable() {
 		WorkBudget.charge(10);
-		List<Strand> strands = new ArrayList<>();
-		addStrings(0, strands);
-		if (!strands.isEmpty() || literals() != 0) {
+		List<StringCandidate> strings = new ArrayList<>();
+		addStrings(0, strings);
+		if (!strings.isEmpty() || literals() != 0) {
 			return true;
 		}
-		List<NumberState.Candidate> numbers = new ArrayList<>();
-		List<Branch> branches = new ArrayList<>();
+		List<NumberState.NumberCandidate> numbers = new ArrayList<>();
+		List<ContainerCandidate> containers = new ArrayList<>();
 		addNumbers(0, numbers);
-		addContainers(true, 0, branches);
-		addContainers(false, 0, branches);
-		return !numbers.isEmpty() || !branches.isEmpty();
+		addContainers(true, 0, containers);
+		addContainers(false, 0, containers);
+		return !numbers.isEmpty() || !containers.isEmpty();
 	}
 
 }

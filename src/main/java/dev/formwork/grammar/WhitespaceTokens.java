@@ -8,18 +8,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * A node's tokens, cut where their leading whitespace ends, for any cap on its length.
  */
-final class WhitespaceSplit {
+final class WhitespaceTokens {
 
-	private static final String TOKEN_STARTS = "{}[],:\"-0123456789tfn";
+	private static final String LEXEME_STARTS = "{}[],:\"-0123456789tfn";
 
 	/** The nodes that each number of whitespace bytes leads to, from none up. */
 	private final List<List<TokenNode>> byRun = new ArrayList<>();
 
-	private final @Nullable TokenSet[] blankTokens;
+	private final @Nullable TokenSet[] whitespaceOnly;
 
 	private final @Nullable TokenNode[] afterRun;
 
-	WhitespaceSplit(TokenNode node) {
+	WhitespaceTokens(TokenNode node) {
 		int longestFollowed = 0;
 		for (List<TokenNode> level = List.of(node); !level.isEmpty();) {
 			List<TokenNode> next = new ArrayList<>();
@@ -29,7 +29,7 @@ final class WhitespaceSplit {
 					if (Spacing.isWhitespace(edges.labels[i])) {
 						next.add(edges.children[i]);
 					}
-					else if (startsToken(edges.labels[i])) {
+					else if (startsLexeme(edges.labels[i])) {
 						longestFollowed = byRun.size();
 					}
 				}
@@ -37,23 +37,23 @@ final class WhitespaceSplit {
 			byRun.add(level);
 			level = next;
 		}
-		this.blankTokens = new TokenSet[byRun.size()];
+		this.whitespaceOnly = new TokenSet[byRun.size()];
 		this.afterRun = new TokenNode[longestFollowed + 1];
 	}
 
-	private static boolean startsToken(int b) {
-		return TOKEN_STARTS.indexOf(b) >= 0;
+	private static boolean startsLexeme(int b) {
+		return LEXEME_STARTS.indexOf(b) >= 0;
 	}
 
 	/** The tokens with nothing left but up to so much whitespace. */
-	TokenSet blankTokens(int room) {
-		int run = Math.min(room, blankTokens.length - 1);
-		TokenSet tokens = blankTokens[run];
+	TokenSet whitespaceOnly(int room) {
+		int run = Math.min(room, whitespaceOnly.length - 1);
+		TokenSet tokens = whitespaceOnly[run];
 		if (tokens == null) {
 			TokenSet.Builder builder = new TokenSet.Builder();
 			byRun.subList(1, run + 1).forEach((level) -> level.forEach(builder::addOwn));
 			tokens = builder.build();
-			blankTokens[run] = tokens;
+			whitespaceOnly[run] = tokens;
 		}
 		return tokens;
 	}
@@ -65,7 +65,7 @@ final class WhitespaceSplit {
 		if (node == null) {
 			node = (run == 0) ? byRun.getFirst().getFirst()
 					: TokenNode.merge(byRun.subList(0, run + 1).stream().flatMap(List::stream).toList(),
-							WhitespaceSplit::startsToken, false);
+							WhitespaceTokens::startsLexeme, false);
 			afterRun[run] = node;
 		}
 		return node;

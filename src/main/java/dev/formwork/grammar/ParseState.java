@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
  * {@link #step} alone defines the language. {@link #collect} is the fast way to ask it
  * about many tokens at once, and must agree with it.
  */
-abstract class State {
+abstract class ParseState {
 
 	/** The ending from here, once it has been asked for. */
 	@Nullable Ending ending;
 
 	/** The state after one more byte, or null if the byte may not come. */
-	abstract @Nullable State step(int b);
+	abstract @Nullable ParseState step(int b);
 
 	/** Allows the tokens below {@code node} whose remaining bytes may come from here. */
 	void collect(TokenNode node, MaskWalk walk) {
@@ -31,7 +31,7 @@ abstract class State {
 	/**
 	 * The next few bytes of the shortest ending. Not for a state that {@link #canEnd}.
 	 */
-	abstract byte[] towardsEnd();
+	abstract byte[] nextEndingBytes();
 
 	boolean canEnd() {
 		return false;
@@ -42,23 +42,23 @@ abstract class State {
 	}
 
 	/** The slot of the innermost value that is being written, or is about to be. */
-	abstract @Nullable Slot slot();
+	abstract @Nullable ValueStart valueStart();
 
 	/** The innermost open container. */
-	@Nullable Container container() {
-		Slot slot = slot();
-		return (slot == null) ? null : slot.parent;
+	@Nullable ContainerState container() {
+		ValueStart valueStart = valueStart();
+		return (valueStart == null) ? null : valueStart.parent;
 	}
 
 	final String pointer() {
-		Slot slot = slot();
-		return (slot == null) ? "" : slot.path();
+		ValueStart valueStart = valueStart();
+		return (valueStart == null) ? "" : valueStart.path();
 	}
 
 	abstract String expected();
 
 	/** For what the absence of dead ends guarantees to be there. */
-	static <T> T reached(@Nullable T value) {
+	static <T> T requireLive(@Nullable T value) {
 		if (value == null) {
 			throw new IllegalStateException("The matcher is at a dead end");
 		}
@@ -69,8 +69,8 @@ abstract class State {
 		return new byte[] { (byte) b };
 	}
 
-	final @Nullable State step(byte[] bytes) {
-		State state = this;
+	final @Nullable ParseState step(byte[] bytes) {
+		ParseState state = this;
 		for (int i = 0; i < bytes.length && state != null; i++) {
 			state = state.step(bytes[i] & 0xFF);
 		}

@@ -3,7 +3,7 @@ package dev.formwork.grammar;
 import java.util.ArrayList;
 import java.util.List;
 
-import dev.formwork.grammar.NumberRule.Reading;
+import dev.formwork.grammar.NumberRule.ViablePrefix;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,20 +12,20 @@ import org.jspecify.annotations.Nullable;
  * @param inside the tokens that continue the number to their last byte
  * @param exits what is left of those that continue it and then end it, if any do
  */
-record NumberSplit(TokenSet inside, @Nullable TokenNode exits) {
+record NumberTokens(TokenSet inside, @Nullable TokenNode exits) {
 
-	static NumberSplit of(TokenNode node, Reading reading) {
+	static NumberTokens of(TokenNode node, ViablePrefix prefix) {
 		TokenSet.Builder inside = new TokenSet.Builder();
 		List<TokenNode> exits = new ArrayList<>();
-		walk(node, reading, inside, exits);
-		return new NumberSplit(inside.build(),
+		walk(node, prefix, inside, exits);
+		return new NumberTokens(inside.build(),
 				exits.isEmpty() ? null : TokenNode.merge(exits, NumberState::endsNumber, false));
 	}
 
-	private static void walk(TokenNode node, Reading reading, TokenSet.Builder inside, List<TokenNode> exits) {
+	private static void walk(TokenNode node, ViablePrefix prefix, TokenSet.Builder inside, List<TokenNode> exits) {
 		TokenNode.Edges edges = node.edges();
 		for (int i = 0; i < edges.labels.length && edges.labels[i] <= 'e'; i++) {
-			Reading next = reading.next(edges.labels[i]);
+			ViablePrefix next = prefix.next(edges.labels[i]);
 			if (next != null) {
 				TokenNode child = edges.children[i];
 				inside.addOwn(child);

@@ -19,7 +19,7 @@ import dev.formwork.automaton.WorkBudget;
  * @param loops whether each state that it reaches has a character that leads back to it,
  * so that the string can be made as long as need be
  */
-record SafeRun(long lowBytes, long highBytes, long leadBytes, int length, int mostNeeded, boolean loops) {
+record SafeBytes(long lowBytes, long highBytes, long leadBytes, int length, int mostNeeded, boolean loops) {
 
 	/** Few tokens are longer, and they can be walked. */
 	private static final int MAX_LENGTH = 48;
@@ -34,7 +34,7 @@ record SafeRun(long lowBytes, long highBytes, long leadBytes, int length, int mo
 	/**
 	 * Tries every character that may come, then those that lead where most of them do.
 	 */
-	static List<SafeRun> from(Dfa dfa, int state) {
+	static List<SafeBytes> from(Dfa dfa, int state) {
 		Map<Integer, Integer> weights = new HashMap<>();
 		for (int c = ' '; c < 0x7F; c++) {
 			weights.merge(dfa.next(state, c), Character.isLowerCase(c) ? 4 : 1, Integer::sum);
@@ -55,7 +55,7 @@ record SafeRun(long lowBytes, long highBytes, long leadBytes, int length, int mo
 				: List.of(over(common, dfa, state), over(alive, dfa, state));
 	}
 
-	private static SafeRun over(BitSet symbols, Dfa dfa, int start) {
+	private static SafeBytes over(BitSet symbols, Dfa dfa, int start) {
 		BitSet seen = new BitSet();
 		List<Integer> frontier = List.of(start);
 		int length = 0;
@@ -73,7 +73,7 @@ record SafeRun(long lowBytes, long highBytes, long leadBytes, int length, int mo
 		for (int c = ' '; c < 0x80; c++) {
 			ascii[c >> 6] |= (JsonChars.isPlain(c) && symbols.get(dfa.alphabet().symbolOf(c))) ? 1L << c : 0;
 		}
-		return new SafeRun(ascii[0], ascii[1], leadBytesWithin(symbols, dfa.alphabet()),
+		return new SafeBytes(ascii[0], ascii[1], leadBytesWithin(symbols, dfa.alphabet()),
 				frontier.isEmpty() ? Integer.MAX_VALUE : length,
 				seen.stream().map((state) -> dfa.shortest(state, 0)).max().orElse(0),
 				seen.stream().allMatch((state) -> loops(dfa, state)));

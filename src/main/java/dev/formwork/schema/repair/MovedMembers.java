@@ -12,7 +12,7 @@ import tools.jackson.databind.node.ObjectNode;
  * The members that repairs have moved or renamed. References into them have to follow,
  * and messages have to name the places that the author wrote.
  */
-final class Moves {
+final class MovedMembers {
 
 	/** By a member's pointer as written, what its last step has become. */
 	private final Map<String, String> newSteps = new HashMap<>();

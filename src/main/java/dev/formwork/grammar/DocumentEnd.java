@@ -3,17 +3,17 @@ package dev.formwork.grammar;
 import org.jspecify.annotations.Nullable;
 
 /** After the root value. Not even whitespace follows. */
-final class Done extends State {
+final class DocumentEnd extends ParseState {
 
 	/** The document, if it was captured. */
 	final @Nullable Object value;
 
-	Done(@Nullable Object value) {
+	DocumentEnd(@Nullable Object value) {
 		this.value = value;
 	}
 
 	@Override
-	@Nullable State step(int b) {
+	@Nullable ParseState step(int b) {
 		return null;
 	}
 
@@ -22,7 +22,7 @@ final class Done extends State {
 	}
 
 	@Override
-	byte[] towardsEnd() {
+	byte[] nextEndingBytes() {
 		return new byte[0];
 	}
 
@@ -32,7 +32,7 @@ final class Done extends State {
 	}
 
 	@Override
-	@Nullable Slot slot() {
+	@Nullable ValueStart valueStart() {
 		return null;
 	}
 

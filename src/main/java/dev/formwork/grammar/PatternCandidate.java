@@ -14,30 +14,30 @@ import org.jspecify.annotations.Nullable;
  * @param length stops counting once it no longer matters
  * @param barred the barred words that begin with the text so far, if any
  */
-record PatternStrand(Language language, int state, int length, @Nullable WordTrie barred, int owner) implements Strand {
+record PatternCandidate(Language language, int state, int length, @Nullable WordTrie barred, int constraintId) implements StringCandidate {
 
 	/** The characters that a placeholder is made of, where it has the choice. */
 	private static final String PREFERRED = "a0123456789bcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_. ";
 
-	static @Nullable PatternStrand start(Language language, WordTrie barred, int owner) {
+	static @Nullable PatternCandidate start(Language language, WordTrie barred, int constraintId) {
 		boolean barsNothing = !barred.isWord && barred.edges().labels.length == 0;
-		return new PatternStrand(language, language.dfa().start(), 0, barsNothing ? null : barred, owner).ifAlive();
+		return new PatternCandidate(language, language.dfa().start(), 0, barsNothing ? null : barred, constraintId).ifAlive();
 	}
 
-	private @Nullable PatternStrand ifAlive() {
+	private @Nullable PatternCandidate ifAlive() {
 		boolean alive = language.stillNeeded(state, length) != Dfa.NEVER
 				&& (barred == null || canEnd() || continuesWithin(0, Character.MAX_CODE_POINT));
 		return alive ? this : null;
 	}
 
 	@Override
-	public @Nullable PatternStrand next(int codePoint) {
+	public @Nullable PatternCandidate next(int codePoint) {
 		int target = language.dfa().next(state, codePoint);
 		int longer = (language.max() == Dfa.NEVER) ? Math.min(length + 1, language.min()) : length + 1;
 		if (target == state && longer == length && barred == null) {
 			return this;
 		}
-		return new PatternStrand(language, target, longer, (barred == null) ? null : barred.child(codePoint), owner)
+		return new PatternCandidate(language, target, longer, (barred == null) ? null : barred.child(codePoint), constraintId)
 			.ifAlive();
 	}
 
@@ -89,17 +89,17 @@ record PatternStrand(Language language, int state, int length, @Nullable WordTri
 	}
 
 	@Override
-	public Completion completion(StringEnd end) {
+	public Remainder cheapestRemainder(StringContext context) {
 		String rest = shortestRest();
-		return new Completion(rest, Cost.sum(JsonChars.spelledLength(rest, 0), end.costAfter(owner, -1)));
+		return new Remainder(rest, Cost.sum(JsonChars.spelledLength(rest, 0), context.costAfter(constraintId, -1)));
 	}
 
 	String shortestRest() {
 		StringBuilder rest = new StringBuilder();
-		for (PatternStrand strand = this; !strand.canEnd();) {
-			int c = strand.cheapestNext();
+		for (PatternCandidate candidate = this; !candidate.canEnd();) {
+			int c = candidate.cheapestNext();
 			rest.appendCodePoint(c);
-			strand = State.reached(strand.next(c));
+			candidate = ParseState.requireLive(candidate.next(c));
 		}
 		return rest.toString();
 	}
@@ -124,7 +124,7 @@ record PatternStrand(Language language, int state, int length, @Nullable WordTri
 				}
 			}
 		}
-		for (int c : State.reached(barred).edges().labels) {
+		for (int c : ParseState.requireLive(barred).edges().labels) {
 			if (next(c) != null) {
 				return c;
 			}
@@ -141,7 +141,7 @@ record PatternStrand(Language language, int state, int length, @Nullable WordTri
 	}
 
 	@Override
-	public @Nullable WordTrie guide() {
+	public @Nullable WordTrie listedWords() {
 		return barred;
 	}
 

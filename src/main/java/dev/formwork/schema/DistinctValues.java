@@ -12,20 +12,20 @@ import dev.formwork.automaton.WorkBudget;
  * Values without repeats, in the order they came. A schema can choose values that share a
  * hash, which makes a plain set quadratic, so here each comparison is charged.
  */
-final class Distinct<T> {
+final class DistinctValues<T> {
 
 	private static final int STEPS_PER_COMPARISON = 12;
 
 	private final ToLongFunction<? super T> weights;
 
-	private final Set<Entry> entries = new HashSet<>();
+	private final Set<ChargedValue> entries = new HashSet<>();
 
 	private final List<T> values = new ArrayList<>();
 
 	/**
 	 * @param weights the steps that hashing or comparing a value takes
 	 */
-	Distinct(ToLongFunction<? super T> weights) {
+	DistinctValues(ToLongFunction<? super T> weights) {
 		this.weights = weights;
 	}
 
@@ -33,19 +33,19 @@ final class Distinct<T> {
 	boolean add(T value) {
 		long weight = weights.applyAsLong(value);
 		WorkBudget.charge(STEPS_PER_COMPARISON + weight);
-		return entries.add(new Entry(value, weight)) && values.add(value);
+		return entries.add(new ChargedValue(value, weight)) && values.add(value);
 	}
 
 	List<T> values() {
 		return values;
 	}
 
-	private record Entry(Object value, long weight) {
+	private record ChargedValue(Object value, long weight) {
 
 		@Override
 		public boolean equals(Object other) {
 			WorkBudget.charge(STEPS_PER_COMPARISON + weight);
-			return other instanceof Entry entry && value.equals(entry.value);
+			return other instanceof ChargedValue entry && value.equals(entry.value);
 		}
 
 		@Override

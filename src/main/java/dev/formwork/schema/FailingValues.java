@@ -14,7 +14,7 @@ import dev.formwork.schema.ArrayShape.Quota;
 import org.jspecify.annotations.Nullable;
 
 /** Narrows a context to the values that fail a keyword, or a subschema. */
-final class Failing {
+final class FailingValues {
 
 	private static final int NO_MAXIMUM = Integer.MAX_VALUE;
 
@@ -26,7 +26,7 @@ final class Failing {
 
 	private final KeyLanguages keys;
 
-	Failing(Normalizer normalizer) {
+	FailingValues(Normalizer normalizer) {
 		this.normalizer = normalizer;
 		this.nodes = normalizer.nodes;
 		this.intersection = normalizer.intersection;
@@ -39,12 +39,12 @@ final class Failing {
 			return context;
 		}
 		Intersection.Division division = intersection.divide(context, normalizer.shapesOf(subschema));
-		if (division.touching().isEmpty()) {
+		if (division.overlapping().isEmpty()) {
 			return context;
 		}
-		List<Shapes> cases = new ArrayList<>(List.of(division.apart()));
+		List<Shapes> cases = new ArrayList<>(List.of(division.disjoint()));
 		for (Keyword keyword : subschema.keywords) {
-			cases.add(normalizer.apply(keyword, division.touching(), false));
+			cases.add(normalizer.apply(keyword, division.overlapping(), false));
 		}
 		return intersection.unionOfCases(context, cases);
 	}
@@ -55,15 +55,15 @@ final class Failing {
 		}
 		return switch (keyword.assertion()) {
 			case Assertion.OneOfValues(var _, var scalars, var containers) ->
-				all(intersection.and(context, Shapes.ofScalars(scalars, false)), containers);
+				failingAll(intersection.and(context, Shapes.ofScalars(scalars, false)), containers);
 			case Assertion.AllOf(var parts) ->
 				intersection.unionOfCases(context, parts.stream().map((part) -> subschema(context, part)).toList());
-			case Assertion.AnyOf(var branches) -> all(context, branches);
+			case Assertion.AnyOf(var branches) -> failingAll(context, branches);
 			case Assertion.OneOf(var branches) -> noneOrSeveral(context, branches);
 			case Assertion.Not(var schema) -> normalizer.pass(context, schema);
 			case Assertion.Conditional(var condition, var then, var otherwise) -> intersection.unionOfCases(context,
 					List.of((then == null) ? Shapes.NONE : subschema(normalizer.pass(context, condition), then),
-							(otherwise == null) ? Shapes.NONE : all(context, List.of(condition, otherwise))));
+							(otherwise == null) ? Shapes.NONE : failingAll(context, List.of(condition, otherwise))));
 			case Assertion.DependentSchema(var key, var schema) -> subschema(having(context, key), schema);
 			case Assertion.DependentRequired(var key, var names) -> lackingOne(having(context, key), names);
 			case Assertion.Required(var names) -> lackingOne(context, names);
@@ -154,7 +154,7 @@ final class Failing {
 		return cases;
 	}
 
-	private Shapes all(Shapes context, List<Subschema> subschemas) {
+	private Shapes failingAll(Shapes context, List<Subschema> subschemas) {
 		Shapes shapes = context;
 		for (Subschema subschema : subschemas) {
 			shapes = subschema(shapes, subschema);
@@ -163,12 +163,12 @@ final class Failing {
 	}
 
 	private Shapes noneOrSeveral(Shapes context, List<Subschema> branches) {
-		List<Shapes> cases = new ArrayList<>(List.of(all(context, branches)));
+		List<Shapes> cases = new ArrayList<>(List.of(failingAll(context, branches)));
 		for (int first = 0; first < branches.size(); first++) {
 			Shapes one = normalizer.pass(context, branches.get(first));
 			for (int second = first + 1; second < branches.size() && !one.isEmpty(); second++) {
 				Shapes other = normalizer.shapesOf(branches.get(second));
-				cases.add(intersection.andPruned(intersection.divide(one, other).touching(), other));
+				cases.add(intersection.andPruned(intersection.divide(one, other).overlapping(), other));
 			}
 		}
 		return intersection.unionOfCases(context, cases);
@@ -200,20 +200,20 @@ final class Failing {
 	}
 
 	private @Nullable ObjectShape demandOn(ObjectShape shape, MemberRules rules, Keyword keyword) {
-		List<String> suspects = new ArrayList<>();
+		List<String> breakable = new ArrayList<>();
 		Set<String> names = rules.others().isEmpty() ? rules.named().keySet()
 				: Sets.union(rules.named().keySet(), shape.members().named().keySet());
 		for (String name : names) {
 			normalizer.budget.spend(5);
 			Node broken = nodes.not(rules.valueFor(name, nodes));
 			if (!normalizer.emptiness.isProvedEmpty(nodes.and(shape.members().valueFor(name, nodes), broken))) {
-				suspects.add(name);
+				breakable.add(name);
 			}
 		}
 		boolean namedOnly = rules.others().stream().allMatch((rule) -> cannotBeBroken(rule, shape));
-		if (namedOnly && suspects.size() <= 1) {
-			return suspects.isEmpty() ? null : ObjectShape.requiring(Set.of(suspects.getFirst()),
-					nodes.not(rules.valueFor(suspects.getFirst(), nodes)));
+		if (namedOnly && breakable.size() <= 1) {
+			return breakable.isEmpty() ? null : ObjectShape.requiring(Set.of(breakable.getFirst()),
+					nodes.not(rules.valueFor(breakable.getFirst(), nodes)));
 		}
 		return ObjectShape.of(new ObjectShape.Breach(rules, keyword.origin()));
 	}

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 
 import dev.formwork.automaton.WorkBudget;
-import dev.formwork.grammar.Progress.Move;
+import dev.formwork.grammar.ContainerProgress.Move;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,18 +21,18 @@ import org.jspecify.annotations.Nullable;
  * is refused at the last byte that could have avoided it, and never at a closing bracket
  * with no way on.
  *
- * @param owner which of the enclosing slot's wishes this serves
- * @param rivals lists or maps
+ * @param constraintId which of the enclosing slot's wishes this serves
+ * @param barredValues lists or maps
  * @param items the items so far, if they must differ from each other
  */
-record Branch(Progress progress, int owner, List<?> rivals, ValueSet items) {
+record ContainerCandidate(ContainerProgress progress, int constraintId, List<?> barredValues, ValueSet items) {
 
 	boolean canClose() {
 		if (!progress.canClose()) {
 			return false;
 		}
-		for (Object rival : rivals) {
-			if (((rival instanceof List<?> list) ? list.size() : ((Map<?, ?>) rival).size()) == progress.count()) {
+		for (Object barredValue : barredValues) {
+			if (((barredValue instanceof List<?> list) ? list.size() : ((Map<?, ?>) barredValue).size()) == progress.count()) {
 				return false;
 			}
 		}
@@ -47,64 +47,64 @@ record Branch(Progress progress, int owner, List<?> rivals, ValueSet items) {
 	 * @param key null in an array
 	 * @param value present wherever it is captured
 	 */
-	Branch after(Move move, @Nullable String key, @Nullable Object value) {
+	ContainerCandidate after(Move move, @Nullable String key, @Nullable Object value) {
 		if (value == null) {
-			return new Branch(move.next(), owner, rivals, items);
+			return new ContainerCandidate(move.next(), constraintId, barredValues, items);
 		}
-		return new Branch(move.next(), owner,
-				rivals.isEmpty() ? rivals
-						: rivals.stream().filter((rival) -> value.equals(memberOf(rival, key))).toList(),
+		return new ContainerCandidate(move.next(), constraintId,
+				barredValues.isEmpty() ? barredValues
+						: barredValues.stream().filter((barredValue) -> value.equals(memberOf(barredValue, key))).toList(),
 				hasUniqueItems() ? items.with(value) : items);
 	}
 
-	private @Nullable Object memberOf(Object rival, @Nullable String key) {
-		if (rival instanceof List<?> list) {
+	private @Nullable Object memberOf(Object barredValue, @Nullable String key) {
+		if (barredValue instanceof List<?> list) {
 			return (progress.count() < list.size()) ? list.get(progress.count()) : null;
 		}
-		return (key == null) ? null : ((Map<?, ?>) rival).get(key);
+		return (key == null) ? null : ((Map<?, ?>) barredValue).get(key);
 	}
 
 	/** The ways to write the next item. */
-	List<Step> itemSteps() {
+	List<MemberStep> itemSteps() {
 		return steps(((ArrayProgress) progress).moves(), null);
 	}
 
 	/** The ways to write the value of a key; see {@link ObjectProgress#moves}. */
-	List<Step> memberSteps(int key, @Nullable String text) {
+	List<MemberStep> memberSteps(int key, @Nullable String text) {
 		return steps(((ObjectProgress) progress).moves(key, text), text);
 	}
 
-	private List<Step> steps(List<Move> moves, @Nullable String key) {
-		WorkBudget.charge((2L + rivals.size()) * moves.size());
-		List<Step> steps = new ArrayList<>(moves.size());
+	private List<MemberStep> steps(List<Move> moves, @Nullable String key) {
+		WorkBudget.charge((2L + barredValues.size()) * moves.size());
+		List<MemberStep> steps = new ArrayList<>(moves.size());
 		for (Move move : moves) {
-			Wish wish = new Wish(move.value(), rivals.isEmpty() ? items : barredValues(move, key));
-			if (wish.barred().isEmpty() || wish.canBeMet()) {
-				steps.add(new Step(this, move, wish));
+			ValueConstraint constraint = new ValueConstraint(move.value(), barredValues.isEmpty() ? items : barredForMember(move, key));
+			if (constraint.barred().isEmpty() || constraint.isSatisfiable()) {
+				steps.add(new MemberStep(this, move, constraint));
 			}
 		}
 		return steps;
 	}
 
-	private ValueSet barredValues(Move move, @Nullable String key) {
+	private ValueSet barredForMember(Move move, @Nullable String key) {
 		Map<Object, List<Object>> byMember = new LinkedHashMap<>();
-		for (Object rival : rivals) {
-			Object member = memberOf(rival, key);
+		for (Object barredValue : barredValues) {
+			Object member = memberOf(barredValue, key);
 			if (member != null) {
-				byMember.computeIfAbsent(member, (_) -> new ArrayList<>()).add(rival);
+				byMember.computeIfAbsent(member, (_) -> new ArrayList<>()).add(barredValue);
 			}
 		}
 		ValueSet barred = items;
 		for (Map.Entry<Object, List<Object>> group : byMember.entrySet()) {
-			boolean fatal = !new Branch(progress, owner, group.getValue(), items).after(move, key, group.getKey())
+			boolean forcesRepeat = !new ContainerCandidate(progress, constraintId, group.getValue(), items).after(move, key, group.getKey())
 				.canFinish();
-			barred = fatal ? barred.with(group.getKey()) : barred;
+			barred = forcesRepeat ? barred.with(group.getKey()) : barred;
 		}
 		return barred;
 	}
 
 	boolean canFinish() {
-		if (rivals.isEmpty() || canClose()) {
+		if (barredValues.isEmpty() || canClose()) {
 			return true;
 		}
 		if (!(progress instanceof ObjectProgress object)) {
@@ -123,7 +123,7 @@ record Branch(Progress progress, int owner, List<?> rivals, ValueSet items) {
 	BitSet openKeys() {
 		ObjectProgress object = (ObjectProgress) progress;
 		BitSet open = object.openKeys();
-		for (int key = rivals.isEmpty() ? -1 : open.nextSetBit(0); key >= 0; key = open.nextSetBit(key + 1)) {
+		for (int key = barredValues.isEmpty() ? -1 : open.nextSetBit(0); key >= 0; key = open.nextSetBit(key + 1)) {
 			open.set(key, isOpen(object, key));
 		}
 		return open;
@@ -133,27 +133,27 @@ record Branch(Progress progress, int owner, List<?> rivals, ValueSet items) {
 		if (key < object.rule().nameCount()) {
 			return !memberSteps(key, object.rule().names.word(key)).isEmpty();
 		}
-		return object.supplyOf(key) == Integer.MAX_VALUE || classStrand(key, 0) != null;
+		return object.keysLeft(key) == Integer.MAX_VALUE || keyCandidate(key, 0) != null;
 	}
 
 	/** The strand for the keys of an open class that may come next, if any may. */
-	@Nullable PatternStrand classStrand(int key, int strandOwner) {
+	@Nullable PatternCandidate keyCandidate(int key, int keyOptionId) {
 		ObjectProgress object = (ObjectProgress) progress;
 		WordTrie barred = object.taken().trie();
-		Set<Object> rivalKeys = rivals.isEmpty() ? Set.of() : new LinkedHashSet<>();
-		rivals.forEach((rival) -> rivalKeys.addAll(((Map<?, ?>) rival).keySet()));
-		for (Object rivalKey : rivalKeys) {
-			String text = (String) rivalKey;
+		Set<Object> barredKeys = barredValues.isEmpty() ? Set.of() : new LinkedHashSet<>();
+		barredValues.forEach((barredValue) -> barredKeys.addAll(((Map<?, ?>) barredValue).keySet()));
+		for (Object barredKey : barredKeys) {
+			String text = (String) barredKey;
 			if (object.rule().keyOf(text) == key && !object.taken().trie().contains(text)
 					&& memberSteps(key, text).isEmpty()) {
 				barred = barred.with(text);
 			}
 		}
-		return PatternStrand.start(((ObjectRule.KeyClass) object.rule().keys[key]).language(), barred, strandOwner);
+		return PatternCandidate.start(((ObjectRule.KeyClass) object.rule().keys[key]).language(), barred, keyOptionId);
 	}
 
 	/** A move of a branch, and what its value must be. */
-	record Step(Branch branch, Move move, Wish wish) {
+	record MemberStep(ContainerCandidate candidate, Move move, ValueConstraint constraint) {
 	}
 
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A node's tokens, cut where a string ends. Lengths here count the characters that come
  * after the node.
  */
-final class StringSplit {
+final class StringTokens {
 
 	/** The tokens that continue the string to their last byte. */
 	final TokenSet inside;
@@ -26,29 +26,29 @@ final class StringSplit {
 	 * Whether after every token inside the string may end, or go on for any length.
 	 * Limits on length then rule out just the tokens that are too long.
 	 */
-	final boolean isLoose;
+	final boolean onlyLengthMatters;
 
 	/** The nodes just after a closing quote, by the characters before it. */
 	private final List<List<TokenNode>> exitsByLength;
 
 	private final @Nullable TokenNode[] mergedExits;
 
-	private StringSplit(Walk walk) {
+	private StringTokens(Walk walk) {
 		this.inside = walk.inside.build();
 		this.roomNeeded = walk.roomNeeded;
-		this.isLoose = walk.isLoose;
+		this.onlyLengthMatters = walk.onlyLengthMatters;
 		this.exitsByLength = walk.exitsByLength;
 		this.mergedExits = new TokenNode[exitsByLength.size() * exitsByLength.size()];
 	}
 
 	/**
-	 * @param safeRuns by state, filled in as they are needed
+	 * @param safeBytes by state, filled in as they are needed
 	 */
-	static StringSplit of(TokenNode node, Language language, int state, int partial,
-			AtomicReferenceArray<@Nullable List<SafeRun>> safeRuns) {
-		Walk walk = new Walk(language, safeRuns);
+	static StringTokens of(TokenNode node, Language language, int state, int partial,
+			AtomicReferenceArray<@Nullable List<SafeBytes>> safeBytes) {
+		Walk walk = new Walk(language, safeBytes);
 		walk.visit(node, state, partial, 0);
-		return new StringSplit(walk);
+		return new StringTokens(walk);
 	}
 
 	/** What is left of the tokens that close the string after so many characters. */
@@ -57,13 +57,13 @@ final class StringSplit {
 		if (min > last) {
 			return null;
 		}
-		int slot = min * exitsByLength.size() + last;
-		TokenNode merged = mergedExits[slot];
+		int range = min * exitsByLength.size() + last;
+		TokenNode merged = mergedExits[range];
 		if (merged == null) {
 			List<TokenNode> exits = new ArrayList<>();
 			exitsByLength.subList(min, last + 1).forEach(exits::addAll);
-			merged = TokenNode.merge(exits, StringSplit::mayFollowString, true);
-			mergedExits[slot] = merged;
+			merged = TokenNode.merge(exits, StringTokens::mayFollowString, true);
+			mergedExits[range] = merged;
 		}
 		return merged;
 	}
@@ -90,27 +90,27 @@ final class StringSplit {
 
 		private final Dfa dfa;
 
-		private final AtomicReferenceArray<@Nullable List<SafeRun>> safeRuns;
+		private final AtomicReferenceArray<@Nullable List<SafeBytes>> safeBytes;
 
 		private final WorkBudget budget = WorkBudget.current();
 
 		private int roomNeeded;
 
-		private boolean isLoose = true;
+		private boolean onlyLengthMatters = true;
 
-		Walk(Language language, AtomicReferenceArray<@Nullable List<SafeRun>> safeRuns) {
+		Walk(Language language, AtomicReferenceArray<@Nullable List<SafeBytes>> safeBytes) {
 			this.language = language;
 			this.dfa = language.dfa();
-			this.safeRuns = safeRuns;
+			this.safeBytes = safeBytes;
 		}
 
 		void visit(TokenNode node, int state, int partial, int length) {
 			TokenNode.Edges edges = node.edges();
 			budget.spend(edges.labels.length);
-			List<SafeRun> runs = (partial == JsonChars.READY) ? safeRuns.get(state) : null;
-			if (runs == null && partial == JsonChars.READY && node.size >= WORTH_SKIPPING) {
-				runs = SafeRun.from(dfa, state);
-				safeRuns.set(state, runs);
+			List<SafeBytes> safeSets = (partial == JsonChars.READY) ? safeBytes.get(state) : null;
+			if (safeSets == null && partial == JsonChars.READY && node.size >= WORTH_SKIPPING) {
+				safeSets = SafeBytes.from(dfa, state);
+				safeBytes.set(state, safeSets);
 			}
 			for (int i = 0; i < edges.labels.length; i++) {
 				int result = JsonChars.step(partial, edges.labels[i]);
@@ -120,11 +120,11 @@ final class StringSplit {
 				}
 				else if (JsonChars.isCodePoint(result)) {
 					int target = dfa.next(state, result);
-					if (target != Dfa.DEAD && !allowsWhole(runs, child, length) && reaches(target, length + 1)) {
+					if (target != Dfa.DEAD && !addsWholeSubtree(safeSets, child, length) && reaches(target, length + 1)) {
 						enter(child, target, JsonChars.READY, length + 1);
 					}
 				}
-				else if (result != JsonChars.ERROR && !allowsWhole(runs, child, length)
+				else if (result != JsonChars.ERROR && !addsWholeSubtree(safeSets, child, length)
 						&& continuesAfter(result, state, length)) {
 					enter(child, state, result, length);
 				}
@@ -138,14 +138,14 @@ final class StringSplit {
 			}
 		}
 
-		private boolean allowsWhole(@Nullable List<SafeRun> runs, TokenNode child, int length) {
-			for (int i = 0; runs != null && i < runs.size(); i++) {
-				SafeRun run = runs.get(i);
-				int room = length + child.height + run.mostNeeded();
-				if (run.covers(child) && room <= language.max() && (run.loops() || length + 1 >= language.min())) {
+		private boolean addsWholeSubtree(@Nullable List<SafeBytes> safeSets, TokenNode child, int length) {
+			for (int i = 0; safeSets != null && i < safeSets.size(); i++) {
+				SafeBytes safe = safeSets.get(i);
+				int room = length + child.height + safe.mostNeeded();
+				if (safe.covers(child) && room <= language.max() && (safe.loops() || length + 1 >= language.min())) {
 					child.addAllTo(inside);
 					roomNeeded = Math.max(roomNeeded, Math.max(room, language.min()));
-					isLoose &= run.loops() && run.mostNeeded() == 0;
+					onlyLengthMatters &= safe.loops() && safe.mostNeeded() == 0;
 					return true;
 				}
 			}
@@ -157,7 +157,7 @@ final class StringSplit {
 			int needed = language.stillNeeded(state, length);
 			if (needed != Dfa.NEVER) {
 				roomNeeded = Math.max(roomNeeded, length + needed);
-				isLoose = isLoose && needed == 0 && SafeRun.loops(dfa, state);
+				onlyLengthMatters = onlyLengthMatters && needed == 0 && SafeBytes.loops(dfa, state);
 			}
 			return needed != Dfa.NEVER;
 		}

@@ -5,7 +5,7 @@ import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** What follows a string, which depends on whether it is a value or a key. */
-interface StringEnd {
+interface StringContext {
 
 	boolean isKey();
 
@@ -16,24 +16,24 @@ interface StringEnd {
 	 * The state after a text that the strands of these owners accept.
 	 * @param text null only where the other method allows it
 	 */
-	State after(BitSet owners, @Nullable String text);
+	ParseState after(BitSet constraintIds, @Nullable String text);
 
 	/**
 	 * The state after a text that only this owner's strand accepts, as far as it goes.
 	 * @param text null for any text that no guide knows, which is not to be captured
 	 */
-	State after(int owner, @Nullable String text);
+	ParseState after(int constraintId, @Nullable String text);
 
 	/**
 	 * The cost of what follows, up to a constant.
 	 * @param word the text's index in its trie, or -1
 	 */
-	long costAfter(int owner, int word);
+	long costAfter(int constraintId, int word);
 
 	/** A word of the range that is known to be among the cheapest, or -1. */
-	int cheapestWord(int owner, int from, int to);
+	int cheapestWord(int constraintId, int from, int to);
 
 	/** The state before the opening quote. */
-	State place();
+	ParseState beforeQuote();
 
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param open the words that may still be chosen, by index; null for all
  */
-record WordStrand(WordTrie node, @Nullable BitSet open, int owner) implements Strand {
+record WordCandidate(WordTrie node, @Nullable BitSet open, int constraintId) implements StringCandidate {
 
 	boolean leadsToOpenWord(WordTrie child) {
 		return nextOpen(child.from) < child.to;
@@ -27,12 +27,12 @@ record WordStrand(WordTrie node, @Nullable BitSet open, int owner) implements St
 		return at.isWord && (open == null || open.get(at.from));
 	}
 
-	WordStrand at(WordTrie child) {
-		return new WordStrand(child, open, owner);
+	WordCandidate at(WordTrie child) {
+		return new WordCandidate(child, open, constraintId);
 	}
 
 	@Override
-	public @Nullable Strand next(int codePoint) {
+	public @Nullable StringCandidate next(int codePoint) {
 		WordTrie child = node.child(codePoint);
 		return (child != null && leadsToOpenWord(child)) ? at(child) : null;
 	}
@@ -54,32 +54,32 @@ record WordStrand(WordTrie node, @Nullable BitSet open, int owner) implements St
 	}
 
 	@Override
-	public Completion completion(StringEnd end) {
-		int best = end.cheapestWord(owner, node.from, node.to);
-		long bestCost = (best < 0) ? Long.MAX_VALUE : costOf(best, end);
+	public Remainder cheapestRemainder(StringContext context) {
+		int best = context.cheapestWord(constraintId, node.from, node.to);
+		long bestCost = (best < 0) ? Long.MAX_VALUE : costOf(best, context);
 		for (int word = (best < 0) ? nextOpen(node.from) : node.to; word < node.to; word = nextOpen(word + 1)) {
-			long cost = costOf(word, end);
+			long cost = costOf(word, context);
 			if (cost < bestCost) {
 				best = word;
 				bestCost = cost;
 			}
 		}
-		return new Completion(node.word(best).substring(node.offset), bestCost);
+		return new Remainder(node.word(best).substring(node.offset), bestCost);
 	}
 
-	/** The text of the {@link #completion}, whose cost may take long to add up. */
-	String cheapestRest(StringEnd end) {
-		int known = end.cheapestWord(owner, node.from, node.to);
-		return (known < 0) ? completion(end).text() : node.word(known).substring(node.offset);
+	/** The text of the {@link #cheapestRemainder}, whose cost may take long to add up. */
+	String cheapestRest(StringContext context) {
+		int known = context.cheapestWord(constraintId, node.from, node.to);
+		return (known < 0) ? cheapestRemainder(context).text() : node.word(known).substring(node.offset);
 	}
 
-	private long costOf(int word, StringEnd end) {
+	private long costOf(int word, StringContext context) {
 		WorkBudget.charge(1 + node.word(word).length() / 32);
-		return Cost.sum(JsonChars.spelledLength(node.word(word), node.offset), end.costAfter(owner, word));
+		return Cost.sum(JsonChars.spelledLength(node.word(word), node.offset), context.costAfter(constraintId, word));
 	}
 
 	@Override
-	public WordTrie guide() {
+	public WordTrie listedWords() {
 		return node;
 	}
 

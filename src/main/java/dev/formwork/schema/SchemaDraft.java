@@ -3,14 +3,14 @@ package dev.formwork.schema;
 import tools.jackson.databind.JsonNode;
 
 /** The versions of JSON Schema, oldest first. */
-enum Draft {
+enum SchemaDraft {
 
 	DRAFT_4, DRAFT_6, DRAFT_7, DRAFT_2019, DRAFT_2020,
 
 	/** 2020-12, with the spellings of the older drafts as well. */
 	UNDECLARED;
 
-	static Draft declaredBy(JsonNode schema, Draft otherwise) {
+	static SchemaDraft declaredBy(JsonNode schema, SchemaDraft otherwise) {
 		JsonNode declared = schema.get("$schema");
 		if (declared == null || !declared.isString()) {
 			return otherwise;
@@ -28,7 +28,7 @@ enum Draft {
 		return uri.contains("2019-09") ? DRAFT_2019 : uri.contains("2020-12") ? DRAFT_2020 : otherwise;
 	}
 
-	boolean isAtLeast(Draft other) {
+	boolean isAtLeast(SchemaDraft other) {
 		return compareTo(other) >= 0;
 	}
 

@@ -3,16 +3,16 @@ package dev.formwork.grammar;
 import org.jspecify.annotations.Nullable;
 
 /** Before the one space that must follow a separator. */
-final class Space extends State {
+final class BeforeSpace extends ParseState {
 
 	private final Boundary next;
 
-	Space(Boundary next) {
+	BeforeSpace(Boundary next) {
 		this.next = next;
 	}
 
 	@Override
-	@Nullable State step(int b) {
+	@Nullable ParseState step(int b) {
 		return (b == ' ') ? next : null;
 	}
 
@@ -22,17 +22,17 @@ final class Space extends State {
 	}
 
 	@Override
-	byte[] towardsEnd() {
+	byte[] nextEndingBytes() {
 		return oneByte(' ');
 	}
 
 	@Override
-	@Nullable Slot slot() {
-		return next.slot();
+	@Nullable ValueStart valueStart() {
+		return next.valueStart();
 	}
 
 	@Override
-	@Nullable Container container() {
+	@Nullable ContainerState container() {
 		return next.container();
 	}
 

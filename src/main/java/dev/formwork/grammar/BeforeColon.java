@@ -3,11 +3,11 @@ package dev.formwork.grammar;
 import org.jspecify.annotations.Nullable;
 
 /** After a key. */
-final class Colon extends Boundary {
+final class BeforeColon extends Boundary {
 
-	private final Slot value;
+	private final ValueStart value;
 
-	Colon(Slot value) {
+	BeforeColon(ValueStart value) {
 		this.value = value;
 	}
 
@@ -17,22 +17,22 @@ final class Colon extends Boundary {
 	}
 
 	@Override
-	@Nullable State mark(int b) {
+	@Nullable ParseState stepNonWhitespace(int b) {
 		return (b == ':') ? value.spacing.afterSeparator(value) : null;
 	}
 
 	@Override
-	void collectMarks(TokenNode node, MaskWalk walk) {
+	void collectAfterWhitespace(TokenNode node, MaskWalk walk) {
 		walk.follow(node, ':', this);
 	}
 
 	@Override
-	byte[] towardsEnd() {
+	byte[] nextEndingBytes() {
 		return oneByte(':');
 	}
 
 	@Override
-	Slot slot() {
+	ValueStart valueStart() {
 		return value;
 	}
 

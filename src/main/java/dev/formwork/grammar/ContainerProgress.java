@@ -1,7 +1,7 @@
 package dev.formwork.grammar;
 
 /** How far one alternative of a container has come, between two of its members. */
-sealed interface Progress permits ArrayProgress, ObjectProgress {
+sealed interface ContainerProgress permits ArrayProgress, ObjectProgress {
 
 	ContainerRule rule();
 
@@ -11,7 +11,7 @@ sealed interface Progress permits ArrayProgress, ObjectProgress {
 	 * Whether all that may follow another progress, over the same members, may follow
 	 * this.
 	 */
-	boolean covers(Progress other);
+	boolean covers(ContainerProgress other);
 
 	boolean canClose();
 
@@ -19,7 +19,7 @@ sealed interface Progress permits ArrayProgress, ObjectProgress {
 	long cost();
 
 	/** A way to go on: a value of this rule leads to that progress, which can finish. */
-	record Move(ValueRule value, Progress next) {
+	record Move(ValueRule value, ContainerProgress next) {
 
 		long cost() {
 			return Cost.sum(value.cost, next.cost());

@@ -1,11 +1,11 @@
 package dev.formwork.schema;
 
 /** What a JSON object in a schema document is, which decides what its keys mean. */
-enum Role {
+enum ObjectRole {
 
 	SCHEMA, SCHEMAS_BY_NAME, DATA;
 
-	Role ofMember(String key) {
+	ObjectRole ofMember(String key) {
 		return switch (this) {
 			case DATA -> DATA;
 			case SCHEMAS_BY_NAME -> SCHEMA;

@@ -6,23 +6,23 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A list that grows by one in constant time and leaves the shorter one as it was. */
-final class Chain<T> {
+final class PersistentList<T> {
 
-	private final @Nullable Chain<T> earlier;
+	private final @Nullable PersistentList<T> earlier;
 
 	private final @Nullable T last;
 
-	private Chain(@Nullable Chain<T> earlier, @Nullable T last) {
+	private PersistentList(@Nullable PersistentList<T> earlier, @Nullable T last) {
 		this.earlier = earlier;
 		this.last = last;
 	}
 
-	static <T> Chain<T> empty() {
-		return new Chain<>(null, null);
+	static <T> PersistentList<T> empty() {
+		return new PersistentList<>(null, null);
 	}
 
-	Chain<T> plus(T value) {
-		return new Chain<>(this, value);
+	PersistentList<T> plus(T value) {
+		return new PersistentList<>(this, value);
 	}
 
 	boolean isEmpty() {
@@ -31,13 +31,13 @@ final class Chain<T> {
 
 	List<T> toList() {
 		List<T> values = new ArrayList<>();
-		for (Chain<T> link = this; link != null && link.last != null; link = link.earlier) {
+		for (PersistentList<T> link = this; link != null && link.last != null; link = link.earlier) {
 			values.add(link.last);
 		}
 		return values.reversed();
 	}
 
-	static String text(Chain<Integer> codePoints) {
+	static String text(PersistentList<Integer> codePoints) {
 		StringBuilder text = new StringBuilder();
 		codePoints.toList().forEach(text::appendCodePoint);
 		return text.toString();

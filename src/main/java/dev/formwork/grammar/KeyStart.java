@@ -1,0 +1,219 @@
+package dev.formwork.grammar;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+
+import dev.formwork.automaton.WorkBudget;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a key is about to start. Each branch of the object offers one strand for its open
+ * names and one for each open class of other keys; a strand's owner is its index.
+ */
+final class KeyStart extends Boundary implements StringContext {
+
+	/** In an offer, for "whichever name the text is". */
+	private static final int ANY_NAME = -1;
+
+	private final ContainerState object;
+
+	private final List<KeyOption> options = new ArrayList<>(2);
+
+	private final List<StringCandidate> keyCandidates = new ArrayList<>(2);
+
+	private @Nullable StringState opened;
+
+	/** A key is closed once for the mask and again when its token is taken. */
+	private @Nullable ClosedKey lastClosed;
+
+	private KeyStart(ContainerState object) {
+		this.object = object;
+	}
+
+	/** Null if no key may come. */
+	static @Nullable KeyStart of(ContainerState object) {
+		KeyStart start = new KeyStart(object);
+		object.candidates.forEach(start::addOptions);
+		return start.options.isEmpty() ? null : start;
+	}
+
+	private void addOptions(ContainerCandidate objectCandidate) {
+		ObjectRule rule = (ObjectRule) objectCandidate.progress().rule();
+		WorkBudget.charge(WorkBudget.STEPS_PER_ENTRY + rule.keys.length / 64);
+		BitSet open = objectCandidate.openKeys();
+		WordCandidate names = new WordCandidate(rule.names, open, options.size());
+		if (names.leadsToOpenWord(rule.names)) {
+			options.add(new KeyOption(objectCandidate, rule, ANY_NAME, open));
+			keyCandidates.add(names);
+		}
+		for (int key = open.nextSetBit(rule.nameCount()); key >= 0; key = open.nextSetBit(key + 1)) {
+			keyCandidates.add(requireLive(objectCandidate.keyCandidate(key, options.size())));
+			options.add(new KeyOption(objectCandidate, rule, key, open));
+		}
+	}
+
+	@Override
+	int maxRun() {
+		return object.maxRun();
+	}
+
+	@Override
+	@Nullable StringState stepNonWhitespace(int b) {
+		if (b == '"' && opened == null) {
+			opened = StringState.open(this, keyCandidates);
+		}
+		return (b == '"') ? opened : null;
+	}
+
+	@Override
+	void collectAfterWhitespace(TokenNode node, MaskWalk walk) {
+		walk.follow(node, '"', this);
+	}
+
+	@Override
+	public ParseState after(BitSet constraintIds, @Nullable String text) {
+		ClosedKey last = lastClosed;
+		if (last != null && last.constraintIds().equals(constraintIds) && Objects.equals(last.text(), text)) {
+			return last.after();
+		}
+		List<ContainerCandidate.MemberStep> steps = new ArrayList<>(2);
+		for (int constraintId = constraintIds.nextSetBit(0); constraintId >= 0; constraintId = constraintIds.nextSetBit(constraintId + 1)) {
+			steps.addAll(stepsOf(options.get(constraintId), text));
+		}
+		ParseState after = new BeforeColon(new ValueStart(object, text, steps));
+		lastClosed = new ClosedKey(constraintIds, text, after);
+		return after;
+	}
+
+	@Override
+	public ParseState after(int constraintId, @Nullable String text) {
+		KeyOption option = options.get(constraintId);
+		ParseState after = (text == null) ? option.afterUnknownKey : null;
+		if (after == null) {
+			BitSet constraintIds = new BitSet();
+			constraintIds.set(constraintId);
+			after = after(constraintIds, text);
+			option.afterUnknownKey = (text == null) ? after : option.afterUnknownKey;
+		}
+		return after;
+	}
+
+	private static List<ContainerCandidate.MemberStep> stepsOf(KeyOption option, @Nullable String text) {
+		return option.objectCandidate.memberSteps((option.key == ANY_NAME) ? option.rule.names.indexOf(requireLive(text)) : option.key,
+				text);
+	}
+
+	@Override
+	public long costAfter(int constraintId, int word) {
+		KeyOption option = options.get(constraintId);
+		long least = Cost.NEVER;
+		for (ContainerProgress.Move move : ((ObjectProgress) option.objectCandidate.progress()).moves((word < 0) ? option.key : word,
+				null)) {
+			least = Math.min(least, move.cost());
+		}
+		return Cost.sum(least, object.valueStart.costAfter(option.objectCandidate.constraintId()));
+	}
+
+	/** A key that must come anyway adds nothing, unless its order rules out others. */
+	@Override
+	public int cheapestWord(int constraintId, int from, int to) {
+		KeyOption option = options.get(constraintId);
+		ObjectProgress progress = (ObjectProgress) option.objectCandidate.progress();
+		if (option.rule.order != null && option.rule.needsOptionalKeys()) {
+			return -1;
+		}
+		int next = progress.nextMissing();
+		if (next >= from && next < to && option.open.get(next)) {
+			return next;
+		}
+		int shortest = -1;
+		long least = Cost.NEVER;
+		for (int key = option.open.nextSetBit(from); key >= 0 && key < to; key = option.open.nextSetBit(key + 1)) {
+			WorkBudget.charge(1);
+			if (progress.missing().get(key)) {
+				return key;
+			}
+			long cost = option.rule.cheapestMember(key);
+			shortest = (cost < least) ? key : shortest;
+			least = Math.min(least, cost);
+		}
+		// Otherwise the shortest member wins, if no choice changes what has to follow it.
+		return (shortest >= 0 && option.rule.order == null && progress.pendingBreaches() == 0
+				&& option.rule.impliedBy(shortest).isEmpty()) ? shortest : -1;
+	}
+
+	@Override
+	@SuppressWarnings("ReferenceEquality")
+	byte[] nextEndingBytes() {
+		ContainerCandidate cheapest = object.cheapestCandidate();
+		// Comparing a missing name with other keys would add up all that is missing, for
+		// each key of the ending.
+		boolean namesOnly = ((ObjectProgress) cheapest.progress()).nextMissing() >= 0;
+		List<StringCandidate> own = keyCandidates.stream()
+			.filter((key) -> options.get(key.constraintId()).objectCandidate == cheapest
+					&& (!namesOnly || key instanceof WordCandidate))
+			.toList();
+		// If that branch would rather have closed, but a comma has come, any may be next
+		// best.
+		byte[] rest = StringState.open(this, cheapest.canClose() ? keyCandidates : own).nextEndingBytes();
+		return ByteBuffer.allocate(1 + rest.length).put((byte) '"').put(rest).array();
+	}
+
+	@Override
+	public boolean isKey() {
+		return true;
+	}
+
+	@Override
+	public boolean captures() {
+		return object.valueStart.captures();
+	}
+
+	@Override
+	ValueStart valueStart() {
+		return object.valueStart;
+	}
+
+	@Override
+	ContainerState container() {
+		return object;
+	}
+
+	@Override
+	public ParseState beforeQuote() {
+		return this;
+	}
+
+	@Override
+	String expected() {
+		return requireLive(stepNonWhitespace('"')).describeValue();
+	}
+
+	private record ClosedKey(BitSet constraintIds, @Nullable String text, ParseState after) {
+	}
+
+	private static final class KeyOption {
+
+		final ContainerCandidate objectCandidate;
+
+		final ObjectRule rule;
+
+		final int key;
+
+		final BitSet open;
+
+		@Nullable ParseState afterUnknownKey;
+
+		KeyOption(ContainerCandidate objectCandidate, ObjectRule rule, int key, BitSet open) {
+			this.objectCandidate = objectCandidate;
+			this.rule = rule;
+			this.key = key;
+			this.open = open;
+		}
+
+	}
+
+}
