@@ -6,18 +6,21 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * The lengths of the strings that each state accepts. Row k holds the states that accept
- * one of exactly k characters. Each row follows from the one before, so the rows come to
- * repeat, and a finite table answers for any length. It is kept by column, so that a
- * state's next length is its next bit.
+ * The lengths of the strings that each state accepts, for {@code minLength}. The start
+ * state of {@code ^(ab)*$} accepts the even lengths, so the shortest from 5 up is 6.
+ * <p>
+ * Row k holds the states that accept some string of exactly k characters. Each row
+ * follows from the one before, so the rows are eventually periodic, and a finite table
+ * answers for any length. The table is stored by state, so that a state's next length is
+ * its next set bit.
  */
 final class AcceptedLengths {
 
 	private static final long MAX_STEPS = 50_000_000;
 
 	/**
-	 * Its own steps are a tenth the size of a {@link WorkBudget}'s, but its table is
-	 * kept.
+	 * A step here takes a tenth of the time of a {@link WorkBudget}'s. It is charged
+	 * double, because the table stays in memory.
 	 */
 	private static final int STEPS_PER_BUDGET_STEP = 5;
 

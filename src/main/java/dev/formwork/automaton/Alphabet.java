@@ -9,9 +9,13 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * Divides the code points into symbols: classes that an automaton does not tell apart.
- * Symbols are numbered by their first member. Surrogates are not characters; they lie in
- * the interval of U+D7FF and never start one.
+ * Divides the code points into <em>symbols</em>: the equivalence classes that an
+ * automaton does not tell apart, also known as minterms. {@code [a-z]+\d} has three:
+ * letters, digits and the rest. A transition table then needs a column for each symbol,
+ * and not for each character.
+ * <p>
+ * A symbol consists of intervals, and symbols are numbered by their first member.
+ * Surrogates are not characters; they lie in the interval of U+D7FF and never start one.
  */
 public final class Alphabet {
 
@@ -44,11 +48,13 @@ public final class Alphabet {
 	}
 
 	/**
-	 * The coarsest alphabet in which each set, and each symbol of the others, is whole.
+	 * The coarsest alphabet in which each of the sets, and each symbol of the other
+	 * alphabets, is a union of symbols.
 	 */
 	static Alphabet dividing(List<CodePointSet> sets, List<Alphabet> others, WorkBudget budget) {
 		int[] starts = IntStream
-			.concat(IntStream.concat(IntStream.of(0), sets.stream().flatMapToInt((set) -> Arrays.stream(set.boundaries()))),
+			.concat(IntStream.concat(IntStream.of(0),
+					sets.stream().flatMapToInt((set) -> Arrays.stream(set.boundaries()))),
 					others.stream().flatMapToInt((other) -> Arrays.stream(other.starts)))
 			.filter((start) -> start < CodePointSet.END)
 			.map((start) -> isSurrogate(start) ? Character.MAX_SURROGATE + 1 : start)

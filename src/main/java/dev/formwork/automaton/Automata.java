@@ -44,7 +44,10 @@ public final class Automata {
 		return difference(Dfa.ANYTHING, a, budget);
 	}
 
-	/** The strings of {@code a} on which {@code b} gives the wanted verdict. */
+	/**
+	 * The product construction: the strings of {@code a} that {@code b} accepts if
+	 * {@code wanted}, and rejects otherwise.
+	 */
 	private static Dfa product(Dfa a, Dfa b, boolean wanted, WorkBudget budget) {
 		record Pair(int left, int right) {
 		}

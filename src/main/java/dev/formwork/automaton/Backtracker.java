@@ -8,10 +8,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The matching semantics of ECMA-262, with what is left to do as a list and the choices
- * not yet tried on a stack. The JDK's engine cannot be bounded, since it can loop without
- * reading the text; here every move is charged, and only lookarounds and atomic groups
- * recurse.
+ * A backtracking matcher with the semantics of ECMA-262. The JDK's engine cannot be
+ * bounded, since it can loop without reading the text. Here every move is charged to a
+ * budget.
+ * <p>
+ * The <em>continuation</em> is a linked list of the goals that are left to match. An
+ * alternation or a quantifier pushes a <em>choice point</em>: the other continuation,
+ * with the position and the captures. When a goal fails, the latest choice point is
+ * resumed. Matching {@code (a|ab)c} on "abc" takes {@code a}, fails at {@code c}, and
+ * resumes with {@code ab}. Only lookarounds and atomic groups recurse.
  */
 final class Backtracker {
 
@@ -27,7 +32,8 @@ final class Backtracker {
 	private final boolean backwards;
 
 	/**
-	 * In an atomic group, where it shows, a turn that reads nothing counts as in PCRE.
+	 * Inside an atomic group, an iteration that reads nothing is treated as in PCRE. Only
+	 * there does the difference change what matches.
 	 */
 	private final boolean atomic;
 
@@ -39,7 +45,7 @@ final class Backtracker {
 
 	/**
 	 * The start and the end of each group from 1 up to the last that is referred to.
-	 * Copied on writing, since choices share it.
+	 * Copied on writing, since choice points share it.
 	 */
 	private int[] captures;
 
@@ -123,7 +129,8 @@ final class Backtracker {
 			case Regex.Sequence(var parts) -> pushGoal(new Parts(parts, 0));
 			case Regex.Alternation(var options) -> pushGoal(new Options(options, 0));
 			case Regex.Repeat repeat -> pushGoal(new Loop(repeat, 0, position));
-			case Regex.Group(var body, int number) -> pushGoal(new Capture(number, position)) && pushGoal(new MatchNode(body));
+			case Regex.Group(var body, int number) ->
+				pushGoal(new Capture(number, position)) && pushGoal(new MatchNode(body));
 			case Regex.BackReference(int group, boolean ignoreCase) ->
 				ignoreCase ? readAgainInAnyCase(captures[2 * group - 2], captures[2 * group - 1])
 						: readAgain(captures[2 * group - 2], captures[2 * group - 1]);
@@ -181,11 +188,11 @@ final class Backtracker {
 		Regex.Repeat repeat = loop.repeat();
 		if (atomic && repeat.max() == Regex.UNBOUNDED && loop.done() >= Math.max(1, repeat.min())
 				&& position == loop.lastStart()) {
-			// PCRE keeps the turn, and leaves the loop.
+			// PCRE accepts an empty iteration, and leaves the loop.
 			return true;
 		}
 		if (!atomic && loop.done() > repeat.min() && position == loop.lastStart()) {
-			// A turn that was not needed must make progress.
+			// In ECMA-262, an optional iteration must read something.
 			return false;
 		}
 		if (loop.done() < repeat.max()) {
@@ -249,7 +256,7 @@ final class Backtracker {
 	private record Options(List<Regex> options, int tried) implements Goal {
 	}
 
-	/** Decides whether a repeat takes another turn. */
+	/** Decides whether a repeat makes another iteration. */
 	private record Loop(Regex.Repeat repeat, int done, int lastStart) implements Goal {
 	}
 

@@ -3,9 +3,11 @@ package dev.formwork.automaton;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Matches an ECMA-262 pattern by backtracking, which knows back-references and shares no
- * matching code with the automata. That can take exponential time, so it gets a number of
- * steps; once they have not sufficed, the automaton answers. Both are charged to the
+ * Matches an ECMA-262 pattern by backtracking, for the validator. That supports
+ * back-references, and shares no matching code with the automata that it checks.
+ * <p>
+ * Backtracking can take exponential time, so it has a limit on steps. After the limit has
+ * been hit once, the pattern's automaton answers instead. Both are charged to the
  * {@link WorkBudget#current() current budget}. Safe for use by several threads.
  */
 public final class BacktrackingPattern {

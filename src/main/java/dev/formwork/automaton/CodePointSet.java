@@ -4,7 +4,10 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.stream.IntStream;
 
-/** An immutable set of code points, held as the points at which membership flips. */
+/**
+ * An immutable set of code points, held as an inversion list: the ascending points at
+ * which membership changes.
+ */
 final class CodePointSet {
 
 	static final int END = Character.MAX_CODE_POINT + 1;

@@ -13,14 +13,18 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * The subset construction, widened for lookahead. A plain subset says "one of these
- * states matches the rest of the input". Here a state is a <em>formula</em>: one of
- * several <em>clauses</em> holds, where a clause needs all of its literals, and a literal
- * says that an NFA state matches the rest or that another formula does not. Without
- * lookahead every clause has one literal, and this is the textbook algorithm.
+ * The subset construction, extended to lookahead as for an alternating automaton.
  * <p>
- * Formulas and clauses are interned as ascending arrays of numbers. A literal is an NFA
- * state, or the bitwise complement of the formula that it denies.
+ * A plain subset says "one of these NFA states matches the rest of the input". Here a DFA
+ * state is a <em>formula</em> in disjunctive normal form. One of its <em>clauses</em>
+ * must hold, and a clause needs all of its literals. A literal says that an NFA state
+ * matches the rest, or that another formula does not. {@code ^(?!ab)a.} starts with one
+ * clause: {@code a.} matches, and {@code ab} does not. Without lookahead every clause has
+ * one literal, and this is the textbook algorithm.
+ * <p>
+ * A DFA state also holds the state of each lookbehind's automaton. Formulas and clauses
+ * are interned as ascending arrays of numbers. A literal is an NFA state, or the bitwise
+ * complement of the formula that it negates.
  */
 final class Determinizer {
 
@@ -52,7 +56,8 @@ final class Determinizer {
 		Determinizer determinizer = new Determinizer(nfa, budget);
 		List<Dfa> lookbehinds = nfa.lookbehinds.values();
 		Ints starts = new Ints(lookbehinds.stream().mapToInt(Dfa::start).toArray());
-		Alphabet alphabet = Alphabet.dividing(nfa.sets.values(), lookbehinds.stream().map(Dfa::alphabet).toList(), budget);
+		Alphabet alphabet = Alphabet.dividing(nfa.sets.values(), lookbehinds.stream().map(Dfa::alphabet).toList(),
+				budget);
 		return Automata.explore(alphabet,
 				new SubsetState(determinizer.closure(nfa.start, determinizer.matchingLookbehinds(starts)), starts),
 				determinizer::next, (subset) -> determinizer.holdsAtEnd(subset.formula()), budget);
@@ -110,7 +115,11 @@ final class Determinizer {
 				.allMatch((literal) -> (literal < 0) ? !holdsAtEnd(~literal) : literal == Nfa.END));
 	}
 
-	/** The formula for "this state matches the rest", in terms of states that read. */
+	/**
+	 * The epsilon closure: the formula for "this state matches the rest", in terms of
+	 * states that read a character.
+	 * @param matching the lookbehinds that match at this place
+	 */
 	private int closure(int state, BitSet matching) {
 		Map<Integer, Integer> closures = closuresByLookbehinds.computeIfAbsent(matching, (_) -> new HashMap<>());
 		Integer known = closures.get(state);

@@ -7,9 +7,10 @@ import com.github.benmanes.caffeine.cache.Interner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A minimal deterministic automaton over code points, from whose every state some string
- * is accepted. Its numbering is canonical and instances are interned, so that two
- * patterns with one language share one automaton, and with it every mask computed for it.
+ * A minimal deterministic automaton over code points. It is trim: some string is accepted
+ * from every state, and a transition that could lead to none is {@link #DEAD}. Its
+ * numbering is canonical and instances are interned, so two patterns with one language
+ * share one automaton, and with it every mask computed for it.
  */
 public final class Dfa {
 
@@ -36,7 +37,9 @@ public final class Dfa {
 
 	private final int hash;
 
-	/** It can be far larger than the automaton, and no cache counts it. */
+	/**
+	 * Held softly, since it can be far larger than the automaton and no cache counts it.
+	 */
 	private volatile @Nullable SoftReference<AcceptedLengths> lengths;
 
 	private Dfa(Alphabet alphabet, int[] targets, boolean[] accepting) {
@@ -159,7 +162,8 @@ public final class Dfa {
 				}
 			}
 		}
-		// A state that never came up lies on or behind a cycle.
+		// This is Kahn's topological sort, so a state that was never queued lies on or
+		// behind a cycle.
 		return (size < states()) ? NEVER : (int) Math.min(NEVER, strings);
 	}
 

@@ -9,8 +9,14 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Hopcroft's algorithm. The states lie in one array in which each block of the partition
- * is a run; marking a state swaps it to the front of its run.
+ * Hopcroft's algorithm for minimising a DFA. It starts with two blocks, the accepting
+ * states and the others, and splits a block whenever some symbol takes only part of it
+ * into a <em>splitter</em> block. The blocks that remain are the minimal automaton's
+ * states.
+ * <p>
+ * The states lie in one array in which each block is a run, and marking a state swaps it
+ * to the front of its run. The result is numbered breadth first, and symbols with equal
+ * columns are merged, so equal languages give equal tables.
  */
 final class Minimizer {
 
@@ -43,7 +49,7 @@ final class Minimizer {
 		marked = new int[states];
 	}
 
-	/** The canonical automaton for a table that starts at state 0 and has no gaps. */
+	/** The canonical automaton for a complete transition table that starts at state 0. */
 	static Dfa minimize(Alphabet alphabet, int[] targets, boolean[] accepting) {
 		int symbols = alphabet.size();
 		Predecessors predecessors = new Predecessors(targets, symbols);

@@ -6,13 +6,14 @@ import java.util.List;
 
 /**
  * Thompson's construction, with two more kinds of state for assertions. A lookahead is a
- * second path that must, or must not, match from the same place. A lookbehind, and the
- * start anchor as the simplest one, asks a <em>context</em>: an automaton that reads the
- * input alongside.
+ * second path that must, or must not, match from the same place. A lookbehind is compiled
+ * to a DFA of its own, which reads the input alongside and accepts where the lookbehind
+ * matches. The start anchor is the simplest such DFA.
  * <p>
- * An atomic group needs no more than that. At each choice inside it, the second way is
- * open only if the first cannot reach the group's end, which is a negative lookahead into
- * a copy of the group that stops there.
+ * An atomic group is built from lookaheads. At each choice inside it, the second way is
+ * open only if the first cannot reach the group's end, so {@code (?>a|ab)} becomes
+ * {@code a|(?!a)ab}. Those lookaheads lead into a copy of the group that stops at its
+ * end.
  */
 final class Nfa {
 
@@ -38,7 +39,10 @@ final class Nfa {
 
 	private final WorkBudget budget;
 
-	/** For the strings that end in a match if {@code toEnd}, else that contain one. */
+	/**
+	 * Accepts the strings that end in a match if {@code toEnd}, and otherwise those that
+	 * contain one.
+	 */
 	Nfa(Regex regex, boolean toEnd, WorkBudget budget) {
 		this.budget = budget;
 		Regex skip = new Regex.Repeat(new Regex.Chars(CodePointSet.ALL), 0, Regex.UNBOUNDED, false, 1, 0);
@@ -74,8 +78,8 @@ final class Nfa {
 			case Regex.Repeat repeat -> addRepeat(repeat, next);
 			case Regex.Anchor anchor -> add((anchor == Regex.Anchor.END) ? new Ahead(END, false, next)
 					: new Behind(lookbehinds.numberOf(Automata.ofLengths(0, 0, budget)), false, next));
-			case Regex.Look(var body, var behind, var negated) ->
-				add(behind ? new Behind(lookbehindOf(body), negated, next) : new Ahead(add(body, MATCH), negated, next));
+			case Regex.Look(var body, var behind, var negated) -> add(behind
+					? new Behind(lookbehindOf(body), negated, next) : new Ahead(add(body, MATCH), negated, next));
 			case Regex.Atomic(var body) -> addAtomic(body, new AtomicStates(next, MATCH)).real();
 			case Regex.BackReference _ -> throw new BeyondReachException("back-reference");
 		};

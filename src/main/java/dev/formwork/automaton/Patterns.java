@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 public final class Patterns {
 
 	/**
-	 * A fifth of the default budget of a schema, so that one bad pattern spares the rest.
+	 * A fifth of a schema's default budget, so that one costly pattern can be relaxed
+	 * without failing the whole schema.
 	 */
 	static final long STEPS_PER_PATTERN = 20_000_000;
 
@@ -57,7 +58,8 @@ public final class Patterns {
 
 	/**
 	 * The strings in which the pattern finds a match. The budget is charged even if the
-	 * result is cached, so that a schema's fate does not depend on those before it.
+	 * result is cached, so that whether a schema compiles does not depend on earlier
+	 * ones.
 	 * @throws PatternSyntaxException if the pattern is malformed
 	 * @throws BeyondReachException if no automaton of a reasonable size matches it
 	 */
@@ -79,7 +81,8 @@ public final class Patterns {
 	private static CompiledPattern attempt(String source, WorkBudget whole) {
 		WorkBudget budget = whole.part(STEPS_PER_PATTERN);
 		try {
-			return new CompiledPattern(compile(RegexParser.parse(source, true, budget).regex(), budget), "", budget.spent());
+			return new CompiledPattern(compile(RegexParser.parse(source, true, budget).regex(), budget), "",
+					budget.spent());
 		}
 		catch (BeyondReachException ex) {
 			return new CompiledPattern(null, ex.reason(), budget.spent());

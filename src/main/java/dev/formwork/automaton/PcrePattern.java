@@ -27,7 +27,9 @@ public final class PcrePattern {
 
 	private static final int STEPS_PER_TOKEN = 6;
 
-	/** Each as the first and last characters of its ranges. */
+	/**
+	 * Each value lists the first and the last character of each of the class's ranges.
+	 */
 	private static final Map<String, String> POSIX_CLASSES = Map.ofEntries(Map.entry("alnum", "09AZaz"),
 			Map.entry("alpha", "AZaz"), Map.entry("ascii", "\0\177"), Map.entry("blank", "\t\t  "),
 			Map.entry("cntrl", "\0\37\177\177"), Map.entry("digit", "09"), Map.entry("graph", "!~"),

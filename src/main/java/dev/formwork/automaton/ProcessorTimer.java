@@ -5,8 +5,8 @@ import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 
 /**
- * Runs out when the current thread has computed for so long. A pause for garbage, or
- * other work on the machine, does not count.
+ * Runs out when the current thread has used so much processor time. Pauses for garbage
+ * collection, and other work on the machine, do not count.
  */
 final class ProcessorTimer {
 
@@ -26,7 +26,7 @@ final class ProcessorTimer {
 	}
 
 	boolean hasRunOut() {
-		// The wall clock is far cheaper to read, and never behind.
+		// The wall clock is far cheaper to read, and processor time cannot exceed it.
 		long wall = System.nanoTime() - wallStart;
 		return wall > limit
 				&& ((processorStart < 0) ? wall / WALL_CLOCK_ALLOWANCE : processorTime() - processorStart) > limit;

@@ -25,7 +25,7 @@ final class RegexParser {
 
 	private static final int MAX_NESTING = 100;
 
-	/** For the memory of its node, more than for the time. */
+	/** Mostly a charge for the memory of the atom's node. */
 	private static final int STEPS_PER_ATOM = 30;
 
 	private static final CodePointSet DIGIT = CodePointSet.ranges("09");
@@ -337,7 +337,7 @@ final class RegexParser {
 		if (set == null) {
 			throw error("there is no Unicode property " + name.group(1));
 		}
-		// It may be copied into a complement, and sorted into a class.
+		// Covers copying the set into a complement, and sorting it into a class.
 		budget.spend(100 + 4L * set.boundaries().length);
 		return set;
 	}

@@ -3,7 +3,12 @@ package dev.formwork.grammar;
 import java.util.ArrayList;
 import java.util.List;
 
-/** An array so far: its length, and the tally of its rule's quotas. */
+/**
+ * How far an array has come under one rule.
+ *
+ * @param matchCounts for each quota, the items that have counted towards it, packed as
+ * {@link ArrayRule} describes
+ */
 record ArrayProgress(ArrayRule rule, int count, int matchCounts) implements ContainerProgress {
 
 	@Override

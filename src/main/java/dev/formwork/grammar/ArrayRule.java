@@ -7,9 +7,16 @@ import dev.formwork.schema.ArrayShape;
 import dev.formwork.schema.ArrayShape.Quota;
 
 /**
- * One alternative for an array. Its length is a counter. Each quota has a counter too,
- * and those are packed into one number, the <em>tally</em>; an item is read in one way
- * for each set of quotas that it may count towards.
+ * One alternative for an array.
+ * <p>
+ * A {@link Quota} asks that a number of items match a subschema, as {@code contains}
+ * does. The matcher keeps a count for each quota, and packs the counts into one number in
+ * mixed radix. Under {@code contains: {type: integer}} an item is followed in two ways at
+ * once: as an integer, which counts, and as any item, which does not. In general there is
+ * one way for each subset of the quotas.
+ * <p>
+ * Without quotas, the cost of finishing the array is a sum. With them, it comes from
+ * dynamic programming over the length and the counts.
  */
 final class ArrayRule implements ContainerRule {
 
@@ -17,7 +24,10 @@ final class ArrayRule implements ContainerRule {
 
 	final List<Quota> quotas;
 
-	/** By position, the last standing for all the rest, then by the set of quotas. */
+	/**
+	 * The rule for an item: by its position, where the last entry serves all later
+	 * positions, and then by the bit mask of the quotas that it counts towards.
+	 */
 	final ValueRule[][] items;
 
 	/** The compiler clears this if it relaxes uniqueness. */
@@ -30,10 +40,13 @@ final class ArrayRule implements ContainerRule {
 
 	private final WorkBudget budget;
 
-	/** The length from which only the room that is left matters to a tally. */
+	/**
+	 * From this length on, the cost depends only on the counts and on the room that
+	 * {@code maxItems} leaves.
+	 */
 	private final int uniformFrom;
 
-	/** The cost by length and tally, if there are quotas. */
+	/** The cost of finishing, by length and counts. Empty if there are no quotas. */
 	private final long[][] costs;
 
 	private long cost = Cost.NEVER;
@@ -46,16 +59,17 @@ final class ArrayRule implements ContainerRule {
 		this.budget = budget;
 		this.unique = shape.unique() != null && shape.hasDuplicates() == null && shape.max() > 1;
 		this.uniformFrom = Math.max(items.length - 1, shape.min());
-		this.costs = new long[quotas.isEmpty() ? 0 : (int) longestNeeded(shape, quotas) + 1][(int) countCombinations(quotas)];
+		this.costs = new long[quotas.isEmpty() ? 0
+				: (int) longestNeeded(shape, quotas) + 1][(int) countCombinations(quotas)];
 	}
 
-	/** No shortest array is longer than this. */
+	/** An upper bound on the number of items in the shortest array. */
 	static long longestNeeded(ArrayShape shape, List<Quota> quotas) {
 		return Math.min(shape.max(),
 				Math.max(positions(shape, quotas), shape.min()) + quotas.stream().mapToLong(Quota::min).sum());
 	}
 
-	/** The number of positions whose items differ from the rest. */
+	/** How many leading positions have a rule of their own. */
 	static int positions(ArrayShape shape, List<Quota> quotas) {
 		int positions = shape.prefix().size();
 		for (Quota quota : quotas) {
@@ -64,6 +78,7 @@ final class ArrayRule implements ContainerRule {
 		return positions;
 	}
 
+	/** How many values the packed counts can take. */
 	static long countCombinations(List<Quota> quotas) {
 		long countCombinations = 1;
 		for (Quota quota : quotas) {
@@ -84,7 +99,10 @@ final class ArrayRule implements ContainerRule {
 		return items[Math.min(index, items.length - 1)];
 	}
 
-	/** The tally after an item that counts towards this set of quotas, or -1. */
+	/**
+	 * The counts after an item that counts towards the quotas in {@code counted}, or -1
+	 * if it cannot count towards one of them.
+	 */
 	int matchCountsAfter(int matchCounts, int index, int counted) {
 		int after = matchCounts;
 		int weight = 1;

@@ -1,8 +1,9 @@
 package dev.formwork.grammar;
 
+import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
-/** After a key. */
+/** After a key, before its colon. */
 final class BeforeColon extends Boundary {
 
 	private final ValueStart value;

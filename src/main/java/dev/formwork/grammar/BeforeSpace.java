@@ -1,5 +1,6 @@
 package dev.formwork.grammar;
 
+import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
 /** Before the one space that must follow a separator. */

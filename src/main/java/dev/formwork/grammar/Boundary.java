@@ -1,14 +1,21 @@
 package dev.formwork.grammar;
 
+import dev.formwork.text.Ascii;
+import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
-/** A place between two JSON tokens, before any whitespace. */
+/**
+ * A place between two JSON lexemes, such as after a comma. This class reads the
+ * whitespace that may come there, and a subclass reads the lexeme after it.
+ */
 abstract class Boundary extends ParseState {
+
+	private static final long WHITESPACE = 1L << ' ' | 1L << '\n' | 1L << '\t' | 1L << '\r';
 
 	/** How much whitespace may come here. */
 	abstract int maxRun();
 
-	/** The state after the first byte of the next JSON token. */
+	/** The state after the first byte of the next lexeme. */
 	abstract @Nullable ParseState stepNonWhitespace(int b);
 
 	/** As {@link #collect}, where whitespace has been skipped. */
@@ -20,7 +27,7 @@ abstract class Boundary extends ParseState {
 	}
 
 	private @Nullable ParseState step(int b, int run) {
-		return !Spacing.isWhitespace(b) ? stepNonWhitespace(b) : (run < maxRun()) ? new InWhitespace(run + 1) : null;
+		return !Ascii.isWhitespace(b) ? stepNonWhitespace(b) : (run < maxRun()) ? new InWhitespace(run + 1) : null;
 	}
 
 	@Override
@@ -29,11 +36,11 @@ abstract class Boundary extends ParseState {
 	}
 
 	private void collect(TokenNode node, MaskWalk walk, int room) {
-		if (room == 0 || !node.mayHaveWhitespace()) {
+		if (room == 0 || !node.mayContainAny(WHITESPACE)) {
 			collectAfterWhitespace(node, walk);
 			return;
 		}
-		WhitespaceTokens tokens = node.whitespace();
+		WhitespaceTokens tokens = NodeCache.whitespace(node);
 		walk.allow(tokens.whitespaceOnly(room));
 		collectAfterWhitespace(tokens.afterRun(room), walk);
 	}

@@ -13,17 +13,22 @@ import dev.formwork.grammar.ContainerProgress.Move;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One live alternative of an open container, with what {@code uniqueItems} adds to it.
+ * One alternative of an open array or object that the bytes so far still fit.
  * <p>
- * A container that must differ from earlier values keeps as <em>rivals</em> those that
- * agree with it so far. Before each member it works out which values would leave it no
- * way to differ, and bars them from that member, which does the same in turn. So a repeat
- * is refused at the last byte that could have avoided it, and never at a closing bracket
- * with no way on.
+ * Most of this class serves {@code uniqueItems}, where the container is an item that must
+ * differ from earlier ones. It keeps the earlier items that agree with it so far. Before
+ * each member, it works out which values would leave it no way to differ, and bars them
+ * from that member, which does the same in turn.
+ * <p>
+ * Take unique pairs of booleans, and the text {@code [[true,true],[true,}. The earlier
+ * item still agrees, and a second {@code true} would have to be followed by a closing
+ * bracket, which makes a repeat. So the {@code t} is refused. Refusing only the bracket
+ * would be too late, and leave the document at a dead end.
  *
- * @param constraintId which of the enclosing slot's wishes this serves
- * @param barredValues lists or maps
- * @param items the items so far, if they must differ from each other
+ * @param constraintId the constraint of the enclosing {@link ValueStart} that this
+ * candidate tries to satisfy
+ * @param barredValues the lists or maps that it must differ from, and still agrees with
+ * @param items its own items so far, if they must differ from each other
  */
 record ContainerCandidate(ContainerProgress progress, int constraintId, List<?> barredValues, ValueSet items) {
 
@@ -32,7 +37,8 @@ record ContainerCandidate(ContainerProgress progress, int constraintId, List<?> 
 			return false;
 		}
 		for (Object barredValue : barredValues) {
-			if (((barredValue instanceof List<?> list) ? list.size() : ((Map<?, ?>) barredValue).size()) == progress.count()) {
+			if (((barredValue instanceof List<?> list) ? list.size() : ((Map<?, ?>) barredValue).size()) == progress
+				.count()) {
 				return false;
 			}
 		}
@@ -44,16 +50,16 @@ record ContainerCandidate(ContainerProgress progress, int constraintId, List<?> 
 	}
 
 	/**
+	 * The candidate after one more member.
 	 * @param key null in an array
-	 * @param value present wherever it is captured
+	 * @param value null unless the member was captured
 	 */
 	ContainerCandidate after(Move move, @Nullable String key, @Nullable Object value) {
 		if (value == null) {
 			return new ContainerCandidate(move.next(), constraintId, barredValues, items);
 		}
-		return new ContainerCandidate(move.next(), constraintId,
-				barredValues.isEmpty() ? barredValues
-						: barredValues.stream().filter((barredValue) -> value.equals(memberOf(barredValue, key))).toList(),
+		return new ContainerCandidate(move.next(), constraintId, barredValues.isEmpty() ? barredValues
+				: barredValues.stream().filter((barredValue) -> value.equals(memberOf(barredValue, key))).toList(),
 				hasUniqueItems() ? items.with(value) : items);
 	}
 
@@ -78,7 +84,8 @@ record ContainerCandidate(ContainerProgress progress, int constraintId, List<?> 
 		WorkBudget.charge((2L + barredValues.size()) * moves.size());
 		List<MemberStep> steps = new ArrayList<>(moves.size());
 		for (Move move : moves) {
-			ValueConstraint constraint = new ValueConstraint(move.value(), barredValues.isEmpty() ? items : barredForMember(move, key));
+			ValueConstraint constraint = new ValueConstraint(move.value(),
+					barredValues.isEmpty() ? items : barredForMember(move, key));
 			if (constraint.barred().isEmpty() || constraint.isSatisfiable()) {
 				steps.add(new MemberStep(this, move, constraint));
 			}
@@ -96,7 +103,8 @@ record ContainerCandidate(ContainerProgress progress, int constraintId, List<?> 
 		}
 		ValueSet barred = items;
 		for (Map.Entry<Object, List<Object>> group : byMember.entrySet()) {
-			boolean forcesRepeat = !new ContainerCandidate(progress, constraintId, group.getValue(), items).after(move, key, group.getKey())
+			boolean forcesRepeat = !new ContainerCandidate(progress, constraintId, group.getValue(), items)
+				.after(move, key, group.getKey())
 				.canFinish();
 			barred = forcesRepeat ? barred.with(group.getKey()) : barred;
 		}
@@ -136,7 +144,9 @@ record ContainerCandidate(ContainerProgress progress, int constraintId, List<?> 
 		return object.keysLeft(key) == Integer.MAX_VALUE || keyCandidate(key, 0) != null;
 	}
 
-	/** The strand for the keys of an open class that may come next, if any may. */
+	/**
+	 * The candidate for the text of a key in this key class, or null if none may come.
+	 */
 	@Nullable PatternCandidate keyCandidate(int key, int keyOptionId) {
 		ObjectProgress object = (ObjectProgress) progress;
 		WordTrie barred = object.taken().trie();
@@ -152,7 +162,7 @@ record ContainerCandidate(ContainerProgress progress, int constraintId, List<?> 
 		return PatternCandidate.start(((ObjectRule.KeyClass) object.rule().keys[key]).language(), barred, keyOptionId);
 	}
 
-	/** A move of a branch, and what its value must be. */
+	/** One way for a candidate to take its next member, and what that value must be. */
 	record MemberStep(ContainerCandidate candidate, Move move, ValueConstraint constraint) {
 	}
 

@@ -8,17 +8,17 @@ sealed interface ContainerProgress permits ArrayProgress, ObjectProgress {
 	int count();
 
 	/**
-	 * Whether all that may follow another progress, over the same members, may follow
-	 * this.
+	 * Whether this allows every continuation that {@code other} does. Both must have the
+	 * same rule, and have read the same members.
 	 */
 	boolean covers(ContainerProgress other);
 
 	boolean canClose();
 
-	/** The shortest rest, closing bracket included, with a comma before each member. */
+	/** The cost of the rest, with the closing bracket and a comma before each member. */
 	long cost();
 
-	/** A way to go on: a value of this rule leads to that progress, which can finish. */
+	/** A way to go on: a value of this rule leads to {@code next}, which can finish. */
 	record Move(ValueRule value, ContainerProgress next) {
 
 		long cost() {

@@ -3,13 +3,15 @@ package dev.formwork.grammar;
 /** One alternative for an array or an object. */
 sealed interface ContainerRule permits ArrayRule, ObjectRule {
 
-	/** The length of the shortest instance, by the present costs of the members. */
+	/** Recomputes the length of the shortest instance from the members' present costs. */
 	long updateCost();
 
 	/** What {@link #updateCost()} last gave. */
 	long cost();
 
-	/** Whether one member can lead from a progress to more than one. */
+	/**
+	 * Whether one member can turn one candidate into several, as quotas and breaches do.
+	 */
 	boolean readsMembersInSeveralWays();
 
 	/** The progress just after the opening bracket. */

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 import dev.formwork.automaton.WorkBudget;
+import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
 /** Inside an array or an object, after its opening bracket or after a member. */
@@ -25,7 +26,9 @@ final class ContainerState extends Boundary implements OpenValue {
 	/** The items, or else each key and its value, if they are captured. */
 	private final PersistentList<Object> members;
 
-	/** Those past the first, here and in the containers around this one. */
+	/**
+	 * The candidates beyond the first, summed over this container and those around it.
+	 */
 	private final int openAlternatives;
 
 	private @Nullable Boundary nextMember;
@@ -34,12 +37,14 @@ final class ContainerState extends Boundary implements OpenValue {
 
 	private @Nullable ContainerCandidate cheapest;
 
-	ContainerState(ValueStart valueStart, boolean isArray, List<ContainerCandidate> candidates, PersistentList<Object> members) {
+	ContainerState(ValueStart valueStart, boolean isArray, List<ContainerCandidate> candidates,
+			PersistentList<Object> members) {
 		this.valueStart = valueStart;
 		this.isArray = isArray;
 		this.candidates = candidates;
 		this.members = members;
-		this.openAlternatives = candidates.size() - 1 + ((valueStart.parent == null) ? 0 : valueStart.parent.openAlternatives);
+		this.openAlternatives = candidates.size() - 1
+				+ ((valueStart.parent == null) ? 0 : valueStart.parent.openAlternatives);
 		if (openAlternatives > MAX_OPEN_ALTERNATIVES) {
 			throw StateMatcher.tooComplex();
 		}
@@ -57,6 +62,7 @@ final class ContainerState extends Boundary implements OpenValue {
 		return new ContainerState(valueStart, isArray, (alive.size() == 1) ? alive : withoutRepeats(alive), more);
 	}
 
+	/** Drops each candidate that another one {@link ContainerProgress#covers covers}. */
 	private static List<ContainerCandidate> withoutRepeats(List<ContainerCandidate> candidates) {
 		boolean mayRepeat = false;
 		for (int i = 0; i < candidates.size(); i++) {
@@ -69,7 +75,8 @@ final class ContainerState extends Boundary implements OpenValue {
 		}
 		Map<RuleAndConstraint, List<ContainerCandidate>> kept = new LinkedHashMap<>();
 		for (ContainerCandidate candidate : candidates) {
-			List<ContainerCandidate> peers = kept.computeIfAbsent(new RuleAndConstraint(candidate.progress().rule(), candidate.constraintId()),
+			List<ContainerCandidate> peers = kept.computeIfAbsent(
+					new RuleAndConstraint(candidate.progress().rule(), candidate.constraintId()),
 					(_) -> new ArrayList<>(1));
 			WorkBudget.charge(4L + peers.size());
 			if (peers.stream().noneMatch((peer) -> peer.progress().covers(candidate.progress()))) {
@@ -95,7 +102,8 @@ final class ContainerState extends Boundary implements OpenValue {
 			return closed();
 		}
 		Boundary member = (count() == 0 || b == ',') ? nextMember() : null;
-		return (member == null) ? null : (count() == 0) ? member.stepNonWhitespace(b) : valueStart.spacing.afterSeparator(member);
+		return (member == null) ? null
+				: (count() == 0) ? member.stepNonWhitespace(b) : valueStart.spacing.afterSeparator(member);
 	}
 
 	@Override
@@ -135,7 +143,8 @@ final class ContainerState extends Boundary implements OpenValue {
 					satisfied.set(candidates.get(i).constraintId());
 				}
 			}
-			closed = (satisfied == null) ? null : valueStart.afterValue(satisfied, valueStart.captures() ? value() : null);
+			closed = (satisfied == null) ? null
+					: valueStart.afterValue(satisfied, valueStart.captures() ? value() : null);
 		}
 		return closed;
 	}
@@ -151,14 +160,16 @@ final class ContainerState extends Boundary implements OpenValue {
 
 	@Override
 	byte[] nextEndingBytes() {
-		return isBestClosed() ? oneByte(bracket()) : (count() > 0) ? oneByte(',') : requireLive(nextMember()).nextEndingBytes();
+		return isBestClosed() ? oneByte(bracket())
+				: (count() > 0) ? oneByte(',') : requireLive(nextMember()).nextEndingBytes();
 	}
 
+	/** Whether the shortest ending closes this container next. */
 	boolean isBestClosed() {
 		return cheapestCandidate().canClose();
 	}
 
-	/** The slot of the first item, if this is an array that has none yet. */
+	/** Where the first item starts, if this is an array that has none yet. */
 	@Nullable ValueStart firstItem() {
 		return (count() == 0 && nextMember() instanceof ValueStart item) ? item : null;
 	}

@@ -11,7 +11,10 @@ import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.SchemaException.Kind;
 import org.jspecify.annotations.Nullable;
 
-/** Says why a schema has no value, by following what is required down to the cause. */
+/**
+ * Explains why a schema allows no value. It descends from the root through required
+ * members that allow none either, and reports the keyword at the end of that path.
+ */
 final class Contradictions {
 
 	private final Normalizer normalizer;

@@ -1,12 +1,15 @@
 package dev.formwork.grammar;
 
-/** Lengths in bytes of the shortest way to finish something, added without overflow. */
+/**
+ * Arithmetic on <em>costs</em>. A cost is the length in bytes of the shortest text that
+ * finishes something: a value, a container or the document.
+ */
 final class Cost {
 
-	/** There is no way. */
+	/** The cost of something that cannot be finished. */
 	static final long NEVER = Long.MAX_VALUE / 4;
 
-	/** Where sums level off. Nothing this long is ever written, but it does exist. */
+	/** Finite costs saturate here, so that they neither overflow nor become NEVER. */
 	private static final long HUGE = 1L << 31;
 
 	private Cost() {

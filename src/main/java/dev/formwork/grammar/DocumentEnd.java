@@ -1,5 +1,6 @@
 package dev.formwork.grammar;
 
+import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
 /** After the root value. Not even whitespace follows. */

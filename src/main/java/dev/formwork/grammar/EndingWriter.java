@@ -32,9 +32,10 @@ final class EndingWriter {
 		return new Ending(writer.bytes.toByteArray(), List.copyOf(writer.placeholders));
 	}
 
-	/** The shortest value that meets a wish. */
+	/** The shortest value that satisfies a constraint. */
 	static Object shortestValue(ValueConstraint constraint) {
-		return ParseState.requireLive(new EndingWriter(ValueStart.root(new Spacing(0, false), constraint, true)).finish().value);
+		return ParseState
+			.requireLive(new EndingWriter(ValueStart.root(new Spacing(0, false), constraint, true)).finish().value);
 	}
 
 	private DocumentEnd finish() {

@@ -12,27 +12,32 @@ import dev.formwork.schema.NumberShape;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the ways to complete a numeral with an exponent, among the members of a shape
- * that are not negative. With more decimals and an exponent e, 25 may become anything in
- * [25, 26) × 10^e, so the search asks the shape about that interval for each e that could
- * reach it. A number's <em>decade</em> is the power of ten of its first digit: 2 for 250.
+ * Finds the ways to complete a numeral with an exponent. It looks only at the members of
+ * a shape that are not negative; a mirrored shape serves negative numerals.
  * <p>
- * Every completion that is counted on keeps the point where it is. Each of its prefixes
- * therefore finds it again in the same interval, so a viable numeral has no dead end.
+ * With more decimals and an exponent e, 25 may become anything in [25, 26) × 10^e. The
+ * search asks the shape about that interval for each e that could reach a member. Under
+ * {@code maximum: 1} it finds {@code 25e-2}. A number's <em>decade</em> is the power of
+ * ten of its first digit: 2 for 250.
+ * <p>
+ * The search counts only on completions that add no digit before the point. After each
+ * further byte of such a completion it therefore finds the same one again, so a viable
+ * numeral has no dead end.
  */
 final class ExponentSearch {
 
 	/**
-	 * The decades of doubles. A client would read a number beyond them as zero or
-	 * infinity, which can break the very bound that the number keeps.
+	 * With {@code GREATEST_DECADE}, the range of doubles. A client would read a number
+	 * beyond it as zero or infinity, which may violate the schema's bounds.
 	 */
 	private static final int LEAST_DECADE = -324;
 
 	private static final int GREATEST_DECADE = 308;
 
 	/** All exponents, those with the shortest spelling first. */
-	private static final List<ExponentRange> EXPONENTS = List.of(new ExponentRange(0, 9), new ExponentRange(-1, -9), new ExponentRange(10, 99),
-			new ExponentRange(-10, -99), new ExponentRange(100, 999), new ExponentRange(-100, -999));
+	private static final List<ExponentRange> EXPONENTS = List.of(new ExponentRange(0, 9), new ExponentRange(-1, -9),
+			new ExponentRange(10, 99), new ExponentRange(-10, -99), new ExponentRange(100, 999),
+			new ExponentRange(-100, -999));
 
 	private static final int NONE = Integer.MIN_VALUE;
 
@@ -46,8 +51,9 @@ final class ExponentSearch {
 	private final int highest;
 
 	/**
-	 * Once a number ends in so many zeros it is past every constant of the shape and has
-	 * all the twos and fives of every step, so more zeros cannot make it a member.
+	 * Bounds the exponents to try. A number that ends in this many zeros is larger than
+	 * every constant of the shape, and has all the factors 2 and 5 of its step. If it is
+	 * no member, more zeros cannot make it one.
 	 */
 	private final int enoughZeros;
 
@@ -131,7 +137,7 @@ final class ExponentSearch {
 		return digitCap - numeral.magnitude().scale();
 	}
 
-	/** The ways for a numeral that has only zeros, or no digits, to get another digit. */
+	/** The ways to add a first digit other than zero. */
 	private Stream<Extension> firstSignificantDigits(Numeral numeral) {
 		if (decimalsLeft(numeral) == 0) {
 			return Stream.empty();
@@ -173,8 +179,8 @@ final class ExponentSearch {
 	}
 
 	/**
-	 * The exponent nearest to zero that makes a member of the mantissa, once that has so
-	 * many more decimals.
+	 * The exponent of the range, nearest to zero, with which the mantissa can become a
+	 * member by gaining {@code moreDecimals} decimals. {@code NONE} if there is none.
 	 */
 	private int firstExponent(BigDecimal mantissa, int moreDecimals, ExponentRange range) {
 		if (mantissa.signum() == 0) {
@@ -199,10 +205,10 @@ final class ExponentSearch {
 	}
 
 	/**
-	 * For a shape that is only a range: the least mantissa, as long as this one, that the
-	 * same continuations complete. All that matters is how its digits compare with those
-	 * of the bounds, so between 0 and 1 every mantissa from 0.11 to 0.99 is as good as
-	 * 0.11, and one cached mask serves them all.
+	 * The least mantissa of the same length that has the same completions, for a shape
+	 * that is only a range. All that matters there is how the digits compare with those
+	 * of the bounds. Between 0 and 1, every mantissa from 0.11 to 0.99 becomes 0.11, so
+	 * one cached mask serves them all.
 	 */
 	BigDecimal leastEquivalent(BigDecimal mantissa) {
 		if (mantissa.signum() == 0) {

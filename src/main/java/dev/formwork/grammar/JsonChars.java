@@ -5,10 +5,12 @@ import java.nio.charset.StandardCharsets;
 import dev.formwork.automaton.Alphabet;
 
 /**
- * Decodes the inside of a JSON string, a byte at a time. A <em>partial</em> is an int
- * that holds a character read in part, whether as UTF-8 or as an escape. It always stands
- * for a non-empty range of characters, so a caller can refuse a byte as soon as none of
- * them would do. Surrogates come only in pairs.
+ * Decodes the inside of a JSON string, a byte at a time, without allocating.
+ * <p>
+ * A <em>partial</em> is an int that holds a character read in part, as UTF-8 or as an
+ * escape. It stands for the range of characters that it may still become: after the byte
+ * 0xC3, U+00C0 to U+00FF. A caller can thus refuse the byte at once if it wants none of
+ * them. The range is never empty, and an escaped surrogate must be half of a pair.
  */
 final class JsonChars {
 
@@ -44,7 +46,10 @@ final class JsonChars {
 
 	private static final String SHORT_ESCAPED = "\"\\/\b\f\n\r\t";
 
-	/** From here on, some real vocabularies have no token for the first byte. */
+	/**
+	 * Characters from here up are written as escapes, since some real vocabularies have
+	 * no token for their first byte.
+	 */
 	static final int FIRST_UNSPELLABLE = 0x40000;
 
 	private JsonChars() {
@@ -112,7 +117,7 @@ final class JsonChars {
 						? Character.toCodePoint((char) first, Character.MIN_LOW_SURROGATE) : first;
 	}
 
-	/** The last one, unless it {@link #mayBeAnyAstral may be any astral character}. */
+	/** The last character that a partial may become; see also {@link #mayBeAnyAstral}. */
 	static int last(int partial) {
 		int last = fill(partial, -1);
 		if (kind(partial) == HEX && Alphabet.isSurrogate(fill(partial, 0))) {

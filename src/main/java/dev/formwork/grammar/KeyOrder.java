@@ -16,12 +16,14 @@ import dev.formwork.schema.UnconditionalKeys;
 /**
  * Works out the order of keys for each object alternative of one value.
  * <p>
- * Conditions split one declared object into several alternatives. Those must agree on the
- * flexible order, or an early key would decide the condition by accident. Take
- * {@code state}, declared before {@code country} and required if that is "US": if it had
- * to come first in that alternative, a model that began with {@code country} could not
- * write "US". So a key that is declared outside the branches comes before those of the
- * branches, and counts as required only if every alternative requires it.
+ * A condition splits one declared object into several alternatives. They must agree on
+ * the flexible order, or an early key would decide the condition by accident.
+ * <p>
+ * Suppose that {@code state} is declared before {@code country}, and required if the
+ * country is "US". If it had to come first in that alternative, a model that began with
+ * {@code country} could not write "US". So a key that is declared outside the branches
+ * comes before those of the branches, and counts as required only if every alternative
+ * requires it.
  */
 final class KeyOrder {
 
@@ -46,7 +48,7 @@ final class KeyOrder {
 		return ordered(List.of(shape.declared(), shape.members().named().keySet()), names, (_) -> true);
 	}
 
-	/** The numbers of the names that keep their order under the flexible one. */
+	/** The numbers of the names that keep their order under the flexible key order. */
 	int[] ofRequired(ObjectShape shape, WordTrie names) {
 		return ordered(List.of(unconditional, shape.declared(), shape.members().named().keySet()), names,
 				(name) -> alwaysRequired.contains(name) || (shape.required().contains(name)

@@ -18,7 +18,12 @@ import dev.formwork.schema.Nodes;
 import dev.formwork.schema.Normalizer;
 import dev.formwork.schema.ObjectShape.Breach;
 
-/** Divides the keys that an object does not name by which of its rules match them. */
+/**
+ * Divides the keys that an object does not name into classes, so that the same rules
+ * apply to all keys of a class. The patterns {@code ^a} and {@code z$} make four: keys
+ * that match both, only the first, only the second, and neither. Each class is an
+ * automaton, found by intersection and difference.
+ */
 final class KeyPartition {
 
 	private static final int MAX_PARTS = 300;
@@ -37,8 +42,9 @@ final class KeyPartition {
 	}
 
 	/**
-	 * Leaves out the keys that are forbidden.
-	 * @throws BeyondReachException only on account of the breaches
+	 * The classes of the keys that are not forbidden.
+	 * @throws BeyondReachException if the breaches make too many classes. A rule of
+	 * {@code members} that does so is relaxed instead.
 	 */
 	List<Part> of(MemberRules members, List<Breach> breaches) {
 		List<Part> parts = UNDIVIDED;
@@ -84,7 +90,10 @@ final class KeyPartition {
 	}
 
 	/**
-	 * @param matched the key languages that hold all of these keys; the rest hold none
+	 * One class of keys.
+	 *
+	 * @param matched the languages of the rules that match all of these keys; the other
+	 * rules match none of them
 	 */
 	record Part(Dfa keys, Set<Dfa> matched) {
 

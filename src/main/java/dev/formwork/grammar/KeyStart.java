@@ -7,15 +7,18 @@ import java.util.List;
 import java.util.Objects;
 
 import dev.formwork.automaton.WorkBudget;
+import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a key is about to start. Each branch of the object offers one strand for its open
- * names and one for each open class of other keys; a strand's owner is its index.
+ * Where a key is about to start. Each candidate of the object has one {@code KeyOption}
+ * for the names that may come next, and one for each class of other keys that may. Every
+ * option starts a {@link StringCandidate}, whose constraint id is the option's index.
+ * When the key closes, the options that accept it say what its value must be.
  */
 final class KeyStart extends Boundary implements StringContext {
 
-	/** In an offer, for "whichever name the text is". */
+	/** As an option's key: one of the rule's names, which the text will identify. */
 	private static final int ANY_NAME = -1;
 
 	private final ContainerState object;
@@ -80,7 +83,8 @@ final class KeyStart extends Boundary implements StringContext {
 			return last.after();
 		}
 		List<ContainerCandidate.MemberStep> steps = new ArrayList<>(2);
-		for (int constraintId = constraintIds.nextSetBit(0); constraintId >= 0; constraintId = constraintIds.nextSetBit(constraintId + 1)) {
+		for (int constraintId = constraintIds.nextSetBit(0); constraintId >= 0; constraintId = constraintIds
+			.nextSetBit(constraintId + 1)) {
 			steps.addAll(stepsOf(options.get(constraintId), text));
 		}
 		ParseState after = new BeforeColon(new ValueStart(object, text, steps));
@@ -102,22 +106,25 @@ final class KeyStart extends Boundary implements StringContext {
 	}
 
 	private static List<ContainerCandidate.MemberStep> stepsOf(KeyOption option, @Nullable String text) {
-		return option.objectCandidate.memberSteps((option.key == ANY_NAME) ? option.rule.names.indexOf(requireLive(text)) : option.key,
-				text);
+		return option.objectCandidate
+			.memberSteps((option.key == ANY_NAME) ? option.rule.names.indexOf(requireLive(text)) : option.key, text);
 	}
 
 	@Override
 	public long costAfter(int constraintId, int word) {
 		KeyOption option = options.get(constraintId);
 		long least = Cost.NEVER;
-		for (ContainerProgress.Move move : ((ObjectProgress) option.objectCandidate.progress()).moves((word < 0) ? option.key : word,
-				null)) {
+		for (ContainerProgress.Move move : ((ObjectProgress) option.objectCandidate.progress())
+			.moves((word < 0) ? option.key : word, null)) {
 			least = Math.min(least, move.cost());
 		}
 		return Cost.sum(least, object.valueStart.costAfter(option.objectCandidate.constraintId()));
 	}
 
-	/** A key that must come anyway adds nothing, unless its order rules out others. */
+	/**
+	 * A missing key costs nothing extra, since it must come anyway. That does not hold if
+	 * taking it could skip optional keys that the object needs.
+	 */
 	@Override
 	public int cheapestWord(int constraintId, int from, int to) {
 		KeyOption option = options.get(constraintId);
@@ -140,7 +147,8 @@ final class KeyStart extends Boundary implements StringContext {
 			shortest = (cost < least) ? key : shortest;
 			least = Math.min(least, cost);
 		}
-		// Otherwise the shortest member wins, if no choice changes what has to follow it.
+		// No missing key is in the range. The shortest member is then the cheapest,
+		// provided that the choice does not change what has to follow.
 		return (shortest >= 0 && option.rule.order == null && progress.pendingBreaches() == 0
 				&& option.rule.impliedBy(shortest).isEmpty()) ? shortest : -1;
 	}
@@ -149,15 +157,15 @@ final class KeyStart extends Boundary implements StringContext {
 	@SuppressWarnings("ReferenceEquality")
 	byte[] nextEndingBytes() {
 		ContainerCandidate cheapest = object.cheapestCandidate();
-		// Comparing a missing name with other keys would add up all that is missing, for
-		// each key of the ending.
+		// While a name is missing, consider only names. Comparing them with other keys
+		// would sum the costs of all missing members again for each key of the ending.
 		boolean namesOnly = ((ObjectProgress) cheapest.progress()).nextMissing() >= 0;
 		List<StringCandidate> own = keyCandidates.stream()
 			.filter((key) -> options.get(key.constraintId()).objectCandidate == cheapest
 					&& (!namesOnly || key instanceof WordCandidate))
 			.toList();
-		// If that branch would rather have closed, but a comma has come, any may be next
-		// best.
+		// A candidate that could have closed is past a comma here, so its cost is out of
+		// date and another may be cheaper.
 		byte[] rest = StringState.open(this, cheapest.canClose() ? keyCandidates : own).nextEndingBytes();
 		return ByteBuffer.allocate(1 + rest.length).put((byte) '"').put(rest).array();
 	}

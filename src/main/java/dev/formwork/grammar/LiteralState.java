@@ -6,6 +6,7 @@ import java.util.List;
 
 import dev.formwork.schema.JsonValues;
 import dev.formwork.schema.Shapes;
+import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
 /** Inside {@code true}, {@code false} or {@code null}. */
@@ -29,7 +30,8 @@ final class LiteralState extends ParseState implements OpenValue {
 	static @Nullable LiteralState open(ValueStart valueStart, List<ValueConstraint> constraints, int firstByte) {
 		BitSet constraintIds = new BitSet();
 		for (int constraintId = 0; constraintId < constraints.size(); constraintId++) {
-			constraintIds.set(constraintId, (constraints.get(constraintId).literals() & Shapes.literalOf(valueOf(firstByte))) != 0);
+			constraintIds.set(constraintId,
+					(constraints.get(constraintId).literals() & Shapes.literalOf(valueOf(firstByte))) != 0);
 		}
 		return constraintIds.isEmpty() ? null : new LiteralState(valueStart, constraintIds, spelling(firstByte), 1);
 	}
@@ -63,7 +65,8 @@ final class LiteralState extends ParseState implements OpenValue {
 
 	@Override
 	public long cost() {
-		return spelling.length() - written + constraintIds.stream().mapToLong(valueStart::costAfter).min().orElseThrow();
+		return spelling.length() - written
+				+ constraintIds.stream().mapToLong(valueStart::costAfter).min().orElseThrow();
 	}
 
 	@Override

@@ -2,14 +2,25 @@ package dev.formwork.grammar;
 
 import java.util.Arrays;
 
+import dev.formwork.trie.TokenBits;
+import dev.formwork.trie.TokenNode;
+import dev.formwork.trie.TokenSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills one mask. The plain way is {@link #stepThrough}: walk the trie of tokens, step
- * the state with each byte, and drop a subtree when a byte is refused. States do better
- * by cutting the tokens at the end of the whitespace, string or number that they are in.
- * Such a cut depends on no schema and is cached, so what is left to walk is a few bytes
- * of punctuation.
+ * Fills one mask, by walking the trie of tokens alongside a {@link ParseState}.
+ * <p>
+ * The plain way is {@link #stepThrough}: step the state with each byte, and drop a
+ * subtree when a byte is refused. Inside a string that would visit nearly every token. So
+ * a state inside a lexeme (whitespace, a string or a number) uses a cached division of
+ * the tokens: those that stay inside the lexeme are ORed into the mask, and only the
+ * remainders of those that leave it are walked. In a string, {@code name} stays inside,
+ * and of {@code ",} only the comma is walked. See {@link StringTokens},
+ * {@link NumberTokens} and {@link WhitespaceTokens}.
+ * <p>
+ * The cached sets know nothing of the schema around the lexeme, so they can allow too
+ * much, such as a key that the object already has. A state then {@link #retract retracts}
+ * those tokens, or {@link #defer defers} them to be checked one by one at the end.
  */
 final class MaskWalk {
 
@@ -19,13 +30,14 @@ final class MaskWalk {
 
 	private final long[] mask;
 
-	/** By rank. */
+	/** The deferred tokens, each as its rank in the order of their bytes. */
 	private int[] deferred = NO_TOKENS;
 
 	private int deferredCount;
 
 	/**
-	 * While positive, another alternative may have allowed a token that this one refuses.
+	 * Positive while one of several candidates is adding its tokens. A token that this
+	 * one refuses may then have been allowed by another, and cannot simply be cleared.
 	 */
 	private int forks;
 
@@ -47,7 +59,8 @@ final class MaskWalk {
 	}
 
 	/**
-	 * In the order of their bytes, so that each starts from where it parts with the last.
+	 * Steps through the bytes of each deferred token. In sorted order, each can reuse the
+	 * states for the prefix that it shares with the one before.
 	 */
 	private void replayDeferred(ParseState start) {
 		Arrays.sort(deferred, 0, deferredCount);
@@ -83,7 +96,8 @@ final class MaskWalk {
 	}
 
 	/**
-	 * Takes up a node whose bytes have led to {@code state}, unless they were refused.
+	 * Allows the tokens that end at a node, and walks on below it.
+	 * @param state where the node's bytes have led; null if they were refused
 	 */
 	void enter(TokenNode node, @Nullable ParseState state) {
 		if (state != null) {
@@ -96,7 +110,7 @@ final class MaskWalk {
 
 	void allowOwn(TokenNode node) {
 		for (int i = node.from; i < node.ownEnd; i++) {
-			mask[node.ids[i] >>> 6] |= 1L << node.ids[i];
+			TokenBits.add(mask, node.ids[i]);
 		}
 	}
 
@@ -109,12 +123,12 @@ final class MaskWalk {
 		tokens.addTo(mask, index.tokensUpTo(length));
 	}
 
-	/** Takes back a subtree that a split has allowed too freely. */
+	/** Takes back the tokens of a subtree that a cached set has allowed wrongly. */
 	void retract(TokenNode node) {
 		node.forEachToken((forks > 0) ? this::defer : (token) -> set(token, false));
 	}
 
-	/** Has a token decided at the end, by stepping through its bytes. */
+	/** Leaves a token to be decided at the end, by stepping through its bytes. */
 	void defer(int token) {
 		if (deferredCount == deferred.length) {
 			deferred = Arrays.copyOf(deferred, 2 * deferredCount + 8);
@@ -122,7 +136,9 @@ final class MaskWalk {
 		deferred[deferredCount++] = index.ranks[token];
 	}
 
-	/** Brackets, with {@link #join}, alternatives that each add their own tokens. */
+	/**
+	 * Called before several candidates each add their tokens, with {@link #join} after.
+	 */
 	void fork(int ways) {
 		forks += ways - 1;
 	}
@@ -132,7 +148,12 @@ final class MaskWalk {
 	}
 
 	private void set(int token, boolean allowed) {
-		mask[token >>> 6] = allowed ? mask[token >>> 6] | 1L << token : mask[token >>> 6] & ~(1L << token);
+		if (allowed) {
+			TokenBits.add(mask, token);
+		}
+		else {
+			TokenBits.remove(mask, token);
+		}
 	}
 
 }

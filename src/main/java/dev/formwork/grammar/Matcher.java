@@ -24,8 +24,9 @@ public interface Matcher {
 	void fillMask(long[] words);
 
 	/**
-	 * Clears from a filled mask the tokens that open an escape where every character that
-	 * may come can be written as it is. No value is lost, and the mask does not empty.
+	 * Clears from a filled mask the tokens that start an escape where every character
+	 * that may come can be written without one. Every value can still be written, and the
+	 * mask does not become empty.
 	 */
 	void dropNeedlessEscapes(long[] words);
 
@@ -48,15 +49,15 @@ public interface Matcher {
 	byte[] forcedBytes();
 
 	/**
-	 * The length of the {@link #ending()}, or {@link Integer#MAX_VALUE} if writing that
-	 * is too much work, or lately was.
+	 * The length of the {@link #ending()}, or {@link Integer#MAX_VALUE} if finding that
+	 * is too much work. After such a failure, it is not tried again for some bytes.
 	 */
 	int endingLength();
 
 	/** The shortest way to finish the document from here. */
 	Ending ending();
 
-	/** The run that has reached its cap here, if any. */
+	/** The run of whitespace or digits that may not grow any longer here, if any. */
 	@Nullable Cap reachedCap();
 
 	/**

@@ -12,19 +12,24 @@ import dev.formwork.schema.NumberShape;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One alternative for a number. The beginning of a numeral stands for intervals: 12 may
- * become anything in [12, 13), [120, 130), [1200, 1300) and so on. It is viable if one of
- * them holds a member of the shape, or else if an {@link ExponentSearch} finds one. A
- * <em>plain</em> completion is one without an exponent. Equal rules are one object, so
- * that schemas share masks.
+ * One alternative for a number. It decides whether a prefix is <em>viable</em>, which
+ * means that it can still become a member of the shape.
+ * <p>
+ * A prefix stands for intervals: 12 may become anything in [12, 13), [120, 130), [1200,
+ * 1300) and so on. If one of them holds a member, the prefix has a <em>plain</em>
+ * completion, one without an exponent. For integers from 100 to 150, 12 is viable and 16
+ * is not. Where there is no plain completion, an {@link ExponentSearch} looks for one
+ * with an exponent.
+ * <p>
+ * Rules are interned, so that schemas with equal rules share cached masks.
  */
 final class NumberRule {
 
 	private static final int USUAL_DIGIT_CAP = 40;
 
 	/**
-	 * An ending writes 1000 and not 1e3, which many clients would not read into an
-	 * integer. It takes an exponent to save bytes only past the digits of a long.
+	 * Up to this length, an ending writes 1000 and not 1e3, which many clients would not
+	 * read into an integer. It covers every long.
 	 */
 	private static final int LONGEST_PLAIN_ENDING = 20;
 
@@ -53,8 +58,8 @@ final class NumberRule {
 	private final boolean acceptsAnyValue;
 
 	/**
-	 * The rule for a numeral that cannot go wrong any more. Null where an exponent could
-	 * always make it go wrong.
+	 * The rule to switch to once no further digit can leave the bounds, since its masks
+	 * are cached for all numbers alike. Null where an exponent could always leave them.
 	 */
 	private final @Nullable NumberRule unboundedRule;
 
@@ -90,8 +95,8 @@ final class NumberRule {
 	}
 
 	/**
-	 * This rule without some values. It keeps its cap, or an item such as 1e-999 would
-	 * let the next one run to a thousand digits.
+	 * This rule without some values. It keeps its cap on digits, or an item such as
+	 * 1e-999 would let the next one run to a thousand digits.
 	 */
 	NumberRule except(Set<BigDecimal> values) {
 		return INTERNED.intern(new NumberRule(shape.and(NumberShape.except(values)), digitCap));
@@ -110,6 +115,7 @@ final class NumberRule {
 		return (shortest == null) ? Cost.NEVER : shortest.length();
 	}
 
+	/** Whether it has more values than an array could use up. */
 	boolean isInexhaustible() {
 		return shortest != null && shape.values() == null && (shape.lower() == null || shape.upper() == null);
 	}
@@ -140,7 +146,8 @@ final class NumberRule {
 
 	private boolean isViable(Numeral numeral) {
 		LexerState lexerState = numeral.lexerState();
-		if (numeral.run() > capOf(numeral) || (shape.integer() && (lexerState == LexerState.POINT || lexerState == LexerState.E))) {
+		if (numeral.run() > capOf(numeral)
+				|| (shape.integer() && (lexerState == LexerState.POINT || lexerState == LexerState.E))) {
 			return false;
 		}
 		ExponentSearch search = exponents(numeral);
@@ -149,7 +156,8 @@ final class NumberRule {
 		}
 		// Some exponent brings any digits into a range that holds a whole decade.
 		boolean anyDigitsFit = isRange && search.spansADecade() && numeral.magnitude().signum() > 0;
-		return (!lexerState.isInExponent() && (anyDigitsFit || hasPlainCompletion(numeral))) || search.canComplete(numeral);
+		return (!lexerState.isInExponent() && (anyDigitsFit || hasPlainCompletion(numeral)))
+				|| search.canComplete(numeral);
 	}
 
 	private boolean hasPlainCompletion(Numeral numeral) {
@@ -193,8 +201,9 @@ final class NumberRule {
 	/** Whether all that the numeral may become lies within the bounds. */
 	private boolean staysWithinBounds(Numeral numeral) {
 		NumberShape side = side(numeral);
-		return numeral.lexerState() != LexerState.SIGN && side.contains(numeral.magnitude()) && (side.upper() == null
-				|| (numeral.lexerState() != LexerState.WHOLE && intervalEnd(numeral, 0).compareTo(side.upper().value()) <= 0));
+		return numeral.lexerState() != LexerState.SIGN && side.contains(numeral.magnitude())
+				&& (side.upper() == null || (numeral.lexerState() != LexerState.WHOLE
+						&& intervalEnd(numeral, 0).compareTo(side.upper().value()) <= 0));
 	}
 
 	/** The fewest characters that complete a viable numeral, without a new sign. */
@@ -240,8 +249,8 @@ final class NumberRule {
 	}
 
 	/**
-	 * A viable numeral. It forgets as much of its value as no longer matters, because
-	 * readings are the keys of cached masks.
+	 * A numeral that can still become a member. Prefixes are the keys of cached masks, so
+	 * each drops the parts of its value that cannot affect what may follow.
 	 */
 	record ViablePrefix(NumberRule rule, Numeral numeral) {
 
@@ -262,7 +271,8 @@ final class NumberRule {
 			if (rule.acceptsAnyValue || !numeral.lexerState().isComplete()) {
 				return numeral.lexerState().isComplete();
 			}
-			return numeral.lexerState().isInExponent() ? ParseState.requireLive(rule.exponents(numeral)).accepts(numeral)
+			return numeral.lexerState().isInExponent()
+					? ParseState.requireLive(rule.exponents(numeral)).accepts(numeral)
 					: rule.side(numeral).contains(numeral.magnitude());
 		}
 
@@ -275,7 +285,8 @@ final class NumberRule {
 		}
 
 		String shortestRest() {
-			return ParseState.requireLive((numeral.lexerState() == LexerState.START) ? rule.shortest : rule.shortestFrom(numeral));
+			return ParseState
+				.requireLive((numeral.lexerState() == LexerState.START) ? rule.shortest : rule.shortestFrom(numeral));
 		}
 
 	}

@@ -10,6 +10,8 @@ import java.util.List;
 import dev.formwork.automaton.WorkBudget;
 import dev.formwork.grammar.NumberRule.ViablePrefix;
 import dev.formwork.schema.JsonValues;
+import dev.formwork.text.Ascii;
+import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
 /** Inside a number, which ends only when a byte comes that cannot be part of it. */
@@ -22,7 +24,8 @@ final class NumberState extends ParseState implements OpenValue {
 	/** The characters so far, if they are captured. */
 	private final @Nullable PersistentList<Integer> text;
 
-	private NumberState(ValueStart valueStart, List<NumberCandidate> candidates, @Nullable PersistentList<Integer> text) {
+	private NumberState(ValueStart valueStart, List<NumberCandidate> candidates,
+			@Nullable PersistentList<Integer> text) {
 		this.valueStart = valueStart;
 		this.candidates = candidates;
 		this.text = text;
@@ -33,7 +36,7 @@ final class NumberState extends ParseState implements OpenValue {
 	}
 
 	static boolean endsNumber(int b) {
-		return b == ',' || b == ']' || b == '}' || Spacing.isWhitespace(b);
+		return b == ',' || b == ']' || b == '}' || Ascii.isWhitespace(b);
 	}
 
 	@Override
@@ -61,8 +64,8 @@ final class NumberState extends ParseState implements OpenValue {
 				satisfied.set(candidate.constraintId());
 			}
 		}
-		return satisfied.isEmpty() ? null
-				: valueStart.afterValue(satisfied, (text == null) ? null : JsonValues.number(new BigDecimal(PersistentList.text(text))));
+		return satisfied.isEmpty() ? null : valueStart.afterValue(satisfied,
+				(text == null) ? null : JsonValues.number(new BigDecimal(PersistentList.text(text))));
 	}
 
 	@Override

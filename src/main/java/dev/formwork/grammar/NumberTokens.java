@@ -4,13 +4,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 import dev.formwork.grammar.NumberRule.ViablePrefix;
+import dev.formwork.trie.TokenNode;
+import dev.formwork.trie.TokenSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node's tokens, cut where a number ends.
+ * The tokens below a trie node, divided by whether they stay inside a number.
  *
  * @param inside the tokens that continue the number to their last byte
- * @param exits what is left of those that continue it and then end it, if any do
+ * @param exits the remainders of those that continue it and then end it, merged; null if
+ * there are none
  */
 record NumberTokens(TokenSet inside, @Nullable TokenNode exits) {
 

@@ -2,17 +2,20 @@ package dev.formwork.grammar;
 
 import java.math.BigDecimal;
 
+import dev.formwork.text.Ascii;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The beginning of a JSON number, as far as its syntax goes.
+ * The beginning of a JSON number: the lexer's state, and the value so far. It knows no
+ * schema.
  *
- * @param run the digits of the part that is being written
- * @param magnitude of the digits before any exponent, with as many decimals as were
- * written
- * @param exponent its digits so far, without their sign
+ * @param run how many digits the part that is being written has
+ * @param magnitude the value of the digits before any exponent, with as many decimals as
+ * were written
+ * @param exponent the exponent's digits so far, without their sign
  */
-record Numeral(LexerState lexerState, boolean negative, int run, BigDecimal magnitude, boolean negativeExponent, int exponent) {
+record Numeral(LexerState lexerState, boolean negative, int run, BigDecimal magnitude, boolean negativeExponent,
+		int exponent) {
 
 	static final Numeral START = untracked(LexerState.START, 0);
 
@@ -24,10 +27,6 @@ record Numeral(LexerState lexerState, boolean negative, int run, BigDecimal magn
 	 */
 	static final int MAX_EXPONENT_DIGITS = 3;
 
-	static boolean isDigit(int b) {
-		return b >= '0' && b <= '9';
-	}
-
 	/**
 	 * @param tracked false to leave signs and digits out, so that more numerals are equal
 	 */
@@ -36,7 +35,7 @@ record Numeral(LexerState lexerState, boolean negative, int run, BigDecimal magn
 		if (next == null) {
 			return null;
 		}
-		int longer = !isDigit(b) ? 0 : run + 1;
+		int longer = !Ascii.isDigit(b) ? 0 : run + 1;
 		if (!tracked) {
 			return untracked(next, longer);
 		}
@@ -62,9 +61,10 @@ record Numeral(LexerState lexerState, boolean negative, int run, BigDecimal magn
 		return new Numeral(lexerState, negative, run, other, negativeExponent, exponent);
 	}
 
-	/** The characters so far, without the sign. Not for a numeral in its exponent. */
+	/** How many characters there are, without the sign. Not for use in the exponent. */
 	int length() {
-		return lexerState.isBeforeDigits() ? 0 : magnitude.toPlainString().length() + ((lexerState == LexerState.POINT) ? 1 : 0);
+		return lexerState.isBeforeDigits() ? 0
+				: magnitude.toPlainString().length() + ((lexerState == LexerState.POINT) ? 1 : 0);
 	}
 
 	enum LexerState {
@@ -84,7 +84,7 @@ record Numeral(LexerState lexerState, boolean negative, int run, BigDecimal magn
 		}
 
 		private @Nullable LexerState next(int b) {
-			if (isDigit(b)) {
+			if (Ascii.isDigit(b)) {
 				return switch (this) {
 					case START, SIGN -> (b == '0') ? ZERO : WHOLE;
 					case ZERO -> null;

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes the rule for one object shape. */
 final class ObjectCompiler {
 
-	/** The cost of finishing an object takes time exponential in these. */
+	/** Finding the cost of finishing an object takes time exponential in its breaches. */
 	private static final int MAX_BREACHES = 10;
 
 	private static final int MAX_MINIMUM_WITH_BREACHES = 32;
@@ -66,7 +66,8 @@ final class ObjectCompiler {
 	}
 
 	/**
-	 * @throws BeyondReachException only on account of the breaches
+	 * @throws BeyondReachException if the breaches are too much, so that the caller can
+	 * drop one and try again
 	 */
 	private ObjectRule compile(ObjectShape shape, KeyOrder keyOrder, List<Breach> breaches) {
 		String[] sorted = WordTrie.sorted(shape.members().named().keySet());
@@ -107,12 +108,14 @@ final class ObjectCompiler {
 	}
 
 	/**
-	 * One way to write the value for each set of breaches that it can commit together.
+	 * The ways to write a key's value: one for each set of breaches that a single value
+	 * can satisfy together.
 	 */
-	private List<ObjectRule.Value> values(Node value, List<Breach> breaches, Function<MemberRules, Node> demanded) {
+	private List<ObjectRule.ValueOption> values(Node value, List<Breach> breaches,
+			Function<MemberRules, Node> demanded) {
 		compiler.chargeMemory(BYTES_PER_KEY);
 		if (breaches.isEmpty()) {
-			return List.of(new ObjectRule.Value(compiler.ruleOf(value), 0));
+			return List.of(new ObjectRule.ValueOption(compiler.ruleOf(value), 0));
 		}
 		Map<Node, Integer> breached = new LinkedHashMap<>(Map.of(value, 0));
 		for (int i = 0; i < breaches.size(); i++) {
@@ -130,12 +133,13 @@ final class ObjectCompiler {
 		compiler.chargeMemory(30L * breached.size());
 		return breached.entrySet()
 			.stream()
-			.map((entry) -> new ObjectRule.Value(compiler.ruleOf(entry.getKey()), entry.getValue()))
+			.map((entry) -> new ObjectRule.ValueOption(compiler.ruleOf(entry.getKey()), entry.getValue()))
 			.toList();
 	}
 
 	/**
-	 * @param beyondKeys a number for names that cannot be spelled
+	 * The keys that must come with a name, directly or through others; null if none.
+	 * @param beyondKeys the number to use for a name that cannot be spelled
 	 */
 	private @Nullable BitSet implied(String name, ObjectShape shape, WordTrie names, int beyondKeys) {
 		if (!shape.implied().containsKey(name)) {

@@ -8,7 +8,14 @@ import java.util.List;
 
 import dev.formwork.automaton.WorkBudget;
 
-/** Finds the cost of the cheapest members that finish an object, if any do. */
+/**
+ * Finds the cost of the cheapest members that finish an object, if any do.
+ * <p>
+ * Usually that is the sum over the missing keys. {@code minProperties} may add the
+ * cheapest optional keys. Pending breaches make it a weighted set cover, since one member
+ * can satisfy several of them, and that is solved by dynamic programming over their
+ * subsets.
+ */
 final class ObjectCompletion {
 
 	private ObjectCompletion() {
@@ -46,24 +53,26 @@ final class ObjectCompletion {
 			return (shortfall == 0 || (!exact && hasOptional(progress, shortfall))) ? total
 					: Cost.sum(total, cheapestOptional(progress, shortfall));
 		}
-		if (!exact && shortfall == 0 && room >= Integer.bitCount(progress.pendingBreaches()) && greedySuffices(progress)) {
+		if (!exact && shortfall == 0 && room >= Integer.bitCount(progress.pendingBreaches())
+				&& greedySuffices(progress)) {
 			return total;
 		}
 		return Cost.sum(total, withBreaches(progress, shortfall, room));
 	}
 
 	/**
-	 * Whether every breach is committed if each key in turn commits as many as it can.
+	 * Whether all breaches are satisfied if each key in turn satisfies as many as it can.
 	 */
 	private static boolean greedySuffices(ObjectProgress progress) {
 		ObjectRule rule = progress.rule();
 		int pendingBreaches = progress.pendingBreaches();
 		WorkBudget.charge(rule.keys.length);
-		for (int key = rule.usable.nextSetBit(0); key >= 0 && pendingBreaches != 0; key = rule.usable.nextSetBit(key + 1)) {
+		for (int key = rule.usable.nextSetBit(0); key >= 0
+				&& pendingBreaches != 0; key = rule.usable.nextSetBit(key + 1)) {
 			int most = 1;
 			for (int copies = progress.keysLeft(key); copies > 0 && most != 0; copies--) {
 				most = 0;
-				for (ObjectRule.Value value : rule.keys[key].values()) {
+				for (ObjectRule.ValueOption value : rule.keys[key].values()) {
 					boolean more = Integer.bitCount(value.breaches() & pendingBreaches) > Integer.bitCount(most);
 					most = (more && value.rule().isSatisfiable()) ? value.breaches() & pendingBreaches : most;
 				}
@@ -99,9 +108,11 @@ final class ObjectCompletion {
 	}
 
 	/**
-	 * What the breaches and the shortfall add to the cheapest missing members: a knapsack
-	 * over the keys. The table holds the least cost by the number of optional members
-	 * taken and by the breaches still owed.
+	 * What the pending breaches add to the cost of the missing members. Keys are taken up
+	 * one at a time, as in a knapsack. The table holds the least cost by the number of
+	 * optional members taken and by the breaches that are still pending.
+	 * @param shortfall how many optional members {@code minProperties} needs
+	 * @param room how many optional members {@code maxProperties} allows
 	 */
 	private static long withBreaches(ObjectProgress progress, int shortfall, int room) {
 		ObjectRule rule = progress.rule();
@@ -118,7 +129,7 @@ final class ObjectCompletion {
 			for (int copy = 0; copy < Math.min(progress.keysLeft(key), useful); copy++) {
 				WorkBudget.charge(1 + (long) table.length * rule.keys[key].values().size() / 16);
 				System.arraycopy(table, 0, before, 0, table.length);
-				for (ObjectRule.Value value : rule.keys[key].values()) {
+				for (ObjectRule.ValueOption value : rule.keys[key].values()) {
 					int breached = Integer.compress(value.breaches(), progress.pendingBreaches());
 					if (!value.rule().isSatisfiable() || (breached == 0 && (required || shortfall == 0))) {
 						continue;

@@ -10,16 +10,22 @@ import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An object so far. Its bit sets are never changed.
+ * How far an object has come under one rule. Keys are the rule's numbers for them, and
+ * the bit sets are never changed.
+ * <p>
+ * The invariant is that the object can still be finished, so a key is offered only if
+ * that stays true after it. With {@code maxProperties: 1} and a required {@code id}, the
+ * only open key is {@code id}. {@link ObjectCompletion} can always decide this, and most
+ * of the methods here are shortcuts that avoid asking it for each key.
  *
- * @param pendingBreaches the breaches that no member has committed yet
- * @param missing the names that are required or implied, and not seen
- * @param cursor where there is an order, the position of the first name that may still
+ * @param pendingBreaches the breaches that no member has satisfied yet
+ * @param missing the names that are required or implied, and not yet seen
+ * @param cursor if the rule has an order, the position of the first name that may still
  * come; otherwise how many names of the rule's sequence have come
- * @param usedByClass for each class that can be used up, how many of its keys have been
+ * @param usedByClass for each key class of finite size, how many of its keys have come
  */
-record ObjectProgress(ObjectRule rule, int count, int pendingBreaches, BitSet seen, BitSet missing, int cursor, TakenKeys taken,
-		Map<Integer, Integer> usedByClass) implements ContainerProgress {
+record ObjectProgress(ObjectRule rule, int count, int pendingBreaches, BitSet seen, BitSet missing, int cursor,
+		TakenKeys taken, Map<Integer, Integer> usedByClass) implements ContainerProgress {
 
 	static final BitSet NO_KEYS = new BitSet();
 
@@ -50,15 +56,15 @@ record ObjectProgress(ObjectRule rule, int count, int pendingBreaches, BitSet se
 	}
 
 	/**
-	 * Where there is an order, whether a key can be refused only for itself or for
-	 * passing over a missing one.
+	 * For a rule with an order: whether every usable key may come next unless it skips a
+	 * missing one.
 	 */
 	private boolean onlyOrderRestrictsKeys() {
 		return pendingBreaches == 0 && rule.shape.max() == Integer.MAX_VALUE && rule.shape.implied().isEmpty()
 				&& count + 1 >= rule.shape.min();
 	}
 
-	/** The keys that have a move. */
+	/** The keys that may come next. */
 	BitSet openKeys() {
 		return (rule.order == null) ? openKeysInAnyOrder() : openKeysInOrder(rule.order);
 	}
@@ -78,9 +84,9 @@ record ObjectProgress(ObjectRule rule, int count, int pendingBreaches, BitSet se
 	}
 
 	/**
-	 * The object can be finished, and whatever members would finish it can as well follow
-	 * one more key, if {@code maxProperties} has room for that key and those it implies.
-	 * So keys are tried one by one only when little room is left.
+	 * The members that would finish the object now would also finish it after one more
+	 * key, provided that {@code maxProperties} has room for that key and those it
+	 * implies. So keys are tried one by one only when little room is left.
 	 */
 	private BitSet openKeysInAnyOrder() {
 		BitSet open = (BitSet) rule.usable.clone();
@@ -113,8 +119,8 @@ record ObjectProgress(ObjectRule rule, int count, int pendingBreaches, BitSet se
 	}
 
 	/**
-	 * Where there is no order, a missing name that may come next at no loss. Negative if
-	 * there is an order, or nothing is missing.
+	 * A missing name that can come next without making the ending longer. Negative if the
+	 * rule has an order, or nothing is missing.
 	 */
 	int nextMissing() {
 		return (rule.order != null) ? -1
@@ -122,7 +128,8 @@ record ObjectProgress(ObjectRule rule, int count, int pendingBreaches, BitSet se
 	}
 
 	/**
-	 * @param text the key itself if it is of a class; null for a new one of no matter
+	 * The ways to write a member with this key, after which the object can finish.
+	 * @param text for a key of a class, its text; null stands for any unused key
 	 */
 	List<Move> moves(int key, @Nullable String text) {
 		return moves(key, text, Integer.MAX_VALUE);
@@ -134,17 +141,17 @@ record ObjectProgress(ObjectRule rule, int count, int pendingBreaches, BitSet se
 		}
 		WorkBudget.charge(4 + rule.keys.length / 512);
 		ObjectProgress after = after(key, text);
-		List<ObjectRule.Value> values = rule.keys[key].values();
+		List<ObjectRule.ValueOption> values = rule.keys[key].values();
 		List<Move> moves = new ArrayList<>(values.size());
 		boolean certain = surelyFinishesAfter(key);
 		for (int i = 0; i < values.size() && moves.size() < most; i++) {
-			ObjectRule.Value value = values.get(i);
+			ObjectRule.ValueOption value = values.get(i);
 			if (value.rule().isSatisfiable() && !isNeedlesslyNarrow(values, i)) {
 				ObjectProgress next = after.withPendingBreaches(pendingBreaches & ~value.breaches());
 				if (certain || ObjectCompletion.exists(next)) {
 					moves.add(new Move(value.rule(), next));
-					// The first value commits the fewest breaches, so the others leave
-					// less to do.
+					// The first value satisfies the fewest breaches. If the object can
+					// finish after it, it can after the others.
 					certain |= i == 0;
 				}
 			}
@@ -157,7 +164,8 @@ record ObjectProgress(ObjectRule rule, int count, int pendingBreaches, BitSet se
 		if (rule.order != null) {
 			return onlyOrderRestrictsKeys() && !skipsMissing(key, rule.order);
 		}
-		return pendingBreaches == 0 && (missing.get(key) || (!rule.implyingUnusable.get(key) && room() > rule.mostImplied));
+		return pendingBreaches == 0
+				&& (missing.get(key) || (!rule.implyingUnusable.get(key) && room() > rule.mostImplied));
 	}
 
 	/** Whether the order would leave no place for a missing name after this key. */
@@ -174,9 +182,10 @@ record ObjectProgress(ObjectRule rule, int count, int pendingBreaches, BitSet se
 	}
 
 	/**
-	 * Whether an earlier value differs only in not committing breaches that are not owed.
+	 * Whether an earlier value allows all that this one does, and satisfies the same
+	 * pending breaches.
 	 */
-	private boolean isNeedlesslyNarrow(List<ObjectRule.Value> values, int index) {
+	private boolean isNeedlesslyNarrow(List<ObjectRule.ValueOption> values, int index) {
 		int breaches = values.get(index).breaches();
 		for (int i = 0; i < index && (breaches & ~pendingBreaches) != 0; i++) {
 			int fewer = values.get(i).breaches();

@@ -12,9 +12,16 @@ import dev.formwork.schema.ObjectShape;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One alternative for an object. Its <em>keys</em> are numbered: first the names, in
- * sorted order, then the classes into which all other keys fall. Breaches are numbered
- * too, and a set of them is a bit mask.
+ * One alternative for an object.
+ * <p>
+ * Its <em>keys</em> are numbered, so that sets of them are bit sets. First come the
+ * <em>names</em>, the keys that the schema mentions, in sorted order. Then come the
+ * <em>key classes</em> into which {@link KeyPartition} divides all other keys. With the
+ * properties {@code b} and {@code a} and the pattern {@code ^x-}, key 0 is {@code a}, key
+ * 1 is {@code b}, key 2 is whatever starts with {@code x-}, and key 3 is the rest.
+ * <p>
+ * {@link ObjectShape.Breach Breaches} are numbered too, and a set of them is an int. A
+ * member <em>satisfies</em> a breach if its value fails that breach's rules.
  */
 final class ObjectRule implements ContainerRule {
 
@@ -25,15 +32,16 @@ final class ObjectRule implements ContainerRule {
 	final Key[] keys;
 
 	/**
-	 * The numbers of all names in the order that they must come in, if a name that is
-	 * passed over cannot come later. Otherwise null.
+	 * Under the schema's key order, the numbers of all names as they must come; a name
+	 * that is skipped cannot come later. Null under the other key orders.
 	 */
 	final int @Nullable [] order;
 
 	/**
-	 * Where there is no {@link #order}, the required names that keep their order among
-	 * themselves. None can be passed over, so any set of members can be arranged to fit,
-	 * and the sequence has no bearing on whether or how cheaply an object can finish.
+	 * Under the flexible key order, the required names that keep their order among
+	 * themselves. None of them can be skipped, so any set of members can be arranged to
+	 * fit. The sequence therefore has no bearing on whether or how cheaply an object can
+	 * finish.
 	 */
 	final int[] sequence;
 
@@ -44,7 +52,7 @@ final class ObjectRule implements ContainerRule {
 
 	final BitSet required = new BitSet();
 
-	/** The keys that have some value and are not closed off. */
+	/** The keys that are not excluded by {@link #closed} and have some valid value. */
 	final BitSet usable = new BitSet();
 
 	/** The names that imply one that is not usable. */
@@ -138,13 +146,13 @@ final class ObjectRule implements ContainerRule {
 	/** The shortest member with this key, and the comma before it. */
 	long cheapestMember(int key) {
 		long least = Cost.NEVER;
-		for (Value value : keys[key].values()) {
+		for (ValueOption value : keys[key].values()) {
 			least = Math.min(least, memberCost(key, value));
 		}
 		return least;
 	}
 
-	long memberCost(int key, Value value) {
+	long memberCost(int key, ValueOption value) {
 		return Cost.sum(keys[key].length() + 2L * separator, value.rule().cost);
 	}
 
@@ -166,30 +174,35 @@ final class ObjectRule implements ContainerRule {
 
 	sealed interface Key {
 
-		/** Of the key's shortest spelling, with its quotes. */
+		/** The length of the key's shortest spelling, with its quotes. */
 		int length();
 
-		List<Value> values();
+		List<ValueOption> values();
 
 	}
 
 	/**
-	 * @param position in the order that names must come in
+	 * A key that the schema mentions.
+	 *
+	 * @param position its place in the rule's order, if there is one
 	 * @param implied every name that must come with this one, directly or not
 	 */
-	record Name(int length, List<Value> values, int position, @Nullable BitSet implied) implements Key {
+	record Name(int length, List<ValueOption> values, int position, @Nullable BitSet implied) implements Key {
 	}
 
 	/**
-	 * @param size how many keys it has besides the names, {@link Integer#MAX_VALUE} if no
+	 * Other keys, to all of which the same rules apply.
+	 *
+	 * @param size how many there are besides the names; {@link Integer#MAX_VALUE} if no
 	 * object could use them up
-	 * @param declared whether a pattern offers these keys
+	 * @param declared whether {@code patternProperties} mentions these keys
 	 */
-	record KeyClass(int length, List<Value> values, Language language, int size, boolean declared) implements Key {
+	record KeyClass(int length, List<ValueOption> values, Language language, int size,
+			boolean declared) implements Key {
 	}
 
-	/** A way to write a key's value, and the breaches that it commits. */
-	record Value(ValueRule rule, int breaches) {
+	/** A way to write a key's value, and the breaches that it satisfies. */
+	record ValueOption(ValueRule rule, int breaches) {
 	}
 
 }

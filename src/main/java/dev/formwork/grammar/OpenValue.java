@@ -4,7 +4,8 @@ package dev.formwork.grammar;
 interface OpenValue {
 
 	/**
-	 * The shortest rest of the value and what follows it, up to a constant of its slot.
+	 * The cost of the rest of the value and what follows it. It leaves out a part that is
+	 * the same for all values at this place, so it is good only for comparing them.
 	 */
 	long cost();
 

@@ -1,16 +1,24 @@
 package dev.formwork.grammar;
 
+import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A place in a document, from which the document can be finished.
  * <p>
- * All alternatives of a schema agree on where JSON's brackets and quotes are, so one
- * stack serves them all: each level keeps the alternatives that are still alive, and a
- * value that ends tells the level above which of its wishes were met. States are
- * immutable and point to their parents, which makes trying a byte, and copying a matcher,
- * free of any undoing. What they cache, they would compute the same again, so threads may
- * race on it.
+ * The matcher is a pushdown automaton with a single stack. A general parser needs one
+ * stack for each alternative, but all alternatives of a schema agree on where JSON's
+ * brackets and quotes are. So each level of the stack holds <em>candidates</em>: the
+ * alternatives that the bytes so far still fit. A value that ends tells the level above
+ * which of its constraints it satisfied; {@link ValueStart} has an example.
+ * <p>
+ * The text {@code {"a":1}} passes through {@link ValueStart}, {@link ContainerState},
+ * {@link StringState} for the key, {@link BeforeColon}, another ValueStart,
+ * {@link NumberState} and {@link DocumentEnd}.
+ * <p>
+ * States are immutable and point to their parents, so trying a byte needs no undoing, and
+ * copying a matcher copies one reference. Some fields cache results. Threads may race on
+ * those, since they would compute the same.
  * <p>
  * {@link #step} alone defines the language. {@link #collect} is the fast way to ask it
  * about many tokens at once, and must agree with it.
@@ -41,7 +49,7 @@ abstract class ParseState {
 		return null;
 	}
 
-	/** The slot of the innermost value that is being written, or is about to be. */
+	/** The start of the innermost value that is being written, or is about to be. */
 	abstract @Nullable ValueStart valueStart();
 
 	/** The innermost open container. */
@@ -57,7 +65,7 @@ abstract class ParseState {
 
 	abstract String expected();
 
-	/** For what the absence of dead ends guarantees to be there. */
+	/** Unwraps a value that could be null only at a dead end, which would be a bug. */
 	static <T> T requireLive(@Nullable T value) {
 		if (value == null) {
 			throw new IllegalStateException("The matcher is at a dead end");

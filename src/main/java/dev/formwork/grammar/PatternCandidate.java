@@ -9,19 +9,25 @@ import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A string that becomes a member of a language, other than some barred words.
+ * A string that is to become a member of a regular language, other than some barred
+ * words. It runs the automaton and the trie of barred words side by side, and drops the
+ * trie once the text has left it.
  *
- * @param length stops counting once it no longer matters
+ * @param state the automaton's state
+ * @param length the characters so far; without a maximum, it stops at the minimum, so
+ * that free text stays in one state
  * @param barred the barred words that begin with the text so far, if any
  */
-record PatternCandidate(Language language, int state, int length, @Nullable WordTrie barred, int constraintId) implements StringCandidate {
+record PatternCandidate(Language language, int state, int length, @Nullable WordTrie barred,
+		int constraintId) implements StringCandidate {
 
 	/** The characters that a placeholder is made of, where it has the choice. */
 	private static final String PREFERRED = "a0123456789bcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_. ";
 
 	static @Nullable PatternCandidate start(Language language, WordTrie barred, int constraintId) {
 		boolean barsNothing = !barred.isWord && barred.edges().labels.length == 0;
-		return new PatternCandidate(language, language.dfa().start(), 0, barsNothing ? null : barred, constraintId).ifAlive();
+		return new PatternCandidate(language, language.dfa().start(), 0, barsNothing ? null : barred, constraintId)
+			.ifAlive();
 	}
 
 	private @Nullable PatternCandidate ifAlive() {
@@ -37,7 +43,8 @@ record PatternCandidate(Language language, int state, int length, @Nullable Word
 		if (target == state && longer == length && barred == null) {
 			return this;
 		}
-		return new PatternCandidate(language, target, longer, (barred == null) ? null : barred.child(codePoint), constraintId)
+		return new PatternCandidate(language, target, longer, (barred == null) ? null : barred.child(codePoint),
+				constraintId)
 			.ifAlive();
 	}
 
@@ -56,8 +63,8 @@ record PatternCandidate(Language language, int state, int length, @Nullable Word
 	}
 
 	/**
-	 * The first character of the range that leaves the barred words behind and after
-	 * which at most so many are needed, or -1.
+	 * The first character of the range that no barred word continues with, and after
+	 * which at most {@code most} more characters are needed. -1 if there is none.
 	 */
 	private int unbarredWithin(int first, int last, int most) {
 		Alphabet alphabet = language.dfa().alphabet();
@@ -104,7 +111,10 @@ record PatternCandidate(Language language, int state, int length, @Nullable Word
 		return rest.toString();
 	}
 
-	/** Leaves the barred words at the first chance, even if staying would be shorter. */
+	/**
+	 * The next character of an ending. It leaves the barred words at the first chance,
+	 * even if following one further would be shorter.
+	 */
 	private int cheapestNext() {
 		WorkBudget.charge(5L + language.dfa().alphabet().size());
 		int[] needs = new int[language.dfa().alphabet().size()];

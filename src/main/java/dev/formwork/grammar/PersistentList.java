@@ -5,7 +5,7 @@ import java.util.List;
 
 import org.jspecify.annotations.Nullable;
 
-/** A list that grows by one in constant time and leaves the shorter one as it was. */
+/** An immutable linked list. Appending takes constant time and shares the rest. */
 final class PersistentList<T> {
 
 	private final @Nullable PersistentList<T> earlier;

@@ -6,18 +6,21 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
+import dev.formwork.trie.TokenNode;
+
 /**
- * Writes a document by drawing each token from the mask, as a model with no taste would.
+ * Writes a random document of a grammar by drawing each token from the mask, with no
+ * model.
  */
 public final class RandomWalk {
 
 	/**
-	 * How often a token is taken from the shortest ending: strings would rarely end
-	 * otherwise.
+	 * How often the next character is taken from the shortest ending. Strings would
+	 * rarely end otherwise.
 	 */
 	private static final double ENDING_PROBABILITY = 0.15;
 
-	/** Draws before an unreadable token, or one of a single byte, is put up with. */
+	/** How often to draw again for a token that is readable, or longer than a byte. */
 	private static final int DRAWS = 12;
 
 	private final TokenIndex index;
@@ -55,7 +58,7 @@ public final class RandomWalk {
 		return walk.text.toString(StandardCharsets.UTF_8);
 	}
 
-	/** Takes one token, or says that the document ends here. */
+	/** Returns false if the document ends here instead. */
 	private boolean takeRandomToken() {
 		if (random.nextDouble() < ENDING_PROBABILITY) {
 			byte[] ending = matcher.ending().bytes();
@@ -75,9 +78,9 @@ public final class RandomWalk {
 	 * "true" has a chance against the thousand for numbers.
 	 */
 	private int draw(TokenMask mask) {
-		// Whatever may come has a first byte that may come alone.
+		// If a token is allowed, so is the one-byte token for its first byte.
 		List<TokenNode> subtrees = Arrays.stream(index.root.edges().children)
-			.filter((subtree) -> subtree.ownEnd > subtree.from && mask.allows(subtree.ids[subtree.from]))
+			.filter((subtree) -> subtree.hasOwnTokens() && mask.allows(subtree.ids[subtree.from]))
 			.toList();
 		if (subtrees.isEmpty()) {
 			throw new IllegalStateException("A mask allows no text, though the document is open");
@@ -100,7 +103,10 @@ public final class RandomWalk {
 		return bytes.length < 2 || bytes[1] != ' ';
 	}
 
-	/** An escape is taken whole, or chance would finish it as some obscure character. */
+	/**
+	 * In bytes, counting an escape whole. Random tokens would finish half an escape as
+	 * some obscure character.
+	 */
 	private static int firstCharacterLength(byte[] bytes) {
 		int length = 0;
 		int partial = JsonChars.READY;
@@ -120,7 +126,7 @@ public final class RandomWalk {
 		int token = -1;
 		TokenNode node = index.root;
 		for (int i = offset; i < bytes.length && (node = node.child(bytes[i] & 0xFF)) != null; i++) {
-			token = (node.ownEnd > node.from) ? node.ids[node.from] : token;
+			token = node.hasOwnTokens() ? node.ids[node.from] : token;
 		}
 		if (token < 0 || !matcher.mask().allows(token)) {
 			throw new IllegalStateException("The mask refuses the shortest ending");

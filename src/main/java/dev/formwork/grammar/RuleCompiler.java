@@ -28,10 +28,17 @@ import dev.formwork.schema.StringShape;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a rule of every node that a schema reaches, then finds the length of each rule's
- * shortest value. That is a least fixed point, reached downwards from "never": a rule
- * that stays there has no value, whether through a contradiction or through recursion
- * without end, and the matcher never enters it.
+ * Compiles a schema into {@link ValueRule}s, in two passes.
+ * <p>
+ * The first pass makes a rule for every node that the root reaches, from the
+ * {@link Normalizer}'s alternatives for it.
+ * <p>
+ * The second finds each rule's cost, the length of its shortest value. Every cost starts
+ * at {@link Cost#NEVER}, and is lowered from the members' costs until none changes, as in
+ * the Bellman-Ford algorithm. This is also the textbook test for which symbols of a
+ * grammar are productive. A rule that stays at NEVER has no value, like an object that
+ * requires a member of its own schema. The matcher never enters such a rule, which is why
+ * it has no dead ends.
  */
 final class RuleCompiler {
 
@@ -70,7 +77,7 @@ final class RuleCompiler {
 
 	private final Map<ValueRule, List<ValueRule>> membersByRule = new HashMap<>();
 
-	/** Those of the rule that is being filled. */
+	/** The rules that the one being filled refers to. */
 	private List<ValueRule> members = new ArrayList<>();
 
 	private final long maxBytes;
@@ -80,8 +87,8 @@ final class RuleCompiler {
 	private long sizeInBytes;
 
 	/**
-	 * A node with strings that exist but are left out, which spoils a proof that no value
-	 * does.
+	 * A node whose strings are valid but never generated. If the root then has no value,
+	 * the schema is unenforceable and not unsatisfiable.
 	 */
 	private @Nullable Node unspellable;
 
@@ -165,7 +172,10 @@ final class RuleCompiler {
 		}
 	}
 
-	/** A trie grows only where it is walked, so at first a word costs only its place. */
+	/**
+	 * A {@link WordTrie} grows only where it is walked, so a word counts towards the
+	 * limit only with its array entry. The size estimate assumes the whole trie.
+	 */
 	void chargeWords(String[] words) {
 		chargeMemory(4L * words.length);
 		for (String word : words) {
@@ -221,14 +231,14 @@ final class RuleCompiler {
 		for (Quota asked : shape.quotas()) {
 			quotas.add((asked.max() < shape.max()) ? asked
 					: new Quota(asked.from(), asked.item(), asked.min(), Integer.MAX_VALUE, asked.origin()));
-			if (quotas.size() > MAX_QUOTAS
-					|| ArrayRule.countCombinations(quotas) * (ArrayRule.longestNeeded(shape, quotas) + 1) > MAX_COST_TABLE) {
+			if (quotas.size() > MAX_QUOTAS || ArrayRule.countCombinations(quotas)
+					* (ArrayRule.longestNeeded(shape, quotas) + 1) > MAX_COST_TABLE) {
 				normalizer.relax(quotas.removeLast().origin(), "there are too many items to count at once");
 			}
 		}
 		ValueRule[][] items = new ValueRule[ArrayRule.positions(shape, quotas) + 1][1 << quotas.size()];
-		chargeMemory((24L + 4L * items[0].length) * items.length
-				+ (quotas.isEmpty() ? 0 : 8 * ArrayRule.countCombinations(quotas) * ArrayRule.longestNeeded(shape, quotas)));
+		chargeMemory((24L + 4L * items[0].length) * items.length + (quotas.isEmpty() ? 0
+				: 8 * ArrayRule.countCombinations(quotas) * ArrayRule.longestNeeded(shape, quotas)));
 		for (int index = 0; index < items.length; index++) {
 			for (int counted = 0; counted < items[index].length; counted++) {
 				items[index][counted] = ruleOf(
@@ -238,7 +248,10 @@ final class RuleCompiler {
 		return new ArrayRule(shape, quotas, items, Spacing.of(options).separatorLength(), budget);
 	}
 
-	/** An item that is not counted must fail the quota only if that has a maximum. */
+	/**
+	 * What an item must satisfy to count towards exactly the quotas in {@code counted}.
+	 * It has to fail the others only if they have a maximum.
+	 */
 	private Node item(ArrayShape shape, List<Quota> quotas, int index, int counted) {
 		Node item = shape.itemAt(index);
 		for (int i = 0; i < quotas.size(); i++) {
@@ -253,7 +266,9 @@ final class RuleCompiler {
 		return item;
 	}
 
-	/** In this order, costs take one pass unless the schema is recursive. */
+	/**
+	 * The rules in post-order, in which costs take one pass unless there is recursion.
+	 */
 	private List<ValueRule> membersFirst(ValueRule root) {
 		record Frame(ValueRule rule, Iterator<ValueRule> members) {
 		}
@@ -286,7 +301,10 @@ final class RuleCompiler {
 		}
 	}
 
-	/** Closing must not make an object impossible. Says whether any was opened again. */
+	/**
+	 * Allows undeclared keys again in each object that cannot be finished without them.
+	 * Returns whether there was one.
+	 */
 	private boolean reopenObjects() {
 		boolean reopened = false;
 		for (ValueRule rule : rules) {

@@ -9,15 +9,18 @@ import java.util.Map;
 import dev.formwork.automaton.Alphabet;
 import dev.formwork.automaton.Dfa;
 import dev.formwork.automaton.WorkBudget;
+import dev.formwork.trie.TokenNode;
 
 /**
- * A set of bytes from which any text up to some length may follow a state of an
- * automaton. A subtree of tokens that uses no other bytes is allowed whole, without being
- * walked.
+ * A set of bytes such that any text made of them, up to some length, keeps an automaton
+ * alive from a given state. A subtree of tokens that uses no other bytes is allowed
+ * whole, without being walked. For {@code ^[a-z]+@}, that covers every subtree with only
+ * lower-case letters. The three sets of bits are as in {@link TokenNode}.
  *
- * @param mostNeeded the most characters that such a text may still need after it
- * @param loops whether each state that it reaches has a character that leads back to it,
- * so that the string can be made as long as need be
+ * @param length the longest text for which this holds
+ * @param mostNeeded the most characters that the string may still need after such a text
+ * @param loops whether every state that such a text reaches has a transition to itself,
+ * so that the string can be padded to any minimum length
  */
 record SafeBytes(long lowBytes, long highBytes, long leadBytes, int length, int mostNeeded, boolean loops) {
 
@@ -32,7 +35,9 @@ record SafeBytes(long lowBytes, long highBytes, long leadBytes, int length, int 
 	}
 
 	/**
-	 * Tries every character that may come, then those that lead where most of them do.
+	 * One or two sets for a state. The wider has every character that may come next. The
+	 * narrower has those that lead to the commonest next state, and often holds for
+	 * longer.
 	 */
 	static List<SafeBytes> from(Dfa dfa, int state) {
 		Map<Integer, Integer> weights = new HashMap<>();

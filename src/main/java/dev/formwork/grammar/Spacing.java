@@ -1,9 +1,9 @@
 package dev.formwork.grammar;
 
 /**
- * The whitespace that a document has.
+ * Where a document has whitespace.
  *
- * @param maxRun how much may come between two JSON tokens
+ * @param maxRun how much may come between two JSON lexemes
  * @param afterSeparators whether one space must follow each comma and colon
  */
 record Spacing(int maxRun, boolean afterSeparators) {
@@ -13,11 +13,7 @@ record Spacing(int maxRun, boolean afterSeparators) {
 				options.whitespace() == GrammarOptions.Whitespace.SPACED);
 	}
 
-	static boolean isWhitespace(int b) {
-		return b == ' ' || b == '\n' || b == '\t' || b == '\r';
-	}
-
-	/** Of a comma or a colon, with its space. */
+	/** The length of a comma or a colon, with its space if it has one. */
 	int separatorLength() {
 		return afterSeparators ? 2 : 1;
 	}

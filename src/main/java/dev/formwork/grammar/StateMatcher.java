@@ -8,16 +8,19 @@ import java.util.function.Supplier;
 
 import dev.formwork.automaton.WorkBudget;
 import dev.formwork.schema.SchemaException;
+import dev.formwork.trie.TokenBits;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A matcher is little more than a reference to its present {@link ParseState}. It runs on the
- * thread that all requests share, and some states cost what no compiler can foresee, so
- * each question gets a budget.
+ * A matcher over {@link ParseState}s, which holds little more than the present one.
+ * <p>
+ * It runs on the thread that all requests share, and a hostile schema can make a state
+ * costly in ways that the compiler cannot foresee. So each call gets a {@link WorkBudget}
+ * of its own.
  */
 final class StateMatcher implements Matcher {
 
-	/** A longer run is handed out in parts. */
+	/** More forced bytes than this are returned in parts. */
 	private static final int MAX_FORCED = 1024;
 
 	private static final int NO_BYTE = -1;
@@ -70,14 +73,12 @@ final class StateMatcher implements Matcher {
 		if (state instanceof StringState text && text.partial == JsonChars.READY && !text.escapeIsNeedless()) {
 			return;
 		}
-		int left = 0;
-		for (long word : words) {
-			left += Long.bitCount(word);
-		}
+		int left = TokenBits.count(words);
 		for (int token : index.tokensWithBackslash) {
-			// A vocabulary may lack the first byte of some character.
-			if (left > 1 && (words[token >>> 6] & (1L << token)) != 0 && opensNeedlessEscape(token)) {
-				words[token >>> 6] &= ~(1L << token);
+			// Keep the last token: an escape is the only way to write a character whose
+			// first byte the vocabulary lacks.
+			if (left > 1 && TokenBits.contains(words, token) && opensNeedlessEscape(token)) {
+				TokenBits.remove(words, token);
 				left--;
 			}
 		}

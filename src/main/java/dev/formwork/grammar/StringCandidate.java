@@ -3,12 +3,12 @@ package dev.formwork.grammar;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One way in which the string being read may turn out. A strand exists only while it can
- * still be completed.
+ * One alternative for the string that is being read: a list of words, or a regular
+ * language. A candidate exists only while it can still be completed.
  */
 sealed interface StringCandidate permits WordCandidate, PatternCandidate {
 
-	/** Tells the {@link StringContext} who asked for this strand. */
+	/** Tells the {@link StringContext} which of its constraints this candidate serves. */
 	int constraintId();
 
 	@Nullable StringCandidate next(int codePoint);
@@ -21,7 +21,10 @@ sealed interface StringCandidate permits WordCandidate, PatternCandidate {
 	/** The cheapest rest of the string, counting what must follow it. */
 	Remainder cheapestRemainder(StringContext context);
 
-	/** The words that this strand knows one by one, for or against. */
+	/**
+	 * The words that start with the text so far, and that this candidate allows or bars
+	 * one by one. Cached masks do not know them.
+	 */
 	@Nullable WordTrie listedWords();
 
 	default boolean continuesAfter(int partial) {

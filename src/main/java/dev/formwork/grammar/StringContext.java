@@ -4,7 +4,7 @@ import java.util.BitSet;
 
 import org.jspecify.annotations.Nullable;
 
-/** What follows a string, which depends on whether it is a value or a key. */
+/** Where a string stands, as a value or as a key. It decides what follows the string. */
 interface StringContext {
 
 	boolean isKey();
@@ -13,24 +13,25 @@ interface StringContext {
 	boolean captures();
 
 	/**
-	 * The state after a text that the strands of these owners accept.
-	 * @param text null only where the other method allows it
+	 * The state after a text that satisfies the constraints with these ids.
+	 * @param text null stands for any text that is neither a listed word nor captured
 	 */
 	ParseState after(BitSet constraintIds, @Nullable String text);
 
-	/**
-	 * The state after a text that only this owner's strand accepts, as far as it goes.
-	 * @param text null for any text that no guide knows, which is not to be captured
-	 */
+	/** The same for a text that satisfies just one constraint. */
 	ParseState after(int constraintId, @Nullable String text);
 
 	/**
-	 * The cost of what follows, up to a constant.
+	 * The cost of what follows the string, less a part that is the same for all
+	 * candidates.
 	 * @param word the text's index in its trie, or -1
 	 */
 	long costAfter(int constraintId, int word);
 
-	/** A word of the range that is known to be among the cheapest, or -1. */
+	/**
+	 * The index of a cheapest word in this range, or -1 if the caller has to compare them
+	 * all.
+	 */
 	int cheapestWord(int constraintId, int from, int to);
 
 	/** The state before the opening quote. */

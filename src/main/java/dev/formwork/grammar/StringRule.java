@@ -37,14 +37,14 @@ sealed interface StringRule {
 			return new PatternRule(language, barred, Cost.NEVER);
 		}
 		long length = language.stillNeeded(0, 0);
-		return new PatternRule(language, barred,
-				(length > PatternRule.MAX_MEASURED) ? 2 + length : 1 + JsonChars.spelledLength(start.shortestRest(), 0));
+		return new PatternRule(language, barred, (length > PatternRule.MAX_MEASURED) ? 2 + length
+				: 1 + JsonChars.spelledLength(start.shortestRest(), 0));
 	}
 
 	long cost();
 
 	/**
-	 * The strand for a string that is none of {@code taken}, if there is such a string.
+	 * The candidate for a string that is none of {@code taken}, or null if none is left.
 	 */
 	@Nullable StringCandidate start(ValueSet taken, int constraintId);
 
@@ -75,7 +75,9 @@ sealed interface StringRule {
 		/** A longer shortest string is taken to be ASCII, and not built to find out. */
 		private static final int MAX_MEASURED = 100;
 
-		/** A free string this long has more values than any array has items. */
+		/**
+		 * With this many characters, free text has more values than any array has items.
+		 */
 		private static final int AMPLE_LENGTH = 2;
 
 		@Override

@@ -7,6 +7,7 @@ import java.util.List;
 
 import dev.formwork.automaton.Dfa;
 import dev.formwork.automaton.WorkBudget;
+import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
 /** Inside a string or a key. In free text, a character leads back to the same state. */
@@ -27,10 +28,14 @@ final class StringState extends ParseState implements OpenValue {
 
 	private final boolean blank;
 
-	/** The characters so far, if the end will need them and no trie would tell. */
+	/**
+	 * The characters so far, if the context will need them. A word's text comes from its
+	 * trie, so they are kept only for a pattern.
+	 */
 	private final @Nullable PersistentList<Integer> text;
 
-	private StringState(StringContext context, StringCandidate[] candidates, int partial, boolean blank, @Nullable PersistentList<Integer> text) {
+	private StringState(StringContext context, StringCandidate[] candidates, int partial, boolean blank,
+			@Nullable PersistentList<Integer> text) {
 		this.context = context;
 		this.candidates = candidates;
 		this.partial = partial;
@@ -47,7 +52,7 @@ final class StringState extends ParseState implements OpenValue {
 				(free && (context.isKey() || context.captures())) ? PersistentList.empty() : null);
 	}
 
-	/** This state, had only one of its word strands come so far. */
+	/** This state with a single candidate in place of its own. */
 	StringState withOnly(WordCandidate candidate) {
 		return new StringState(context, new StringCandidate[] { candidate }, partial, false, null);
 	}
@@ -89,8 +94,9 @@ final class StringState extends ParseState implements OpenValue {
 		if (size == candidates.length && alive == candidates && partial == JsonChars.READY && !blank && text == null) {
 			return this;
 		}
-		return (size == 0) ? null : new StringState(context, (size == alive.length) ? alive : Arrays.copyOf(alive, size),
-				JsonChars.READY, false, (text == null) ? null : text.plus(codePoint));
+		return (size == 0) ? null
+				: new StringState(context, (size == alive.length) ? alive : Arrays.copyOf(alive, size), JsonChars.READY,
+						false, (text == null) ? null : text.plus(codePoint));
 	}
 
 	private @Nullable ParseState closed() {
@@ -102,7 +108,8 @@ final class StringState extends ParseState implements OpenValue {
 				word = (candidate instanceof WordCandidate words) ? words.node().word(words.node().from) : word;
 			}
 		}
-		return constraintIds.isEmpty() ? null : context.after(constraintIds, (word == null && text != null) ? PersistentList.text(text) : word);
+		return constraintIds.isEmpty() ? null
+				: context.after(constraintIds, (word == null && text != null) ? PersistentList.text(text) : word);
 	}
 
 	@Override
@@ -110,10 +117,7 @@ final class StringState extends ParseState implements OpenValue {
 		StringWalk.collect(this, node, walk);
 	}
 
-	/**
-	 * Whether a backslash here could only respell a character that may be written as it
-	 * is.
-	 */
+	/** Whether every character that may come next can be written without an escape. */
 	boolean escapeIsNeedless() {
 		return partial == JsonChars.READY && Arrays.stream(candidates)
 			.noneMatch((candidate) -> candidate.continuesWithin(0, ' ' - 1) || candidate.continuesWithin('"', '"')
@@ -162,8 +166,8 @@ final class StringState extends ParseState implements OpenValue {
 
 	private List<String> someWords() {
 		return Arrays.stream(candidates)
-			.flatMap((candidate) -> ((candidate instanceof WordCandidate words) ? words.someWords(Phrases.MOST_OPTIONS + 2)
-					: List.<String>of())
+			.flatMap((candidate) -> ((candidate instanceof WordCandidate words)
+					? words.someWords(Phrases.MOST_OPTIONS + 2) : List.<String>of())
 				.stream())
 			.distinct()
 			.limit(Phrases.MOST_OPTIONS + 2)

@@ -8,23 +8,32 @@ import dev.formwork.automaton.Alphabet;
 import dev.formwork.automaton.Dfa;
 import dev.formwork.automaton.Language;
 import dev.formwork.automaton.WorkBudget;
+import dev.formwork.trie.TokenNode;
+import dev.formwork.trie.TokenSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node's tokens, cut where a string ends. Lengths here count the characters that come
- * after the node.
+ * The tokens below a trie node, divided by whether they stay inside a string, for one
+ * state of one automaton.
+ * <p>
+ * For {@code ^[a-z]*$}, the token {@code ing} is <em>inside</em>, the token {@code s",}
+ * is an <em>exit</em> with a comma left over, and {@code 42} is neither. What may follow
+ * an exit depends on the schema, but the division does not, so {@link TokenIndex} caches
+ * it for all schemas.
+ * <p>
+ * Lengths here count the characters that come after the node.
  */
 final class StringTokens {
 
 	/** The tokens that continue the string to their last byte. */
 	final TokenSet inside;
 
-	/** A limit on length that is at least this changes nothing. */
+	/** A maximum length of at least this rules out none of the tokens inside. */
 	final int roomNeeded;
 
 	/**
-	 * Whether after every token inside the string may end, or go on for any length.
-	 * Limits on length then rule out just the tokens that are too long.
+	 * Whether the string may end after every token inside, and may also go on for any
+	 * length. Limits on length then rule out just the tokens that are too long.
 	 */
 	final boolean onlyLengthMatters;
 
@@ -42,7 +51,7 @@ final class StringTokens {
 	}
 
 	/**
-	 * @param safeBytes by state, filled in as they are needed
+	 * @param safeBytes by state of the automaton, filled in as they are needed
 	 */
 	static StringTokens of(TokenNode node, Language language, int state, int partial,
 			AtomicReferenceArray<@Nullable List<SafeBytes>> safeBytes) {
@@ -51,7 +60,10 @@ final class StringTokens {
 		return new StringTokens(walk);
 	}
 
-	/** What is left of the tokens that close the string after so many characters. */
+	/**
+	 * The remainders of the tokens that close the string after {@code min} to {@code max}
+	 * characters, merged.
+	 */
 	@Nullable TokenNode exits(int min, int max) {
 		int last = Math.min(max, exitsByLength.size() - 1);
 		if (min > last) {
@@ -72,14 +84,16 @@ final class StringTokens {
 		return b == ':' || NumberState.endsNumber(b);
 	}
 
-	/** Allows for the merged nodes that will grow under the exits. */
+	/** Includes an estimate for the merged nodes that walks will add under the exits. */
 	int sizeInBytes() {
 		return 200 + inside.sizeInBytes() + 200 * exitsByLength.stream().mapToInt(List::size).sum();
 	}
 
 	private static final class Walk {
 
-		/** Below this many tokens, walking them is quicker than finding safe runs. */
+		/**
+		 * Below this many tokens, walking them is quicker than finding {@link SafeBytes}.
+		 */
 		private static final int WORTH_SKIPPING = 8;
 
 		private final TokenSet.Builder inside = new TokenSet.Builder();
@@ -120,7 +134,8 @@ final class StringTokens {
 				}
 				else if (JsonChars.isCodePoint(result)) {
 					int target = dfa.next(state, result);
-					if (target != Dfa.DEAD && !addsWholeSubtree(safeSets, child, length) && reaches(target, length + 1)) {
+					if (target != Dfa.DEAD && !addsWholeSubtree(safeSets, child, length)
+							&& reaches(target, length + 1)) {
 						enter(child, target, JsonChars.READY, length + 1);
 					}
 				}
@@ -152,7 +167,10 @@ final class StringTokens {
 			return false;
 		}
 
-		/** Whether a string that has come to this state can be finished; notes how. */
+		/**
+		 * Whether a string that has come to this state can be finished. If so, it updates
+		 * {@code roomNeeded} and {@code onlyLengthMatters}.
+		 */
 		private boolean reaches(int state, int length) {
 			int needed = language.stillNeeded(state, length);
 			if (needed != Dfa.NEVER) {
@@ -179,7 +197,7 @@ final class StringTokens {
 		}
 
 		private void addExit(TokenNode afterQuote, int state, int length) {
-			boolean useful = afterQuote.ownEnd > afterQuote.from;
+			boolean useful = afterQuote.hasOwnTokens();
 			for (char label : afterQuote.edges().labels) {
 				useful |= mayFollowString(label);
 			}

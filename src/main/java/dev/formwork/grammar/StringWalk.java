@@ -9,12 +9,22 @@ import java.util.stream.IntStream;
 import dev.formwork.automaton.Dfa;
 import dev.formwork.automaton.Language;
 import dev.formwork.automaton.WorkBudget;
+import dev.formwork.text.Ascii;
+import dev.formwork.trie.TokenNode;
+import dev.formwork.trie.TokenSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The part of a mask that starts inside a string. A pattern strand takes it from cached
- * splits, which know nothing of the words that it bars or that other strands offer; the
- * few tokens that follow such a word are then put right, one by one.
+ * Adds to a mask the tokens that start inside a string.
+ * <p>
+ * For a {@link WordCandidate}, it walks the trie of words and the trie of tokens
+ * together. For a {@link PatternCandidate}, it takes the cached {@link StringTokens}.
+ * <p>
+ * Those know only the automaton, and not the listed words: the ones that the pattern
+ * bars, or that another candidate allows. Suppose that an object takes any key and
+ * already has {@code id}. After {@code "i}, the cache allows the token {@code d":}, which
+ * would repeat the key. So a last pass follows the listed words through the trie of
+ * tokens, and corrects the few tokens that it meets.
  */
 final class StringWalk {
 
@@ -52,14 +62,16 @@ final class StringWalk {
 	}
 
 	/**
-	 * The branches of a union mostly agree on their free text, and then share one walk.
+	 * The branches of a union mostly have the same pattern, or none. Candidates that are
+	 * in the same state share one walk.
 	 */
 	private static void collectPatternsTogether(StringState state, TokenNode node, MaskWalk walk) {
 		Map<PatternCandidate, BitSet> constraintIds = new LinkedHashMap<>();
 		for (StringCandidate candidate : state.candidates) {
 			if (candidate instanceof PatternCandidate pattern) {
 				constraintIds
-					.computeIfAbsent(new PatternCandidate(pattern.language(), pattern.state(), pattern.length(), null, 0),
+					.computeIfAbsent(
+							new PatternCandidate(pattern.language(), pattern.state(), pattern.length(), null, 0),
 							(_) -> new BitSet())
 					.set(pattern.constraintId());
 			}
@@ -69,8 +81,12 @@ final class StringWalk {
 		walk.join(constraintIds.size());
 	}
 
-	/** Walks the two tries together, and makes a state only where plain ASCII ends. */
-	private static void collectWords(StringState state, WordCandidate candidate, WordTrie at, TokenNode node, MaskWalk walk) {
+	/**
+	 * Walks the two tries together. It allocates a state only where plain ASCII ends: at
+	 * an escape, a longer character or the closing quote.
+	 */
+	private static void collectWords(StringState state, WordCandidate candidate, WordTrie at, TokenNode node,
+			MaskWalk walk) {
 		WordTrie.Edges edges = at.edges();
 		WorkBudget.charge(edges.labels.length);
 		int lastLead = -1;
@@ -90,32 +106,35 @@ final class StringWalk {
 				}
 			}
 		}
-		TokenNode escape = (node.mayHaveBackslash() && edges.labels.length > 0) ? node.child('\\') : null;
+		TokenNode escape = (node.mayContain('\\') && edges.labels.length > 0) ? node.child('\\') : null;
 		if (escape != null) {
 			walk.enter(escape, state.withOnly(candidate.at(at)).step('\\'));
 		}
-		TokenNode quote = (node.mayHaveQuote() && candidate.endsAt(at)) ? node.child('"') : null;
+		TokenNode quote = (node.mayContain('"') && candidate.endsAt(at)) ? node.child('"') : null;
 		if (quote != null) {
 			walk.enter(quote, state.context.after(candidate.constraintId(), at.word(at.from)));
 		}
 	}
 
 	/**
-	 * @param constraintIds those that the strand stands for, if not just its own
+	 * @param constraintIds those of all candidates that share this walk; null for just
+	 * the candidate's own
 	 */
-	private static void collectPattern(StringState state, PatternCandidate candidate, @Nullable BitSet constraintIds, TokenNode node,
-			MaskWalk walk) {
+	private static void collectPattern(StringState state, PatternCandidate candidate, @Nullable BitSet constraintIds,
+			TokenNode node, MaskWalk walk) {
 		WorkBudget.charge(10L + walk.index.maskWords() / 64);
 		Language language = candidate.language();
 		boolean free = language.dfa().acceptsAnything(candidate.state());
 		Dfa dfa = free ? Dfa.ANYTHING : language.dfa();
 		int from = free ? 0 : candidate.state();
-		int min = (language.min() - candidate.length() <= dfa.shortest(from, 0)) ? 0 : language.min() - candidate.length();
+		int min = (language.min() - candidate.length() <= dfa.shortest(from, 0)) ? 0
+				: language.min() - candidate.length();
 		int max = (language.max() == Dfa.NEVER) ? Dfa.NEVER : language.max() - candidate.length();
 
 		StringTokens tokens = walk.index.stringTokens(node, dfa, from, state.partial, 0, Dfa.NEVER);
 		TokenNode exits = tokens.exits(min, max);
-		if (tokens.roomNeeded > max && tokens.onlyLengthMatters && node == walk.index.root && state.partial == JsonChars.READY) {
+		if (tokens.roomNeeded > max && tokens.onlyLengthMatters && node == walk.index.root
+				&& state.partial == JsonChars.READY) {
 			walk.allowShort(tokens.inside, max);
 		}
 		else {
@@ -131,16 +150,17 @@ final class StringWalk {
 	}
 
 	/**
-	 * Exits have forgotten the text before the quote, so tokens that it bears on are
-	 * replayed.
+	 * Merged exits do not know the text before the quote. A token that depends on it is
+	 * deferred: any token in a unique item, and one that reaches the object's next key.
 	 */
-	private static void collectExits(StringContext context, PatternCandidate candidate, @Nullable BitSet constraintIds, TokenNode exits,
-			MaskWalk walk) {
+	private static void collectExits(StringContext context, PatternCandidate candidate, @Nullable BitSet constraintIds,
+			TokenNode exits, MaskWalk walk) {
 		if (context.captures()) {
 			exits.forEachToken(walk::defer);
 			return;
 		}
-		walk.enter(exits, (constraintIds == null) ? context.after(candidate.constraintId(), null) : context.after(constraintIds, null));
+		walk.enter(exits, (constraintIds == null) ? context.after(candidate.constraintId(), null)
+				: context.after(constraintIds, null));
 		if (context.isKey()) {
 			for (int token : tokensReachingNextKey(exits).ids) {
 				walk.defer(token);
@@ -152,12 +172,12 @@ final class StringWalk {
 	 * The tokens that go on through a colon and a comma, to a quote that may open a key.
 	 */
 	private static TokenSet tokensReachingNextKey(TokenNode exits) {
-		TokenSet tokens = exits.memo().reachingNextKey;
+		TokenSet tokens = NodeCache.of(exits).reachingNextKey;
 		if (tokens == null) {
 			IntStream.Builder found = IntStream.builder();
 			findAfter(exits, ":,\"", found);
 			tokens = TokenSet.listing(found.build().toArray());
-			exits.memo().reachingNextKey = tokens;
+			NodeCache.of(exits).reachingNextKey = tokens;
 		}
 		return tokens;
 	}
@@ -171,14 +191,14 @@ final class StringWalk {
 		for (int i = 0; i < edges.labels.length; i++) {
 			boolean matches = edges.labels[i] == punctuation.charAt(0);
 			// Only whitespace may come between a key and its colon.
-			if (matches || punctuation.charAt(0) != ':' || Spacing.isWhitespace(edges.labels[i])) {
+			if (matches || punctuation.charAt(0) != ':' || Ascii.isWhitespace(edges.labels[i])) {
 				findAfter(edges.children[i], matches ? punctuation.substring(1) : punctuation, found);
 			}
 		}
 	}
 
 	private static void correctForListedWords(StringState state, TokenNode node, MaskWalk walk) {
-		// Where any text may follow, the splits can be wrong only about closing it.
+		// Where any text may follow, the cache can be wrong only about a closing quote.
 		boolean quotesOnly = false;
 		for (StringCandidate candidate : state.candidates) {
 			quotesOnly |= candidate instanceof PatternCandidate pattern && pattern.isUnrestricted();
@@ -192,7 +212,7 @@ final class StringWalk {
 			}
 			return;
 		}
-		// ASCII bytes that a guide goes on with, and the lead bytes from 0xC0 up.
+		// The bytes that continue a listed word, in the three sets of a TokenNode.
 		long low = 0;
 		long high = 0;
 		long leads = 0;
@@ -220,7 +240,7 @@ final class StringWalk {
 
 	private static void correct(StringState state, int b, @Nullable TokenNode child, boolean quotesOnly,
 			MaskWalk walk) {
-		if (child == null || (quotesOnly && !child.mayHaveQuote())) {
+		if (child == null || (quotesOnly && !child.mayContain('"'))) {
 			return;
 		}
 		ParseState next = state.step(b);

@@ -3,9 +3,9 @@ package dev.formwork.grammar;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The texts that an object's next free key may not have: its names, and the free keys so
- * far. Most keys that a mask tries are never followed by another, so a key joins the trie
- * only when the trie is asked for.
+ * The texts that an object's next undeclared key may not have: the rule's names, and the
+ * undeclared keys so far. Most keys that a mask tries are never followed by another, so a
+ * key is added to the trie only when the trie is asked for.
  */
 final class TakenKeys {
 

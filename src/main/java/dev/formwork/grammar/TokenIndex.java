@@ -10,14 +10,16 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.formwork.automaton.Dfa;
 import dev.formwork.automaton.Language;
 import dev.formwork.grammar.NumberRule.ViablePrefix;
+import dev.formwork.support.Internal;
 import dev.formwork.text.Vocabulary;
+import dev.formwork.trie.TokenBits;
+import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A vocabulary arranged for computing masks, with the parts of masks that have been
- * computed so far. No schema appears in their keys, only automata and ranges of numbers,
- * so a new schema finds most of what it needs already here. Safe for use by several
- * threads.
+ * A vocabulary as a trie, with a cache of the parts of masks that have been computed so
+ * far. The cache is keyed by automata and ranges of numbers, never by schemas, so a new
+ * schema finds most of what it needs already here. Safe for use by several threads.
  */
 public final class TokenIndex {
 
@@ -35,7 +37,8 @@ public final class TokenIndex {
 	final int[] ranks;
 
 	/**
-	 * By length: the tokens of at most so many characters, one begun counting as whole.
+	 * By length: the tokens of at most so many characters. A character that a token only
+	 * starts counts as one.
 	 */
 	private final long[][] tokensUpTo;
 
@@ -56,7 +59,7 @@ public final class TokenIndex {
 	 */
 	public TokenIndex(Vocabulary vocabulary, long cacheBytes) {
 		this.vocabulary = vocabulary;
-		this.root = TokenTrieBuilder.build(vocabulary);
+		this.root = TokenNode.trieOf(vocabulary.size(), vocabulary::bytes);
 		this.endTokens = vocabulary.endTokens();
 		this.tokensWithBackslash = Arrays.stream(root.ids).filter(this::hasBackslash).toArray();
 		this.ranks = new int[vocabulary.size()];
@@ -77,11 +80,14 @@ public final class TokenIndex {
 		return new String(vocabulary.bytes(token), StandardCharsets.ISO_8859_1).contains("\\");
 	}
 
-	/** The matcher knows that some byte may come; a token must then be able to. */
+	/**
+	 * The matcher guarantees only that some byte may come next. A mask is never empty
+	 * because each such byte also has a token of its own.
+	 */
 	private void requireSingleBytes(int first, int last) {
 		for (int b = first; b <= last; b++) {
 			TokenNode node = root.child(b);
-			if (node == null || node.ownEnd == node.from) {
+			if (node == null || !node.hasOwnTokens()) {
 				throw new IllegalArgumentException(
 						"The vocabulary has no token for the byte 0x%02X, so it cannot spell every JSON text"
 							.formatted(b));
@@ -99,19 +105,23 @@ public final class TokenIndex {
 				int result = JsonChars.step(partial, b & 0xFF);
 				partial = (result < 0 || JsonChars.isCodePoint(result)) ? JsonChars.READY : result;
 			}
-			masks[length][token >>> 6] |= 1L << token;
+			TokenBits.add(masks[length], token);
 		});
 		for (int length = 1; length < masks.length; length++) {
-			for (int i = 0; i < maskWords(); i++) {
-				masks[length][i] |= masks[length - 1][i];
-			}
+			TokenBits.addAll(masks[length], masks[length - 1]);
 		}
 		return masks;
 	}
 
 	/** The least length of an array for {@link Matcher#fillMask}. */
 	public int maskWords() {
-		return (vocabulary.size() + 63) / 64;
+		return TokenBits.wordsFor(vocabulary.size());
+	}
+
+	/** The root of the trie of the text tokens. */
+	@Internal
+	public TokenNode trie() {
+		return root;
 	}
 
 	/** The estimated size of the cached parts of masks. */
@@ -127,12 +137,13 @@ public final class TokenIndex {
 	StringTokens stringTokens(TokenNode node, Dfa dfa, int state, int partial, int min, int max) {
 		boolean freeText = dfa.equals(Dfa.ANYTHING) && partial == JsonChars.READY && min == 0 && max == Dfa.NEVER;
 		StringKey key = freeText ? null : new StringKey(node, dfa, state, partial, min, max);
-		StringTokens tokens = (key == null) ? node.memo().freeText : (StringTokens) lexemeTokens.getIfPresent(key);
+		StringTokens tokens = (key == null) ? NodeCache.of(node).freeText
+				: (StringTokens) lexemeTokens.getIfPresent(key);
 		if (tokens == null) {
 			tokens = StringTokens.of(node, new Language(dfa, min, max), state, partial,
 					safeBytes.get(dfa, (_) -> new AtomicReferenceArray<>(dfa.states())));
 			if (key == null) {
-				node.memo().freeText = tokens;
+				NodeCache.of(node).freeText = tokens;
 			}
 			else {
 				lexemeTokens.put(key, tokens);
@@ -152,8 +163,8 @@ public final class TokenIndex {
 	}
 
 	/**
-	 * A key keeps its automaton or its numbers alive, so each entry bears a share of
-	 * them.
+	 * A key keeps its automaton or its number rule alive, so each entry is charged a
+	 * share of that.
 	 */
 	private static int sizeInBytes(Object key, Object tokens) {
 		if (key instanceof StringKey string) {

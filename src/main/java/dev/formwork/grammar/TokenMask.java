@@ -1,6 +1,8 @@
 package dev.formwork.grammar;
 
-/** An immutable set of token ids. */
+import dev.formwork.trie.TokenBits;
+
+/** An immutable set of token ids: a read-only view of {@link TokenBits}. */
 public final class TokenMask {
 
 	private final long[] words;
@@ -13,15 +15,11 @@ public final class TokenMask {
 	 */
 	public TokenMask(long[] words) {
 		this.words = words;
-		int count = 0;
-		for (long word : words) {
-			count += Long.bitCount(word);
-		}
-		this.count = count;
+		this.count = TokenBits.count(words);
 	}
 
 	public boolean allows(int token) {
-		return (token >>> 6) < this.words.length && (this.words[token >>> 6] & (1L << token)) != 0;
+		return TokenBits.contains(this.words, token);
 	}
 
 	public int count() {

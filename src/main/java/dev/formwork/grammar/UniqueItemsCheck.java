@@ -11,10 +11,12 @@ import dev.formwork.schema.Normalizer;
 import dev.formwork.schema.Origin;
 
 /**
- * The matcher offers a further item only if a new value is left for it. Items that
- * <em>must</em> come need more than that: a proof that no choice of the earlier ones can
- * use up their values. This finds the proof, or shows that there never were enough, or
- * else relaxes the keyword.
+ * Makes sure that {@code uniqueItems} cannot lead to a dead end.
+ * <p>
+ * The matcher offers an optional item only if an unused value is left for it. A required
+ * item needs more: a proof that no choice of the earlier items can use up its values.
+ * With {@code minItems: 3}, strings always suffice, and booleans never do, so that array
+ * is impossible. Where counting values proves neither, the keyword is relaxed.
  */
 final class UniqueItemsCheck {
 
@@ -26,7 +28,10 @@ final class UniqueItemsCheck {
 	private UniqueItemsCheck() {
 	}
 
-	/** Says whether an array turned out impossible, which changes other rules' costs. */
+	/**
+	 * Checks the arrays until one turns out impossible, and returns whether one did. The
+	 * caller must then compute the costs again.
+	 */
 	static boolean findImpossibleArray(List<ValueRule> rules, Normalizer normalizer, WorkBudget budget) {
 		List<ArrayRule> demanding = new ArrayList<>();
 		for (ValueRule rule : rules) {
@@ -61,7 +66,8 @@ final class UniqueItemsCheck {
 	private static boolean hasEnoughValues(ArrayRule array, WorkBudget budget) {
 		int min = array.shape.min();
 		List<Quota> quotas = array.quotas;
-		// One match is still to be had for as long as no item has been one.
+		// A quota of one match is safe: until an item has matched, no matching value is
+		// used up.
 		boolean oneMatchAtMost = quotas.isEmpty()
 				|| (quotas.size() == 1 && quotas.getFirst().min() <= 1 && !ArrayRule.hasMaximum(quotas.getFirst()));
 		if (array.items.length == 1 && oneMatchAtMost) {

@@ -9,7 +9,12 @@ import java.util.Map;
 import dev.formwork.automaton.WorkBudget;
 import dev.formwork.schema.Shapes;
 
-/** What one alternative of a container wants its next value to be, and not to be. */
+/**
+ * What one candidate of a container requires of its next value. It starts the candidates
+ * for that value, type by type.
+ *
+ * @param barred the values that it must differ from, under {@code uniqueItems}
+ */
 record ValueConstraint(ValueRule rule, ValueSet barred) {
 
 	int literals() {
@@ -49,7 +54,8 @@ record ValueConstraint(ValueRule rule, ValueSet barred) {
 				: arrays ? barred.ofType(List.class) : barred.ofType(Map.class);
 		for (ContainerRule container : rules) {
 			WorkBudget.charge(WorkBudget.STEPS_PER_ENTRY);
-			ContainerCandidate candidate = new ContainerCandidate(container.start(), constraintId, barredValues, ValueSet.EMPTY);
+			ContainerCandidate candidate = new ContainerCandidate(container.start(), constraintId, barredValues,
+					ValueSet.EMPTY);
 			if (container.cost() < Cost.NEVER && candidate.canFinish()) {
 				containers.add(candidate);
 			}

@@ -6,8 +6,8 @@ import dev.formwork.schema.Node;
 import dev.formwork.schema.Shapes;
 
 /**
- * The alternatives for one value. Rules refer to each other in cycles, so the compiler
- * fills them in after making them; once it is done, nothing changes them.
+ * The alternatives for one value, by type. Rules refer to each other in cycles, so the
+ * compiler fills them in after making them. Once it is done, nothing changes them.
  */
 final class ValueRule {
 

@@ -13,16 +13,29 @@ import java.util.Objects;
 import dev.formwork.automaton.WorkBudget;
 import dev.formwork.grammar.ContainerCandidate.MemberStep;
 import dev.formwork.schema.JsonValues;
+import dev.formwork.text.Ascii;
+import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a value is about to start. The live branches of the container each have a wish
- * for it; a wish's index is the <em>owner</em> of the strands and branches that try to
- * meet it.
+ * Where a value is about to start: at the root, in an array, or after a colon.
+ * <p>
+ * Each candidate of the enclosing container has a {@link ValueConstraint} for this value.
+ * Equal constraints are merged, and a constraint's index is its <em>id</em>. The value's
+ * first byte starts candidates for every constraint that allows its type, each carrying
+ * that id. When the value ends, the ids that have survived select the container's
+ * candidates that go on.
+ * <p>
+ * Take a union of two objects whose {@code kind} is "cat" in one and "dog" in the other.
+ * After the colon there are two constraints. The text {@code "cat"} satisfies only number
+ * 0, so only the first object remains.
  */
 final class ValueStart extends Boundary implements StringContext {
 
 	private static final String OPENINGS = "\"{[tfn";
+
+	/** The digits and the minus sign, as bits. */
+	private static final long NUMBER_OPENINGS = 0x3FFL << '0' | 1L << '-';
 
 	final Spacing spacing;
 
@@ -32,22 +45,24 @@ final class ValueStart extends Boundary implements StringContext {
 
 	private final List<MemberStep> steps;
 
-	/** For each step, the index of its wish. */
+	/** For each step, the id of its constraint. */
 	private final int[] constraintIds;
 
 	private final List<ValueConstraint> constraints;
 
+	/** Whether the value must be kept, because it is part of a unique item. */
 	private final boolean captures;
 
-	// The masks of the few tokens before a value all look into it. An opened container is
-	// not kept: through it, the root would hold on to every state of the document.
+	// Cached, since the masks of the last few tokens before a value all open it. An
+	// opened container is not cached: through it, the root would keep every state of the
+	// document alive.
 	private @Nullable StringState openedString;
 
 	private @Nullable NumberState openedNumber;
 
 	private @Nullable ParseState @Nullable [] afterConstraint;
 
-	/** Many tokens of a mask end the value in the same way. */
+	/** Cached, since many tokens of one mask end the value in the same way. */
 	private @Nullable EndedValue lastEnded;
 
 	private long @Nullable [] costs;
@@ -71,7 +86,8 @@ final class ValueStart extends Boundary implements StringContext {
 		this.key = key;
 		this.steps = steps;
 		this.constraintIds = new int[steps.size()];
-		this.constraints = (steps.size() == 1) ? List.of(steps.getFirst().constraint()) : distinctConstraints(steps, constraintIds);
+		this.constraints = (steps.size() == 1) ? List.of(steps.getFirst().constraint())
+				: distinctConstraints(steps, constraintIds);
 		boolean compared = parent.valueStart.captures;
 		for (int i = 0; i < steps.size(); i++) {
 			compared |= steps.get(i).candidate().hasUniqueItems();
@@ -111,7 +127,7 @@ final class ValueStart extends Boundary implements StringContext {
 			case '[', '{' -> openContainer(b == '[');
 			case 't', 'f', 'n' -> LiteralState.open(this, constraints, b);
 			default -> {
-				NumberState number = (b == '-' || Numeral.isDigit(b)) ? openNumber() : null;
+				NumberState number = (b == '-' || Ascii.isDigit(b)) ? openNumber() : null;
 				yield (number == null) ? null : number.step(b);
 			}
 		};
@@ -169,13 +185,13 @@ final class ValueStart extends Boundary implements StringContext {
 				walk.follow(node, OPENINGS.charAt(i), this);
 			}
 		}
-		NumberState number = (numbers && node.mayHaveNumber()) ? openNumber() : null;
+		NumberState number = (numbers && node.mayContainAny(NUMBER_OPENINGS)) ? openNumber() : null;
 		if (number != null) {
 			number.collect(node, walk);
 		}
 	}
 
-	/** The state after a value that meets these wishes. */
+	/** The state after a value that satisfies the constraints with these ids. */
 	ParseState afterValue(BitSet satisfied, @Nullable Object value) {
 		if (!captures && satisfied.cardinality() == 1) {
 			return afterValue(satisfied.nextSetBit(0), null);
@@ -189,7 +205,7 @@ final class ValueStart extends Boundary implements StringContext {
 		return last.after();
 	}
 
-	/** The state after a value that meets this wish. */
+	/** The state after a value that satisfies just this constraint. */
 	ParseState afterValue(int constraintId, @Nullable Object value) {
 		@Nullable ParseState[] known = afterConstraint;
 		ParseState after = (known == null) ? null : known[constraintId];
@@ -221,7 +237,10 @@ final class ValueStart extends Boundary implements StringContext {
 		return parent.withMember(candidates, key, captured);
 	}
 
-	/** The cost of what follows a value that meets this wish, up to a constant. */
+	/**
+	 * The cost of what follows a value that satisfies this constraint. It may leave out a
+	 * part that is the same for all the constraints.
+	 */
 	long costAfter(int constraintId) {
 		if (parent == null || constraints.size() == 1) {
 			return 0;
@@ -241,8 +260,8 @@ final class ValueStart extends Boundary implements StringContext {
 		Arrays.fill(least, Cost.NEVER);
 		for (int i = 0; i < constraintIds.length; i++) {
 			MemberStep step = steps.get(i);
-			least[constraintIds[i]] = Math.min(least[constraintIds[i]],
-					Cost.sum(step.move().next().cost(), requireLive(parent).valueStart.costAfter(step.candidate().constraintId())));
+			least[constraintIds[i]] = Math.min(least[constraintIds[i]], Cost.sum(step.move().next().cost(),
+					requireLive(parent).valueStart.costAfter(step.candidate().constraintId())));
 		}
 		costs = least;
 	}
@@ -283,8 +302,8 @@ final class ValueStart extends Boundary implements StringContext {
 	}
 
 	/**
-	 * Whether some other value could come than the one whose first byte led to that
-	 * state.
+	 * Whether more than one value could come here.
+	 * @param opened the state after the first byte of one of them
 	 */
 	boolean offersAChoice(ParseState opened) {
 		return ((OpenValue) ((opened instanceof NumberState) ? requireLive(openNumber()) : opened)).leavesAChoice()
@@ -323,7 +342,8 @@ final class ValueStart extends Boundary implements StringContext {
 	String path() {
 		Deque<String> path = new ArrayDeque<>();
 		for (ValueStart valueStart = this; valueStart.parent != null; valueStart = valueStart.parent.valueStart) {
-			path.push((valueStart.key == null) ? "/" + valueStart.parent.count() : JsonValues.pointer("", valueStart.key));
+			path.push((valueStart.key == null) ? "/" + valueStart.parent.count()
+					: JsonValues.pointer("", valueStart.key));
 			WorkBudget.charge(path.element().length());
 		}
 		return String.join("", path);

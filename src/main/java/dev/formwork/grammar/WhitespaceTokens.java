@@ -3,10 +3,15 @@ package dev.formwork.grammar;
 import java.util.ArrayList;
 import java.util.List;
 
+import dev.formwork.text.Ascii;
+import dev.formwork.trie.TokenNode;
+import dev.formwork.trie.TokenSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node's tokens, cut where their leading whitespace ends, for any cap on its length.
+ * The tokens below a trie node, divided by whether they are only whitespace. Those that
+ * go on are merged where their whitespace ends, so that a quote is tried once, however
+ * far it is indented. One instance serves any cap on the length of the run.
  */
 final class WhitespaceTokens {
 
@@ -26,7 +31,7 @@ final class WhitespaceTokens {
 			for (TokenNode reached : level) {
 				TokenNode.Edges edges = reached.edges();
 				for (int i = 0; i < edges.labels.length; i++) {
-					if (Spacing.isWhitespace(edges.labels[i])) {
+					if (Ascii.isWhitespace(edges.labels[i])) {
 						next.add(edges.children[i]);
 					}
 					else if (startsLexeme(edges.labels[i])) {
@@ -45,7 +50,7 @@ final class WhitespaceTokens {
 		return LEXEME_STARTS.indexOf(b) >= 0;
 	}
 
-	/** The tokens with nothing left but up to so much whitespace. */
+	/** The tokens whose remaining bytes are all whitespace, and at most {@code room}. */
 	TokenSet whitespaceOnly(int room) {
 		int run = Math.min(room, whitespaceOnly.length - 1);
 		TokenSet tokens = whitespaceOnly[run];
@@ -58,7 +63,9 @@ final class WhitespaceTokens {
 		return tokens;
 	}
 
-	/** What is left of the other tokens after up to so much whitespace. */
+	/**
+	 * The remainders of the other tokens, after up to {@code room} bytes of whitespace.
+	 */
 	TokenNode afterRun(int room) {
 		int run = Math.min(room, afterRun.length - 1);
 		TokenNode node = afterRun[run];

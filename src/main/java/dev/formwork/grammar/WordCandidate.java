@@ -8,8 +8,10 @@ import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A string that becomes one of a list of words.
+ * A string that is to become one of a list of words: an {@code enum}, or the names of an
+ * object.
  *
+ * @param node where the text so far has led in the trie of words
  * @param open the words that may still be chosen, by index; null for all
  */
 record WordCandidate(WordTrie node, @Nullable BitSet open, int constraintId) implements StringCandidate {
@@ -67,7 +69,9 @@ record WordCandidate(WordTrie node, @Nullable BitSet open, int constraintId) imp
 		return new Remainder(node.word(best).substring(node.offset), bestCost);
 	}
 
-	/** The text of the {@link #cheapestRemainder}, whose cost may take long to add up. */
+	/**
+	 * The text of {@link #cheapestRemainder}, without its cost, which can be slow to sum.
+	 */
 	String cheapestRest(StringContext context) {
 		int known = context.cheapestWord(constraintId, node.from, node.to);
 		return (known < 0) ? cheapestRemainder(context).text() : node.word(known).substring(node.offset);

@@ -22,7 +22,7 @@ final class WordTrie {
 
 	final int to;
 
-	/** The chars of each word in the range that lead here. */
+	/** How many chars lead here. All words of the range share them. */
 	final int offset;
 
 	private final String[] words;
@@ -136,7 +136,11 @@ final class WordTrie {
 		return low;
 	}
 
-	/** A trie with one more word, sharing all but its path. Its ranges mean nothing. */
+	/**
+	 * A trie with one more word, which shares all nodes off that word's path. Its nodes
+	 * are not ranges of a sorted array, so {@link #word} and {@link #indexOf} do not
+	 * apply.
+	 */
 	WordTrie with(String word) {
 		int[] codePoints = word.codePoints().toArray();
 		WorkBudget.charge(10L * codePoints.length);

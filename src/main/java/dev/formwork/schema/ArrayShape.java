@@ -58,7 +58,9 @@ public record ArrayShape(List<Node> prefix, Node rest, int min, int max, Set<Quo
 				(hasDuplicates != null) ? hasDuplicates : other.hasDuplicates);
 	}
 
-	/** Whether the shape is empty whatever its nodes allow. */
+	/**
+	 * Whether the counts or the demands for duplicates conflict, whatever the items are.
+	 */
 	boolean contradictsItself() {
 		boolean repeats = repeating != null || Boolean.TRUE.equals(hasDuplicates);
 		boolean distinct = unique != null || Boolean.FALSE.equals(hasDuplicates);
@@ -66,7 +68,11 @@ public record ArrayShape(List<Node> prefix, Node rest, int min, int max, Set<Quo
 			.anyMatch((quota) -> quota.min() > Math.min(quota.max(), Math.max(0, max - quota.from())));
 	}
 
-	/** From index {@code from} on, between {@code min} and {@code max} items match. */
+	/**
+	 * A demand that between {@code min} and {@code max} of the items from index
+	 * {@code from} on satisfy {@code item}. It comes from {@code contains}, or from
+	 * negating {@code items}, which means that at least one item fails.
+	 */
 	public record Quota(int from, Node item, int min, int max, Origin origin) {
 	}
 

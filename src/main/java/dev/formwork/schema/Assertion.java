@@ -26,7 +26,8 @@ sealed interface Assertion {
 	}
 
 	/**
-	 * Says no more than its siblings, which spell out this array, but says it at once.
+	 * Whether a constant array has duplicates. Its other assertions imply that, but this
+	 * lets {@code uniqueItems} be decided without comparing items.
 	 */
 	record KnownArray(boolean hasDuplicates) implements Assertion {
 	}

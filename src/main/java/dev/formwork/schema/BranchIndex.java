@@ -13,13 +13,17 @@ import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the branches of a large {@code oneOf} that some values may pass, without trying
- * each. Such a union is nearly always one of constants, or of objects that a required key
- * tells apart by its constants. Those constants are the <em>tags</em>.
+ * An inverted index over the branches of a large {@code oneOf}. Each branch must fail all
+ * the others, which would take quadratic time; the index finds the few that can overlap.
+ * <p>
+ * Such a union nearly always consists of constants, or of objects with a discriminator: a
+ * required key such as {@code type}, whose constant differs by branch. Those constants
+ * are the branches' <em>tags</em>. Branches whose tags differ share no value, and a
+ * branch without tags may overlap with any.
  */
 final class BranchIndex {
 
-	/** The discriminator is looked for among so many of an object's required keys. */
+	/** How many required keys are considered as the discriminator. */
 	private static final int KEYS_TRIED = 16;
 
 	private final Normalizer normalizer;
@@ -124,7 +128,8 @@ final class BranchIndex {
 		}
 
 		/**
-		 * Adds the branches that may have one of the tags; says whether they are known.
+		 * Adds the branches that may have one of the tags. Returns false if the tags are
+		 * null, since any branch may then overlap.
 		 */
 		boolean collect(@Nullable List<String> tags, Set<Integer> branches) {
 			if (tags == null || tags.isEmpty()) {

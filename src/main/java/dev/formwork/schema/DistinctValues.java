@@ -9,8 +9,8 @@ import java.util.function.ToLongFunction;
 import dev.formwork.automaton.WorkBudget;
 
 /**
- * Values without repeats, in the order they came. A schema can choose values that share a
- * hash, which makes a plain set quadratic, so here each comparison is charged.
+ * An ordered set that charges each comparison to the work budget. A hostile schema can
+ * choose values that share a hash, which would make a plain set quadratic unnoticed.
  */
 final class DistinctValues<T> {
 

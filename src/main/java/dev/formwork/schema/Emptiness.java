@@ -8,9 +8,12 @@ import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Quick proofs that a shape is empty, which keep alternatives from multiplying. They look
- * a few levels down and give up at recursion; "not proved" is always a safe answer, since
- * the grammar later decides emptiness exactly.
+ * Quick proofs that a shape is empty, which keep alternatives from multiplying. An object
+ * that requires {@code kind} to be both "cat" and "dog" is dropped here, before it is
+ * intersected with anything else.
+ * <p>
+ * The proofs look a few levels down and give up at recursion. "Not proved" is always a
+ * safe answer, since the grammar's compiler later decides emptiness exactly.
  */
 final class Emptiness {
 

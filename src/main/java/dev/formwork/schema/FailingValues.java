@@ -13,7 +13,13 @@ import dev.formwork.automaton.Language;
 import dev.formwork.schema.ArrayShape.Quota;
 import org.jspecify.annotations.Nullable;
 
-/** Narrows a context to the values that fail a keyword, or a subschema. */
+/**
+ * Narrows a context to the values that fail a keyword, or a subschema.
+ * <p>
+ * By De Morgan's laws, a value fails a subschema if it fails any one keyword, so the
+ * result is a union with a case for each. The values that fail {@code {type: string,
+ * minLength: 3}} are those of other types, and the strings of at most two characters.
+ */
 final class FailingValues {
 
 	private static final int NO_MAXIMUM = Integer.MAX_VALUE;
@@ -184,9 +190,9 @@ final class FailingValues {
 	}
 
 	/**
-	 * The objects with a member that breaks the rules. Where several members could, that
-	 * is kept as one demand and not split by key: cases multiply, and demands only add
-	 * up.
+	 * The objects with a member that breaks the rules. Where several members could, the
+	 * result is one shape with a {@link ObjectShape.Breach}, and not a case for each key.
+	 * Intersecting shapes multiplies their cases, but only adds up their breaches.
 	 */
 	Shapes breaking(Shapes context, MemberRules rules, Keyword keyword) {
 		List<Shapes> cases = new ArrayList<>();

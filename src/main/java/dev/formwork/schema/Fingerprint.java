@@ -10,7 +10,7 @@ import java.util.Map;
 
 import tools.jackson.databind.JsonNode;
 
-/** Hashes a schema so that spellings with one grammar mostly share a hash. */
+/** Hashes a schema so that two spellings with the same grammar mostly get one hash. */
 final class Fingerprint {
 
 	private Fingerprint() {

@@ -16,11 +16,12 @@ import dev.formwork.automaton.WorkBudget;
 import dev.formwork.support.Internal;
 
 /**
- * The string formats, written as patterns from the grammars in their RFCs. Some values
- * have a validity that no automaton of a sensible size decides, or that validators
- * dispute. A format's language includes them and marks them as doubtful: they are then
- * never generated, neither as examples of the format nor, under {@code not}, as
- * counterexamples.
+ * The string formats, written as patterns from the grammars in their RFCs.
+ * <p>
+ * Some values are <em>doubtful</em>: validators disagree on them, or no automaton of a
+ * sensible size decides them. A leap second is one. A format's language includes them, so
+ * validation accepts them. But they are never generated, neither as examples of the
+ * format nor, under {@code not}, as counterexamples.
  */
 public final class Formats {
 
@@ -158,9 +159,7 @@ public final class Formats {
 		return Map.entry(name, new Definition(values, doubtful));
 	}
 
-	/**
-	 * RFC 3986, section 3.2.2: so many groups may follow "::", and so many precede it.
-	 */
+	/** RFC 3986, section 3.2.2: one form for each number of groups after the "::". */
 	private static String ipv6() {
 		String group = HEX + "{1,4}";
 		String lastTwo = "(" + group + ":" + group + "|" + IPV4 + ")";

@@ -11,7 +11,11 @@ import dev.formwork.automaton.BeyondReachException;
 import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
-/** Intersects shapes, and drops the alternatives that it can show to be empty. */
+/**
+ * Intersects two unions of shapes, type by type, by intersecting each pair of their
+ * alternatives. It drops the pairs that it can show to be empty, and gives up when too
+ * many remain.
+ */
 final class Intersection {
 
 	/** The matcher follows every live alternative, so each one slows every token. */
@@ -36,7 +40,7 @@ final class Intersection {
 		return and(a, b, false);
 	}
 
-	/** As {@link #and}, but looks into the members even of a lone alternative. */
+	/** As {@link #and}, but also tries to prove a single alternative empty. */
 	Shapes andPruned(Shapes a, Shapes b) {
 		return and(a, b, true);
 	}
@@ -59,7 +63,9 @@ final class Intersection {
 		return a.and(b);
 	}
 
-	/** Counts the search for a member that follows, which divides by each barred step. */
+	/**
+	 * Includes the test for emptiness that follows, which divides by each barred step.
+	 */
 	private static long stepsFor(NumberShape shape) {
 		return 40L + 100L * shape.barredSteps().size()
 				+ 5L * ((shape.values() != null) ? shape.values() : shape.barredValues()).size();
@@ -125,7 +131,8 @@ final class Intersection {
 	}
 
 	/**
-	 * Divides {@code context} by which alternatives may share a value with {@code other}.
+	 * Divides the alternatives of {@code context} into those that provably share no value
+	 * with {@code other}, and those that may.
 	 */
 	Division divide(Shapes context, Shapes other) {
 		budget.spend(8L * context.size() + other.size());
@@ -160,8 +167,8 @@ final class Intersection {
 	}
 
 	/**
-	 * Tries the required keys first: a discriminator settles it without building
-	 * anything.
+	 * Tries the required keys first, since a discriminator decides the question without
+	 * building the intersection.
 	 */
 	private boolean overlaps(ObjectShape a, ObjectShape b) {
 		for (Set<String> required : List.of(a.required(), b.required())) {

@@ -70,12 +70,12 @@ final class KeyLanguages {
 
 	/**
 	 * A rule that forbids the keys which fail {@code name}.
-	 * @param toBeKept whether objects will be generated that keep the rule, or that break
-	 * it
+	 * @param toBeKept true if the objects to be generated must keep the rule, false if
+	 * they must break it
 	 */
 	MemberRules propertyNames(Subschema name, boolean toBeKept, Keyword keyword) {
 		Node passing = normalizer.nodes.passing(name);
-		// A relaxation widens what is expanded, so expand the side that is to be
+		// A relaxation can only widen what is expanded, so expand the side that will be
 		// generated.
 		Shapes generated = normalizer.expandIfPossible(toBeKept ? passing : normalizer.nodes.not(passing));
 		if (generated == null) {

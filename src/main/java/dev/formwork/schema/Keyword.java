@@ -3,8 +3,8 @@ package dev.formwork.schema;
 /**
  * An assertion, with where it was written.
  *
- * @param origin its name is as the schema spells it, and empty for the schema
- * {@code false}
+ * @param origin has the keyword's name as the schema spells it, or an empty name for the
+ * schema {@code false}
  */
 record Keyword(Origin origin, Assertion assertion) {
 

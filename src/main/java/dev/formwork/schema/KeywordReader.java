@@ -26,9 +26,10 @@ final class KeywordReader {
 	private static final int MAX_DIGITS = 400;
 
 	/**
-	 * The asserting keywords in the order they apply, each with the draft that brought
-	 * it. What is inherited comes first, so that its properties do too; the combinators
-	 * come last, where the rest has already ruled out most of their cases.
+	 * The asserting keywords in the order they are applied, each with the draft that
+	 * introduced it. References and {@code allOf} come early, so that inherited
+	 * properties precede the schema's own. The other combinators come last, when the rest
+	 * has already ruled out most of their cases.
 	 */
 	private static final List<String> ORDER = List.of("""
 			type enum const:6 $ref $dynamicRef:2020 $recursiveRef:2019 allOf minimum maximum exclusiveMinimum \

@@ -11,7 +11,8 @@ import dev.formwork.automaton.WorkBudget;
 /**
  * What the value under each key of an object must satisfy.
  *
- * @param named the last word on these keys
+ * @param named the whole requirement for each of these keys; {@code others} does not
+ * apply to them
  * @param others for any other key, every rule that matches it applies
  */
 public record MemberRules(Map<String, Node> named, Set<KeyRule> others) {

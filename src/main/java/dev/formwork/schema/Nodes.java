@@ -84,12 +84,18 @@ public final class Nodes {
 	/** Where the subschemas that a node's values must pass were written. */
 	public List<String> pointersToPass(Node node) {
 		List<String> pointers = new ArrayList<>(1);
+		subschemasToPass(node).forEach((subschema) -> pointers.add(subschema.pointer));
+		return pointers;
+	}
+
+	List<Subschema> subschemasToPass(Node node) {
+		List<Subschema> passed = new ArrayList<>(1);
 		for (int literal : (node == Node.NOTHING) ? new int[0] : node.literals.values()) {
 			if (!isNegated(literal)) {
-				pointers.add(subschemaOf(literal).pointer);
+				passed.add(subschemaOf(literal));
 			}
 		}
-		return pointers;
+		return passed;
 	}
 
 	Subschema subschemaOf(int literal) {

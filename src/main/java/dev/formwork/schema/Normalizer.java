@@ -13,14 +13,19 @@ import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rewrites a schema, one level at a time, as alternatives with no combinators left in
- * them.
+ * Rewrites a {@link Node} in disjunctive normal form: as alternatives for each type, with
+ * no combinators left in them. It works one level at a time. The members of an
+ * alternative are nodes again, and are rewritten when they are asked for.
  * <p>
- * Two operations do all of it, each on a <em>context</em>, the values still in question:
- * {@link PassingValues} keeps those that satisfy a keyword and {@link FailingValues} those that do
- * not. Negation is thereby pushed down to single keywords. A keyword that is beyond reach
- * leaves the context as it is in either direction, so a relaxation can only ever widen
- * the language, under any number of {@code not}s.
+ * Two operations do all of it. Each narrows a <em>context</em>, the set of values that
+ * are still possible: {@link PassingValues} keeps those that satisfy a keyword, and
+ * {@link FailingValues} those that do not. Negation is thereby pushed down to single
+ * keywords. For example, {@code {type: integer, not: {minimum: 1, maximum: 9}}} becomes
+ * two alternatives, the integers below 1 and those above 9.
+ * <p>
+ * A keyword that cannot be represented is <em>relaxed</em>: both operations leave the
+ * context as it is, and the validator checks the keyword later. A relaxation can
+ * therefore only widen the language, under any number of {@code not}s.
  */
 public final class Normalizer {
 
@@ -209,15 +214,15 @@ public final class Normalizer {
 		return contradictions.get(node);
 	}
 
-	/** The keyword that was last taken up: the one to name if the budget runs out. */
+	/** The keyword that was applied last, which an error names if the budget runs out. */
 	public Origin lastKeyword() {
 		return (current == null) ? new Origin("", "") : current.origin();
 	}
 
 	/**
-	 * A look ahead into a member has come back to a subschema that is still being
-	 * expanded. Cycles that involve no member are refused on reading, so nothing else
-	 * leads here.
+	 * A proof of emptiness has descended into a member, and come back to a subschema that
+	 * is still being expanded. Nothing else leads here, since the reader refuses cycles
+	 * that pass through no member.
 	 */
 	private static final class InProgressException extends RuntimeException {
 

@@ -32,13 +32,17 @@ public record NumberShape(@Nullable NavigableSet<BigDecimal> values, boolean int
 	public static final NumberShape INTEGER = new NumberShape(null, true, null, null, BigDecimal.ONE, Set.of(),
 			Set.of());
 
-	/** More than the longest run of multiples that a few barred steps can rule out. */
+	/** How many consecutive multiples of the step a search for a member tries. */
 	private static final int CANDIDATES = 1000;
 
-	/** By Jacobsthal's function, so many steps cannot rule out all the candidates. */
+	/**
+	 * Jacobsthal's function bounds the gaps between numbers that none of some steps
+	 * divides. With at most this many barred steps, a gap is shorter than
+	 * {@code CANDIDATES}, so a search that finds nothing proves the shape empty.
+	 */
 	private static final int FEW_BARRED_STEPS = 50;
 
-	/** As many as one {@code multipleOf} may have. */
+	/** The most digits that a single {@code multipleOf} can have. */
 	private static final int MAX_STEP_DIGITS = 800;
 
 	static NumberShape between(@Nullable Bound lower, @Nullable Bound upper) {
@@ -114,7 +118,9 @@ public record NumberShape(@Nullable NavigableSet<BigDecimal> values, boolean int
 		return noneFound;
 	}
 
-	/** So many decimals that a range with a member has one that needs no more. */
+	/**
+	 * Enough decimals that an interval with any member has one with no more than this.
+	 */
 	public int decimalsNeeded() {
 		int margin = (values != null) ? 0 : 2 + Integer.toString(barredValues.size()).length();
 		return margin + constants().mapToInt((constant) -> Math.max(0, constant.scale())).max().orElse(0);

@@ -8,7 +8,11 @@ import java.util.Set;
 import dev.formwork.automaton.BeyondReachException;
 import dev.formwork.schema.ObjectShape.Openness;
 
-/** The last rewriting of a node's objects, once every combinator has been applied. */
+/**
+ * The last step in normalising a node's objects, after every combinator. It adds the
+ * combinations of union branches that closing would lose, and turns
+ * {@code dependentRequired} into cases where the grammar cannot follow it directly.
+ */
 final class ObjectCases {
 
 	/**
@@ -25,7 +29,7 @@ final class ObjectCases {
 	Shapes prepare(Shapes shapes, boolean closing, Node node) {
 		List<ObjectShape> cases = new ArrayList<>();
 		for (ObjectShape shape : closing ? withCombinations(shapes.objects()) : shapes.objects()) {
-			// The grammar follows implications itself, unless it also has to pick
+			// The grammar follows implied keys itself, unless it also has to choose
 			// optional keys in order to finish an object.
 			boolean picksKeys = !shape.breaches().isEmpty() || shape.min() > shape.required().size();
 			cases.addAll((picksKeys && !shape.implied().isEmpty()) ? byPresence(shape, node) : List.of(shape));
@@ -34,8 +38,8 @@ final class ObjectCases {
 	}
 
 	/**
-	 * A value may pass several branches of a union at once. Closing each branch alone
-	 * would keep it from having the keys of both.
+	 * A value may pass several branches of a union at once. If one declares {@code a} and
+	 * another {@code b}, closing each alone would forbid an object with both keys.
 	 */
 	private List<ObjectShape> withCombinations(List<ObjectShape> shapes) {
 		if (shapes.size() == 1) {
@@ -58,7 +62,10 @@ final class ObjectCases {
 		return all;
 	}
 
-	/** A shared key must need no new node, or recursive unions would breed them. */
+	/**
+	 * Whether the shape has keys that the other lacks, and their shared keys need no new
+	 * node. In a recursive union, each new node would lead to further combinations.
+	 */
 	private static boolean addsKeysWithoutConflict(ObjectShape shape, ObjectShape other) {
 		return !other.members().named().keySet().containsAll(shape.members().named().keySet())
 				&& shape.members().named().entrySet().stream().allMatch((member) -> {

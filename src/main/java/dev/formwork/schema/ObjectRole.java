@@ -1,6 +1,10 @@
 package dev.formwork.schema;
 
-/** What a JSON object in a schema document is, which decides what its keys mean. */
+/**
+ * What a JSON object in a schema document stands for, which decides what its keys mean.
+ * The key {@code type} is a keyword in a schema, a property's name under
+ * {@code properties}, and plain data under {@code const}.
+ */
 enum ObjectRole {
 
 	SCHEMA, SCHEMAS_BY_NAME, DATA;

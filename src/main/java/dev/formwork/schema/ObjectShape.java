@@ -11,7 +11,7 @@ import dev.formwork.automaton.WorkBudget;
  *
  * @param max {@link Integer#MAX_VALUE} if there is none
  * @param implied for a key, the keys that must come with it
- * @param breaches rules that some member must break, each one
+ * @param breaches for each of them, some member must break its rules
  * @param declared the keys of {@code properties}, in order
  */
 public record ObjectShape(MemberRules members, Set<String> required, int min, int max, Map<String, Set<String>> implied,
@@ -69,12 +69,15 @@ public record ObjectShape(MemberRules members, Set<String> required, int min, in
 		return members.named().getOrDefault(name, Node.ANYTHING);
 	}
 
-	/** Whether the shape is empty whatever its nodes allow. */
+	/** Whether it needs more members than it allows. */
 	boolean contradictsItself() {
 		return Math.max(min, required.size()) > max;
 	}
 
-	/** What the schema says about keys that it does not name. The later ones prevail. */
+	/**
+	 * What the schema says about keys that it does not name. In an intersection, the
+	 * later constant prevails.
+	 */
 	public enum Openness {
 
 		/** It has no {@code properties}. */
@@ -87,6 +90,11 @@ public record ObjectShape(MemberRules members, Set<String> required, int min, in
 
 	}
 
+	/**
+	 * A demand that at least one member breaks these rules. It comes from negating a
+	 * keyword such as {@code properties}: an object fails {@code {a: A, b: B}} if
+	 * {@code a} fails A or {@code b} fails B.
+	 */
 	public record Breach(MemberRules rules, Origin origin) {
 	}
 

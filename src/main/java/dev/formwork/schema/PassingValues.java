@@ -13,10 +13,15 @@ import dev.formwork.automaton.Language;
 import dev.formwork.schema.ObjectShape.Openness;
 import org.jspecify.annotations.Nullable;
 
-/** Narrows a context to the values that satisfy a keyword. */
+/**
+ * Narrows a context to the values that satisfy a keyword. A simple keyword becomes a
+ * shape, which is intersected with the context. A combinator becomes a union of cases:
+ * {@code if}, for example, gives the values that pass it and {@code then}, and those that
+ * fail it and pass {@code else}.
+ */
 final class PassingValues {
 
-	/** Up to so many parts or branches, quadratic work is the quicker. */
+	/** Up to this many parts or branches, the simple quadratic method is quicker. */
 	private static final int FEW = 16;
 
 	private final Normalizer normalizer;
@@ -105,8 +110,9 @@ final class PassingValues {
 	}
 
 	/**
-	 * Each intersection copies what it has gathered, so many parts are taken by halves.
-	 * Unions are not: the context may rule out cases that a half alone would multiply.
+	 * Each intersection copies its result so far, so a long list is intersected by
+	 * halves. A list with unions is not: without the context to prune them, their cases
+	 * would multiply.
 	 */
 	private Shapes allOf(Shapes context, List<Subschema> parts) {
 		if (parts.size() > FEW && parts.stream().allMatch((part) -> normalizer.shapesOf(part).hasNoUnion())) {
@@ -143,8 +149,9 @@ final class PassingValues {
 	/** The values in the context that pass this branch and no other. */
 	private Shapes only(Shapes context, List<Subschema> branches, int own, @Nullable BranchIndex index) {
 		Shapes only = intersection.andPruned(context, normalizer.shapesOf(branches.get(own)));
-		// A branch that names no type loses the other types to its first neighbour, and
-		// only then can the index tell whom it overlaps.
+		// A branch without a type allows every other type, so the index cannot place it
+		// at first. Failing one other branch usually removes those, so ask again after
+		// the first two.
 		NavigableSet<Integer> overlapping = null;
 		for (int other = 0; other < branches.size() && !only.isEmpty();) {
 			only = (other == own) ? only : normalizer.failing.subschema(only, branches.get(other));

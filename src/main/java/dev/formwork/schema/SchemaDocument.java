@@ -67,7 +67,8 @@ public final class SchemaDocument {
 	}
 
 	/**
-	 * A tree can be thirty times the size of its text, so it is not built to find out.
+	 * Counts with a streaming parser, since a tree can be thirty times the size of its
+	 * text.
 	 */
 	private static void requireFewTokens(String json, int most) {
 		if (json.length() <= most) {
@@ -163,8 +164,8 @@ public final class SchemaDocument {
 	}
 
 	/**
-	 * A SHA-256 that is blind to whitespace and to the order of keywords, but not to the
-	 * order of {@code properties}, which changes the grammar.
+	 * A SHA-256 that ignores whitespace and the order of keywords, but not the order of
+	 * {@code properties}, which changes the grammar.
 	 */
 	public String fingerprint() {
 		return Fingerprint.of(source);
@@ -179,7 +180,7 @@ public final class SchemaDocument {
 		return UpgradedSchema.of(subschemas());
 	}
 
-	/** All that the root reaches, by id, starting with the root. */
+	/** The subschemas that the root reaches, by id, starting with the root. */
 	List<Subschema> subschemas() {
 		List<Subschema> read = subschemas;
 		if (read == null) {

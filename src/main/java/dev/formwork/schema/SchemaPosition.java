@@ -48,7 +48,9 @@ public final class SchemaPosition {
 		this.at = at;
 	}
 
-	/** All that the root reaches, the root first, at the cost of the current budget. */
+	/**
+	 * The positions that the root reaches, the root first. Charges the current budget.
+	 */
 	public static List<SchemaPosition> in(JsonNode document) {
 		return new Search(document).run();
 	}
@@ -84,7 +86,7 @@ public final class SchemaPosition {
 		return pointers;
 	}
 
-	/** Whether it speaks of the whole value, and not of a member. */
+	/** Whether it applies to the whole document, and not to a member of it. */
 	public boolean appliesToRoot() {
 		return appliesToRoot;
 	}

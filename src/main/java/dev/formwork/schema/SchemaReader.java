@@ -114,8 +114,9 @@ final class SchemaReader {
 	}
 
 	/**
-	 * @param heights by id: 0 if not seen, -1 if on the path, else the longest chain from
-	 * it
+	 * Refuses cycles and long chains of subschemas that apply to the same value.
+	 * @param heights by id: 0 if not seen yet, -1 if on the present path, and otherwise
+	 * the length of the longest chain from that subschema
 	 */
 	private static int checkInPlaceNesting(Subschema subschema, int[] heights, int depth) {
 		if (heights[subschema.id] == 0 && depth <= MAX_IN_PLACE_DEPTH) {

@@ -6,7 +6,7 @@ import java.util.Set;
 
 import dev.formwork.automaton.WorkBudget;
 
-/** Shapes share their sets and never change them. */
+/** Unions that return an operand where they can, since shapes never change their sets. */
 final class Sets {
 
 	private Sets() {

@@ -12,7 +12,9 @@ import java.util.function.Predicate;
 import dev.formwork.automaton.WorkBudget;
 
 /**
- * A set of JSON values, as alternatives for each type. Alternatives may overlap.
+ * A set of JSON values, as a union of alternatives for each type. A <em>shape</em> is one
+ * such alternative, with no combinator in it: "an integer from 1 to 9", say. Alternatives
+ * may overlap.
  *
  * @param literals which of {@link #NULL}, {@link #TRUE} and {@link #FALSE} belong
  */
@@ -116,7 +118,7 @@ public record Shapes(int literals, List<NumberShape> numbers, List<StringShape> 
 		return values.contains(everything.getFirst()) ? everything : List.copyOf(values);
 	}
 
-	/** The entries in an alternative's sets and lists. */
+	/** How many entries an alternative's sets and lists have: the cost of hashing it. */
 	static long weightOf(Object shape) {
 		return switch (shape) {
 			case NumberShape number -> (long) number.barredSteps().size()

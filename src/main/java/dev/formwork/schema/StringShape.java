@@ -59,7 +59,7 @@ public record StringShape(@Nullable Set<String> words, Language language, Dfa ce
 		return (words != null) ? words.contains(text) : language.contains(text) && !barredWords.contains(text);
 	}
 
-	/** May miss that the barred words use the language up. */
+	/** May be false for a finite language whose every string is barred. */
 	boolean isEmpty() {
 		return (words != null) ? words.isEmpty() : language.isEmpty();
 	}

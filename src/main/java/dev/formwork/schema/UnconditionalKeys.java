@@ -24,11 +24,7 @@ public final class UnconditionalKeys {
 	/** The keys, in their declared order. */
 	public static Set<String> of(Node node, Nodes nodes) {
 		UnconditionalKeys found = new UnconditionalKeys();
-		for (int literal : node.literals.values()) {
-			if (!Nodes.isNegated(literal)) {
-				found.visit(nodes.subschemaOf(literal));
-			}
-		}
+		nodes.subschemasToPass(node).forEach(found::visit);
 		return found.keys;
 	}
 

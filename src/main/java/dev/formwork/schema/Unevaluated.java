@@ -15,8 +15,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Rewrites {@code unevaluatedProperties} and {@code unevaluatedItems}. What counts as
  * evaluated depends on which branches a value passes, so the context is split into cases
- * in which that is known. In each, the keyword is an ordinary rule for the remaining
+ * in which that is known. In each case, the keyword is an ordinary rule for the remaining
  * members.
+ * <p>
+ * Take {@code unevaluatedProperties: false} beside an {@code anyOf} whose branches
+ * declare {@code a} and {@code b}. The cases are the objects that pass the first branch
+ * and have no key but {@code a}, the same for {@code b}, and those that pass both and may
+ * have both keys.
  */
 final class Unevaluated {
 
@@ -36,7 +41,10 @@ final class Unevaluated {
 		this.intersection = normalizer.intersection;
 	}
 
-	/** Values that fail one of the keyword's siblings may end up on either side. */
+	/**
+	 * The values in the context that pass, or else fail, the keyword. For a value that
+	 * fails another keyword of the same subschema, the answer is arbitrary.
+	 */
 	Shapes apply(Shapes context, Keyword keyword, boolean passes) {
 		List<Shapes> results = new ArrayList<>();
 		if (keyword.assertion() instanceof Assertion.UnevaluatedProperties(var parent, var value)) {
@@ -65,9 +73,11 @@ final class Unevaluated {
 		for (Subschema contained : evaluated.contained()) {
 			offending = nodes.and(offending, nodes.not(nodes.passing(contained)));
 		}
-		return intersection.andPruned(context, Shapes.NONE.with(passes
-				? ArrayShape.ofItems(Collections.nCopies(evaluated.prefix(), Node.ANYTHING), nodes.not(offending))
-				: FailingValues.someItem(evaluated.prefix(), offending, keyword)));
+		return intersection.andPruned(context,
+				Shapes.NONE.with(passes
+						? ArrayShape.ofItems(Collections.nCopies(evaluated.prefix(), Node.ANYTHING),
+								nodes.not(offending))
+						: FailingValues.someItem(evaluated.prefix(), offending, keyword)));
 	}
 
 	private Map<Evaluated, Shapes> casesOf(Shapes context, Subschema parent, Keyword keyword, boolean passes) {
@@ -93,9 +103,9 @@ final class Unevaluated {
 		private final Keyword unevaluated;
 
 		/**
-		 * Whether a case must rule out the branches that it does not count. To pass the
-		 * keyword it need not: counting too little is only stricter, and another case
-		 * counts more.
+		 * Whether a case must exclude the values that pass branches which it does not
+		 * count. That is needed only to fail the keyword. To pass it, counting too few
+		 * branches is merely stricter, and another case counts the rest.
 		 */
 		private final boolean exact;
 
@@ -143,7 +153,8 @@ final class Unevaluated {
 							narrowed(given, ObjectShape.requiring(Set.of(key), Node.ANYTHING), Shapes.NONE), schema));
 				}
 				default -> {
-					Evaluated more = Evaluated.by(assertion, unevaluated.assertion() instanceof Assertion.UnevaluatedItems);
+					Evaluated more = Evaluated.by(assertion,
+							unevaluated.assertion() instanceof Assertion.UnevaluatedItems);
 					given.forEach((evaluated, values) -> add(split, evaluated.and(more), values));
 				}
 			}

@@ -83,12 +83,7 @@ public final class UnwritableProperties {
 
 	/** Leaves out those under {@code not} and {@code if}, which only test a value. */
 	private List<Assertion.Properties> propertiesOf(Node node) {
-		Deque<Subschema> applying = new ArrayDeque<>();
-		for (int literal : node.literals.values()) {
-			if (!Nodes.isNegated(literal)) {
-				applying.add(normalizer.nodes.subschemaOf(literal));
-			}
-		}
+		Deque<Subschema> applying = new ArrayDeque<>(normalizer.nodes.subschemasToPass(node));
 		Set<Subschema> visited = new HashSet<>();
 		List<Assertion.Properties> found = new ArrayList<>();
 		for (Subschema next = applying.poll(); next != null; next = applying.poll()) {

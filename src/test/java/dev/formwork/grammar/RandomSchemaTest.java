@@ -19,6 +19,7 @@ import dev.formwork.grammar.GrammarOptions.Whitespace;
 import dev.formwork.schema.SchemaDocument;
 import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.SchemaLimits;
+import dev.formwork.text.Ascii;
 import dev.formwork.text.Vocabulary;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.DeserializationFeature;
@@ -212,7 +213,7 @@ class RandomSchemaTest {
 			if (allowed.isEmpty()) {
 				return;
 			}
-			List<Integer> digits = allowed.stream().filter(Numeral::isDigit).toList();
+			List<Integer> digits = allowed.stream().filter(Ascii::isDigit).toList();
 			List<Integer> choices = (prefersDigits && !digits.isEmpty()) ? digits
 					: (prefersDigits && allowed.contains((int) '.')) ? List.of((int) '.') : allowed;
 			int b = choices.get(random.nextInt(choices.size()));

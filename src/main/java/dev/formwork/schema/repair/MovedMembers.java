@@ -14,15 +14,16 @@ import tools.jackson.databind.node.ObjectNode;
  */
 final class MovedMembers {
 
-	/** By a member's pointer as written, what its last step has become. */
+	/** From a member's pointer as written, to what has replaced its last segment. */
 	private final Map<String, String> newSteps = new HashMap<>();
 
-	/** By a moved member's new pointer, its old one. */
+	/** From a moved member's new pointer to its old one. */
 	private final Map<String, String> oldPointers = new HashMap<>();
 
 	/**
-	 * @param steps with a leading slash, such as {@code /anyOf/0/allOf} for
-	 * {@code /allOf}
+	 * Records a move.
+	 * @param steps what replaces the pointer's last segment, such as
+	 * {@code /anyOf/0/allOf} for {@code /allOf}
 	 */
 	void add(String pointer, String steps) {
 		this.newSteps.put(pointer, steps);
@@ -54,7 +55,7 @@ final class MovedMembers {
 		}
 	}
 
-	/** What the last so many steps of a pointer have become. */
+	/** The last {@code steps} segments of a pointer, as they read after the moves. */
 	private String after(String pointer, long steps) {
 		StringBuilder result = new StringBuilder();
 		String rest = pointer;

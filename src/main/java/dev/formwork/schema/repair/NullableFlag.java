@@ -10,9 +10,10 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Reads OpenAPI 3.0's {@code nullable: true}, by letting {@code null} past each keyword
- * beside it. Lists gain an entry, which keeps the schema short for the prompt. Any other
- * keyword that could refuse {@code null} moves into a union with it.
+ * Reads OpenAPI 3.0's {@code nullable: true}, by making each keyword beside it allow
+ * {@code null}. A keyword with a list gains an entry, which keeps the schema short for
+ * the prompt: {@code type: string} becomes {@code type: [string, null]}. Any other
+ * keyword that could refuse {@code null} moves into an {@code anyOf} with it.
  */
 final class NullableFlag {
 
@@ -45,8 +46,8 @@ final class NullableFlag {
 
 	/**
 	 * The index of a part of {@code allOf} that has the flag and allows {@code null}
-	 * anyway, or -1. Such a part is written to put the flag beside a reference, and
-	 * speaks for the whole.
+	 * anyway, or -1. Authors write such a part to put the flag beside a reference, so it
+	 * applies to the whole schema.
 	 */
 	private static int partThatOnlyFlags(JsonNode parts) {
 		for (int i = 0; parts.isArray() && i < parts.size(); i++) {

@@ -81,9 +81,9 @@ public final class RepairedSchema {
 	}
 
 	/**
-	 * The same for a schema with the same fingerprint. That may have its keywords in
-	 * another order, which a prompt shows, so it shares the repaired copy only if it does
-	 * not.
+	 * The repairs for another schema with the same fingerprint. It shares this repaired
+	 * copy only if its keywords are in the same order too, since the prompt shows that
+	 * order.
 	 */
 	public RepairedSchema forEqual(SchemaDocument other) {
 		if (this.repairs.isEmpty()) {

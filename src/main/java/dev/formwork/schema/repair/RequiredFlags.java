@@ -81,8 +81,9 @@ final class RequiredFlags {
 	}
 
 	/**
-	 * On a root or on items the flag said nothing in draft 3. But where no property has
-	 * one, the schema is not in that style, and {@code true} may mean "all properties".
+	 * Drops a flag that is not on a property, where it meant nothing in draft 3. If no
+	 * property has a flag, the schema is not in that style and {@code true} may mean "all
+	 * properties", so it is refused as ambiguous.
 	 */
 	private void dropStray(SchemaPosition position, RepairLog log) {
 		JsonNode flag = position.node().path(REQUIRED);

@@ -1,11 +1,15 @@
-package dev.formwork.grammar;
+package dev.formwork.trie;
 
 import java.util.Arrays;
 
+import dev.formwork.support.Internal;
+
 /**
- * An immutable part of a mask: a list of ids while that is quicker to apply, else bits.
+ * An immutable set of tokens, to be ORed into masks. A small set is a list of ids, which
+ * is quicker to apply, and a large one is {@link TokenBits bits}.
  */
-final class TokenSet {
+@Internal
+public final class TokenSet {
 
 	/** Setting this many bits takes about as long as OR-ing a whole mask. */
 	private static final int MAX_LISTED = 256;
@@ -15,7 +19,7 @@ final class TokenSet {
 	private static final long[] NO_WORDS = {};
 
 	/** Empty unless the set is a list. */
-	final int[] ids;
+	public final int[] ids;
 
 	private final long[] words;
 
@@ -24,21 +28,19 @@ final class TokenSet {
 		this.words = words;
 	}
 
-	static TokenSet listing(int[] ids) {
+	public static TokenSet listing(int[] ids) {
 		return new TokenSet(ids, NO_WORDS);
 	}
 
-	void addTo(long[] mask) {
+	public void addTo(long[] mask) {
 		for (int id : ids) {
-			mask[id >>> 6] |= 1L << id;
+			TokenBits.add(mask, id);
 		}
-		for (int i = 0; i < words.length; i++) {
-			mask[i] |= words[i];
-		}
+		TokenBits.addAll(mask, words);
 	}
 
 	/** Adds the members that are also in {@code filter}. */
-	void addTo(long[] mask, long[] filter) {
+	public void addTo(long[] mask, long[] filter) {
 		for (int id : ids) {
 			mask[id >>> 6] |= filter[id >>> 6] & (1L << id);
 		}
@@ -47,11 +49,11 @@ final class TokenSet {
 		}
 	}
 
-	int sizeInBytes() {
+	public int sizeInBytes() {
 		return 60 + 4 * ids.length + 8 * words.length;
 	}
 
-	static final class Builder {
+	public static final class Builder {
 
 		private final int[] ids = new int[MAX_LISTED];
 
@@ -74,16 +76,14 @@ final class TokenSet {
 			}
 		}
 
-		void addOwn(TokenNode node) {
+		public void addOwn(TokenNode node) {
 			add(node.ids, node.from, node.ownEnd);
 		}
 
 		void add(TokenSet set) {
 			add(set.ids, 0, set.ids.length);
 			reserve(set.words.length);
-			for (int i = 0; i < set.words.length; i++) {
-				words[i] |= set.words[i];
-			}
+			TokenBits.addAll(words, set.words);
 		}
 
 		private void flush() {
@@ -91,9 +91,9 @@ final class TokenSet {
 			for (int i = 0; i < listed; i++) {
 				greatest = Math.max(greatest, ids[i]);
 			}
-			reserve((greatest >>> 6) + 1);
+			reserve(TokenBits.wordsFor(greatest + 1));
 			for (int i = 0; i < listed; i++) {
-				words[ids[i] >>> 6] |= 1L << ids[i];
+				TokenBits.add(words, ids[i]);
 			}
 			listed = 0;
 		}
@@ -105,7 +105,7 @@ final class TokenSet {
 			}
 		}
 
-		TokenSet build() {
+		public TokenSet build() {
 			if (usedWords == 0) {
 				return listing(Arrays.copyOf(ids, listed));
 			}
