@@ -54,11 +54,12 @@ class ArchitectureTest {
 			automaton:
 			schema:              automaton
 			schema.repair:       schema automaton
-			grammar:             schema automaton text
+			trie:
+			grammar:             schema automaton text trie
 
 			constraint.conflict:
-			constraint:          constraint.reply constraint.conflict grammar schema schema.repair automaton text
-			constraint.reply:    constraint constraint.conflict grammar text
+			constraint:          constraint.reply constraint.conflict grammar schema schema.repair automaton text trie
+			constraint.reply:    constraint constraint.conflict grammar text trie
 			constraint.check:    constraint grammar schema schema.repair automaton text
 
 			generation:          constraint constraint.conflict grammar schema model text settings
@@ -118,7 +119,7 @@ class ArchitectureTest {
 	@Test
 	void theCoreIsFreeOfSpring() {
 		noClasses().that()
-			.resideInAnyPackage(packages("automaton schema grammar text template tensor"))
+			.resideInAnyPackage(packages("automaton schema trie grammar text template tensor"))
 			.should()
 			.dependOnClassesThat()
 			.resideInAPackage("org.springframework..")

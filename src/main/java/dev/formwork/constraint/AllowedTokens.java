@@ -5,57 +5,39 @@ import java.util.function.IntPredicate;
 
 import dev.formwork.grammar.Matcher;
 import dev.formwork.support.Internal;
+import dev.formwork.trie.TokenBits;
 
 /**
- * The tokens that may be sampled at one step: a mutable bit set, reused from step to
- * step.
+ * The tokens that may be sampled at one step: mutable {@link TokenBits}, reused from step
+ * to step.
  */
 public final class AllowedTokens {
 
 	private final long[] words;
 
 	public AllowedTokens(int vocabularySize) {
-		this.words = new long[Math.ceilDiv(vocabularySize, Long.SIZE)];
+		this.words = new long[TokenBits.wordsFor(vocabularySize)];
 	}
 
 	public boolean contains(int token) {
-		return (token >>> 6) < this.words.length && (this.words[token >>> 6] & (1L << token)) != 0;
+		return TokenBits.contains(this.words, token);
 	}
 
 	public void add(int token) {
-		this.words[token >>> 6] |= 1L << token;
+		TokenBits.add(this.words, token);
 	}
 
 	public void remove(int token) {
-		this.words[token >>> 6] &= ~(1L << token);
+		TokenBits.remove(this.words, token);
 	}
 
 	public int count() {
-		int count = 0;
-		for (long word : this.words) {
-			count += Long.bitCount(word);
-		}
-		return count;
+		return TokenBits.count(this.words);
 	}
 
 	/** Writes the ids in ascending order, and returns how many there are. */
 	public int copyTo(int[] tokens) {
-		int size = 0;
-		for (int i = 0; i < this.words.length; i++) {
-			long word = this.words[i];
-			if (word == -1L) {
-				// Inside a string nearly every word is full, and this loop is vectorised.
-				for (int bit = 0; bit < Long.SIZE; bit++) {
-					tokens[size + bit] = (i << 6) + bit;
-				}
-				size += Long.SIZE;
-				continue;
-			}
-			for (; word != 0; word &= word - 1) {
-				tokens[size++] = (i << 6) + Long.numberOfTrailingZeros(word);
-			}
-		}
-		return size;
+		return TokenBits.copyTo(this.words, tokens);
 	}
 
 	@Internal
@@ -88,9 +70,7 @@ public final class AllowedTokens {
 
 	@Internal
 	public void retain(AllowedTokens other) {
-		for (int i = 0; i < this.words.length; i++) {
-			this.words[i] &= other.words[i];
-		}
+		TokenBits.retainAll(this.words, other.words);
 	}
 
 }

@@ -32,8 +32,8 @@ public final class ModelDialect {
 		if (this.reasoningFormat != null) {
 			markers.addAll(List.of(this.reasoningFormat.open, this.reasoningFormat.close));
 		}
-		this.lexicon = new Lexicon(tokenizer, markers);
 		this.tokenIndex = new TokenIndex(tokenizer.vocabulary());
+		this.lexicon = new Lexicon(tokenizer, this.tokenIndex.trie(), markers);
 	}
 
 	public CallFormat callFormat() {

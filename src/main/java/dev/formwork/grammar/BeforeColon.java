@@ -1,5 +1,6 @@
 package dev.formwork.grammar;
 
+import dev.formwork.support.Bytes;
 import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,7 @@ final class BeforeColon extends Boundary {
 
 	@Override
 	byte[] nextEndingBytes() {
-		return oneByte(':');
+		return Bytes.of(':');
 	}
 
 	@Override

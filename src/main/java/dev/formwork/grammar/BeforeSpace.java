@@ -1,5 +1,6 @@
 package dev.formwork.grammar;
 
+import dev.formwork.support.Bytes;
 import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +25,7 @@ final class BeforeSpace extends ParseState {
 
 	@Override
 	byte[] nextEndingBytes() {
-		return oneByte(' ');
+		return Bytes.of(' ');
 	}
 
 	@Override

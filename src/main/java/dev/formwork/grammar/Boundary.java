@@ -1,6 +1,6 @@
 package dev.formwork.grammar;
 
-import dev.formwork.text.Ascii;
+import dev.formwork.support.Bytes;
 import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,7 @@ abstract class Boundary extends ParseState {
 	}
 
 	private @Nullable ParseState step(int b, int run) {
-		return !Ascii.isWhitespace(b) ? stepNonWhitespace(b) : (run < maxRun()) ? new InWhitespace(run + 1) : null;
+		return !Bytes.isWhitespace(b) ? stepNonWhitespace(b) : (run < maxRun()) ? new InWhitespace(run + 1) : null;
 	}
 
 	@Override

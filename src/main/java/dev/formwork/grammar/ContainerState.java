@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 import dev.formwork.automaton.WorkBudget;
+import dev.formwork.support.Bytes;
 import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
@@ -160,8 +161,8 @@ final class ContainerState extends Boundary implements OpenValue {
 
 	@Override
 	byte[] nextEndingBytes() {
-		return isBestClosed() ? oneByte(bracket())
-				: (count() > 0) ? oneByte(',') : requireLive(nextMember()).nextEndingBytes();
+		return isBestClosed() ? Bytes.of(bracket())
+				: (count() > 0) ? Bytes.of(',') : requireLive(nextMember()).nextEndingBytes();
 	}
 
 	/** Whether the shortest ending closes this container next. */

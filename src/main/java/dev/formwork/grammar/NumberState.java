@@ -10,7 +10,7 @@ import java.util.List;
 import dev.formwork.automaton.WorkBudget;
 import dev.formwork.grammar.NumberRule.ViablePrefix;
 import dev.formwork.schema.JsonValues;
-import dev.formwork.text.Ascii;
+import dev.formwork.support.Bytes;
 import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +36,7 @@ final class NumberState extends ParseState implements OpenValue {
 	}
 
 	static boolean endsNumber(int b) {
-		return b == ',' || b == ']' || b == '}' || Ascii.isWhitespace(b);
+		return b == ',' || b == ']' || b == '}' || Bytes.isWhitespace(b);
 	}
 
 	@Override

@@ -2,7 +2,7 @@ package dev.formwork.grammar;
 
 import java.math.BigDecimal;
 
-import dev.formwork.text.Ascii;
+import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +35,7 @@ record Numeral(LexerState lexerState, boolean negative, int run, BigDecimal magn
 		if (next == null) {
 			return null;
 		}
-		int longer = !Ascii.isDigit(b) ? 0 : run + 1;
+		int longer = !Bytes.isDigit(b) ? 0 : run + 1;
 		if (!tracked) {
 			return untracked(next, longer);
 		}
@@ -84,7 +84,7 @@ record Numeral(LexerState lexerState, boolean negative, int run, BigDecimal magn
 		}
 
 		private @Nullable LexerState next(int b) {
-			if (Ascii.isDigit(b)) {
+			if (Bytes.isDigit(b)) {
 				return switch (this) {
 					case START, SIGN -> (b == '0') ? ZERO : WHOLE;
 					case ZERO -> null;

@@ -73,10 +73,6 @@ abstract class ParseState {
 		return value;
 	}
 
-	static byte[] oneByte(int b) {
-		return new byte[] { (byte) b };
-	}
-
 	final @Nullable ParseState step(byte[] bytes) {
 		ParseState state = this;
 		for (int i = 0; i < bytes.length && state != null; i++) {

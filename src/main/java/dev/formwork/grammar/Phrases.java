@@ -2,6 +2,8 @@ package dev.formwork.grammar;
 
 import java.util.List;
 
+import dev.formwork.support.Texts;
+
 /** Words for what may come next. */
 final class Phrases {
 
@@ -22,8 +24,7 @@ final class Phrases {
 	}
 
 	static String quoted(String word) {
-		return "\"" + ((word.codePointCount(0, word.length()) <= LONGEST_WORD) ? word
-				: word.substring(0, word.offsetByCodePoints(0, LONGEST_WORD)) + "…") + "\"";
+		return "\"" + Texts.keepStart(word, LONGEST_WORD) + "\"";
 	}
 
 }

@@ -7,6 +7,7 @@ import java.util.List;
 
 import dev.formwork.automaton.Dfa;
 import dev.formwork.automaton.WorkBudget;
+import dev.formwork.support.Bytes;
 import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
@@ -134,7 +135,7 @@ final class StringState extends ParseState implements OpenValue {
 		for (int i = 0; i < ESCAPE_BYTES.length() + 0x40; i++) {
 			int b = (i < ESCAPE_BYTES.length()) ? ESCAPE_BYTES.charAt(i) : 0x80 + i - ESCAPE_BYTES.length();
 			if (step(b) != null) {
-				return oneByte(b);
+				return Bytes.of(b);
 			}
 		}
 		throw new IllegalStateException("A character cannot be finished");

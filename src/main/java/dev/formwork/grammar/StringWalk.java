@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 import dev.formwork.automaton.Dfa;
 import dev.formwork.automaton.Language;
 import dev.formwork.automaton.WorkBudget;
-import dev.formwork.text.Ascii;
+import dev.formwork.support.Bytes;
 import dev.formwork.trie.TokenNode;
 import dev.formwork.trie.TokenSet;
 import org.jspecify.annotations.Nullable;
@@ -191,7 +191,7 @@ final class StringWalk {
 		for (int i = 0; i < edges.labels.length; i++) {
 			boolean matches = edges.labels[i] == punctuation.charAt(0);
 			// Only whitespace may come between a key and its colon.
-			if (matches || punctuation.charAt(0) != ':' || Ascii.isWhitespace(edges.labels[i])) {
+			if (matches || punctuation.charAt(0) != ':' || Bytes.isWhitespace(edges.labels[i])) {
 				findAfter(edges.children[i], matches ? punctuation.substring(1) : punctuation, found);
 			}
 		}

@@ -13,7 +13,7 @@ import java.util.Objects;
 import dev.formwork.automaton.WorkBudget;
 import dev.formwork.grammar.ContainerCandidate.MemberStep;
 import dev.formwork.schema.JsonValues;
-import dev.formwork.text.Ascii;
+import dev.formwork.support.Bytes;
 import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
@@ -127,7 +127,7 @@ final class ValueStart extends Boundary implements StringContext {
 			case '[', '{' -> openContainer(b == '[');
 			case 't', 'f', 'n' -> LiteralState.open(this, constraints, b);
 			default -> {
-				NumberState number = (b == '-' || Ascii.isDigit(b)) ? openNumber() : null;
+				NumberState number = (b == '-' || Bytes.isDigit(b)) ? openNumber() : null;
 				yield (number == null) ? null : number.step(b);
 			}
 		};
@@ -278,16 +278,16 @@ final class ValueStart extends Boundary implements StringContext {
 			best = (cost < least) ? constraintId : best;
 			least = Math.min(least, cost);
 		}
-		return oneByte(constraints.get(best).rule().opening);
+		return Bytes.of(constraints.get(best).rule().opening);
 	}
 
 	private byte[] cheapestOpeningByTrial() {
 		NumberState number = openNumber();
-		byte[] best = (number == null) ? null : oneByte(number.nextEndingBytes()[0]);
+		byte[] best = (number == null) ? null : Bytes.of(number.nextEndingBytes()[0]);
 		long least = (number == null) ? Long.MAX_VALUE : number.cost();
 		for (int i = 0; i < OPENINGS.length(); i++) {
 			if (stepNonWhitespace(OPENINGS.charAt(i)) instanceof OpenValue value && 1 + value.cost() < least) {
-				best = oneByte(OPENINGS.charAt(i));
+				best = Bytes.of(OPENINGS.charAt(i));
 				least = 1 + value.cost();
 			}
 		}

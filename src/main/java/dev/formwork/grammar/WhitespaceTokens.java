@@ -3,7 +3,7 @@ package dev.formwork.grammar;
 import java.util.ArrayList;
 import java.util.List;
 
-import dev.formwork.text.Ascii;
+import dev.formwork.support.Bytes;
 import dev.formwork.trie.TokenNode;
 import dev.formwork.trie.TokenSet;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ final class WhitespaceTokens {
 			for (TokenNode reached : level) {
 				TokenNode.Edges edges = reached.edges();
 				for (int i = 0; i < edges.labels.length; i++) {
-					if (Ascii.isWhitespace(edges.labels[i])) {
+					if (Bytes.isWhitespace(edges.labels[i])) {
 						next.add(edges.children[i]);
 					}
 					else if (startsLexeme(edges.labels[i])) {

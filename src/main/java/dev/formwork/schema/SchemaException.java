@@ -3,6 +3,7 @@ package dev.formwork.schema;
 import java.util.Locale;
 
 import dev.formwork.support.Internal;
+import dev.formwork.support.Texts;
 
 /** Refuses a schema, and says where in it the cause lies. */
 public final class SchemaException extends RuntimeException {
@@ -39,11 +40,7 @@ public final class SchemaException extends RuntimeException {
 	}
 
 	private static String abridged(String text) {
-		if (text.codePointCount(0, text.length()) <= 2 * KEPT_AT_EACH_END) {
-			return text;
-		}
-		return text.substring(0, text.offsetByCodePoints(0, KEPT_AT_EACH_END)) + "…"
-				+ text.substring(text.offsetByCodePoints(text.length(), -KEPT_AT_EACH_END));
+		return Texts.keepBothEnds(text, KEPT_AT_EACH_END);
 	}
 
 	public Kind kind() {

@@ -35,11 +35,12 @@ public final class Bytes {
 		return text.length >= prefix.length && Arrays.equals(text, 0, prefix.length, prefix, 0, prefix.length);
 	}
 
-	public static boolean isWhitespace(byte value) {
+	/** Whether a byte, signed or unsigned, is whitespace in JSON. */
+	public static boolean isWhitespace(int value) {
 		return value == ' ' || value == '\n' || value == '\t' || value == '\r';
 	}
 
-	public static boolean isDigit(byte value) {
+	public static boolean isDigit(int value) {
 		return value >= '0' && value <= '9';
 	}
 

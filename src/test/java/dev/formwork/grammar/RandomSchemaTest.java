@@ -19,7 +19,7 @@ import dev.formwork.grammar.GrammarOptions.Whitespace;
 import dev.formwork.schema.SchemaDocument;
 import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.SchemaLimits;
-import dev.formwork.text.Ascii;
+import dev.formwork.support.Bytes;
 import dev.formwork.text.Vocabulary;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.DeserializationFeature;
@@ -207,17 +207,17 @@ class RandomSchemaTest {
 				assertThat(matcher.ending().bytes()).asString().as(place).contains("e");
 			}
 			List<Integer> allowed = NUMBER_BYTES.chars()
-				.filter((b) -> matcher.copy().advance(ParseState.oneByte(b)))
+				.filter((b) -> matcher.copy().advance(Bytes.of(b)))
 				.boxed()
 				.toList();
 			if (allowed.isEmpty()) {
 				return;
 			}
-			List<Integer> digits = allowed.stream().filter(Ascii::isDigit).toList();
+			List<Integer> digits = allowed.stream().filter(Bytes::isDigit).toList();
 			List<Integer> choices = (prefersDigits && !digits.isEmpty()) ? digits
 					: (prefersDigits && allowed.contains((int) '.')) ? List.of((int) '.') : allowed;
 			int b = choices.get(random.nextInt(choices.size()));
-			assertThat(matcher.advance(ParseState.oneByte(b))).isTrue();
+			assertThat(matcher.advance(Bytes.of(b))).isTrue();
 			text.write(b);
 			assertThat(text.size()).as(place).isLessThan(100);
 		}
@@ -227,7 +227,7 @@ class RandomSchemaTest {
 	private static void assertEndingShrinks(Matcher matcher, String place) {
 		byte[] ending = matcher.ending().bytes();
 		Matcher further = matcher.copy();
-		if (ending.length > 0 && further.advance(ParseState.oneByte(ending[0]))) {
+		if (ending.length > 0 && further.advance(Bytes.of(ending[0]))) {
 			assertThat(further.endingLength()).as("ending %s", place).isLessThan(ending.length);
 		}
 	}

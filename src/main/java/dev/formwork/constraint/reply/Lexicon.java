@@ -4,7 +4,6 @@ import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -14,12 +13,16 @@ import dev.formwork.support.Bytes;
 import dev.formwork.support.Internal;
 import dev.formwork.text.Tokenizer;
 import dev.formwork.text.Vocabulary;
+import dev.formwork.trie.TokenNode;
 
 /**
  * Spells every token as <em>symbols</em>, so that one byte-level automaton can follow a
  * whole reply. A text token's symbols are its bytes. A marker, such as {@code </think>},
  * and the end of the sequence are each one byte that UTF-8 never uses, so no text can
  * pass for them. Other control tokens have no symbols, and are never allowed.
+ * <p>
+ * Text tokens are looked up in the vocabulary's trie. The markers are few, and one symbol
+ * long, so they are kept in a list beside it.
  */
 @Internal
 public final class Lexicon {
@@ -36,9 +39,11 @@ public final class Lexicon {
 
 	private final int[] endTokens;
 
-	private final int[] sortedTokens;
+	/** Shared with the matchers. Only its tokens that are in {@link #text} count here. */
+	private final TokenNode trie;
 
-	private final byte[][] sortedSymbols;
+	/** The tokens of the markers and of the end, ascending. */
+	private final int[] markerAndEndTokens;
 
 	private final AllowedTokens spelled;
 
@@ -54,11 +59,13 @@ public final class Lexicon {
 
 	/**
 	 * Spells out a vocabulary.
+	 * @param trie the trie of the tokenizer's vocabulary
 	 * @param markerSpellings the markers of the model's formats; those that are not a
 	 * token of their own stay text
 	 */
-	public Lexicon(Tokenizer tokenizer, List<String> markerSpellings) {
+	public Lexicon(Tokenizer tokenizer, TokenNode trie, List<String> markerSpellings) {
 		this.tokenizer = tokenizer;
+		this.trie = trie;
 		Vocabulary vocabulary = tokenizer.vocabulary();
 		this.symbols = new byte[vocabulary.size()][];
 		Arrays.setAll(this.symbols,
@@ -73,13 +80,9 @@ public final class Lexicon {
 				this.markers.add(new Marker(spelling, token));
 			});
 		}
-		this.sortedTokens = tokens((token) -> true).boxed()
-			.sorted(Comparator.comparing(this::symbols, Arrays::compareUnsigned))
-			.mapToInt(Integer::intValue)
-			.toArray();
-		this.sortedSymbols = Arrays.stream(this.sortedTokens).mapToObj(this::symbols).toArray(byte[][]::new);
+		this.markerAndEndTokens = tokens((token) -> isMarker(symbols(token)[0])).toArray();
 		this.spelled = new AllowedTokens(this.symbols.length);
-		Arrays.stream(this.sortedTokens).forEach(this.spelled::add);
+		tokens((token) -> true).forEach(this.spelled::add);
 		this.text = new AllowedTokens(this.symbols.length);
 		tokens((token) -> !isMarker(symbols(token)[0])).forEach(this.text::add);
 		this.verbatim = new AllowedTokens(this.symbols.length);
@@ -211,18 +214,19 @@ public final class Lexicon {
 		return tokens.build().toArray();
 	}
 
-	/** The longest token with which the symbols go on from {@code start}. */
+	/**
+	 * The longest token with which the symbols go on from {@code start}. Of equal tokens
+	 * the last is taken, since byte fallbacks have the low ids.
+	 */
 	int longestToken(byte[] symbols, int start) {
 		int longest = -1;
-		int from = 0;
-		int to = this.sortedTokens.length;
-		for (int depth = 0; from < to && start + depth < symbols.length; depth++) {
-			int symbol = symbols[start + depth] & 0xFF;
-			from = Bytes.lowerBound(this.sortedSymbols, from, to, depth, symbol);
-			to = Bytes.lowerBound(this.sortedSymbols, from, to, depth, symbol + 1);
-			// Of equal tokens the last is taken, since byte fallbacks have the low ids.
-			for (int i = from; i < to && this.sortedSymbols[i].length == depth + 1; i++) {
-				longest = this.sortedTokens[i];
+		for (int token : this.markerAndEndTokens) {
+			longest = startsWith(token, symbols[start]) ? token : longest;
+		}
+		TokenNode node = this.trie;
+		for (int at = start; at < symbols.length && (node = node.child(symbols[at] & 0xFF)) != null; at++) {
+			for (int i = node.from; i < node.ownEnd; i++) {
+				longest = this.text.contains(node.ids[i]) ? node.ids[i] : longest;
 			}
 		}
 		if (longest < 0) {
@@ -234,20 +238,19 @@ public final class Lexicon {
 	/** Removes the tokens that are the start of this one, but not all of it. */
 	void removeShorter(int token, AllowedTokens allowed) {
 		byte[] whole = symbols(token);
-		int from = 0;
-		int to = this.sortedTokens.length;
-		for (int depth = 0; depth < whole.length - 1; depth++) {
-			from = Bytes.lowerBound(this.sortedSymbols, from, to, depth, whole[depth] & 0xFF);
-			to = Bytes.lowerBound(this.sortedSymbols, from, to, depth, (whole[depth] & 0xFF) + 1);
-			for (int i = from; this.sortedSymbols[i].length == depth + 1; i++) {
-				allowed.remove(this.sortedTokens[i]);
+		TokenNode node = this.trie;
+		for (int at = 0; at < whole.length - 1 && (node = node.child(whole[at] & 0xFF)) != null; at++) {
+			for (int i = node.from; i < node.ownEnd; i++) {
+				if (this.text.contains(node.ids[i])) {
+					allowed.remove(node.ids[i]);
+				}
 			}
 		}
 	}
 
 	/** Adds every token that the phase reads. Quick only where it reads few. */
 	void addReadable(Phase phase, AllowedTokens allowed) {
-		visit(phase, 0, this.sortedTokens.length, 0, (token) -> {
+		visitReadable(Bytes.NONE, phase, (token) -> {
 			allowed.add(token);
 			return false;
 		});
@@ -255,33 +258,46 @@ public final class Lexicon {
 
 	/** Whether a token starts with {@code prefix} and goes on as the phase allows. */
 	boolean extendsInto(byte[] prefix, Phase phase) {
-		int from = 0;
-		int to = this.sortedTokens.length;
-		for (int depth = 0; depth < prefix.length && from < to; depth++) {
-			from = Bytes.lowerBound(this.sortedSymbols, from, to, depth, prefix[depth] & 0xFF);
-			to = Bytes.lowerBound(this.sortedSymbols, from, to, depth, (prefix[depth] & 0xFF) + 1);
-		}
-		return visit(phase, from, to, prefix.length, (token) -> true);
+		return visitReadable(prefix, phase, (token) -> true);
 	}
 
-	/** Visits the readable tokens below a trie node, until the visitor returns true. */
-	private boolean visit(Phase phase, int from, int to, int depth, IntPredicate visitor) {
-		int child = Bytes.lowerBound(this.sortedSymbols, from, to, depth, 0);
-		while (child < to) {
-			byte symbol = this.sortedSymbols[child][depth];
-			int end = Bytes.lowerBound(this.sortedSymbols, child, to, depth, (symbol & 0xFF) + 1);
-			Phase next = phase.copy().read(symbol, Output.NOWHERE);
-			if (next != null) {
-				for (int i = child; i < end && this.sortedSymbols[i].length == depth + 1; i++) {
-					if (visitor.test(this.sortedTokens[i])) {
-						return true;
-					}
-				}
-				if (visit(next, child, end, depth + 1, visitor)) {
+	/**
+	 * Visits the tokens that are longer than the prefix and whose rest the phase reads,
+	 * until the visitor returns true.
+	 */
+	private boolean visitReadable(byte[] prefix, Phase phase, IntPredicate visitor) {
+		TokenNode node = this.trie;
+		for (int at = 0; at < prefix.length && node != null; at++) {
+			node = node.child(prefix[at] & 0xFF);
+		}
+		if (node != null && visitBelow(node, phase, visitor)) {
+			return true;
+		}
+		for (int i = 0; prefix.length == 0 && i < this.markerAndEndTokens.length; i++) {
+			int token = this.markerAndEndTokens[i];
+			if (phase.copy().read(symbols(token)[0], Output.NOWHERE) != null && visitor.test(token)) {
+				return true;
+			}
+		}
+		return false;
+	}
+
+	private boolean visitBelow(TokenNode node, Phase phase, IntPredicate visitor) {
+		TokenNode.Edges edges = node.edges();
+		for (int edge = 0; edge < edges.labels.length && !isMarker(edges.labels[edge]); edge++) {
+			Phase next = phase.copy().read((byte) edges.labels[edge], Output.NOWHERE);
+			if (next == null) {
+				continue;
+			}
+			TokenNode child = edges.children[edge];
+			for (int i = child.from; i < child.ownEnd; i++) {
+				if (this.text.contains(child.ids[i]) && visitor.test(child.ids[i])) {
 					return true;
 				}
 			}
-			child = end;
+			if (visitBelow(child, next, visitor)) {
+				return true;
+			}
 		}
 		return false;
 	}

@@ -19,9 +19,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 /** Each verdict, at the budget where it begins to apply. */
 class WindDownTest {
 
-	private static final Lexicon LEXICON = new Lexicon(TOKENIZER, List.of());
-
 	private static final TokenIndex INDEX = new TokenIndex(TOKENIZER.vocabulary());
+
+	private static final Lexicon LEXICON = new Lexicon(TOKENIZER, INDEX.trie(), List.of());
 
 	private static final String STORY = """
 			{"type": "object", "required": ["story"], "properties": {"story": {"type": "string"}}}""";
