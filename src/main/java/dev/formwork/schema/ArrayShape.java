@@ -70,8 +70,8 @@ public record ArrayShape(List<Node> prefix, Node rest, int min, int max, Set<Quo
 
 	/**
 	 * A demand that between {@code min} and {@code max} of the items from index
-	 * {@code from} on satisfy {@code item}. It comes from {@code contains}, or from
-	 * negating {@code items}, which means that at least one item fails.
+	 * {@code from} on satisfy {@code item}. It comes from {@code contains}, or from a
+	 * negated schema for all items, which at least one of them must then fail.
 	 */
 	public record Quota(int from, Node item, int min, int max, Origin origin) {
 	}

@@ -1,0 +1,67 @@
+package dev.formwork.constraint.reply;
+
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.stream.IntStream;
+
+import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.constraint.Channel;
+import dev.formwork.grammar.TokenIndex;
+import dev.formwork.support.Bytes;
+import org.junit.jupiter.api.Test;
+
+import static dev.formwork.testing.ScriptedModels.TOKENIZER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The vocabulary's trie has {@code </think>} as text, and the lexicon must not. */
+class LexiconTest {
+
+	private static final Lexicon LEXICON = new Lexicon(TOKENIZER, new TokenIndex(TOKENIZER.vocabulary()).trie(),
+			List.of("</think>", "[ARGS]"));
+
+	private static final Phase ANY_TEXT = Prose.text(LEXICON, Bytes.NONE);
+
+	private static byte[] utf8(String text) {
+		return text.getBytes(StandardCharsets.UTF_8);
+	}
+
+	@Test
+	void aMarkersTokenSpellsItsSymbolAndNotItsText() {
+		assertThat(LEXICON.encodeGreedily(LEXICON.spell("name</think>[ARGS]"))).containsExactly(TOKENIZER.id("name"),
+				TOKENIZER.id("</think>"), TOKENIZER.id("[ARGS]"));
+		assertThat(LEXICON.longestToken(utf8("</think>"), 0)).isEqualTo('<');
+		assertThat(LEXICON.extendsInto(utf8("</think"), ANY_TEXT)).isFalse();
+		assertThat(LEXICON.extendsInto(utf8("<think"), ANY_TEXT)).isTrue();
+	}
+
+	@Test
+	void theEndIsAnEndTokenAndNotTheTokenOfItsByte() {
+		assertThat(LEXICON.longestToken(Bytes.of(Lexicon.END), 0)).isEqualTo(TOKENIZER.id("<|eot_id|>"));
+	}
+
+	@Test
+	void theReadableTokensAreThoseWhoseSymbolsThePhaseReads() {
+		Phase reasoning = Prose.until(LEXICON, Channel.REASONING, LEXICON.spell("</think>"), () -> ANY_TEXT);
+		for (Phase phase : List.of(ANY_TEXT, reasoning)) {
+			AllowedTokens allowed = new AllowedTokens(LEXICON.size());
+			LEXICON.addReadable(phase, allowed);
+			int[] replayed = IntStream.range(0, LEXICON.size())
+				.filter((token) -> LEXICON.symbols(token).length > 0
+						&& phase.copy().read(LEXICON.symbols(token), Output.NOWHERE) != null)
+				.toArray();
+			assertThat(IntStream.range(0, LEXICON.size()).filter(allowed::contains).toArray()).isNotEmpty()
+				.containsExactly(replayed);
+		}
+	}
+
+	@Test
+	void onlyTheProperPrefixesOfATokenAreShorter() {
+		AllowedTokens allowed = new AllowedTokens(LEXICON.size());
+		allowed.setTo(LEXICON.text());
+		LEXICON.removeShorter(TOKENIZER.id("\"}}"), allowed);
+		assertThat(IntStream.range(0, LEXICON.size())
+			.filter((token) -> LEXICON.text().contains(token) && !allowed.contains(token)))
+			.containsExactly((int) '"', TOKENIZER.id("\"}"));
+	}
+
+}
