@@ -12,11 +12,18 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import dev.formwork.compatibility.Lists;
 import dev.formwork.compatibility.PublicTypes;
+import dev.formwork.generation.GenerationException;
+import dev.formwork.generation.Message;
+import dev.formwork.generation.Sampling;
+import dev.formwork.generation.SchedulerStatus;
+import dev.formwork.generation.TokenLogprob;
+import dev.formwork.generation.ToolCall;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleName;
@@ -62,7 +69,10 @@ class ArchitectureTest {
 			constraint.reply:    constraint constraint.conflict grammar text trie
 			constraint.check:    constraint grammar schema schema.repair automaton text
 
-			generation:          constraint constraint.conflict grammar schema model text settings
+			generation:          generation.prompt generation.scheduler \
+			                     constraint constraint.conflict grammar schema model text settings
+			generation.prompt:   generation constraint schema model
+			generation.scheduler: generation constraint constraint.conflict model text
 
 			web:                 generation constraint constraint.check grammar schema
 			openai:              web generation constraint constraint.check model security
@@ -108,6 +118,16 @@ class ArchitectureTest {
 	@Test
 	void topLevelPackagesFormNoCycle() {
 		slices().matching(ROOT + "(*)..").should().beFreeOfCycles().check(CLASSES);
+	}
+
+	@Test
+	void theSchedulerAndThePromptUseOnlyPlainValuesOfGeneration() {
+		noClasses().that()
+			.resideInAPackage(ROOT + "generation.*")
+			.should()
+			.dependOnClassesThat(resideInAPackage(ROOT + "generation").and(not(belongToAnyOf(GenerationException.class,
+					Message.class, Sampling.class, SchedulerStatus.class, TokenLogprob.class, ToolCall.class))))
+			.check(CLASSES);
 	}
 
 	@ParameterizedTest

@@ -1,6 +1,5 @@
 package dev.formwork.constraint;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,16 +28,15 @@ public record OutputPlan(OutputSpec spec, ModelDialect dialect, @Nullable Compil
 		return relaxed(tool(name), subject(name));
 	}
 
-	/**
-	 * What is known of the schemas before anything is written. That includes the repairs
-	 * of every tool, called or not, since the prompt shows them all to the model.
-	 */
+	/** An event for each repair that changed what the answer's schema means. */
 	@Internal
-	public List<FallbackEvent> eventsAtStart() {
-		List<FallbackEvent> events = new ArrayList<>((this.answer != null) ? repairs(this.answer, "") : List.of());
-		this.tools.forEach((name, parameters) -> events.addAll(repairs(parameters, subject(name))));
-		events.addAll(relaxedInAnswer());
-		return events;
+	public List<FallbackEvent> repairsInAnswer() {
+		return (this.answer != null) ? repairs(this.answer, "") : List.of();
+	}
+
+	@Internal
+	public List<FallbackEvent> repairsInTool(String name) {
+		return repairs(tool(name), subject(name));
 	}
 
 	/** The validator's complaint about a whole answer, if it has one. */

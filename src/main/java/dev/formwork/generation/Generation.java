@@ -1,54 +1,57 @@
 package dev.formwork.generation;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.SplittableRandom;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 import dev.formwork.generation.GenerationException.Kind;
 import dev.formwork.generation.RequestTrace.Outcome;
+import dev.formwork.generation.scheduler.CancellationToken;
 
 /**
- * A request under way, for its own thread to follow. The model's thread only ever adds to
- * a queue, which {@code max_tokens} bounds, so a slow client holds up nobody. Closing it
- * frees whatever is still running.
+ * A running request, as its route sees it. The route calls {@link #poll} until
+ * {@link #isFinished()}, reads the {@link #completions()}, and closes it. Closing cancels
+ * whatever is still running. For the request's thread only.
+ * <p>
+ * The model's thread only posts to a mailbox. Decoding text, validating and retrying all
+ * happen inside {@code poll}, so neither they nor a slow client hold up the model.
  */
 public final class Generation implements AutoCloseable {
 
-	private final Job job;
+	private final String model;
+
+	private final int[] prompt;
+
+	private final List<ChoiceRunner> choices;
+
+	private final Mailbox mailbox;
+
+	private final CancellationToken cancellation;
+
+	private final RequestTrace trace;
 
 	private final GrammarsInUse.Lease grammars;
 
-	private final int promptTokens;
-
-	private final List<Choice> choices = new ArrayList<>();
-
-	private final BlockingQueue<Runnable> deliveries = new LinkedBlockingQueue<>();
-
-	private Consumer<GenerationEvent> listener = (_) -> {
-	};
-
-	Generation(Job job, int[] prompt, GrammarsInUse.Lease grammars) {
-		this.job = job;
+	Generation(String model, int[] prompt, List<ChoiceRunner> choices, Mailbox mailbox, CancellationToken cancellation,
+			RequestTrace trace, GrammarsInUse.Lease grammars) {
+		this.model = model;
+		this.prompt = prompt;
+		this.choices = choices;
+		this.mailbox = mailbox;
+		this.cancellation = cancellation;
+		this.trace = trace;
 		this.grammars = grammars;
-		this.promptTokens = prompt.length;
-		SplittableRandom seeds = new SplittableRandom(job.request().sampling().seed());
-		for (int index = 0; index < job.request().choices(); index++) {
-			Choice choice = new Choice(index, job, seeds.split(), this.deliveries::add,
-					(event) -> this.listener.accept(event));
-			this.choices.add(choice);
-			choice.start(prompt);
-		}
+	}
+
+	/** Submits a sequence for each choice. */
+	void start() {
+		this.choices.forEach((choice) -> choice.start(this.prompt));
 	}
 
 	/** The id of the model that answers. */
 	public String model() {
-		return this.job.model().loaded().id();
+		return this.model;
 	}
 
 	public boolean isFinished() {
@@ -57,39 +60,36 @@ public final class Generation implements AutoCloseable {
 
 	/**
 	 * Waits for progress, and passes on all the events that there are by then. A request
-	 * that is not streamed may have events of a try that is later discarded.
+	 * that is not streamed may have events of an attempt that is later discarded.
 	 * @throws GenerationException if the request fails
 	 */
 	public void poll(Duration timeout, Consumer<GenerationEvent> listener) {
-		this.listener = listener;
-		this.job.trace().setWriting(false);
+		this.trace.setWriting(false);
 		try {
-			if (this.job.trace().isCancelled()) {
+			if (this.cancellation.isCancelled()) {
 				throw new GenerationException(Kind.REQUEST_CANCELLED, "An operator cancelled this request.");
 			}
-			deliver(timeout);
-			// Another server can answer in full what this one has not begun.
-			if (this.job.deadline().isServerClosing() && !hasBegun()) {
+			deliver(timeout, listener);
+			// With no token written yet, the client can send the request to another
+			// server.
+			if (this.cancellation.isServerClosing() && !hasBegun()) {
 				throw Shutdown.refusal();
 			}
 		}
 		catch (RuntimeException ex) {
-			this.job.trace().endWith(ex);
+			this.trace.endWith(ex);
 			throw ex;
 		}
-		this.job.trace().setWriting(true);
+		this.trace.setWriting(true);
 	}
 
 	private boolean hasBegun() {
 		return this.choices.stream().anyMatch((choice) -> choice.completionTokens() > 0);
 	}
 
-	private void deliver(Duration timeout) {
+	private void deliver(Duration timeout, Consumer<GenerationEvent> listener) {
 		try {
-			Runnable delivery = this.deliveries.poll(timeout.toNanos(), TimeUnit.NANOSECONDS);
-			for (; delivery != null; delivery = this.deliveries.poll()) {
-				delivery.run();
-			}
+			this.mailbox.deliver(timeout, listener);
 		}
 		catch (InterruptedException ex) {
 			Thread.currentThread().interrupt();
@@ -103,20 +103,20 @@ public final class Generation implements AutoCloseable {
 	}
 
 	public Usage usage() {
-		return new Usage(this.promptTokens, this.choices.getFirst().cachedTokens(),
-				this.choices.stream().mapToInt(Choice::completionTokens).sum(),
-				this.choices.stream().mapToInt(Choice::reasoningTokens).sum());
+		return new Usage(this.prompt.length, this.choices.getFirst().cachedTokens(),
+				this.choices.stream().mapToInt(ChoiceRunner::completionTokens).sum(),
+				this.choices.stream().mapToInt(ChoiceRunner::reasoningTokens).sum());
 	}
 
 	@Override
 	public void close() {
-		this.choices.forEach(Choice::cancel);
+		this.choices.forEach(ChoiceRunner::cancel);
 		this.grammars.close();
 		if (isFinished()) {
-			this.job.trace().endWith(completions());
+			this.trace.endWith(completions());
 		}
 		else {
-			this.job.trace().end(this.job.trace().isCancelled() ? Outcome.CANCELLED : Outcome.DISCONNECTED, null);
+			this.trace.end(this.cancellation.isCancelled() ? Outcome.CANCELLED : Outcome.DISCONNECTED, null);
 		}
 	}
 

@@ -2,7 +2,7 @@ package dev.formwork.generation;
 
 import java.util.List;
 
-/** A step in the writing of one choice. Its text is always whole characters. */
+/** New output of one choice, or its end. Its text is always whole characters. */
 public sealed interface GenerationEvent {
 
 	/** The choice's index. */

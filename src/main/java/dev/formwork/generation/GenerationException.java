@@ -2,6 +2,7 @@ package dev.formwork.generation;
 
 import java.util.Locale;
 
+import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** Ends a request with an error that its client should see. */
@@ -11,7 +12,8 @@ public final class GenerationException extends RuntimeException {
 
 	private final transient @Nullable Completion partial;
 
-	GenerationException(Kind kind, String message) {
+	@Internal
+	public GenerationException(Kind kind, String message) {
 		this(kind, message, null);
 	}
 

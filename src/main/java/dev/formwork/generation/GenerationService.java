@@ -1,17 +1,24 @@
 package dev.formwork.generation;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
+import java.util.SplittableRandom;
 
 import dev.formwork.constraint.ConstrainedDecodingService;
 import dev.formwork.constraint.FallbackLog;
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.generation.GenerationException.Kind;
+import dev.formwork.generation.prompt.PromptWriter;
+import dev.formwork.generation.scheduler.CancellationToken;
+import dev.formwork.generation.scheduler.Sequence;
 
 import org.springframework.stereotype.Service;
 
 /**
- * Starts requests. All that can be refused is refused here, on the request's own thread,
- * so that bad input never reaches the model's.
+ * Starts requests. It finds the model, compiles the schemas and writes the prompt, then
+ * builds a {@link Generation} and starts it. Every check runs here, on the request's own
+ * thread, so that bad input never reaches the model's thread.
  */
 @Service
 public class GenerationService {
@@ -45,17 +52,20 @@ public class GenerationService {
 
 	/**
 	 * Checks a request and queues its sequences.
-	 * @param ticket closed as soon as the model takes the request up
+	 * @param ticket closed as soon as the scheduler admits one of the sequences
 	 * @throws GenerationException if the request is refused
 	 * @throws dev.formwork.constraint.SchemaRefusedException if one of its schemas is
 	 */
 	public Generation start(Submission submission, GenerationRequest request, WaitingRoom.Ticket ticket) {
-		RequestTrace trace = new RequestTrace(submission, request, this.observer, this.timings);
+		CancellationToken cancellation = this.shutdown.newCancellationToken();
+		RequestTrace trace = new RequestTrace(submission, request, cancellation, this.observer, this.timings);
 		this.observer.onStart(trace);
 		GrammarsInUse.Lease grammars = this.grammars.lease();
-		Generation generation = null;
+		boolean started = false;
 		try {
-			generation = start(trace, request, ticket, grammars);
+			Generation generation = prepare(request, ticket, cancellation, trace, grammars);
+			generation.start();
+			started = true;
 			return generation;
 		}
 		catch (RuntimeException ex) {
@@ -64,34 +74,45 @@ public class GenerationService {
 		}
 		finally {
 			ticket.endTurn();
-			if (generation == null) {
+			if (!started) {
 				grammars.close();
-				// After an Error too, or the request would be listed as live for ever.
+				// An Error has to end the trace too, or the request would stay listed as
+				// live.
 				trace.end(RequestTrace.Outcome.FAILED, null);
 			}
 		}
 	}
 
-	private Generation start(RequestTrace trace, GenerationRequest request, WaitingRoom.Ticket ticket,
-			GrammarsInUse.Lease grammars) {
-		// Loading and compiling happen on other threads, so this one only waits.
+	private Generation prepare(GenerationRequest request, WaitingRoom.Ticket ticket, CancellationToken cancellation,
+			RequestTrace trace, GrammarsInUse.Lease grammars) {
+		// This thread only waits while others load and compile, so it gives up its turn.
 		ticket.endTurn();
 		ServedModel model = this.models.get(request.model());
-		Deadline deadline = new Deadline(this.limits.requestTime(), this.shutdown);
+		cancellation.expireAfter(this.limits.requestTime());
 		checkLogitBias(request.sampling(), model.loaded().network().logitsWidth());
 		OutputPlan plan = this.decoding.plan(request.output(), model.dialect(), (grammar) -> {
 			grammars.add(grammar);
-			if (deadline.isServerClosing()) {
+			if (cancellation.isServerClosing()) {
 				throw Shutdown.refusal();
 			}
 		});
 		ticket.takeTurn();
 		int maxTokens = Objects.requireNonNullElse(request.maxTokens(), this.limits.outputTokens());
-		PromptWriter prompts = new PromptWriter(model, plan, request.templateVariables(), maxTokens);
+		PromptWriter prompts = new PromptWriter(model.loaded(), model.contextLength(), plan,
+				request.templateVariables(), maxTokens);
 		int[] prompt = prompts.write(request.messages());
 		trace.prepare(model, plan, prompt.length);
-		return new Generation(new Job(trace.id(), request, model, plan, prompts, maxTokens, deadline, ticket,
-				this.decoding, this.fallbacks, trace), prompt, grammars);
+
+		SequenceLauncher launcher = new SequenceLauncher(model, plan, this.decoding,
+				new Sequence.Owner(trace.id(), cancellation, ticket::close), trace, request.sampling(), maxTokens);
+		Mailbox mailbox = new Mailbox();
+		SplittableRandom seeds = new SplittableRandom(request.sampling().seed());
+		List<ChoiceRunner> choices = new ArrayList<>();
+		for (int index = 0; index < request.choices(); index++) {
+			choices.add(new ChoiceRunner(trace.id(), index, request, plan, prompts, launcher,
+					new FallbackRecorder(trace, this.fallbacks), seeds.split(), mailbox));
+		}
+		return new Generation(model.loaded().id(), prompt, choices, mailbox, cancellation, trace, grammars);
 	}
 
 	private static void checkLogitBias(Sampling sampling, int width) {

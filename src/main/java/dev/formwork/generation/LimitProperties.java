@@ -15,7 +15,7 @@ import org.springframework.validation.annotation.Validated;
  *
  * @param choices the largest {@code n}
  * @param waitingBytes the bodies of the waiting requests together
- * @param outputTokens the budget of a request that sets none
+ * @param outputTokens the {@code max_tokens} of a request that sets none
  */
 @Validated
 @ConfigurationProperties("formwork.limits")

@@ -7,33 +7,39 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 
-import dev.formwork.constraint.FallbackEvent;
+import dev.formwork.constraint.CompiledSchema;
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.OverruledValues;
 import dev.formwork.constraint.conflict.Conflict;
+import dev.formwork.generation.FallbackRecorder.Finding;
+import dev.formwork.generation.scheduler.Sequence;
+import dev.formwork.generation.scheduler.SequenceEvent;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds out what the model wanted at each of one reply's conflicts.
+ * Finds out what the model wanted at each of one reply's conflicts, which are the places
+ * where the mask forbade its first choice. For the request's thread.
  * <p>
  * One forbidden token says little: the {@code .} after {@code 7} may begin {@code 7.5} or
- * {@code 7.0}. So a second sequence takes that token, and goes on with no mask to the end
- * of the value. It starts from the reply's KV cache and shares its passes. Lookaheads run
- * one at a time, and have a budget of tokens between them; past that, a conflict is
- * judged by its one token. For the request's thread.
+ * {@code 7.0}. So a second sequence, the lookahead, takes that token and goes on with no
+ * mask to the end of the value. It starts from a copy of the reply's KV cache, and runs
+ * in the same batch. Lookaheads run one at a time and share a budget of tokens. Once that
+ * is spent, a conflict is judged by its one token.
  */
 final class Lookaheads {
 
-	/** The budget is this, and as many tokens again as the reply has. */
+	/** The budget is this many tokens, plus one for each token of the reply. */
 	private static final int BASE_TOKENS = 4 * Conflict.LOOKAHEAD_TOKENS;
 
-	private final Job job;
+	private final OutputPlan plan;
+
+	private final SequenceLauncher launcher;
 
 	private final int[] prompt;
 
-	private final Executor mailbox;
+	private final Consumer<SequenceEvent> events;
 
 	private final List<Integer> reply = new ArrayList<>();
 
@@ -46,27 +52,29 @@ final class Lookaheads {
 
 	private @Nullable Sequence running;
 
-	private @Nullable Runnable whenDone;
-
-	Lookaheads(Job job, int[] prompt, Executor mailbox) {
-		this.job = job;
+	/**
+	 * @param events gets the lookaheads' events on the model's thread, and has to bring
+	 * them to {@link #accept} on the request's
+	 */
+	Lookaheads(OutputPlan plan, SequenceLauncher launcher, int[] prompt, Consumer<SequenceEvent> events) {
+		this.plan = plan;
+		this.launcher = launcher;
 		this.prompt = prompt;
-		this.mailbox = mailbox;
+		this.events = events;
 	}
 
 	void addToReply(int token) {
 		this.reply.add(token);
 	}
 
-	void follow(Conflict conflict) {
+	void add(Conflict conflict) {
 		this.conflicts.add(new Followed(conflict, new ByteArrayOutputStream()));
 		startNext();
 	}
 
-	/** Runs the action once every conflict has been followed. */
-	void whenDone(Runnable action) {
-		this.whenDone = action;
-		startNext();
+	/** Whether every conflict so far has had its lookahead, or will get none. */
+	boolean isIdle() {
+		return this.running == null;
 	}
 
 	private void startNext() {
@@ -74,16 +82,13 @@ final class Lookaheads {
 			this.running = start(this.conflicts.get(this.current).conflict());
 			this.current += (this.running == null) ? 1 : 0;
 		}
-		if (this.running == null && this.whenDone != null) {
-			this.whenDone.run();
-		}
 	}
 
 	private @Nullable Sequence start(Conflict conflict) {
 		int length = this.prompt.length + conflict.position() + 1;
-		// The budget depends on the conflict's place alone, and not on which thread is
-		// ahead.
-		int room = Math.min(BASE_TOKENS + conflict.position() - this.spent, this.job.model().contextLength() - length);
+		// The budget counts the reply only up to the conflict, so that the result does
+		// not depend on how far the model's thread has got since.
+		int room = Math.min(BASE_TOKENS + conflict.position() - this.spent, this.launcher.roomAfter(length));
 		if (room <= 0 || conflict.isWholeWith(new byte[0])) {
 			return null;
 		}
@@ -92,16 +97,15 @@ final class Lookaheads {
 			tokens[this.prompt.length + i] = this.reply.get(i);
 		}
 		tokens[length - 1] = conflict.token();
-		return this.job.lookAhead(tokens, conflict, Math.min(room, Conflict.LOOKAHEAD_TOKENS),
-				(update) -> this.mailbox.execute(() -> accept(update)));
+		return this.launcher.startLookahead(tokens, conflict, Math.min(room, Conflict.LOOKAHEAD_TOKENS), this.events);
 	}
 
-	private void accept(Update update) {
-		if (update instanceof Update.Token token) {
+	void accept(SequenceEvent event) {
+		if (event instanceof SequenceEvent.Token token) {
 			this.spent++;
 			token.pieces().forEach((piece) -> this.conflicts.get(this.current).symbols().writeBytes(piece.bytes()));
 		}
-		else if (update instanceof Update.End || update instanceof Update.Dropped) {
+		else if (event instanceof SequenceEvent.End || event instanceof SequenceEvent.Dropped) {
 			this.running = null;
 			this.current++;
 			startNext();
@@ -109,18 +113,20 @@ final class Lookaheads {
 	}
 
 	/** An event for each value of the finished reply that a conflict changed. */
-	List<FallbackEvent> overruledIn(String content, List<ToolCall> calls) {
-		OutputPlan plan = this.job.plan();
+	List<Finding> overruledIn(String content, List<ToolCall> calls) {
 		Map<Integer, OverruledValues> byCall = new HashMap<>();
-		List<FallbackEvent> events = new ArrayList<>();
+		List<Finding> findings = new ArrayList<>();
 		for (Followed followed : this.conflicts) {
-			OverruledValues document = byCall.computeIfAbsent(followed.conflict().call(),
-					(call) -> (call < 0)
-							? OverruledValues.inAnswer(plan, Objects.requireNonNull(plan.answer()), content)
-							: OverruledValues.inCall(plan, calls.get(call).name(), calls.get(call).arguments()));
-			document.judge(followed.conflict(), followed.symbols().toByteArray()).ifPresent(events::add);
+			int call = followed.conflict().call();
+			CompiledSchema schema = (call < 0) ? Objects.requireNonNull(this.plan.answer())
+					: this.plan.tool(calls.get(call).name());
+			OverruledValues document = byCall.computeIfAbsent(call,
+					(_) -> (call < 0) ? OverruledValues.inAnswer(this.plan, schema, content)
+							: OverruledValues.inCall(this.plan, calls.get(call).name(), calls.get(call).arguments()));
+			document.judge(followed.conflict(), followed.symbols().toByteArray())
+				.ifPresent((event) -> findings.add(new Finding(event, schema)));
 		}
-		return events;
+		return findings;
 	}
 
 	void cancel() {

@@ -6,8 +6,8 @@ import java.util.List;
 import dev.formwork.constraint.AllowedTokens;
 
 /**
- * What the model wanted at one step, set against what the mask allowed. Probabilities are
- * the model's own, before any bias, penalty or temperature.
+ * What the model wanted at one step, compared with what the mask allowed. Probabilities
+ * are the model's own, before any bias, penalty or temperature.
  *
  * @param position how many tokens the reply had
  * @param removed the probability of all the forbidden tokens together
@@ -28,10 +28,10 @@ public record MaskProbe(int position, double removed, int allowedTokens, List<Ca
 	 * @param logits a whole row, of which the first {@code size} are tokens
 	 */
 	static MaskProbe of(int position, float[] logits, int size, AllowedTokens allowed) {
-		Leaders wanted = new Leaders();
-		Leaders permitted = new Leaders();
+		TopTokens wanted = new TopTokens();
+		TopTokens permitted = new TopTokens();
 		for (int token = 0; token < size; token++) {
-			// Whatever leads among all tokens also beats the last of the allowed leaders.
+			// The allowed tokens' floor is the lower of the two, so one test serves both.
 			if (logits[token] > permitted.floor) {
 				wanted.offer(token, logits[token]);
 				if (allowed.contains(token)) {
@@ -62,7 +62,7 @@ public record MaskProbe(int position, double removed, int allowedTokens, List<Ca
 	}
 
 	/** The few largest logits so far, in descending order. */
-	private static final class Leaders {
+	private static final class TopTokens {
 
 		private final int[] tokens = new int[CANDIDATES];
 

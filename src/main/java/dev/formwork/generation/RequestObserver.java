@@ -5,7 +5,7 @@ import dev.formwork.constraint.DecodingListener.Origin;
 import dev.formwork.constraint.FallbackEvent;
 import org.jspecify.annotations.Nullable;
 
-/** Hears of every request, on that request's own thread. */
+/** Is told of every request's start, fallbacks and end, on the request's thread. */
 public interface RequestObserver {
 
 	void onStart(RequestTrace request);

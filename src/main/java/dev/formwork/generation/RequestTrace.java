@@ -10,18 +10,21 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import dev.formwork.constraint.CompiledSchema;
 import dev.formwork.constraint.FallbackEvent;
 import dev.formwork.constraint.OutputPlan;
+import dev.formwork.generation.scheduler.CancellationToken;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request as an operator sees it, and the levers that they have on it. Any thread may
- * use the public methods; none of them waits for the model's thread, which may be the
- * very thing that is stuck. Times are by {@link System#nanoTime()}.
+ * A request as an operator sees it, with the controls to finish or cancel it. Any thread
+ * may use the public methods. None of them waits for the model's thread, so they work
+ * even when that is stuck. Times are by {@link System#nanoTime()}.
  */
 public final class RequestTrace {
 
 	private final Submission submission;
 
 	private final GenerationRequest request;
+
+	private final CancellationToken cancellation;
 
 	private final RequestObserver observer;
 
@@ -31,7 +34,7 @@ public final class RequestTrace {
 
 	private final long started = System.nanoTime();
 
-	/** The latest try at each choice, by the choice's index. */
+	/** The latest attempt at each choice, by the choice's index. */
 	private final Map<Integer, SequenceTrace> choices = new ConcurrentSkipListMap<>();
 
 	private volatile @Nullable Prepared prepared;
@@ -40,20 +43,17 @@ public final class RequestTrace {
 
 	private volatile int discardedTokens;
 
-	private volatile boolean finishing;
-
-	private volatile boolean cancelled;
-
 	private volatile long watchedUntil = this.started;
 
 	private volatile boolean writing;
 
 	private volatile long writingSince;
 
-	RequestTrace(Submission submission, GenerationRequest request, RequestObserver observer,
-			RequestObserver.Timings timings) {
+	RequestTrace(Submission submission, GenerationRequest request, CancellationToken cancellation,
+			RequestObserver observer, RequestObserver.Timings timings) {
 		this.submission = submission;
 		this.request = request;
+		this.cancellation = cancellation;
 		this.observer = observer;
 		this.timings = timings;
 	}
@@ -92,7 +92,7 @@ public final class RequestTrace {
 		return List.copyOf(this.choices.values());
 	}
 
-	/** The tokens of tries that the validator rejected. */
+	/** The tokens of attempts that the validator rejected. */
 	public int discardedTokens() {
 		return this.discardedTokens;
 	}
@@ -104,22 +104,22 @@ public final class RequestTrace {
 
 	/** Winds every choice down at the model's next step. */
 	public void finish() {
-		this.finishing = true;
+		this.cancellation.requestFinish();
 	}
 
 	public boolean isFinishing() {
-		return this.finishing;
+		return this.cancellation.isFinishRequested();
 	}
 
 	public void cancel() {
-		this.cancelled = true;
+		this.cancellation.cancel();
 	}
 
 	public boolean isCancelled() {
-		return this.cancelled;
+		return this.cancellation.isCancelled();
 	}
 
-	/** Has every step probed for at least this long. */
+	/** Takes a {@link MaskProbe} at every step, for at least this long. */
 	public synchronized void watch(Duration time) {
 		long until = System.nanoTime() + time.toNanos();
 		if (until - this.watchedUntil > 0) {
@@ -135,7 +135,7 @@ public final class RequestTrace {
 		this.prepared = new Prepared(model, plan, promptTokens);
 	}
 
-	synchronized SequenceTrace beginTry(int choice, OutputPlan plan, int promptTokens, int budget) {
+	synchronized SequenceTrace beginAttempt(int choice, OutputPlan plan, int promptTokens, int budget) {
 		SequenceTrace previous = this.choices.get(choice);
 		SequenceTrace trace = new SequenceTrace(this, this.timings, plan, choice,
 				(previous != null) ? previous.attempt() + 1 : 1, promptTokens, budget);
@@ -144,18 +144,11 @@ public final class RequestTrace {
 		return trace;
 	}
 
-	/** A trace for a sequence that is no choice, and counts in no metric. */
-	SequenceTrace unlisted(OutputPlan plan, int promptTokens, int budget) {
-		return new SequenceTrace(this, NoTimings.INSTANCE, plan, -1, 1, promptTokens, budget);
-	}
-
-	void record(int choice, OutputPlan plan, FallbackEvent event) {
-		SequenceTrace sequence = this.choices.get(choice);
-		CompiledSchema schema = plan.toolNamedIn(event).orElse((sequence != null) ? sequence.schema() : plan.answer());
+	void record(FallbackEvent event, @Nullable CompiledSchema schema) {
 		this.observer.onFallback(this, event, (schema != null) ? schema.cached() : null);
 	}
 
-	/** The request's thread is away from its generation only to write to the client. */
+	/** Time between two polls of the generation counts as writing to the client. */
 	void setWriting(boolean writing) {
 		this.writingSince = System.nanoTime();
 		this.writing = writing;
@@ -211,7 +204,9 @@ public final class RequestTrace {
 		/** The model was interrupted, and a document is not valid. */
 		TRUNCATED,
 
-		/** The validator rejected every try, or {@code on_conflict} failed the reply. */
+		/**
+		 * The validator rejected every attempt, or {@code on_conflict} was {@code fail}.
+		 */
 		INVALID,
 
 		CANCELLED,

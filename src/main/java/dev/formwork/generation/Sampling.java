@@ -9,7 +9,7 @@ import java.util.Map;
  * @param topK 0 for no limit
  * @param minTokens how many tokens must come before the model may choose to end
  * @param topLogprobs how many alternatives to report with each token's log probability;
- * {@link #NO_LOGPROBS} reports not even that
+ * {@link #NO_LOGPROBS} reports no log probabilities at all
  */
 public record Sampling(double temperature, double topP, int topK, double minP, long seed, Penalties penalties,
 		Map<Integer, Float> logitBias, int minTokens, int topLogprobs) {

@@ -5,25 +5,30 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
+import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.CompiledSchema;
 import dev.formwork.constraint.DecodingListener.Origin;
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.Piece;
 import dev.formwork.constraint.Place;
+import dev.formwork.generation.scheduler.SequenceObserver;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one sequence has done so far. The model's thread writes it and any thread reads
- * it, with no lock: the log of tokens only grows, and each token is published in one
- * {@link Progress} along with the place that it led to. Times are by
+ * What one sequence has done so far, for the dashboard. Times are by
  * {@link System#nanoTime()}.
+ * <p>
+ * The model's thread writes it and any thread reads it, with no lock. The log of tokens
+ * is only appended to, and each token is published by replacing one immutable
+ * {@link Progress}. A reader that sees 40 tokens therefore also sees the place in the
+ * document after the 40th, however far the model has got since.
  */
 public final class SequenceTrace {
 
 	/**
-	 * While nobody watches, one sampled step in this many is probed. It is prime, so as
-	 * not to fall into step with the items of an array.
+	 * While nobody watches, one sampled step in this many is probed. The number is prime,
+	 * so that the probes do not hit the same place in every item of an array.
 	 */
 	private static final int PROBE_PERIOD = 13;
 
@@ -47,7 +52,7 @@ public final class SequenceTrace {
 
 	private volatile Stage stage = Stage.WAITING;
 
-	/** Apart from the stage, since the request's thread sets it too. */
+	/** Separate from the stage, because the request's thread sets it too. */
 	private volatile boolean over;
 
 	private volatile long lastChange = this.submitted;
@@ -82,7 +87,7 @@ public final class SequenceTrace {
 		return this.choice;
 	}
 
-	/** 1 for the first try. */
+	/** 1 for the first attempt. */
 	public int attempt() {
 		return this.attempt;
 	}
@@ -135,23 +140,16 @@ public final class SequenceTrace {
 		return this.progress.schema;
 	}
 
-	RequestTrace request() {
-		return this.request;
+	/** The observer through which the scheduler writes this trace. */
+	SequenceObserver recorder() {
+		return new Recorder();
 	}
 
-	void begin(Place place) {
+	private void begin(Place place) {
 		this.progress = new Progress(new Token[0], 0, place, this.plan.answer(), 0, 0);
 	}
 
-	void setCachedTokens(int cachedTokens) {
-		this.cachedTokens = cachedTokens;
-	}
-
-	void enter(Stage stage) {
-		if (stage == Stage.OVER) {
-			this.over = true;
-			return;
-		}
+	private void enter(Stage stage) {
 		this.lastChange = System.nanoTime();
 		this.stage = stage;
 		if (stage == Stage.PREFILL && !this.admitted) {
@@ -160,33 +158,31 @@ public final class SequenceTrace {
 		}
 	}
 
-	/** A pass is about to read the sequence up to this length. */
-	void reading(int length) {
+	private void readUpTo(int length) {
 		this.promptRead = Math.min(length, this.promptTokens);
 		if (this.stage == Stage.PREFILL) {
 			this.lastChange = System.nanoTime();
 		}
 	}
 
-	/** Called once for each step that samples. */
-	boolean wantsProbe() {
+	private boolean isProbeDue() {
 		return (++this.steps % PROBE_PERIOD == 0 && this.plan.spec().isConstrained()) || this.request.isWatched();
 	}
 
-	void masked(long nanos) {
+	private void timeMask(long nanos) {
 		if (this.plan.spec().isConstrained()) {
 			this.timings.masked(nanos);
 		}
 	}
 
-	void probed(MaskProbe probe) {
+	private void keep(MaskProbe probe) {
 		this.lastProbe = probe;
 		if (probe.isConflict()) {
 			this.lastConflict = probe;
 		}
 	}
 
-	void add(int token, Origin origin, List<Piece> pieces, Place place) {
+	private void add(int token, Origin origin, List<Piece> pieces, Place place) {
 		long now = System.nanoTime();
 		Progress before = this.progress;
 		CompiledSchema schema = before.schema;
@@ -200,8 +196,8 @@ public final class SequenceTrace {
 				: Arrays.copyOf(before.log, 2 * before.length + 32);
 		log[before.length] = new Token(token, origin,
 				(probe != null && probe.position() == before.length) ? (float) probe.removed() : Float.NaN);
-		// Tokens can be forced before the prompt is read: speed counts from the first one
-		// sampled.
+		// Jump-forward can write tokens before the prefill, so speed is measured from the
+		// first sampled token.
 		long first = (this.lastSampled == 0) ? now : before.firstToken;
 		this.progress = new Progress(log, before.length + 1, place, schema, first, now);
 		this.lastChange = now;
@@ -222,9 +218,63 @@ public final class SequenceTrace {
 		this.stage = Stage.DECODING;
 	}
 
+	private final class Recorder implements SequenceObserver {
+
+		@Override
+		public void onCreated(Place place) {
+			begin(place);
+		}
+
+		@Override
+		public void onAdmitted() {
+			enter(Stage.PREFILL);
+		}
+
+		@Override
+		public void onPreempted() {
+			enter(Stage.WAITING);
+		}
+
+		@Override
+		public void onPrefixReused(int tokens) {
+			SequenceTrace.this.cachedTokens = tokens;
+		}
+
+		@Override
+		public void onReading(int length) {
+			readUpTo(length);
+		}
+
+		@Override
+		public boolean wantsProbe() {
+			return isProbeDue();
+		}
+
+		@Override
+		public void onMasked(long nanos) {
+			timeMask(nanos);
+		}
+
+		@Override
+		public void probe(int position, float[] logits, int size, AllowedTokens allowed) {
+			keep(MaskProbe.of(position, logits, size, allowed));
+		}
+
+		@Override
+		public void onToken(int token, Origin origin, List<Piece> pieces, Place place) {
+			add(token, origin, pieces, place);
+		}
+
+		@Override
+		public void onOver() {
+			SequenceTrace.this.over = true;
+		}
+
+	}
+
 	public enum Stage {
 
-		/** In the queue, perhaps again after giving up its cache. */
+		/** In the queue, for the first time or after a pre-emption. */
 		WAITING,
 
 		PREFILL, DECODING, OVER

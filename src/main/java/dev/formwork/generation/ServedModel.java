@@ -1,6 +1,8 @@
 package dev.formwork.generation;
 
 import dev.formwork.constraint.ModelDialect;
+import dev.formwork.generation.scheduler.Scheduler;
+import dev.formwork.generation.scheduler.SchedulerProperties;
 import dev.formwork.model.LoadedModel;
 
 /** A model that is loaded, warm and taking requests. */

@@ -11,6 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 import dev.formwork.generation.GenerationException.Kind;
+import dev.formwork.generation.scheduler.SchedulerProperties;
 import dev.formwork.model.LanguageModel;
 import dev.formwork.model.LoadedModel;
 import dev.formwork.model.ModelSource;
@@ -20,7 +21,10 @@ import org.slf4j.LoggerFactory;
 
 import org.springframework.stereotype.Component;
 
-/** The configured models, each loaded at first use on a thread that then runs it. */
+/**
+ * The configured models. Each has a thread of its own, which loads the model at its first
+ * use, warms it up, and then runs its scheduler until the server stops.
+ */
 @Component
 public class ServedModels implements AutoCloseable {
 
@@ -31,7 +35,7 @@ public class ServedModels implements AutoCloseable {
 
 	private static final Duration STOP_TIME = Duration.ofSeconds(10);
 
-	private static final Duration LOOK_INTERVAL = Duration.ofMillis(200);
+	private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
 
 	private static final int LONGEST_QUOTED_NAME = 200;
 
@@ -39,16 +43,16 @@ public class ServedModels implements AutoCloseable {
 
 	private final SchedulerProperties properties;
 
-	private final Duration patience;
+	private final Duration longestWait;
 
 	private final Shutdown shutdown;
 
-	private final Map<String, Runner> runners = new ConcurrentHashMap<>();
+	private final Map<String, ModelThread> modelThreads = new ConcurrentHashMap<>();
 
 	ServedModels(ModelSource source, SchedulerProperties properties, LimitProperties limits, Shutdown shutdown) {
 		this.source = source;
 		this.properties = properties;
-		this.patience = limits.requestTime();
+		this.longestWait = limits.requestTime();
 		this.shutdown = shutdown;
 	}
 
@@ -81,7 +85,7 @@ public class ServedModels implements AutoCloseable {
 	public ServedModel get(@Nullable String name) {
 		String id = resolve(name);
 		try {
-			return await(load(id), new Deadline(this.patience, this.shutdown));
+			return await(load(id));
 		}
 		catch (ExecutionException ex) {
 			throw unavailable(id,
@@ -96,17 +100,18 @@ public class ServedModels implements AutoCloseable {
 		}
 	}
 
-	private static ServedModel await(CompletableFuture<ServedModel> model, Deadline deadline)
+	private ServedModel await(CompletableFuture<ServedModel> model)
 			throws InterruptedException, ExecutionException, TimeoutException {
+		long deadline = System.nanoTime() + this.longestWait.toNanos();
 		while (true) {
 			try {
-				return model.get(LOOK_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+				return model.get(POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
 			}
 			catch (TimeoutException ex) {
-				if (deadline.isServerClosing()) {
+				if (this.shutdown.isClosing()) {
 					throw Shutdown.refusal();
 				}
-				if (deadline.isLate()) {
+				if (System.nanoTime() - deadline > 0) {
 					throw ex;
 				}
 			}
@@ -119,22 +124,22 @@ public class ServedModels implements AutoCloseable {
 	}
 
 	public boolean isLoading(String id) {
-		Runner runner = this.runners.get(id);
-		return runner != null && !runner.ready().isDone();
+		ModelThread modelThread = this.modelThreads.get(id);
+		return modelThread != null && !modelThread.ready().isDone();
 	}
 
 	public Optional<ServedModel> ifReady(String id) {
-		return Optional.ofNullable(this.runners.get(id))
-			.map(Runner::ready)
+		return Optional.ofNullable(this.modelThreads.get(id))
+			.map(ModelThread::ready)
 			.filter((ready) -> ready.state() == CompletableFuture.State.SUCCESS)
 			.map(CompletableFuture::resultNow);
 	}
 
 	CompletableFuture<ServedModel> load(String id) {
-		return this.runners.computeIfAbsent(id, (_) -> {
+		return this.modelThreads.computeIfAbsent(id, (_) -> {
 			CompletableFuture<ServedModel> ready = new CompletableFuture<>();
-			// A daemon, since a download does not always heed an interrupt.
-			return new Runner(
+			// A daemon, since a download may ignore an interrupt.
+			return new ModelThread(
 					Thread.ofPlatform().name("model-" + ids().indexOf(id)).daemon().start(() -> run(id, ready)), ready);
 		}).ready();
 	}
@@ -144,8 +149,8 @@ public class ServedModels implements AutoCloseable {
 			LoadedModel loaded = this.source.load(id);
 			try (LanguageModel network = loaded.network()) {
 				ServedModel served = new ServedModel(loaded, this.properties);
-				WarmUp.run(served);
-				int context = served.scheduler().contextLength();
+				ModelWarmUp.run(served);
+				int context = served.contextLength();
 				logger.info("Serving {} on the {} backend, with a context of {} tokens{}", id, loaded.backend(),
 						context,
 						(context < network.contextLength()) ? " (all that formwork.scheduler.kv-budget holds)" : "");
@@ -155,7 +160,7 @@ public class ServedModels implements AutoCloseable {
 		}
 		catch (RuntimeException | Error ex) {
 			// The next request for this model loads it again.
-			this.runners.remove(id);
+			this.modelThreads.remove(id);
 			if (!ready.completeExceptionally(ex)) {
 				logger.error("The model {} has stopped", id, ex);
 			}
@@ -168,16 +173,16 @@ public class ServedModels implements AutoCloseable {
 
 	@Override
 	public void close() throws InterruptedException {
-		List<Runner> runners = List.copyOf(this.runners.values());
-		runners.forEach((runner) -> runner.thread().interrupt());
-		for (Runner runner : runners) {
-			if (runner.ready().isDone()) {
-				runner.thread().join(STOP_TIME);
+		List<ModelThread> modelThreads = List.copyOf(this.modelThreads.values());
+		modelThreads.forEach((modelThread) -> modelThread.thread().interrupt());
+		for (ModelThread modelThread : modelThreads) {
+			if (modelThread.ready().isDone()) {
+				modelThread.thread().join(STOP_TIME);
 			}
 		}
 	}
 
-	private record Runner(Thread thread, CompletableFuture<ServedModel> ready) {
+	private record ModelThread(Thread thread, CompletableFuture<ServedModel> ready) {
 	}
 
 }

@@ -3,6 +3,7 @@ package dev.formwork.generation;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
+import dev.formwork.generation.scheduler.CancellationToken;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -11,12 +12,15 @@ import org.springframework.core.env.Environment;
 import org.springframework.stereotype.Component;
 
 /**
- * Sees the open requests out when the server stops.
+ * Lets the open requests end when the server stops. New requests are refused at once.
+ * Open ones have {@code drain-time} to end by themselves, then {@code close-time} to be
+ * wound down to valid documents, and are then ended without the model.
  * <p>
- * It has the highest phase, so it runs while the web server still listens: probes see
- * readiness drop, the dashboard shows what is left, and a new request gets a 503 that a
- * proxy can safely take elsewhere. It blocks in {@link #stop()}, to which Spring's limit
- * on a phase does not apply, so its own properties alone say how long it takes.
+ * It has the highest lifecycle phase, so it runs while the web server still listens:
+ * probes see readiness drop, the dashboard shows what is left, and a new request gets a
+ * 503 that a proxy can safely retry elsewhere. It blocks in {@link #stop()}, to which
+ * Spring's limit on a phase does not apply, so only its own properties decide how long it
+ * takes.
  */
 @Component
 public class Shutdown implements SmartLifecycle {
@@ -24,7 +28,7 @@ public class Shutdown implements SmartLifecycle {
 	private static final Logger logger = LoggerFactory.getLogger(Shutdown.class);
 
 	/** For the model's last step, and for sending the replies. */
-	private static final Duration LAST_CALL = Duration.ofSeconds(1);
+	private static final Duration FINAL_WAIT = Duration.ofSeconds(1);
 
 	private final ShutdownProperties properties;
 
@@ -34,7 +38,7 @@ public class Shutdown implements SmartLifecycle {
 
 	private volatile boolean running;
 
-	private int visits;
+	private int openRequests;
 
 	Shutdown(ShutdownProperties properties, Environment environment) {
 		this.properties = properties;
@@ -49,12 +53,12 @@ public class Shutdown implements SmartLifecycle {
 		if (this.stage != Stage.SERVING) {
 			throw refusal();
 		}
-		this.visits++;
+		this.openRequests++;
 		return this::leave;
 	}
 
 	private synchronized void leave() {
-		this.visits--;
+		this.openRequests--;
 		notifyAll();
 	}
 
@@ -63,8 +67,13 @@ public class Shutdown implements SmartLifecycle {
 				"The server is stopping, and has written nothing for this request. Send it again.");
 	}
 
-	boolean hasReached(Stage stage) {
-		return this.stage.compareTo(stage) >= 0;
+	/** A token for a new request, through which it learns of a shutdown. */
+	CancellationToken newCancellationToken() {
+		return new CancellationToken(this::isClosing, () -> this.stage == Stage.OVER);
+	}
+
+	boolean isClosing() {
+		return this.stage.compareTo(Stage.CLOSING) >= 0;
 	}
 
 	@Override
@@ -82,9 +91,9 @@ public class Shutdown implements SmartLifecycle {
 	public synchronized void stop() {
 		try {
 			if (!this.immediate) {
-				pass(Stage.DRAINING, this.properties.drainTime(), "to finish (formwork.shutdown.drain-time)");
-				pass(Stage.CLOSING, this.properties.closeTime(), "to be wound down (formwork.shutdown.close-time)");
-				pass(Stage.OVER, LAST_CALL, "to end where they stand");
+				waitIn(Stage.DRAINING, this.properties.drainTime(), "to finish (formwork.shutdown.drain-time)");
+				waitIn(Stage.CLOSING, this.properties.closeTime(), "to be wound down (formwork.shutdown.close-time)");
+				waitIn(Stage.OVER, FINAL_WAIT, "to end where they stand");
 			}
 		}
 		catch (InterruptedException ex) {
@@ -96,13 +105,13 @@ public class Shutdown implements SmartLifecycle {
 		}
 	}
 
-	private void pass(Stage stage, Duration limit, String purpose) throws InterruptedException {
+	private void waitIn(Stage stage, Duration limit, String purpose) throws InterruptedException {
 		this.stage = stage;
-		if (this.visits > 0) {
-			logger.info("Stopping: open requests ({}) have {} s {}", this.visits, limit.toSeconds(), purpose);
+		if (this.openRequests > 0) {
+			logger.info("Stopping: open requests ({}) have {} s {}", this.openRequests, limit.toSeconds(), purpose);
 		}
 		long end = System.nanoTime() + limit.toNanos();
-		while (this.visits > 0 && end - System.nanoTime() > 0) {
+		while (this.openRequests > 0 && end - System.nanoTime() > 0) {
 			TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
 		}
 	}
@@ -115,7 +124,7 @@ public class Shutdown implements SmartLifecycle {
 
 	}
 
-	enum Stage {
+	private enum Stage {
 
 		SERVING,
 

@@ -1,10 +1,6 @@
-package dev.formwork.generation;
-
-import java.util.List;
-import java.util.stream.Collectors;
+package dev.formwork.generation.prompt;
 
 import dev.formwork.constraint.CallFormat;
-import dev.formwork.constraint.FallbackEvent;
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.OutputSpec;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +12,8 @@ import tools.jackson.databind.node.ObjectNode;
 final class Instructions {
 
 	/**
-	 * Leads a system message that the request did not have. That displaces the template's
-	 * own, and small models answer worse without such a line.
+	 * Begins the system message if the request has none. Adding a system message replaces
+	 * the template's default one, and small models answer worse without such a line.
 	 */
 	static final String PERSONA = "You are a helpful assistant. ";
 
@@ -66,14 +62,8 @@ final class Instructions {
 		return "The tool " + ((tool != null) ? tool + " " : "") + "returned:\n" + result + "\n\n";
 	}
 
-	static String correction(List<FallbackEvent> complaints) {
-		return "That does not match the schema.\n" + describe(complaints) + "\nAnswer again, and correct this.";
-	}
-
-	static String describe(List<FallbackEvent> complaints) {
-		return complaints.stream()
-			.map((event) -> "At " + (event.pointer().isEmpty() ? "the root" : event.pointer()) + ": " + event.detail())
-			.collect(Collectors.joining("\n"));
+	static String correction(String complaints) {
+		return "That does not match the schema.\n" + complaints + "\nAnswer again, and correct this.";
 	}
 
 }

@@ -1,4 +1,4 @@
-package dev.formwork.generation;
+package dev.formwork.generation.prompt;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -7,14 +7,26 @@ import java.util.Map;
 
 import dev.formwork.constraint.CallFormat;
 import dev.formwork.constraint.OutputPlan;
+import dev.formwork.generation.GenerationException;
 import dev.formwork.generation.GenerationException.Kind;
+import dev.formwork.generation.Message;
 import dev.formwork.generation.Message.Role;
+import dev.formwork.model.LoadedModel;
+import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes one request's prompts, with its tools and its schema where the model sees them.
+ * Writes one request's prompts, so that the model sees its tools and its schema.
+ * <p>
+ * The mask makes a reply valid, but a model fills a schema in better if it has read it.
+ * So the schema is added to the system message, unless that would leave too little of the
+ * context for the reply. Tools go to the chat template as its {@code tools} variable. If
+ * the template has none, they are described in the system message too. A request with a
+ * schema and the one message "Who wrote Emma?" thus becomes a system turn with the
+ * schema, that user turn, and the header of the assistant's turn.
  */
-final class PromptWriter {
+@Internal
+public final class PromptWriter {
 
 	/** The schema is left out of a prompt if it would leave the reply less than this. */
 	private static final int ROOM_FOR_REPLY = 256;
@@ -22,7 +34,9 @@ final class PromptWriter {
 	/** A prompt that is too long by more tokens than this is not counted to its end. */
 	private static final int COUNTED_EXCESS = 100_000;
 
-	private final ServedModel model;
+	private final LoadedModel model;
+
+	private final int contextLength;
 
 	private final OutputPlan plan;
 
@@ -32,10 +46,15 @@ final class PromptWriter {
 
 	private final Map<String, Object> variables;
 
-	PromptWriter(ServedModel model, OutputPlan plan, Map<String, Object> templateVariables, int maxTokens) {
+	/**
+	 * @param contextLength the most tokens of a prompt and its reply together
+	 */
+	public PromptWriter(LoadedModel model, int contextLength, OutputPlan plan, Map<String, Object> templateVariables,
+			int maxTokens) {
 		this.model = model;
+		this.contextLength = contextLength;
 		this.plan = plan;
-		this.callFormat = model.dialect().callFormat();
+		this.callFormat = plan.dialect().callFormat();
 		this.maxTokens = maxTokens;
 		this.variables = new LinkedHashMap<>(templateVariables);
 		Boolean thinks = plan.spec().thinks();
@@ -51,28 +70,39 @@ final class PromptWriter {
 	 * @throws GenerationException if the template refuses the messages, or they leave no
 	 * room for a reply
 	 */
-	int[] write(List<Message> messages) {
-		int context = this.model.scheduler().contextLength();
+	public int[] write(List<Message> messages) {
 		String answer = this.plan.spec().constraints().describeSchema() ? Instructions.answer(this.plan) : null;
 		if (answer != null) {
 			int[] described = encode(messages, answer);
-			if (described.length + Math.min(this.maxTokens, ROOM_FOR_REPLY) <= context) {
+			if (described.length + Math.min(this.maxTokens, ROOM_FOR_REPLY) <= this.contextLength) {
 				return described;
 			}
 		}
 		int[] prompt = encode(messages, null);
-		if (prompt.length >= context) {
-			boolean byBudget = context < this.model.loaded().network().contextLength();
+		if (prompt.length >= this.contextLength) {
+			boolean byBudget = this.contextLength < this.model.network().contextLength();
 			throw new GenerationException(Kind.CONTEXT_LENGTH_EXCEEDED,
 					"The prompt has %s tokens, but the context holds %d, the reply included%s.".formatted(
-							(prompt.length > countingLimit()) ? "more than " + countingLimit() : prompt.length, context,
+							(prompt.length > countingLimit()) ? "more than " + countingLimit() : prompt.length,
+							this.contextLength,
 							byBudget ? " (a larger formwork.scheduler.kv-budget would hold more)" : ""));
 		}
 		return prompt;
 	}
 
+	/**
+	 * As {@link #write}, followed by a reply that the validator rejected and a request to
+	 * correct it.
+	 */
+	public int[] writeRetry(List<Message> messages, Message rejected, String complaints) {
+		List<Message> extended = new ArrayList<>(messages);
+		extended.add(rejected);
+		extended.add(Message.of(Role.USER, Instructions.correction(complaints)));
+		return write(extended);
+	}
+
 	private int countingLimit() {
-		return this.model.scheduler().contextLength() + COUNTED_EXCESS;
+		return this.contextLength + COUNTED_EXCESS;
 	}
 
 	private int[] encode(List<Message> messages, @Nullable String answer) {
@@ -100,7 +130,7 @@ final class PromptWriter {
 		}
 	}
 
-	/** Some templates know no system role: its text then leads the first user turn. */
+	/** For a template with no system role, puts that text into the first user turn. */
 	private int[] renderWithoutSystemRole(List<Message> turns, IllegalArgumentException refusal) {
 		if (turns.size() > 1 && turns.get(0).role() == Role.SYSTEM && turns.get(1).role() == Role.USER) {
 			String system = turns.removeFirst().content();
@@ -117,8 +147,7 @@ final class PromptWriter {
 	}
 
 	private int[] render(List<Message> turns) {
-		int[] prompt = this.model.loaded()
-			.chatFormat()
+		int[] prompt = this.model.chatFormat()
 			.encode(TemplateInput.messages(turns, this.callFormat), this.variables, countingLimit());
 		if (prompt.length == 0) {
 			throw new IllegalArgumentException("they make an empty prompt");

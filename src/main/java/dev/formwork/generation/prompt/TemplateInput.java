@@ -1,4 +1,4 @@
-package dev.formwork.generation;
+package dev.formwork.generation.prompt;
 
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -13,7 +13,9 @@ import java.util.UUID;
 import dev.formwork.constraint.CallFormat;
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.OutputSpec;
+import dev.formwork.generation.Message;
 import dev.formwork.generation.Message.Role;
+import dev.formwork.generation.ToolCall;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -120,7 +122,7 @@ final class TemplateInput {
 		return wrapper;
 	}
 
-	/** Templates expect a map. Arguments that were cut short stay the text they are. */
+	/** Templates expect a map. Arguments that are not a JSON object stay a string. */
 	private static Object arguments(String text) {
 		try {
 			JsonNode arguments = JSON.readTree(text.isBlank() ? "{}" : text);

@@ -8,14 +8,22 @@ import java.util.function.Consumer;
 import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.DecodingListener.Origin;
 import dev.formwork.constraint.Piece;
+import dev.formwork.generation.scheduler.SequenceEvent;
 import dev.formwork.text.Utf8Decoder;
 
-/** Turns one sequence's bytes into text and calls, and into events as they come. */
-final class Draft {
+/**
+ * Assembles one sequence's output into reasoning, content and tool calls, and produces
+ * the events of a stream along the way.
+ * <p>
+ * The output arrives as pieces: bytes, each labelled with its channel. A token may end
+ * inside a UTF-8 character, and text may end with the beginning of a stop string, so such
+ * endings are held back until more arrives. With the stop string "END", the tokens "the
+ * E" and "ast" give the events "the " and "East". A token's log probability is sent with
+ * the next content event.
+ */
+final class ReplyAssembler {
 
 	private final int choice;
-
-	private final Consumer<GenerationEvent> events;
 
 	private final StopStrings stops;
 
@@ -39,28 +47,27 @@ final class Draft {
 
 	private int forcedTokens;
 
-	Draft(int choice, List<String> stops, Consumer<GenerationEvent> events) {
+	ReplyAssembler(int choice, List<String> stops) {
 		this.choice = choice;
 		this.stops = new StopStrings(stops);
-		this.events = events;
 	}
 
-	void add(Update.Token token) {
+	void add(SequenceEvent.Token token, Consumer<GenerationEvent> listener) {
 		this.tokens++;
 		this.forcedTokens += (token.origin() == Origin.FORCED) ? 1 : 0;
 		if (token.logprob() != null && token.logprob().bytes().length > 0) {
 			this.unsentLogprobs.add(token.logprob());
 		}
-		token.pieces().forEach(this::add);
+		token.pieces().forEach((piece) -> add(piece, listener));
 	}
 
-	void finish() {
-		endChannel();
+	void finish(Consumer<GenerationEvent> listener) {
+		endChannel(listener);
 	}
 
-	void add(Piece piece) {
+	void add(Piece piece, Consumer<GenerationEvent> listener) {
 		if (piece.channel() != this.channel) {
-			endChannel();
+			endChannel(listener);
 			this.channel = piece.channel();
 			dropLogprobsBefore(piece);
 		}
@@ -73,36 +80,37 @@ final class Draft {
 		if (this.channel == Channel.CALL) {
 			Call call = new Call(Ids.next("call_"), new String(piece.bytes(), StandardCharsets.UTF_8),
 					new StringBuilder());
-			this.events.accept(new GenerationEvent.CallBegun(this.choice, this.calls.size(), call.id(), call.name()));
+			listener.accept(new GenerationEvent.CallBegun(this.choice, this.calls.size(), call.id(), call.name()));
 			this.calls.add(call);
 		}
 		else {
 			String text = this.decoder.append(piece.bytes());
-			write((this.channel == Channel.TEXT) ? this.stops.append(text) : text);
+			write((this.channel == Channel.TEXT) ? this.stops.append(text) : text, listener);
 		}
 	}
 
-	private void endChannel() {
+	private void endChannel(Consumer<GenerationEvent> listener) {
 		String cutCharacter = this.decoder.finish();
-		write((this.channel == Channel.TEXT) ? this.stops.append(cutCharacter) + this.stops.finish() : cutCharacter);
+		write((this.channel == Channel.TEXT) ? this.stops.append(cutCharacter) + this.stops.finish() : cutCharacter,
+				listener);
 	}
 
-	private void write(String text) {
+	private void write(String text, Consumer<GenerationEvent> listener) {
 		if (text.isEmpty()) {
 			return;
 		}
 		switch (this.channel) {
 			case REASONING -> {
 				this.reasoning.append(text);
-				this.events.accept(new GenerationEvent.Reasoning(this.choice, text));
+				listener.accept(new GenerationEvent.Reasoning(this.choice, text));
 			}
 			case TEXT, ANSWER -> {
 				this.content.append(text);
-				this.events.accept(new GenerationEvent.Content(this.choice, text, takeLogprobs()));
+				listener.accept(new GenerationEvent.Content(this.choice, text, takeLogprobs()));
 			}
 			case CALL, ARGUMENTS -> {
 				this.calls.getLast().arguments().append(text);
-				this.events.accept(new GenerationEvent.Arguments(this.choice, this.calls.size() - 1, text));
+				listener.accept(new GenerationEvent.Arguments(this.choice, this.calls.size() - 1, text));
 			}
 		}
 	}
@@ -114,7 +122,10 @@ final class Draft {
 		return taken;
 	}
 
-	/** Keeps only the tokens that spell a channel's first piece, held back or not. */
+	/**
+	 * Drops the unsent log probabilities of the previous channel. Those of the last
+	 * tokens stay, as many as spell the new channel's first piece.
+	 */
 	private void dropLogprobsBefore(Piece first) {
 		int start = this.unsentLogprobs.size();
 		for (int length = 0; start > 0 && length < first.bytes().length;) {

@@ -11,16 +11,17 @@ import org.springframework.boot.actuate.info.InfoContributor;
 import org.springframework.stereotype.Component;
 
 /**
- * Loads the first model at the start, and describes it. Runners run after the web server
- * has started and before readiness is reported, so probes answer during a download,
- * readiness waits for a warm model, and a model that fails stops the start.
+ * Loads the first model at the start, and describes it in {@code /actuator/info}. Runners
+ * run after the web server has started and before readiness is reported, so probes answer
+ * during a download, readiness waits for a warm model, and a model that fails stops the
+ * start.
  */
 @Component
-class DefaultModel implements ApplicationRunner, InfoContributor {
+class DefaultModelLoader implements ApplicationRunner, InfoContributor {
 
 	private final ServedModels models;
 
-	DefaultModel(ServedModels models) {
+	DefaultModelLoader(ServedModels models) {
 		this.models = models;
 	}
 
@@ -40,7 +41,7 @@ class DefaultModel implements ApplicationRunner, InfoContributor {
 		details.put("models", this.models.ids());
 		this.models.defaultIfReady().ifPresent((model) -> {
 			details.put("backend", model.loaded().backend());
-			details.put("context_length", model.scheduler().contextLength());
+			details.put("context_length", model.contextLength());
 		});
 		info.withDetail("formwork", details);
 	}

@@ -1,4 +1,4 @@
-package dev.formwork.generation;
+package dev.formwork.generation.scheduler;
 
 import java.io.IOException;
 import java.net.Socket;

@@ -1,16 +1,22 @@
-package dev.formwork.generation;
+package dev.formwork.generation.scheduler;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
 import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.generation.Sampling;
+import dev.formwork.generation.TokenLogprob;
 import dev.formwork.text.Vocabulary;
 
 /**
- * Chooses among the allowed tokens. They are first gathered into dense arrays, and no
- * other logit is ever read, so no bias, penalty or cut can lead outside the mask or empty
- * it. Nothing is allocated, except for log probabilities. One serves a whole model.
+ * Samples a token from the allowed ones, with temperature, min-p, top-k and top-p applied
+ * in that order.
+ * <p>
+ * The allowed tokens and their logits are first gathered into dense arrays, and no other
+ * logit is read. So top-k of 5 means the five likeliest allowed tokens, and no bias or
+ * cut-off can choose a forbidden token or leave none. Nothing is allocated, except for
+ * log probabilities. All of a model's sequences share one sampler.
  */
 final class Sampler {
 

@@ -1,8 +1,9 @@
-package dev.formwork.generation;
+package dev.formwork.generation.scheduler;
 
 import java.util.Arrays;
 import java.util.Map;
 
+import dev.formwork.generation.Sampling;
 import dev.formwork.generation.Sampling.Penalties;
 
 /** Applies one sequence's bias and penalties, touching only the logits concerned. */

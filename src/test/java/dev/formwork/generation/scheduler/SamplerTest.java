@@ -1,4 +1,4 @@
-package dev.formwork.generation;
+package dev.formwork.generation.scheduler;
 
 import java.lang.management.ManagementFactory;
 import java.util.Comparator;
@@ -9,6 +9,8 @@ import java.util.stream.IntStream;
 
 import com.sun.management.ThreadMXBean;
 import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.generation.Sampling;
+import dev.formwork.generation.TokenLogprob;
 import dev.formwork.testing.ScriptedModels;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -7,19 +7,19 @@ import dev.formwork.schema.Formats;
 import dev.formwork.settings.BadSettingException;
 
 /**
- * Does ahead of the first request what that would otherwise wait for. A model that cannot
- * run is also found out here, at the start.
+ * Compiles the string formats and runs one forward pass when a model is loaded. The first
+ * request then waits for neither, and a model that cannot run fails at once.
  */
-final class WarmUp {
+final class ModelWarmUp {
 
 	private static final int TOKENS = 2;
 
-	private WarmUp() {
+	private ModelWarmUp() {
 	}
 
 	static void run(ServedModel served) {
 		LanguageModel model = served.loaded().network();
-		if (served.scheduler().contextLength() < TOKENS) {
+		if (served.contextLength() < TOKENS) {
 			throw new BadSettingException(
 					"formwork.scheduler.kv-budget is too small for " + served.loaded().id() + ", which needs "
 							+ model.cacheBytes(TOKENS) + " bytes for its first tokens.",

@@ -1,4 +1,4 @@
-package dev.formwork.generation;
+package dev.formwork.generation.scheduler;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -8,9 +8,11 @@ import dev.formwork.model.LanguageModel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the KV caches of finished sequences, so that a prompt that begins the same way is
- * not read again. They live in whatever part of the KV budget no running sequence needs.
- * For the model's thread only.
+ * Keeps the KV caches of finished sequences, so that a prompt with the same beginning
+ * skips that part of its prefill. A chat's second turn, for example, copies the cache of
+ * its first, and prefills only the new message. The entries use whatever part of the KV
+ * budget no running sequence needs, and the least recently used is evicted first. For the
+ * model's thread only.
  */
 final class PrefixCache {
 
@@ -34,9 +36,9 @@ final class PrefixCache {
 	}
 
 	/**
-	 * Takes over a cache, which holds the start of {@code tokens}.
-	 * @param promptLength where the prompt ends. An entry that an equal prompt left is
-	 * dropped, as the two replies are unlikely both to be asked about again.
+	 * Takes ownership of a cache, which holds the start of {@code tokens}. An older entry
+	 * is evicted if the new one contains its whole prompt, since all that is lost is a
+	 * reply that is unlikely to be continued.
 	 */
 	void add(int[] tokens, int promptLength, LanguageModel.Cache cache) {
 		Entry added = new Entry(Arrays.copyOf(tokens, cache.length()), Math.min(promptLength, cache.length()), cache);
@@ -52,7 +54,7 @@ final class PrefixCache {
 		this.bytes += this.model.cacheBytes(cache.length());
 	}
 
-	/** The longest start of the first {@code length} tokens that some entry holds. */
+	/** The longest prefix of the first {@code length} tokens that some entry holds. */
 	@Nullable Match find(int[] tokens, int length) {
 		Entry best = null;
 		int longest = 0;

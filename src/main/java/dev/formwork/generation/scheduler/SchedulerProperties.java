@@ -1,5 +1,6 @@
-package dev.formwork.generation;
+package dev.formwork.generation.scheduler;
 
+import dev.formwork.support.Internal;
 import jakarta.validation.constraints.Positive;
 
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -13,13 +14,16 @@ import org.springframework.validation.annotation.Validated;
  * @param batchSize the most sequences that run at once
  * @param prefillChunk the most prompt tokens that one pass reads
  * @param kvBudget the memory for running sequences and the prefix cache together
- * @param forcedTokens whether tokens that the grammar dictates are written unasked
+ * @param forcedTokens whether tokens that the grammar dictates are written without
+ * sampling (jump-forward)
  * @param partialLogits whether only the allowed tokens' logits are computed, where few
  * are allowed
  */
+@Internal
 @Validated
 @ConfigurationProperties("formwork.scheduler")
-record SchedulerProperties(@DefaultValue("16") @Positive int batchSize, @DefaultValue("256") @Positive int prefillChunk,
-		@DefaultValue("2GB") DataSize kvBudget, @DefaultValue("true") boolean prefixCache,
-		@DefaultValue("true") boolean forcedTokens, @DefaultValue("true") boolean partialLogits) {
+public record SchedulerProperties(@DefaultValue("16") @Positive int batchSize,
+		@DefaultValue("256") @Positive int prefillChunk, @DefaultValue("2GB") DataSize kvBudget,
+		@DefaultValue("true") boolean prefixCache, @DefaultValue("true") boolean forcedTokens,
+		@DefaultValue("true") boolean partialLogits) {
 }

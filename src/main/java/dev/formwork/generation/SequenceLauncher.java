@@ -1,0 +1,85 @@
+package dev.formwork.generation;
+
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+
+import dev.formwork.constraint.ConstrainedDecodingService;
+import dev.formwork.constraint.JsonSchemaLogitsProcessor;
+import dev.formwork.constraint.OutputPlan;
+import dev.formwork.constraint.conflict.Conflict;
+import dev.formwork.generation.scheduler.Sequence;
+import dev.formwork.generation.scheduler.SequenceEvent;
+import dev.formwork.generation.scheduler.SequenceObserver;
+import dev.formwork.text.Vocabulary;
+
+/** Creates one request's sequences, and submits them to its model's scheduler. */
+final class SequenceLauncher {
+
+	private static final Sampling GREEDY = new Sampling(0, 1, 0, 0, 0, Sampling.Penalties.NONE, Map.of(), 0,
+			Sampling.NO_LOGPROBS);
+
+	private final ServedModel model;
+
+	private final OutputPlan plan;
+
+	private final ConstrainedDecodingService decoding;
+
+	private final Sequence.Owner owner;
+
+	private final RequestTrace trace;
+
+	private final Sampling sampling;
+
+	private final int maxTokens;
+
+	SequenceLauncher(ServedModel model, OutputPlan plan, ConstrainedDecodingService decoding, Sequence.Owner owner,
+			RequestTrace trace, Sampling sampling, int maxTokens) {
+		this.model = model;
+		this.plan = plan;
+		this.decoding = decoding;
+		this.owner = owner;
+		this.trace = trace;
+		this.sampling = sampling;
+		this.maxTokens = maxTokens;
+	}
+
+	/** Starts an attempt at a choice. */
+	Launched startReply(int choice, int[] prompt, SplittableRandom random, Consumer<SequenceEvent> events) {
+		int budget = Math.min(this.maxTokens, roomAfter(prompt.length));
+		SequenceTrace trace = this.trace.beginAttempt(choice, this.plan, prompt.length, budget);
+		Sequence sequence = new Sequence(this.owner, Sequence.Purpose.REPLY,
+				new Sequence.Input(prompt, budget, this.sampling, random, vocabulary()),
+				(listener) -> this.decoding.newProcessor(this.plan, prompt, budget, listener), trace.recorder(),
+				events);
+		this.model.scheduler().submit(sequence);
+		return new Launched(sequence, trace);
+	}
+
+	/**
+	 * Starts a greedy sequence with no mask. It has no trace, and counts in no metric.
+	 * @param tokens a reply's prompt and tokens up to a conflict, then the token that the
+	 * model wanted there
+	 */
+	Sequence startLookahead(int[] tokens, Conflict conflict, int maxTokens, Consumer<SequenceEvent> events) {
+		Sequence sequence = new Sequence(this.owner, Sequence.Purpose.LOOKAHEAD,
+				new Sequence.Input(tokens, maxTokens, GREEDY, new SplittableRandom(0), vocabulary()),
+				(listener) -> JsonSchemaLogitsProcessor.lookingAhead(this.plan, conflict, maxTokens, listener),
+				SequenceObserver.NONE, events);
+		this.model.scheduler().submit(sequence);
+		return sequence;
+	}
+
+	/** How many more tokens the context holds after so many. */
+	int roomAfter(int tokens) {
+		return this.model.contextLength() - tokens;
+	}
+
+	private Vocabulary vocabulary() {
+		return this.model.loaded().tokenizer().vocabulary();
+	}
+
+	record Launched(Sequence sequence, SequenceTrace trace) {
+	}
+
+}

@@ -1,0 +1,170 @@
+package dev.formwork.generation.scheduler;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.model.LanguageModel;
+import dev.formwork.model.LanguageModel.Step;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One step of the batch: a forward pass over some sequences, their masks, and a sampled
+ * token for each sequence that the pass has read to its end. A scheduler uses one
+ * instance for all its steps, because the masks and logits are as large as the
+ * vocabulary.
+ * <p>
+ * The masks are computed after the pass is started and before its logits are read. On a
+ * GPU the two then overlap, and on any backend a narrow mask saves work: if it allows
+ * only {@code true} and {@code false}, only those rows of the output matrix are
+ * multiplied.
+ */
+final class DecodeStep {
+
+	/**
+	 * Logits are computed one by one only if at most one token in this many is allowed,
+	 * since each costs more that way than in a product with the whole matrix.
+	 */
+	private static final int PARTIAL_LOGITS_SHARE = 8;
+
+	private final LanguageModel model;
+
+	private final int vocabularySize;
+
+	private final boolean partialLogits;
+
+	private final Sampler sampler;
+
+	private final List<ScheduledSequence> members = new ArrayList<>();
+
+	/** What the model reads of each member. */
+	private final List<Step> inputs = new ArrayList<>();
+
+	private final List<AllowedTokens> masks = new ArrayList<>();
+
+	private final List<float[]> logits = new ArrayList<>();
+
+	DecodeStep(LanguageModel model, int vocabularySize, boolean partialLogits) {
+		this.model = model;
+		this.vocabularySize = vocabularySize;
+		this.partialLogits = partialLogits;
+		this.sampler = new Sampler(vocabularySize);
+	}
+
+	void clear() {
+		this.members.clear();
+		this.inputs.clear();
+	}
+
+	List<ScheduledSequence> members() {
+		return this.members;
+	}
+
+	/**
+	 * Has the model read the next {@code count} tokens of a sequence. If any of them
+	 * needs logits, they must reach to the sequence's end.
+	 */
+	void add(ScheduledSequence member, LanguageModel.Cache cache, int count) {
+		Sequence sequence = member.sequence;
+		int end = cache.length() + count;
+		boolean wantsLogits = end == sequence.length();
+		sequence.observer().onReading(end);
+		this.members.add(member);
+		this.inputs.add(new Step(cache, Arrays.copyOfRange(sequence.tokens(), cache.length(), end), wantsLogits,
+				wantsLogits ? end - 1 - sequence.firstTokenNeedingLogits() : 0));
+		if (this.masks.size() < this.members.size()) {
+			this.masks.add(new AllowedTokens(this.vocabularySize));
+		}
+	}
+
+	/**
+	 * Runs the step. An exception comes from the model, and leaves the members' caches in
+	 * an unknown state.
+	 */
+	void run() {
+		// The pass has an entry for each member's last token, after those for its earlier
+		// rows.
+		int entries = this.inputs.stream().mapToInt((input) -> input.earlierRows() + 1).sum();
+		int[] @Nullable [] wanted = new int[entries][];
+		float[] @Nullable [] rows = new float[entries][];
+		List<PendingSample> samples = new ArrayList<>();
+		try (LanguageModel.Pass pass = this.model.forward(this.inputs)) {
+			for (int i = 0, last = -1, buffers = 0; i < this.inputs.size(); i++) {
+				last += this.inputs.get(i).earlierRows() + 1;
+				if (this.inputs.get(i).wantsLogits()) {
+					ScheduledSequence member = this.members.get(i);
+					List<float[]> ownRows = new ArrayList<>();
+					for (int token : member.sequence.tokensNeedingLogits()) {
+						ownRows.add(buffer(buffers++));
+						rows[last - (member.sequence.length() - 1 - token)] = ownRows.getLast();
+					}
+					PendingSample sample = new PendingSample(member, ownRows, mask(member, this.masks.get(i)),
+							member.sequence.observer().wantsProbe());
+					wanted[last] = partialLogitsFor(sample);
+					samples.add(sample);
+				}
+			}
+			pass.readLogits(wanted, rows);
+		}
+		samples.forEach(this::sample);
+	}
+
+	private float[] buffer(int index) {
+		if (index == this.logits.size()) {
+			float[] row = new float[Math.max(this.model.logitsWidth(), this.vocabularySize)];
+			// A tokenizer may have ids that the model has no logit for, and never writes.
+			Arrays.fill(row, Float.NEGATIVE_INFINITY);
+			this.logits.add(row);
+		}
+		return this.logits.get(index);
+	}
+
+	private AllowedTokens mask(ScheduledSequence member, AllowedTokens allowed) {
+		member.guard(() -> member.sequence.computeMask(allowed));
+		for (int token = this.model.logitsWidth(); token < this.vocabularySize; token++) {
+			allowed.remove(token);
+		}
+		return allowed;
+	}
+
+	/** The only tokens whose logits are needed, or null for the whole row. */
+	private int @Nullable [] partialLogitsFor(PendingSample sample) {
+		int count = sample.allowed().count();
+		if (!this.partialLogits || sample.probed() || sample.member().sequence.needsAllLogits() || count == 0
+				|| count > this.vocabularySize / PARTIAL_LOGITS_SHARE) {
+			return null;
+		}
+		int[] tokens = new int[count];
+		sample.allowed().copyTo(tokens);
+		return tokens;
+	}
+
+	private void sample(PendingSample sample) {
+		Sequence sequence = sample.member().sequence;
+		if (sequence.isOver()) {
+			return;
+		}
+		sample.member().suspect = false;
+		List<float[]> rows = sample.rows();
+		if (sample.probed()) {
+			sequence.observer()
+				.probe(sequence.length() - sequence.promptLength(), rows.getLast(),
+						Math.min(this.vocabularySize, this.model.logitsWidth()), sample.allowed());
+		}
+		sample.member().guard(() -> {
+			sequence.withProcessor((processor) -> rows.subList(0, rows.size() - 1).forEach(processor::judgeForced));
+			sequence.sample(rows.getLast(), sample.allowed(), this.sampler);
+		});
+	}
+
+	/**
+	 * A member that has its mask, and waits for its logits.
+	 *
+	 * @param rows the logits at each of {@link Sequence#tokensNeedingLogits()}
+	 * @param probed whether the sequence's observer wants to see this step
+	 */
+	private record PendingSample(ScheduledSequence member, List<float[]> rows, AllowedTokens allowed, boolean probed) {
+	}
+
+}

@@ -1,0 +1,91 @@
+package dev.formwork.generation.scheduler;
+
+import dev.formwork.model.LanguageModel;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A sequence with its KV cache and its scheduling state. For the model's thread only. */
+final class ScheduledSequence {
+
+	private static final Logger logger = LoggerFactory.getLogger(ScheduledSequence.class);
+
+	final Sequence sequence;
+
+	/** Null until the sequence's first pass, and after a pre-emption or a failed pass. */
+	LanguageModel.@Nullable Cache cache;
+
+	/** Whether it has had a cache before, so that a new one is a recomputation. */
+	boolean hadCache;
+
+	/** Whether it was in a pass that failed, and has not been given a token since. */
+	boolean suspect;
+
+	private boolean hurried;
+
+	private boolean finishing;
+
+	ScheduledSequence(Sequence sequence) {
+		this.sequence = sequence;
+	}
+
+	/** How many of the sequence's tokens the model has read. */
+	int read() {
+		return (this.cache != null) ? this.cache.length() : 0;
+	}
+
+	int unread() {
+		return this.sequence.length() - read();
+	}
+
+	CancellationToken cancellation() {
+		return this.sequence.owner().cancellation();
+	}
+
+	/** Passes an operator's Finish now on to the processor, once. */
+	void finishIfRequested() {
+		if (!this.finishing && cancellation().isFinishRequested() && !this.sequence.isOver()) {
+			this.finishing = true;
+			this.sequence.withProcessor((processor) -> processor.finish("an operator finished the request"));
+		}
+	}
+
+	/** Has the model wind the reply down in as few tokens as it can. */
+	void hurry(String reason) {
+		if (!this.hurried) {
+			this.hurried = true;
+			this.sequence.withProcessor((processor) -> processor.hurry(reason));
+		}
+	}
+
+	/** Ends the reply without another forward pass. */
+	void abandon(String reason) {
+		this.sequence.withProcessor((processor) -> processor.abandon(reason));
+	}
+
+	void dropCache() {
+		LanguageModel.Cache dropped = this.cache;
+		this.cache = null;
+		if (dropped != null) {
+			dropped.close();
+		}
+	}
+
+	/** Runs some of this sequence's work, so that a failure in it ends no other. */
+	void guard(Runnable work) {
+		try {
+			work.run();
+		}
+		catch (RuntimeException | OutOfMemoryError | StackOverflowError | AssertionError ex) {
+			fail(ex);
+		}
+	}
+
+	void fail(Throwable fault) {
+		if (!this.sequence.isOver()) {
+			this.sequence.withProcessor((processor) -> processor.recover(fault));
+		}
+		logger.error("Request {} met a fault in the engine", this.sequence.owner().requestId(), fault);
+	}
+
+}

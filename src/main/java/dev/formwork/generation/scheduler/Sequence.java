@@ -1,0 +1,271 @@
+package dev.formwork.generation.scheduler;
+
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Queue;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.constraint.DecodingListener;
+import dev.formwork.constraint.DecodingListener.Origin;
+import dev.formwork.constraint.FallbackEvent;
+import dev.formwork.constraint.JsonSchemaLogitsProcessor;
+import dev.formwork.constraint.Piece;
+import dev.formwork.constraint.conflict.Conflict;
+import dev.formwork.generation.Sampling;
+import dev.formwork.generation.TokenLogprob;
+import dev.formwork.support.Internal;
+import dev.formwork.text.Vocabulary;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A prompt and the tokens generated after it. A request's thread creates a sequence,
+ * submits it and may cancel it. Everything else happens on the model's thread.
+ * <p>
+ * The sequence's logits processor decides which tokens join it. One call to the processor
+ * can write no token, one, or many: once {@code "na} begins a key, jump-forward may write
+ * {@code me} and {@code ":} without the model. The processor reports them through
+ * callbacks, which append the tokens and put events into an outbox. When the call
+ * returns, the outbox is published to the request's thread, and a sampled token is given
+ * its log probability.
+ */
+@Internal
+public final class Sequence {
+
+	private final Owner owner;
+
+	private final Purpose purpose;
+
+	private final SequenceObserver observer;
+
+	private final Consumer<SequenceEvent> events;
+
+	private final int promptLength;
+
+	private final int maxTokens;
+
+	private final SequenceSampler sampling;
+
+	private final JsonSchemaLogitsProcessor processor;
+
+	private final Queue<SequenceEvent> outbox = new ArrayDeque<>();
+
+	private int[] tokens;
+
+	private int length;
+
+	private volatile boolean cancelled;
+
+	/**
+	 * @param events is called on the model's thread, and must never block
+	 */
+	public Sequence(Owner owner, Purpose purpose, Input input,
+			Function<DecodingListener, JsonSchemaLogitsProcessor> processors, SequenceObserver observer,
+			Consumer<SequenceEvent> events) {
+		this.owner = owner;
+		this.purpose = purpose;
+		this.observer = observer;
+		this.events = events;
+		// Shared with the request's other sequences until the first token makes a copy.
+		this.tokens = input.prompt();
+		this.length = this.tokens.length;
+		this.promptLength = this.tokens.length;
+		this.maxTokens = input.maxTokens();
+		this.sampling = new SequenceSampler(input.sampling(), input.random(), input.vocabulary());
+		this.processor = processors.apply(new ProcessorListener());
+		observer.onCreated(this.processor.place());
+	}
+
+	/** Ends this sequence alone, with no further event. Any thread may call this. */
+	public void cancel() {
+		this.cancelled = true;
+		this.observer.onOver();
+	}
+
+	boolean isOver() {
+		return this.cancelled || this.processor.isFinished() || this.owner.cancellation().isCancelled();
+	}
+
+	Owner owner() {
+		return this.owner;
+	}
+
+	boolean isLookahead() {
+		return this.purpose == Purpose.LOOKAHEAD;
+	}
+
+	SequenceObserver observer() {
+		return this.observer;
+	}
+
+	/** The prompt and the reply so far, in the first {@link #length()} places. */
+	int[] tokens() {
+		return this.tokens;
+	}
+
+	int length() {
+		return this.length;
+	}
+
+	int promptLength() {
+		return this.promptLength;
+	}
+
+	int maxLength() {
+		return this.promptLength + this.maxTokens;
+	}
+
+	/**
+	 * The indexes of the tokens whose logits the next pass must give. The last token's
+	 * are sampled from. The others each precede a forced token inside a value, and show
+	 * what the model would have written in its place.
+	 */
+	int[] tokensNeedingLogits() {
+		IntStream beforeForced = IntStream.of(this.processor.unjudgedPositions())
+			.map((position) -> this.promptLength + position - 1);
+		return IntStream.concat(beforeForced, IntStream.of(this.length - 1)).toArray();
+	}
+
+	int firstTokenNeedingLogits() {
+		return tokensNeedingLogits()[0];
+	}
+
+	/** Whether the next {@link #sample} reads the logits of forbidden tokens too. */
+	boolean needsAllLogits() {
+		return this.processor.needsAllLogits();
+	}
+
+	/** Calls the processor, and publishes what it writes, even if it then fails. */
+	void withProcessor(Consumer<JsonSchemaLogitsProcessor> call) {
+		try {
+			call.accept(this.processor);
+		}
+		finally {
+			publish(null);
+		}
+	}
+
+	/** Sets {@code allowed} to the tokens that may be sampled next. */
+	void computeMask(AllowedTokens allowed) {
+		long start = System.nanoTime();
+		this.processor.allow(allowed);
+		this.observer.onMasked(System.nanoTime() - start);
+		this.sampling.enforceMinTokens(this.length - this.promptLength, allowed);
+	}
+
+	/** Samples a token, and samples again without it if the processor turns it down. */
+	void sample(float[] logits, AllowedTokens allowed, Sampler sampler) {
+		withProcessor((processor) -> processor.adjust(logits, allowed));
+		this.sampling.applyBiasAndPenalties(logits);
+		while (true) {
+			int token = this.sampling.sample(logits, allowed, sampler);
+			if (offer(token, this.sampling.logprobOfSampled(token, logits, allowed, sampler))) {
+				return;
+			}
+			allowed.remove(token);
+		}
+	}
+
+	private boolean offer(int token, @Nullable TokenLogprob logprob) {
+		try {
+			return this.processor.offer(token);
+		}
+		finally {
+			publish(logprob);
+		}
+	}
+
+	/**
+	 * @param sampledLogprob that of the sampled token, if the outbox has one
+	 */
+	private void publish(@Nullable TokenLogprob sampledLogprob) {
+		for (SequenceEvent event = this.outbox.poll(); event != null; event = this.outbox.poll()) {
+			if (event instanceof SequenceEvent.Token token) {
+				event = new SequenceEvent.Token(token.id(), token.origin(), token.pieces(),
+						(token.origin() == Origin.SAMPLED) ? sampledLogprob
+								: this.sampling.logprobOfUnsampled(token.id()));
+			}
+			this.events.accept(event);
+		}
+	}
+
+	/** Tells the request that the model has stopped. */
+	void drop() {
+		this.events.accept(new SequenceEvent.Dropped());
+	}
+
+	private void append(int token) {
+		if (this.length == this.tokens.length) {
+			this.tokens = Arrays.copyOf(this.tokens, this.length + Math.max(256, this.length / 4));
+		}
+		this.tokens[this.length++] = token;
+		this.sampling.count(token);
+	}
+
+	/**
+	 * The request that a sequence belongs to.
+	 *
+	 * @param onAdmission runs on the model's thread whenever a sequence leaves the queue
+	 */
+	public record Owner(String requestId, CancellationToken cancellation, Runnable onAdmission) {
+	}
+
+	/**
+	 * What to continue, how far, and how to choose the tokens.
+	 *
+	 * @param prompt shared, and not to be changed
+	 */
+	@SuppressWarnings("ArrayRecordComponent")
+	public record Input(int[] prompt, int maxTokens, Sampling sampling, SplittableRandom random,
+			Vocabulary vocabulary) {
+	}
+
+	public enum Purpose {
+
+		REPLY,
+
+		/**
+		 * Shows what the model would have written without a mask. Such a sequence goes to
+		 * the front of the queue, and leaves nothing in the prefix cache.
+		 */
+		LOOKAHEAD
+
+	}
+
+	private final class ProcessorListener implements DecodingListener {
+
+		@Override
+		public void onToken(int token, Origin origin, List<Piece> pieces) {
+			append(token);
+			Sequence.this.observer.onToken(token, origin, pieces, Sequence.this.processor.place());
+			Sequence.this.outbox.add(new SequenceEvent.Token(token, origin, pieces, null));
+		}
+
+		@Override
+		public void onFallback(FallbackEvent event) {
+			Sequence.this.outbox.add(new SequenceEvent.Fallback(event));
+		}
+
+		@Override
+		public void onConflict(Conflict conflict) {
+			Sequence.this.outbox.add(new SequenceEvent.Conflicted(conflict));
+		}
+
+		@Override
+		public void onRelease(List<Piece> pieces) {
+			Sequence.this.outbox.add(new SequenceEvent.Release(pieces));
+		}
+
+		@Override
+		public void onEnd(Outcome outcome) {
+			Sequence.this.observer.onOver();
+			Sequence.this.outbox.add(new SequenceEvent.End(outcome));
+		}
+
+	}
+
+}

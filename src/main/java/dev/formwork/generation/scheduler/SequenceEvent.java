@@ -1,0 +1,45 @@
+package dev.formwork.generation.scheduler;
+
+import java.util.List;
+
+import dev.formwork.constraint.DecodingListener.Origin;
+import dev.formwork.constraint.DecodingListener.Outcome;
+import dev.formwork.constraint.FallbackEvent;
+import dev.formwork.constraint.Piece;
+import dev.formwork.constraint.conflict.Conflict;
+import dev.formwork.generation.TokenLogprob;
+import dev.formwork.support.Internal;
+import org.jspecify.annotations.Nullable;
+
+/** What the model's thread tells a request's thread about a sequence. */
+@Internal
+public sealed interface SequenceEvent {
+
+	/**
+	 * A token has joined the reply.
+	 *
+	 * @param pieces the output that it adds, which is empty while that is held back
+	 * @param logprob null unless the request asks for log probabilities
+	 */
+	record Token(int id, Origin origin, List<Piece> pieces, @Nullable TokenLogprob logprob) implements SequenceEvent {
+	}
+
+	record Fallback(FallbackEvent event) implements SequenceEvent {
+	}
+
+	/** The mask forbade the token that the model wanted. */
+	record Conflicted(Conflict conflict) implements SequenceEvent {
+	}
+
+	/** Output of earlier tokens that was held back. */
+	record Release(List<Piece> pieces) implements SequenceEvent {
+	}
+
+	record End(Outcome outcome) implements SequenceEvent {
+	}
+
+	/** The model was stopped before the sequence could end. */
+	record Dropped() implements SequenceEvent {
+	}
+
+}
