@@ -15,17 +15,17 @@ enum Action {
 	/** Probes every step from now on, with nobody looking. */
 	WATCH;
 
-	private static final Duration FOR_GOOD = Duration.ofDays(365);
+	private static final Duration INDEFINITELY = Duration.ofDays(365);
 
 	static Optional<Action> named(@Nullable String name) {
-		return Arrays.stream(values()).filter((action) -> Words.code(action).equals(name)).findFirst();
+		return Arrays.stream(values()).filter((action) -> Wording.code(action).equals(name)).findFirst();
 	}
 
 	void applyTo(RequestTrace request) {
 		switch (this) {
 			case FINISH -> request.finish();
 			case CANCEL -> request.cancel();
-			case WATCH -> request.watch(FOR_GOOD);
+			case WATCH -> request.watch(INDEFINITELY);
 		}
 	}
 

@@ -16,8 +16,8 @@ import tools.jackson.databind.annotation.JsonNaming;
  */
 @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
 record ChoiceDetail(int index, int attempt, int promptRead, int cachedTokens, int tokens, int forcedTokens,
-		int closingTokens, int omittedTokens, List<Run> output, @Nullable Position position, @Nullable Step latest,
-		@Nullable Step conflict, List<Removal> removed, List<Diagnosis> diagnoses) {
+		int closingTokens, int omittedTokens, List<Run> output, @Nullable DocumentPosition position,
+		@Nullable ProbedStep latest, @Nullable ProbedStep conflict, List<Removal> removed, List<Diagnosis> diagnoses) {
 
 	/** Tokens in a row that have one origin. */
 	record Run(String origin, String text) {
@@ -27,18 +27,18 @@ record ChoiceDetail(int index, int attempt, int promptRead, int cachedTokens, in
 	 * @param pointer null outside a document
 	 */
 	@JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
-	record Position(@Nullable String pointer, String expected, int allowedTokens, List<Container> containers,
-			List<Subschema> subschemas) {
+	record DocumentPosition(@Nullable String pointer, String expected, int allowedTokens,
+			List<ContainerDetail> containers, List<SubschemaText> subschemas) {
 	}
 
 	@JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
-	record Container(String pointer, String type, int count, List<String> missingKeys) {
+	record ContainerDetail(String pointer, String type, int count, List<String> missingKeys) {
 	}
 
 	/**
 	 * @param text ends in an ellipsis if it is long
 	 */
-	record Subschema(String pointer, String text) {
+	record SubschemaText(String pointer, String text) {
 	}
 
 	/**
@@ -46,10 +46,10 @@ record ChoiceDetail(int index, int attempt, int promptRead, int cachedTokens, in
 	 * @param wanted the model's likeliest tokens
 	 * @param allowed the likeliest within the mask, with their shares of what it left
 	 */
-	record Step(int token, double removed, List<Candidate> wanted, List<Candidate> allowed) {
+	record ProbedStep(int token, double removed, List<ShownCandidate> wanted, List<ShownCandidate> allowed) {
 	}
 
-	record Candidate(String text, double probability, boolean allowed) {
+	record ShownCandidate(String text, double probability, boolean allowed) {
 	}
 
 	record Removal(int token, float probability) {

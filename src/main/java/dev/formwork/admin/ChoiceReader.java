@@ -72,7 +72,7 @@ final class ChoiceReader {
 			Token token = tokens.get(i);
 			text.append(decoder.append(this.vocabulary.bytes(token.id())));
 			if (!text.isEmpty() && (i + 1 == tokens.size() || tokens.get(i + 1).origin() != token.origin())) {
-				runs.add(new ChoiceDetail.Run(Words.code(token.origin()), text.toString()));
+				runs.add(new ChoiceDetail.Run(Wording.code(token.origin()), text.toString()));
 				text.setLength(0);
 			}
 		}
@@ -89,7 +89,7 @@ final class ChoiceReader {
 		return removals.reversed();
 	}
 
-	private static ChoiceDetail.@Nullable Position position(Progress progress) {
+	private static ChoiceDetail.@Nullable DocumentPosition position(Progress progress) {
 		Place place = progress.place();
 		int allowed = (place != null) ? place.allowedTokens() : 0;
 		if (place == null || allowed == 0) {
@@ -98,37 +98,38 @@ final class ChoiceReader {
 		Matcher matcher = place.matcher().orElse(null);
 		CompiledSchema schema = progress.schema();
 		if (matcher == null || schema == null) {
-			return new ChoiceDetail.Position(null, place.expected(), allowed, List.of(), List.of());
+			return new ChoiceDetail.DocumentPosition(null, place.expected(), allowed, List.of(), List.of());
 		}
 		List<OpenContainer> open = matcher.openContainers();
-		return new ChoiceDetail.Position(Words.clip(matcher.pointer()), Words.clip(place.expected()), allowed,
+		return new ChoiceDetail.DocumentPosition(Wording.clip(matcher.pointer()), Wording.clip(place.expected()),
+				allowed,
 				open.stream().skip(Math.max(0, open.size() - SHOWN_CONTAINERS)).map(ChoiceReader::container).toList(),
 				matcher.schemaPointers()
 					.stream()
 					.limit(SHOWN_SUBSCHEMAS)
-					.map((pointer) -> new ChoiceDetail.Subschema(Words.clip(pointer),
-							Words.clip(INDENTED.writeValueAsString(schema.document().source().at(pointer)),
+					.map((pointer) -> new ChoiceDetail.SubschemaText(Wording.clip(pointer),
+							Wording.clip(INDENTED.writeValueAsString(schema.document().source().at(pointer)),
 									LONGEST_SUBSCHEMA)))
 					.toList());
 	}
 
-	private static ChoiceDetail.Container container(OpenContainer open) {
-		List<String> keys = new ArrayList<>(open.missingKeys().stream().limit(SHOWN_KEYS).map(Words::clip).toList());
+	private static ChoiceDetail.ContainerDetail container(OpenContainer open) {
+		List<String> keys = new ArrayList<>(open.missingKeys().stream().limit(SHOWN_KEYS).map(Wording::clip).toList());
 		if (open.missingKeys().size() > SHOWN_KEYS) {
 			keys.add("…");
 		}
-		return new ChoiceDetail.Container(Words.clip(open.pointer()), open.isArray() ? "array" : "object", open.count(),
-				keys);
+		return new ChoiceDetail.ContainerDetail(Wording.clip(open.pointer()), open.isArray() ? "array" : "object",
+				open.count(), keys);
 	}
 
-	private ChoiceDetail.@Nullable Step step(@Nullable MaskProbe probe) {
-		return (probe == null || !this.showText) ? null : new ChoiceDetail.Step(probe.position() + 1, probe.removed(),
-				candidates(probe.wanted()), candidates(probe.permitted()));
+	private ChoiceDetail.@Nullable ProbedStep step(@Nullable MaskProbe probe) {
+		return (probe == null || !this.showText) ? null : new ChoiceDetail.ProbedStep(probe.position() + 1,
+				probe.removed(), candidates(probe.wanted()), candidates(probe.permitted()));
 	}
 
-	private List<ChoiceDetail.Candidate> candidates(List<MaskProbe.Candidate> candidates) {
+	private List<ChoiceDetail.ShownCandidate> candidates(List<MaskProbe.Candidate> candidates) {
 		return candidates.stream()
-			.map((one) -> new ChoiceDetail.Candidate(spell(one.token()), one.probability(), one.allowed()))
+			.map((one) -> new ChoiceDetail.ShownCandidate(spell(one.token()), one.probability(), one.allowed()))
 			.toList();
 	}
 

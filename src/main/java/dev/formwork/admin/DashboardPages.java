@@ -18,7 +18,7 @@ public abstract class DashboardPages {
 	@ModelAttribute
 	protected void everyPage(Model model, HttpServletRequest http, HttpServletResponse response) {
 		response.setHeader(HttpHeaders.CACHE_CONTROL, "no-store");
-		model.addAttribute("words", Words.FOR_TEMPLATES)
+		model.addAttribute("words", Wording.FOR_TEMPLATES)
 			// Only the login form makes a session. HTTP Basic does not.
 			.addAttribute("inSession", http.getSession(false) != null);
 	}

@@ -44,7 +44,7 @@ class DecodingEndpoint {
 					"'action' must be \"finish\", \"cancel\" or \"watch\".");
 		}
 		if (this.board.act(id, known.get())) {
-			return new WebEndpointResponse<>(Map.of("id", id, "action", Words.code(known.get())));
+			return new WebEndpointResponse<>(Map.of("id", id, "action", Wording.code(known.get())));
 		}
 		return this.board.detail(id).isPresent()
 				? refuse(HttpStatus.CONFLICT, "request_finished", "id", "That request has ended already.") : unknown();

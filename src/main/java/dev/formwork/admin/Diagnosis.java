@@ -27,7 +27,7 @@ record Diagnosis(Kind kind, String message, String advice) {
 
 		@JsonValue
 		String code() {
-			return Words.code(this);
+			return Wording.code(this);
 		}
 
 	}

@@ -30,7 +30,7 @@ import org.springframework.util.StringUtils;
 public class RequestBoard implements RequestObserver, MeterBinder {
 
 	/** Outlasts the pause between two polls of a page. */
-	private static final Duration GLANCE = Duration.ofSeconds(3);
+	private static final Duration PROBING_AFTER_POLL = Duration.ofSeconds(3);
 
 	/** An ending can fill thousands of values, each with an event. */
 	private static final int EVENTS_PER_REQUEST = 100;
@@ -134,7 +134,7 @@ public class RequestBoard implements RequestObserver, MeterBinder {
 
 	/** Whoever looks at a live request has its next steps probed. */
 	Optional<RequestDetail> watch(String id) {
-		trace(id).ifPresent((request) -> request.watch(GLANCE));
+		trace(id).ifPresent((request) -> request.watch(PROBING_AFTER_POLL));
 		return detail(id);
 	}
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param body null if it is hidden, or too large to keep
  */
 record RequestDetail(@JsonUnwrapped RequestSummary summary, @Nullable String error, List<ChoiceDetail> choices,
-		List<LoggedEvent> events, List<Turn> messages, String path, @Nullable String body) {
+		List<LoggedEvent> events, List<ShownMessage> messages, String path, @Nullable String body) {
 
 	/**
 	 * A command that sends the request again, or null if its body was not kept.
@@ -37,7 +37,7 @@ record RequestDetail(@JsonUnwrapped RequestSummary summary, @Nullable String err
 		return "'" + text.replace("'", "'\\''") + "'";
 	}
 
-	record Turn(String role, String content) {
+	record ShownMessage(String role, String content) {
 	}
 
 }

@@ -55,7 +55,7 @@ public class RequestLog extends OncePerRequestFilter {
 			this.outcomes.put(outcome,
 					Counter.builder("formwork.requests")
 						.description("Requests that have ended")
-						.tag("outcome", Words.code(outcome))
+						.tag("outcome", Wording.code(outcome))
 						.register(meters));
 		}
 		this.promptTokens = Counter.builder("formwork.prompt.tokens").description("Tokens in prompts").register(meters);
@@ -95,7 +95,7 @@ public class RequestLog extends OncePerRequestFilter {
 		long millis = TimeUnit.NANOSECONDS.toMillis(ending.time() - request.started());
 		counter(ending.outcome()).increment();
 		if (prepared == null || choices.isEmpty()) {
-			log.info("Request {} {}: ms={}", request.id(), Words.code(ending.outcome()), millis);
+			log.info("Request {} {}: ms={}", request.id(), Wording.code(ending.outcome()), millis);
 			return;
 		}
 		SequenceTrace first = choices.getFirst();
@@ -103,7 +103,7 @@ public class RequestLog extends OncePerRequestFilter {
 		this.promptTokens.increment(first.promptTokens());
 		this.cachedTokens.increment(first.cachedTokens());
 		log.info("Request {} {}: model={} schema={} prompt_tokens={} cached_tokens={} tokens={} ms={}", request.id(),
-				Words.code(ending.outcome()), prepared.model().loaded().id(),
+				Wording.code(ending.outcome()), prepared.model().loaded().id(),
 				(schema != null) ? schema.cached().id() : "none", first.promptTokens(), first.cachedTokens(),
 				request.discardedTokens() + choices.stream().mapToInt((choice) -> choice.progress().length()).sum(),
 				millis);

@@ -57,20 +57,20 @@ class RequestReader {
 			}
 		}
 		if (focus == null && ending == null) {
-			diagnosis = Delays.of(request, this.properties).orElse(null);
+			diagnosis = DelayDiagnoser.of(request, this.properties).orElse(null);
 		}
 		Optional<Progress> progress = Optional.ofNullable(focus).map(SequenceTrace::progress);
 		Optional<Place> place = progress.map(Progress::place);
 		return new RequestSummary(request.id(), phase(request, focus),
-				(ending != null) ? Words.code(ending.outcome()) : null,
+				(ending != null) ? Wording.code(ending.outcome()) : null,
 				(prepared != null) ? prepared.model().loaded().id() : null, request.arrival(),
 				(((ending != null) ? ending.time() : System.nanoTime()) - request.started()) / 1e9,
 				(prepared != null) ? prepared.promptTokens() : 0,
 				choices.stream().mapToInt((choice) -> choice.progress().length()).sum(),
 				choices.stream().mapToInt(SequenceTrace::budget).sum(), speed(choices),
 				(focus != null) ? focus.choice() : 0,
-				place.flatMap(Place::matcher).map(Matcher::pointer).map(Words::clip).orElse(null),
-				place.map(Place::expected).map(Words::clip).orElse(null),
+				place.flatMap(Place::matcher).map(Matcher::pointer).map(Wording::clip).orElse(null),
+				place.map(Place::expected).map(Wording::clip).orElse(null),
 				SchemaName.of(progress.map(Progress::schema).map(CompiledSchema::cached).orElse(null)), diagnosis);
 	}
 
@@ -94,21 +94,22 @@ class RequestReader {
 	LoggedEvent event(RequestTrace request, FallbackEvent event, @Nullable CachedGrammar schema) {
 		boolean mayQuote = event.type() == FallbackEvent.Type.VALIDATION_FAILED
 				|| event.type() == FallbackEvent.Type.ENGINE_FAULT;
-		return new LoggedEvent(Instant.now(), request.id(), event.type().code(), Words.clip(event.pointer()),
-				mayQuote ? mayQuoteText(event.detail()) : Words.clip(event.detail()), SchemaName.of(schema),
+		return new LoggedEvent(Instant.now(), request.id(), event.type().code(), Wording.clip(event.pointer()),
+				mayQuote ? mayQuoteText(event.detail()) : Wording.clip(event.detail()), SchemaName.of(schema),
 				event.keyword(),
-				(event.wanted() != null && this.properties.showText()) ? Words.clip(event.wanted()) : null,
+				(event.wanted() != null && this.properties.showText()) ? Wording.clip(event.wanted()) : null,
 				event.probability());
 	}
 
 	private String mayQuoteText(String message) {
-		return this.properties.showText() ? Words.clip(message) : HIDDEN;
+		return this.properties.showText() ? Wording.clip(message) : HIDDEN;
 	}
 
-	private List<RequestDetail.Turn> messages(List<Message> messages) {
+	private List<RequestDetail.ShownMessage> messages(List<Message> messages) {
 		return messages.stream()
 			.skip(this.properties.showText() ? Math.max(0, messages.size() - SHOWN_MESSAGES) : messages.size())
-			.map((turn) -> new RequestDetail.Turn(Words.code(turn.role()), Words.clip(turn.content(), LONGEST_MESSAGE)))
+			.map((turn) -> new RequestDetail.ShownMessage(Wording.code(turn.role()),
+					Wording.clip(turn.content(), LONGEST_MESSAGE)))
 			.toList();
 	}
 
@@ -120,12 +121,12 @@ class RequestReader {
 			return diagnoses;
 		}
 		if (ending == null) {
-			Delays.of(request, this.properties)
-				.or(() -> Delays.of(choice, prepared.model().status(), this.properties))
+			DelayDiagnoser.of(request, this.properties)
+				.or(() -> DelayDiagnoser.of(choice, prepared.model().status(), this.properties))
 				.ifPresent(diagnoses::add);
 		}
 		if (ending != null || choice.stage() != Stage.OVER) {
-			diagnoses.addAll(Runaways.of(choice.progress(), vocabulary(prepared), this.properties.showText()));
+			diagnoses.addAll(RunawayDiagnoser.of(choice.progress(), vocabulary(prepared), this.properties.showText()));
 		}
 		return diagnoses;
 	}

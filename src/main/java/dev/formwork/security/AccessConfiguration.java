@@ -45,8 +45,8 @@ class AccessConfiguration {
 	private static final String DASHBOARD_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
 	/** These are the same on every server. */
-	private static final String[] PUBLIC_PATHS = { Dashboard.LOGIN_PAGE, Dashboard.HOME + "/assets/**", "/webjars/**",
-			"/swagger-ui.html", "/swagger-ui/**", "/v3/api-docs/**", "/v3/api-docs.yaml" };
+	private static final String[] PUBLIC_PATHS = { DashboardRoutes.LOGIN_PAGE, DashboardRoutes.HOME + "/assets/**",
+			"/webjars/**", "/swagger-ui.html", "/swagger-ui/**", "/v3/api-docs/**", "/v3/api-docs.yaml" };
 
 	private final AccessProperties access;
 
@@ -62,20 +62,20 @@ class AccessConfiguration {
 	@Order(1)
 	SecurityFilterChain apiChain(HttpSecurity http) {
 		CorsConfiguration cors = cors();
-		RequestMatcher invited = (request) -> cors.checkOrigin(request.getHeader(HttpHeaders.ORIGIN)) != null;
-		common(http, invited).securityMatcher("/v1/**")
+		RequestMatcher allowedOrigin = (request) -> cors.checkOrigin(request.getHeader(HttpHeaders.ORIGIN)) != null;
+		common(http, allowedOrigin).securityMatcher("/v1/**")
 			.logout(AbstractHttpConfigurer::disable)
-			.addFilter(new CorsFilter((request) -> invited.matches(request) ? cors : null));
+			.addFilter(new CorsFilter((request) -> allowedOrigin.matches(request) ? cors : null));
 		if (!this.access.hasApiKeys()) {
 			return checkHost(http).build();
 		}
 		return http.addFilterBefore(new ApiKeyFilter(this.access.apiKeys()), AnonymousAuthenticationFilter.class)
 			.authorizeHttpRequests((requests) -> requests
 				// The playground calls the API with the admin's session.
-				.requestMatchers(Dashboard::isFromScript)
-				.hasAnyRole(Role.CLIENT.name(), Role.ADMIN.name())
+				.requestMatchers(DashboardRoutes::isFromScript)
+				.hasAnyRole(AccessRole.CLIENT.name(), AccessRole.ADMIN.name())
 				.anyRequest()
-				.hasRole(Role.CLIENT.name()))
+				.hasRole(AccessRole.CLIENT.name()))
 			.exceptionHandling((failures) -> failures
 				.authenticationEntryPoint((_, response, _) -> ApiKeyFilter.askForKey(response))
 				.accessDeniedHandler((_, response, _) -> ApiKeyFilter.askForKey(response)))
@@ -85,20 +85,20 @@ class AccessConfiguration {
 	@Bean
 	@Order(2)
 	SecurityFilterChain adminChain(HttpSecurity http, AdminPassword password) {
-		common(http, (_) -> false)
-			.headers((headers) -> headers.addHeaderWriter(new DelegatingRequestMatcherHeaderWriter(Dashboard.PAGES,
-					new ContentSecurityPolicyHeaderWriter(DASHBOARD_POLICY))));
+		common(http, (_) -> false).headers(
+				(headers) -> headers.addHeaderWriter(new DelegatingRequestMatcherHeaderWriter(DashboardRoutes.PAGES,
+						new ContentSecurityPolicyHeaderWriter(DASHBOARD_POLICY))));
 		if (!this.access.hasAdminPassword()) {
 			// The actuator shows health's details only to someone with a name.
 			Filter everyoneIsAdmin = (request, response, chain) -> {
-				Role.ADMIN.grant();
+				AccessRole.ADMIN.grant();
 				chain.doFilter(request, response);
 			};
 			return checkHost(http).logout(AbstractHttpConfigurer::disable)
 				.addFilterBefore(everyoneIsAdmin, AnonymousAuthenticationFilter.class)
 				.build();
 		}
-		RequestMatcher known = new OrRequestMatcher(Dashboard.PAGES, EndpointRequest.toAnyEndpoint(),
+		RequestMatcher known = new OrRequestMatcher(DashboardRoutes.PAGES, EndpointRequest.toAnyEndpoint(),
 				PathPatternRequestMatcher.pathPattern("/actuator/**"));
 		return http.authenticationManager(password)
 			.authorizeHttpRequests((requests) -> requests.requestMatchers(PUBLIC_PATHS)
@@ -106,12 +106,12 @@ class AccessConfiguration {
 				.requestMatchers(probes())
 				.permitAll()
 				.anyRequest()
-				.hasRole(Role.ADMIN.name()))
+				.hasRole(AccessRole.ADMIN.name()))
 			.httpBasic((basic) -> basic.authenticationEntryPoint((_, response, _) -> LoginFlow.askForBasic(response)))
-			.formLogin((form) -> form.loginPage(Dashboard.LOGIN_PAGE)
+			.formLogin((form) -> form.loginPage(DashboardRoutes.LOGIN_PAGE)
 				.successHandler((request, response, _) -> LoginFlow.succeed(request, response))
 				.failureHandler((request, response, _) -> LoginFlow.fail(request, response)))
-			.logout((logout) -> logout.logoutRequestMatcher(Dashboard.LOGOUT)
+			.logout((logout) -> logout.logoutRequestMatcher(DashboardRoutes.LOGOUT)
 				.logoutSuccessHandler((request, response, _) -> LoginFlow.end(request, response)))
 			.exceptionHandling((failures) -> failures.authenticationEntryPoint((request, response, _) -> {
 				if (known.matches(request)) {
@@ -138,9 +138,9 @@ class AccessConfiguration {
 	 * {@link CrossSiteFilter} stands in for CSRF tokens, and HSTS is left to whatever
 	 * ends TLS, since it binds every port of a host.
 	 */
-	private static HttpSecurity common(HttpSecurity http, RequestMatcher invited) {
+	private static HttpSecurity common(HttpSecurity http, RequestMatcher allowedOrigin) {
 		return http.csrf(AbstractHttpConfigurer::disable)
-			.addFilterBefore(new CrossSiteFilter(invited), CorsFilter.class)
+			.addFilterBefore(new CrossSiteFilter(allowedOrigin), CorsFilter.class)
 			.requestCache(AbstractHttpConfigurer::disable)
 			.headers((headers) -> headers.cacheControl((cache) -> cache.disable())
 				.httpStrictTransportSecurity((hsts) -> hsts.disable())

@@ -32,7 +32,7 @@ class AdminPassword implements AuthenticationManager {
 	public Authentication authenticate(Authentication attempt) {
 		if (attempt.getCredentials() instanceof String guess && this.password.include(guess.strip())
 				&& USER.equals(attempt.getName())) {
-			return Role.ADMIN.authentication();
+			return AccessRole.ADMIN.authentication();
 		}
 		// Not the name, where people type their password by mistake.
 		logger.warn("Refused a wrong admin login from {}",

@@ -33,7 +33,7 @@ final class ApiKeyFilter extends OncePerRequestFilter {
 				refuse(response, "The API key is not one of this server's (" + AccessProperties.API_KEYS + ").");
 				return;
 			}
-			Role.CLIENT.grant();
+			AccessRole.CLIENT.grant();
 		}
 		chain.doFilter(request, response);
 	}

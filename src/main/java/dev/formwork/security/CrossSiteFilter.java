@@ -25,23 +25,23 @@ final class CrossSiteFilter extends OncePerRequestFilter {
 
 	private static final Set<String> SAFE_METHODS = Set.of("GET", "HEAD", "OPTIONS");
 
-	private final RequestMatcher invited;
+	private final RequestMatcher allowedOrigin;
 
 	/**
-	 * @param invited the requests from other sites that are let through
+	 * @param allowedOrigin the requests from other sites that are let through
 	 */
-	CrossSiteFilter(RequestMatcher invited) {
-		this.invited = invited;
+	CrossSiteFilter(RequestMatcher allowedOrigin) {
+		this.allowedOrigin = allowedOrigin;
 	}
 
 	@Override
 	protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
 			throws ServletException, IOException {
-		if (isForeign(request) && !this.invited.matches(request)) {
+		if (isForeign(request) && !this.allowedOrigin.matches(request)) {
 			refuse(response, "A page from another origin may not use this server. " + AccessProperties.ALLOWED_ORIGINS
 					+ " can open /v1 to one.");
 		}
-		else if (isDashboardAction(request) && !Dashboard.isFromScript(request)) {
+		else if (isDashboardAction(request) && !DashboardRoutes.isFromScript(request)) {
 			// This holds even in a browser that names no origin.
 			refuse(response, "Only the dashboard posts here. Scripts post to /actuator/decoding/{id}.");
 		}
@@ -68,8 +68,8 @@ final class CrossSiteFilter extends OncePerRequestFilter {
 	}
 
 	private static boolean isDashboardAction(HttpServletRequest request) {
-		return !isSafe(request) && Dashboard.PAGES.matches(request) && !Dashboard.LOGIN.matches(request)
-				&& !Dashboard.LOGOUT.matches(request);
+		return !isSafe(request) && DashboardRoutes.PAGES.matches(request) && !DashboardRoutes.LOGIN.matches(request)
+				&& !DashboardRoutes.LOGOUT.matches(request);
 	}
 
 	private static boolean isSafe(HttpServletRequest request) {

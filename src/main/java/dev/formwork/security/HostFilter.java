@@ -23,7 +23,7 @@ import org.springframework.web.filter.OncePerRequestFilter;
  */
 final class HostFilter extends OncePerRequestFilter {
 
-	private static final Pattern NOBODYS = Pattern
+	private static final Pattern NOT_REBINDABLE = Pattern
 		.compile("(.*\\.)?localhost|\\d{1,3}(\\.\\d{1,3}){3}|\\[[0-9a-f:.]+]");
 
 	private static final Pattern ROOT_AND_PORT = Pattern.compile("\\.?(:\\d*)?$");
@@ -41,7 +41,7 @@ final class HostFilter extends OncePerRequestFilter {
 		// page can set.
 		String host = Objects.requireNonNullElse(request.getHeader(HttpHeaders.HOST), request.getServerName());
 		String name = ROOT_AND_PORT.matcher(host.toLowerCase(Locale.ROOT)).replaceFirst("");
-		if (NOBODYS.matcher(name).matches() || this.allowed.stream().anyMatch((entry) -> covers(entry, name))) {
+		if (NOT_REBINDABLE.matcher(name).matches() || this.allowed.stream().anyMatch((entry) -> covers(entry, name))) {
 			chain.doFilter(request, response);
 		}
 		else {

@@ -22,15 +22,15 @@ final class LoginFlow {
 	private static final String NEXT = "next";
 
 	/** Anyone can write {@code next}, so it may only name a page of the dashboard. */
-	private static final Pattern PAGE = Pattern.compile(Dashboard.HOME + "(/[\\w/-]*)?(\\?[\\w=&%+.*-]*)?");
+	private static final Pattern PAGE = Pattern.compile(DashboardRoutes.HOME + "(/[\\w/-]*)?(\\?[\\w=&%+.*-]*)?");
 
 	private LoginFlow() {
 	}
 
 	static void start(HttpServletRequest request, HttpServletResponse response) throws IOException {
-		boolean dashboard = Dashboard.PAGES.matches(request);
+		boolean dashboard = DashboardRoutes.PAGES.matches(request);
 		String accepted = request.getHeader(HttpHeaders.ACCEPT);
-		if (dashboard && Dashboard.isFromScript(request)) {
+		if (dashboard && DashboardRoutes.isFromScript(request)) {
 			// A redirect would have htmx draw the form inside the page that is polling.
 			response.setHeader("HX-Refresh", "true");
 			Refusal.send(response, HttpStatus.UNAUTHORIZED, "login_required", "The session has ended. Log in again.");
@@ -60,18 +60,18 @@ final class LoginFlow {
 	}
 
 	static void end(HttpServletRequest request, HttpServletResponse response) throws IOException {
-		response.sendRedirect(request.getContextPath() + Dashboard.LOGIN_PAGE + "?logout");
+		response.sendRedirect(request.getContextPath() + DashboardRoutes.LOGIN_PAGE + "?logout");
 	}
 
 	private static void toForm(HttpServletRequest request, HttpServletResponse response, String flags, String next)
 			throws IOException {
-		response.sendRedirect(request.getContextPath() + Dashboard.LOGIN_PAGE + "?" + flags + NEXT + "="
+		response.sendRedirect(request.getContextPath() + DashboardRoutes.LOGIN_PAGE + "?" + flags + NEXT + "="
 				+ URLEncoder.encode(next, StandardCharsets.UTF_8));
 	}
 
 	private static String next(HttpServletRequest request) {
 		String next = request.getParameter(NEXT);
-		return (next != null && PAGE.matcher(next).matches()) ? next : Dashboard.HOME;
+		return (next != null && PAGE.matcher(next).matches()) ? next : DashboardRoutes.HOME;
 	}
 
 }

@@ -14,7 +14,7 @@ final class Evaluator {
 	}
 
 	static Object evaluate(Expression expression, Frame frame) {
-		Budget.enter();
+		RenderBudget.enter();
 		Object value = switch (expression) {
 			case Expression.Constant constant -> constant.value();
 			case Expression.Variable variable -> frame.get(variable.name());
@@ -38,7 +38,7 @@ final class Evaluator {
 					Values.isTrue(evaluate(choice.condition(), frame)) ? choice.then() : choice.otherwise(), frame);
 			case Expression.Captured captured -> Renderer.render(captured.body(), new Frame(frame));
 		};
-		Budget.leave();
+		RenderBudget.leave();
 		return value;
 	}
 
@@ -51,7 +51,7 @@ final class Evaluator {
 	}
 
 	private static Map<Object, Object> dictionary(Expression.Dictionary dictionary, Frame frame) {
-		Budget.spendOnItems(2L + dictionary.entries().size());
+		RenderBudget.spendOnItems(2L + dictionary.entries().size());
 		Map<Object, Object> map = new LinkedHashMap<>();
 		for (Map.Entry<Expression, Expression> entry : dictionary.entries()) {
 			map.put(Values.key(evaluate(entry.getKey(), frame)), evaluate(entry.getValue(), frame));
@@ -59,8 +59,8 @@ final class Evaluator {
 		return map;
 	}
 
-	private static Arguments arguments(Expression.Inputs inputs, Frame frame) {
-		Arguments arguments = new Arguments(each(inputs.positional(), frame), new LinkedHashMap<>());
+	private static CallArguments arguments(Expression.Inputs inputs, Frame frame) {
+		CallArguments arguments = new CallArguments(each(inputs.positional(), frame), new LinkedHashMap<>());
 		inputs.named().forEach((name, value) -> arguments.named().put(name, evaluate(value, frame)));
 		Object spread = arguments.named().remove(Expression.Inputs.SPREAD);
 		if (spread != null) {
@@ -69,7 +69,7 @@ final class Evaluator {
 		return arguments;
 	}
 
-	private static Object call(Object callee, Arguments arguments) {
+	private static Object call(Object callee, CallArguments arguments) {
 		if (callee instanceof Value.Function function) {
 			return function.call(arguments);
 		}

@@ -9,16 +9,16 @@ import java.util.stream.Stream;
 
 import dev.formwork.template.Expression.Constant;
 import dev.formwork.template.Expression.Inputs;
-import dev.formwork.template.Token.Kind;
+import dev.formwork.template.TemplateToken.Kind;
 
 /** Parses expressions by recursive descent, from the loosest operator to the tightest. */
 final class ExpressionParser {
 
 	private static final Expression NONE = new Constant(Value.NONE);
 
-	private final Tokens tokens;
+	private final TokenCursor tokens;
 
-	ExpressionParser(Tokens tokens) {
+	ExpressionParser(TokenCursor tokens) {
 		this.tokens = tokens;
 	}
 

@@ -17,7 +17,7 @@ final class Filters {
 	private Filters() {
 	}
 
-	static Object apply(String name, Object value, Arguments arguments) {
+	static Object apply(String name, Object value, CallArguments arguments) {
 		return switch (name) {
 			case "default", "d" ->
 				(value instanceof Value.Undefined || (arguments.flag(1, "boolean") && !Values.isTrue(value)))
@@ -33,7 +33,7 @@ final class Filters {
 					Printer.print(arguments.required(1, "new")), arguments.integer(2, "count", -1));
 			case "indent" -> indent(Values.text(value), indentation(arguments.get(0, "width", 4L)),
 					arguments.flag(1, "first"), arguments.flag(2, "blank"));
-			case "format" -> Formats.percent(Printer.print(value), arguments.positional());
+			case "format" -> FormatStrings.percent(Printer.print(value), arguments.positional());
 			case "int" -> toInteger(value, arguments.get(0, "default", 0L));
 			case "float" -> {
 				OptionalDouble real = toReal(value);
@@ -66,7 +66,7 @@ final class Filters {
 			throw undefined.error();
 		}
 		if (value instanceof Text text) {
-			Budget.spendOnItems(text.length());
+			RenderBudget.spendOnItems(text.length());
 			String digits = text.toString().strip();
 			return DECIMAL.matcher(digits).matches() ? OptionalDouble.of(Double.parseDouble(digits))
 					: OptionalDouble.empty();
@@ -74,7 +74,7 @@ final class Filters {
 		return Values.isNumber(value) ? OptionalDouble.of(Values.real(value)) : OptionalDouble.empty();
 	}
 
-	private static Object round(Object value, Arguments arguments) {
+	private static Object round(Object value, CallArguments arguments) {
 		double scale = Math.pow(10, (double) arguments.integer(0, "precision", 0));
 		double scaled = Values.real(value) * scale;
 		return switch (Printer.print(arguments.optional(1, "method")).toString()) {
@@ -84,7 +84,7 @@ final class Filters {
 		};
 	}
 
-	private static Object callOnText(String method, Object value, Arguments arguments) {
+	private static Object callOnText(String method, Object value, CallArguments arguments) {
 		return ((Value.Function) Members.attribute(Printer.print(value), method)).call(arguments);
 	}
 

@@ -18,7 +18,7 @@ final class Frame {
 
 	Object get(String name) {
 		for (Frame frame = this; frame != null; frame = frame.parent) {
-			Budget.spendOnCharacters(name.length());
+			RenderBudget.spendOnCharacters(name.length());
 			Object value = frame.variables.get(name);
 			if (value != null) {
 				return value;
@@ -28,7 +28,7 @@ final class Frame {
 	}
 
 	void set(String name, Object value) {
-		Budget.spendOnCharacters(name.length());
+		RenderBudget.spendOnCharacters(name.length());
 		this.variables.put(name, value);
 	}
 

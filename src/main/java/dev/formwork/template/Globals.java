@@ -18,17 +18,17 @@ final class Globals {
 	static Frame frame(LocalDateTime now) {
 		Map<String, Value.Function> functions = Map.of("range", Globals::range, "dict", Globals::dictionary,
 				"namespace", (arguments) -> new Value.Namespace(dictionary(arguments)), "raise_exception",
-				Globals::raise, "strftime_now", (arguments) -> Formats.date(arguments.text(0, "format"), now));
+				Globals::raise, "strftime_now", (arguments) -> FormatStrings.date(arguments.text(0, "format"), now));
 		Frame frame = new Frame(null);
 		functions.forEach(frame::set);
 		return frame;
 	}
 
-	private static Object raise(Arguments arguments) {
+	private static Object raise(CallArguments arguments) {
 		throw TemplateException.raised(Printer.print(arguments.required(0, "message")).toString());
 	}
 
-	private static Object range(Arguments arguments) {
+	private static Object range(CallArguments arguments) {
 		boolean hasStart = arguments.positional().size() > 1;
 		long stop = Values.integer(arguments.required(hasStart ? 1 : 0, "stop"));
 		long step = arguments.integer(2, "step", 1);
@@ -49,12 +49,12 @@ final class Globals {
 		return Value.Items.of(numbers);
 	}
 
-	private static Map<Object, Object> dictionary(Arguments arguments) {
-		Budget.spendOnItems(2L + arguments.named().size());
+	private static Map<Object, Object> dictionary(CallArguments arguments) {
+		RenderBudget.spendOnItems(2L + arguments.named().size());
 		Map<Object, Object> map = new LinkedHashMap<>();
 		for (Object source : arguments.positional()) {
 			for (Object pair : (source instanceof Map) ? Values.entries(source) : Values.iterate(source)) {
-				Budget.spendOnItems(1);
+				RenderBudget.spendOnItems(1);
 				map.put(Values.key(Members.item(pair, 0L)), Members.item(pair, 1L));
 			}
 		}

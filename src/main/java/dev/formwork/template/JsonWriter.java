@@ -27,7 +27,7 @@ final class JsonWriter {
 
 	private final boolean sortKeys;
 
-	private JsonWriter(Arguments arguments) {
+	private JsonWriter(CallArguments arguments) {
 		this.ascii = arguments.flag(0, "ensure_ascii");
 		Object indent = arguments.optional(1, "indent");
 		this.indent = (indent instanceof Value.None) ? null : Filters.indentation(indent);
@@ -39,14 +39,14 @@ final class JsonWriter {
 		this.sortKeys = arguments.flag(3, "sort_keys");
 	}
 
-	static Text write(Object value, Arguments arguments) {
+	static Text write(Object value, CallArguments arguments) {
 		JsonWriter writer = new JsonWriter(arguments);
 		writer.write(value, 0);
 		return writer.out.build();
 	}
 
 	private void write(Object value, int depth) {
-		Budget.enter();
+		RenderBudget.enter();
 		switch (value) {
 			case Text text -> writeString(text);
 			case Items items -> writeContainer(items.list(), false, depth);
@@ -59,7 +59,7 @@ final class JsonWriter {
 			}
 			default -> this.out.append(scalar(value));
 		}
-		Budget.leave();
+		RenderBudget.leave();
 	}
 
 	private void writeContainer(List<?> members, boolean keyed, int depth) {

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-import dev.formwork.template.Token.Kind;
+import dev.formwork.template.TemplateToken.Kind;
 
 /**
  * Cuts a template into tokens, and applies Jinja's whitespace rules with
@@ -40,7 +40,7 @@ final class Lexer {
 
 	private final Matcher matcher;
 
-	private final List<Token> tokens = new ArrayList<>();
+	private final List<TemplateToken> tokens = new ArrayList<>();
 
 	private int position;
 
@@ -51,7 +51,7 @@ final class Lexer {
 		this.matcher = TAG_START.matcher(source).useTransparentBounds(true);
 	}
 
-	static List<Token> scan(String source) {
+	static List<TemplateToken> scan(String source) {
 		String text = source.replace("\r\n", "\n").replace('\r', '\n');
 		Lexer lexer = new Lexer(text.endsWith("\n") ? text.substring(0, text.length() - 1) : text);
 		while (lexer.finds(TAG_START)) {
@@ -213,7 +213,7 @@ final class Lexer {
 
 	private void add(Kind kind, String text) {
 		if (kind != Kind.DATA || !text.isEmpty()) {
-			this.tokens.add(new Token(kind, text, this.line));
+			this.tokens.add(new TemplateToken(kind, text, this.line));
 		}
 	}
 

@@ -28,7 +28,7 @@ final class Operators {
 			return Values.isWhole(left) ? repeat(right, Values.integer(left)) : repeat(left, Values.integer(right));
 		}
 		if (operator.equals("%") && left instanceof Text pattern) {
-			return Formats.percent(pattern,
+			return FormatStrings.percent(pattern,
 					(right instanceof Items items && items.kind() == Items.Kind.TUPLE) ? items.list() : List.of(right));
 		}
 		throw new TemplateException(
@@ -39,7 +39,7 @@ final class Operators {
 		if (value instanceof Items items) {
 			List<Object> repeated = new ArrayList<>();
 			for (long i = 0; i < times; i++) {
-				Budget.spendOnItems(items.list().size());
+				RenderBudget.spendOnItems(items.list().size());
 				repeated.addAll(items.list());
 			}
 			return Items.of(items.kind(), repeated);

@@ -11,7 +11,7 @@ final class Predicates {
 	private Predicates() {
 	}
 
-	static boolean test(String name, Object value, Arguments arguments) {
+	static boolean test(String name, Object value, CallArguments arguments) {
 		return switch (name) {
 			case "defined" -> !(value instanceof Value.Undefined);
 			case "undefined" -> value instanceof Value.Undefined;

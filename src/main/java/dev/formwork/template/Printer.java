@@ -25,7 +25,7 @@ final class Printer {
 	}
 
 	private static Text.Builder represent(Object value, Text.Builder out) {
-		Budget.enter();
+		RenderBudget.enter();
 		switch (value) {
 			case Text text -> quote(text.toString(), out);
 			case Boolean flag -> out.append(flag ? "True" : "False");
@@ -54,7 +54,7 @@ final class Printer {
 			}
 			default -> out.append("<" + Values.typeName(value) + ">");
 		}
-		Budget.leave();
+		RenderBudget.leave();
 		return out;
 	}
 
@@ -66,7 +66,7 @@ final class Printer {
 		if (value == 0) {
 			return Double.toString(value);
 		}
-		Budget.spendOnItems(4);
+		RenderBudget.spendOnItems(4);
 		BigDecimal decimal = BigDecimal.valueOf(value).stripTrailingZeros();
 		int exponent = decimal.precision() - decimal.scale() - 1;
 		if (exponent < -4 || exponent >= 16) {

@@ -21,7 +21,7 @@ final class Renderer {
 	}
 
 	private Flow run(List<Statement> body, Frame frame) {
-		Budget.enter();
+		RenderBudget.enter();
 		Flow flow = Flow.NEXT;
 		for (int i = 0; i < body.size() && flow == Flow.NEXT; i++) {
 			try {
@@ -31,7 +31,7 @@ final class Renderer {
 				throw ex.at(body.get(i).line());
 			}
 		}
-		Budget.leave();
+		RenderBudget.leave();
 		return flow;
 	}
 
@@ -46,7 +46,7 @@ final class Renderer {
 				yield Flow.NEXT;
 			}
 			case Statement.Macro macro -> {
-				Budget.spendOnItems(1);
+				RenderBudget.spendOnItems(1);
 				frame.set(macro.name(), (Value.Function) (arguments) -> call(macro, arguments, frame));
 				yield Flow.NEXT;
 			}
@@ -98,7 +98,7 @@ final class Renderer {
 			}
 			case Expression.Sequence(List<Expression> targets, var _) -> {
 				List<Object> values = Values.iterate(value);
-				Budget.spendOnItems(values.size());
+				RenderBudget.spendOnItems(values.size());
 				if (values.size() != targets.size()) {
 					throw new TemplateException(
 							"Expected %d values but found %d".formatted(targets.size(), values.size()));
@@ -111,7 +111,7 @@ final class Renderer {
 		}
 	}
 
-	private static Text call(Statement.Macro macro, Arguments arguments, Frame definedIn) {
+	private static Text call(Statement.Macro macro, CallArguments arguments, Frame definedIn) {
 		Map<String, Expression> parameters = macro.parameters();
 		if (arguments.positional().size() > parameters.size()
 				|| !parameters.keySet().containsAll(arguments.named().keySet())) {

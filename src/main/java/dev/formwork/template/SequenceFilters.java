@@ -16,7 +16,7 @@ final class SequenceFilters {
 	private SequenceFilters() {
 	}
 
-	static Object apply(String name, Object value, Arguments arguments) {
+	static Object apply(String name, Object value, CallArguments arguments) {
 		return switch (name) {
 			case "length", "count" -> Values.length(value);
 			case "list" -> Items.of(Values.iterate(value));
@@ -53,11 +53,11 @@ final class SequenceFilters {
 		};
 	}
 
-	private static Object map(Object item, Arguments arguments) {
+	private static Object map(Object item, CallArguments arguments) {
 		if (!arguments.positional().isEmpty()) {
-			Budget.enter();
+			RenderBudget.enter();
 			Object mapped = Filters.apply(arguments.text(0, "name").toString(), item, arguments.after(1));
-			Budget.leave();
+			RenderBudget.leave();
 			return mapped;
 		}
 		Object member = getter(arguments.required(0, "attribute")).apply(item);
@@ -65,7 +65,7 @@ final class SequenceFilters {
 		return (member instanceof Value.Undefined && !(otherwise instanceof Value.None)) ? otherwise : member;
 	}
 
-	private static Items select(Object value, Object attribute, Arguments test, boolean wanted) {
+	private static Items select(Object value, Object attribute, CallArguments test, boolean wanted) {
 		UnaryOperator<Object> getter = getter(attribute);
 		return generator(eachIfAny(value)
 			.filter((item) -> wanted == (test.positional().isEmpty() ? Values.isTrue(getter.apply(item))
@@ -95,19 +95,19 @@ final class SequenceFilters {
 		if (!(attribute instanceof Text path)) {
 			return (item) -> (attribute instanceof Value.None) ? item : Members.item(item, attribute);
 		}
-		Budget.spendOnItems(path.length());
+		RenderBudget.spendOnItems(path.length());
 		List<Object> keys = Stream.of(path.toString().split("\\.", -1))
 			.<Object>map((key) -> key.matches("\\d{1,9}") ? Long.valueOf(key) : Text.plain(key))
 			.toList();
 		return (item) -> {
-			Budget.spendOnItems(keys.size());
+			RenderBudget.spendOnItems(keys.size());
 			return keys.stream().reduce(item, Members::item);
 		};
 	}
 
 	private static Stream<Object> each(Object value) {
 		List<Object> items = Values.iterate(value);
-		Budget.spendOnItems(items.size());
+		RenderBudget.spendOnItems(items.size());
 		return items.stream();
 	}
 

@@ -8,18 +8,18 @@ import java.util.stream.Stream;
 
 import dev.formwork.template.Expression.Captured;
 import dev.formwork.template.Expression.Constant;
-import dev.formwork.template.Token.Kind;
+import dev.formwork.template.TemplateToken.Kind;
 
 /** Parses tags. There is no inheritance, include or import: a template stands alone. */
 final class StatementParser {
 
 	private static final Expression ALWAYS = new Constant(true);
 
-	private final Tokens tokens;
+	private final TokenCursor tokens;
 
 	private final ExpressionParser expressions;
 
-	StatementParser(Tokens tokens) {
+	StatementParser(TokenCursor tokens) {
 		this.tokens = tokens;
 		this.expressions = new ExpressionParser(tokens);
 	}
@@ -55,7 +55,7 @@ final class StatementParser {
 	}
 
 	private Statement statement() {
-		Token first = this.tokens.next();
+		TemplateToken first = this.tokens.next();
 		if (first.kind() == Kind.DATA) {
 			return new Statement.Output(first.line(), new Constant(Text.markup(first.text())));
 		}

@@ -35,7 +35,7 @@ final class Strings {
 			case "find" -> (arguments) -> find(text, arguments.text(0, "sub"), arguments.integer(1, "start", 0));
 			case "rfind" -> (arguments) -> findLast(text, arguments.text(0, "sub"));
 			case "count" -> (arguments) -> split(text, arguments.text(0, "sub"), -1).size() - 1L;
-			case "format" -> (arguments) -> Formats.braces(text, arguments);
+			case "format" -> (arguments) -> FormatStrings.braces(text, arguments);
 			case "upper" -> (_) -> upper(text);
 			case "lower" -> (_) -> lower(text);
 			case "capitalize" -> (_) -> capitalizeAfter(text, (_) -> false);
@@ -59,7 +59,7 @@ final class Strings {
 	}
 
 	static List<Object> characters(Text text) {
-		Budget.spendOnItems(4L * text.length());
+		RenderBudget.spendOnItems(4L * text.length());
 		List<Object> characters = new ArrayList<>();
 		for (int from = 0, to; from < text.length(); from = to) {
 			to = text.toString().offsetByCodePoints(from, 1);
@@ -82,10 +82,10 @@ final class Strings {
 		// A search may compare the whole part at each offset, so a long part costs more.
 		long weight = 1L + part.length() / 64;
 		if (weight > 1) {
-			Budget.spendOnCharacters(weight * Math.max(0, string.length() - from - part.length()));
+			RenderBudget.spendOnCharacters(weight * Math.max(0, string.length() - from - part.length()));
 		}
 		int found = string.indexOf(part.toString(), from);
-		Budget.spendOnCharacters(((found >= 0) ? found + part.length() : string.length()) - from);
+		RenderBudget.spendOnCharacters(((found >= 0) ? found + part.length() : string.length()) - from);
 		return found;
 	}
 
@@ -115,7 +115,7 @@ final class Strings {
 			result.append((char) (upper ? Character.toUpperCase(c) : Character.toLowerCase(c)));
 			return;
 		}
-		Budget.spendOnItems(1);
+		RenderBudget.spendOnItems(1);
 		String character = Character.toString(c);
 		result.append(upper ? character.toUpperCase(Locale.ROOT) : character.toLowerCase(Locale.ROOT));
 	}
@@ -257,13 +257,13 @@ final class Strings {
 	}
 
 	private static void add(List<Text> parts, Text text, int from, int to) {
-		Budget.spendOnItems(4);
+		RenderBudget.spendOnItems(4);
 		parts.add(text.substring(from, to));
 	}
 
 	/** The characters, once one pass over them is paid for. */
 	private static String read(Text text) {
-		Budget.spendOnCharacters(text.length());
+		RenderBudget.spendOnCharacters(text.length());
 		return text.toString();
 	}
 

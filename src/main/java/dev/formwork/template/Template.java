@@ -20,7 +20,7 @@ public final class Template {
 	 * @throws TemplateException if it is malformed
 	 */
 	public static Template parse(String source) {
-		return new Template(new StatementParser(new Tokens(Lexer.scan(source))).parseTemplate());
+		return new Template(new StatementParser(new TokenCursor(Lexer.scan(source))).parseTemplate());
 	}
 
 	/**
@@ -32,7 +32,7 @@ public final class Template {
 	 * @throws TemplateException if the template refuses the variables or fails on them
 	 */
 	public Text render(Map<String, ? extends @Nullable Object> variables, LocalDateTime now) {
-		return Budget.run(() -> {
+		return RenderBudget.run(() -> {
 			Frame frame = new Frame(Globals.frame(now));
 			variables.forEach((name, value) -> frame.set(name, Values.fromJava(value)));
 			return Renderer.render(this.body, frame);

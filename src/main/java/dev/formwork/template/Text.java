@@ -51,13 +51,13 @@ public final class Text implements Comparable<Text> {
 	}
 
 	Text substring(int from, int to) {
-		Budget.spendOnCharacters(to - from);
+		RenderBudget.spendOnCharacters(to - from);
 		return new Text(this.value.substring(from, to), this.markup.isEmpty() ? NO_MARKUP : this.markup.get(from, to));
 	}
 
 	/** A text derived from this one as a whole: markup only if all of this one is. */
 	Text derive(String value) {
-		Budget.spendOnCharacters(value.length());
+		RenderBudget.spendOnCharacters(value.length());
 		return (length() > 0 && this.markup.nextClearBit(0) >= length()) ? markup(value) : plain(value);
 	}
 
@@ -94,7 +94,7 @@ public final class Text implements Comparable<Text> {
 		private final BitSet markup = new BitSet(0);
 
 		Builder append(String plain) {
-			Budget.spendOnCharacters(plain.length());
+			RenderBudget.spendOnCharacters(plain.length());
 			if (plain.length() > MAX_LENGTH - this.value.length()) {
 				throw new TemplateException("The rendered text is too long");
 			}

@@ -33,7 +33,7 @@ sealed interface Value {
 		}
 
 		static Items of(Kind kind, List<?> list) {
-			Budget.spendOnItems(list.size());
+			RenderBudget.spendOnItems(list.size());
 			return new Items(kind, List.copyOf(list));
 		}
 
@@ -63,7 +63,7 @@ sealed interface Value {
 	@FunctionalInterface
 	non-sealed interface Function extends Value {
 
-		Object call(Arguments arguments);
+		Object call(CallArguments arguments);
 
 	}
 

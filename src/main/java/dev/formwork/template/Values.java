@@ -20,7 +20,7 @@ final class Values {
 
 	/** Copies input into the template's own types, so that it can reach nothing else. */
 	static Object fromJava(@Nullable Object input) {
-		Budget.enter();
+		RenderBudget.enter();
 		Object value = switch (input) {
 			case null -> Value.NONE;
 			case Text _, Boolean _, Long _, Double _ -> input;
@@ -44,7 +44,7 @@ final class Values {
 			}
 			default -> throw new TemplateException("A template cannot be given a " + input.getClass().getName());
 		};
-		Budget.leave();
+		RenderBudget.leave();
 		return value;
 	}
 
@@ -54,7 +54,7 @@ final class Values {
 	static Object key(Object value) {
 		return switch (value) {
 			case Text text -> {
-				Budget.spendOnCharacters(text.length());
+				RenderBudget.spendOnCharacters(text.length());
 				yield text;
 			}
 			case Number _, Boolean _, Value.None _, Value.Undefined _ -> value;
@@ -103,7 +103,7 @@ final class Values {
 
 	static Map<?, ?> mapping(Object value) {
 		if (value instanceof Map<?, ?> map) {
-			Budget.spendOnItems(map.size());
+			RenderBudget.spendOnItems(map.size());
 			return map;
 		}
 		throw mismatch("a mapping", value);
@@ -131,7 +131,7 @@ final class Values {
 	}
 
 	static boolean equal(Object left, Object right) {
-		Budget.enter();
+		RenderBudget.enter();
 		boolean equal = switch (left) {
 			case Text a -> right instanceof Text b && a.length() == b.length() && key(a).equals(b);
 			case Number _, Boolean _ -> isNumber(right) && compare(left, right) == 0;
@@ -141,7 +141,7 @@ final class Values {
 			case Map<?, ?> a -> right instanceof Map<?, ?> b && a.size() == b.size() && includes(a, b);
 			default -> Predicates.isSame(left, right);
 		};
-		Budget.leave();
+		RenderBudget.leave();
 		return equal;
 	}
 
@@ -164,9 +164,9 @@ final class Values {
 	}
 
 	static int compare(Object left, Object right) {
-		Budget.enter();
+		RenderBudget.enter();
 		int order = order(left, right);
-		Budget.leave();
+		RenderBudget.leave();
 		return order;
 	}
 
@@ -181,7 +181,7 @@ final class Values {
 			return (rounded == 0 && Double.isFinite(real(left))) ? exact(left).compareTo(exact(right)) : rounded;
 		}
 		if (left instanceof Text a && right instanceof Text b) {
-			Budget.spendOnCharacters((long) a.length() + b.length());
+			RenderBudget.spendOnCharacters((long) a.length() + b.length());
 			return Arrays.compare(a.toString().codePoints().toArray(), b.toString().codePoints().toArray());
 		}
 		if (left instanceof Items(var _, List<Object> a) && right instanceof Items(var _, List<Object> b)) {
@@ -193,7 +193,7 @@ final class Values {
 	}
 
 	private static BigDecimal exact(Object number) {
-		Budget.spendOnItems(4);
+		RenderBudget.spendOnItems(4);
 		return switch (number) {
 			case Double real -> new BigDecimal(real);
 			case BigInteger big -> new BigDecimal(big);

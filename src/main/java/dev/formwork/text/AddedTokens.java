@@ -14,27 +14,27 @@ import org.jspecify.annotations.Nullable;
  */
 final class AddedTokens {
 
-	private final Map<String, Token> bySpelling = new HashMap<>();
+	private final Map<String, AddedToken> bySpelling = new HashMap<>();
 
 	private final Map<Integer, String> markers = new HashMap<>();
 
-	private final Node trie = new Node();
+	private final TrieNode trie = new TrieNode();
 
-	AddedTokens(Collection<Token> tokens) {
-		for (Token token : tokens) {
+	AddedTokens(Collection<AddedToken> tokens) {
+		for (AddedToken token : tokens) {
 			this.bySpelling.put(token.spelling(), token);
 			if (token.marker()) {
 				this.markers.put(token.id(), token.spelling());
 			}
-			Node node = this.trie;
+			TrieNode node = this.trie;
 			for (int i = 0; i < token.spelling().length(); i++) {
-				node = node.next.computeIfAbsent(token.spelling().charAt(i), (_) -> new Node());
+				node = node.next.computeIfAbsent(token.spelling().charAt(i), (_) -> new TrieNode());
 			}
 			node.token = token;
 		}
 	}
 
-	@Nullable Token spelled(String spelling) {
+	@Nullable AddedToken spelled(String spelling) {
 		return this.bySpelling.get(spelling);
 	}
 
@@ -44,9 +44,9 @@ final class AddedTokens {
 	}
 
 	/** The longest token that is spelled at this offset and that counts there. */
-	@Nullable Token longestAt(String text, int offset, Predicate<Token> counts) {
-		Token longest = null;
-		Node node = this.trie;
+	@Nullable AddedToken longestAt(String text, int offset, Predicate<AddedToken> counts) {
+		AddedToken longest = null;
+		TrieNode node = this.trie;
 		for (int i = offset; i < text.length() && (node = node.next.get(text.charAt(i))) != null; i++) {
 			if (node.token != null && counts.test(node.token)) {
 				longest = node.token;
@@ -64,14 +64,15 @@ final class AddedTokens {
 	 * @param stripsLeft whether it swallows the whitespace before it
 	 * @param stripsRight whether it swallows the whitespace after it
 	 */
-	record Token(int id, String spelling, boolean special, boolean marker, boolean stripsLeft, boolean stripsRight) {
+	record AddedToken(int id, String spelling, boolean special, boolean marker, boolean stripsLeft,
+			boolean stripsRight) {
 	}
 
-	private static final class Node {
+	private static final class TrieNode {
 
-		private final Map<Character, Node> next = new HashMap<>(2);
+		private final Map<Character, TrieNode> next = new HashMap<>(2);
 
-		private @Nullable Token token;
+		private @Nullable AddedToken token;
 
 	}
 

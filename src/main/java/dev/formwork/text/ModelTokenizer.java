@@ -52,7 +52,7 @@ public final class ModelTokenizer implements Tokenizer {
 
 	@Override
 	public OptionalInt addedToken(String spelling) {
-		AddedTokens.Token token = this.addedTokens.spelled(spelling);
+		AddedTokens.AddedToken token = this.addedTokens.spelled(spelling);
 		return (token != null) ? OptionalInt.of(token.id()) : OptionalInt.empty();
 	}
 
@@ -89,8 +89,8 @@ public final class ModelTokenizer implements Tokenizer {
 		IntStream.Builder tokens = IntStream.builder();
 		int[] room = { limit };
 		split(withoutLoneSurrogates(prompt), markup, true, tokens, (piece, offset) -> {
-			int[] encoded = this.pieces.encode(piece, (offset == 0) ? Place.PROMPT_START : Place.AFTER_ADDED_TOKEN,
-					room[0]);
+			int[] encoded = this.pieces.encode(piece,
+					(offset == 0) ? PiecePosition.PROMPT_START : PiecePosition.AFTER_ADDED_TOKEN, room[0]);
 			room[0] -= encoded.length;
 			for (int token : encoded) {
 				// Merges can build a control token that is also in the base vocabulary.
@@ -113,7 +113,7 @@ public final class ModelTokenizer implements Tokenizer {
 		int offset = 0;
 		while (offset < text.length()) {
 			int start = offset;
-			AddedTokens.Token token = this.addedTokens.longestAt(text, start, (candidate) -> !candidate.marker()
+			AddedTokens.AddedToken token = this.addedTokens.longestAt(text, start, (candidate) -> !candidate.marker()
 					|| IntStream.range(start, start + candidate.spelling().length()).allMatch(markup::get));
 			if (token == null) {
 				offset++;
@@ -139,7 +139,7 @@ public final class ModelTokenizer implements Tokenizer {
 	}
 
 	private void encodeVerbatim(String piece, IntConsumer tokens) {
-		int[] encoded = this.pieces.encode(piece, Place.OUTPUT, Integer.MAX_VALUE);
+		int[] encoded = this.pieces.encode(piece, PiecePosition.OUTPUT, Integer.MAX_VALUE);
 		if (spells(encoded, piece.getBytes(StandardCharsets.UTF_8))) {
 			Arrays.stream(encoded).forEach(tokens);
 		}

@@ -16,21 +16,21 @@ final class PieceEncoder {
 
 	private static final int MAX_CHUNK = 1 << 16;
 
-	private final Map<Place, NativeTokenizer> byPlace = new EnumMap<>(Place.class);
+	private final Map<PiecePosition, NativeTokenizer> byPlace = new EnumMap<>(PiecePosition.class);
 
 	PieceEncoder(Pipeline pipeline, Function<Pipeline, NativeTokenizer> factory) {
 		// Most tokenizers treat text alike in every place, and need one instance.
 		Map<Pipeline, NativeTokenizer> instances = new HashMap<>();
-		Stream.of(Place.values())
+		Stream.of(PiecePosition.values())
 			.forEach((place) -> this.byPlace.put(place, instances.computeIfAbsent(pipeline.at(place), factory)));
 	}
 
 	/** The piece's tokens, or once there are more than the limit, the first of them. */
-	int[] encode(String piece, Place place, int limit) {
+	int[] encode(String piece, PiecePosition place, int limit) {
 		IntStream.Builder tokens = IntStream.builder();
 		for (int start = 0, end, count = 0; start < piece.length() && count <= limit; start = end) {
 			end = chunkEnd(piece, start);
-			Place chunkPlace = (start == 0 || place == Place.OUTPUT) ? place : Place.MID_PIECE;
+			PiecePosition chunkPlace = (start == 0 || place == PiecePosition.OUTPUT) ? place : PiecePosition.MID_PIECE;
 			for (long token : Objects.requireNonNull(this.byPlace.get(chunkPlace))
 				.encode(piece.substring(start, end))) {
 				tokens.add((int) token);

@@ -17,7 +17,7 @@ record Pipeline(JsonNode normalizer, JsonNode preTokenizer) {
 	}
 
 	/** This pipeline without the steps that do not apply in a place. */
-	Pipeline at(Place place) {
+	Pipeline at(PiecePosition place) {
 		return switch (place) {
 			case PROMPT_START -> this;
 			case AFTER_ADDED_TOKEN -> new Pipeline(this.normalizer, edit(this.preTokenizer,

@@ -42,7 +42,7 @@ public final class TokenizerFiles {
 
 	private final Map<String, String> namedTokens = new LinkedHashMap<>();
 
-	private final Map<Integer, AddedTokens.Token> addedTokens = new TreeMap<>();
+	private final Map<Integer, AddedTokens.AddedToken> addedTokens = new TreeMap<>();
 
 	private TokenizerFiles(Path path) {
 		this.file = Files.isDirectory(path) ? path.resolve("tokenizer.json") : path;
@@ -137,7 +137,7 @@ public final class TokenizerFiles {
 		// structure. Gemma's <table> is a piece of the vocabulary like any other.
 		boolean marker = special || (!this.pieces.containsKey(content) && TAG.matcher(content).matches());
 		if (!content.isEmpty()) {
-			this.addedTokens.putIfAbsent(checked(id, content), new AddedTokens.Token(id, content, special, marker,
+			this.addedTokens.putIfAbsent(checked(id, content), new AddedTokens.AddedToken(id, content, special, marker,
 					token.path("lstrip").asBoolean(false), token.path("rstrip").asBoolean(false)));
 		}
 	}
@@ -173,7 +173,7 @@ public final class TokenizerFiles {
 		IntStream named = this.addedTokens.values()
 			.stream()
 			.filter((token) -> token.spelling().equals(name))
-			.mapToInt(AddedTokens.Token::id);
+			.mapToInt(AddedTokens.AddedToken::id);
 		return IntStream.concat(listed, IntStream.concat(named, IntStream.of(this.pieces.getOrDefault(name, -1))));
 	}
 

@@ -4,7 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-import dev.formwork.admin.Words;
+import dev.formwork.admin.Wording;
 import dev.formwork.model.DownloadProgress;
 
 import org.springframework.boot.health.contributor.Health;
@@ -24,9 +24,9 @@ class HealthChecks {
 	HealthIndicator modelsHealthIndicator(ModelStates states) {
 		return () -> {
 			List<ModelStates.ModelState> models = states.all();
-			ModelStates.State first = models.getFirst().state();
-			Health.Builder health = (first == ModelStates.State.DOWNLOADING || first == ModelStates.State.LOADING)
-					? Health.outOfService() : Health.up();
+			ModelStates.Availability first = models.getFirst().state();
+			Health.Builder health = (first == ModelStates.Availability.DOWNLOADING
+					|| first == ModelStates.Availability.LOADING) ? Health.outOfService() : Health.up();
 			models.forEach((model) -> health.withDetail(model.id(), describe(model)));
 			return health.build();
 		};
@@ -38,10 +38,10 @@ class HealthChecks {
 			Health.Builder health = Health.up();
 			for (ModelStates.ModelState model : states.all()) {
 				ModelStates.Serving serving = model.serving();
-				if (serving != null && model.state() == ModelStates.State.STALLED) {
+				if (serving != null && model.state() == ModelStates.Availability.STALLED) {
 					health.down()
-						.withDetail(model.id(), "No step has finished for " + Words.time(serving.scheduler().busyFor())
-								+ " (formwork.admin.stall)");
+						.withDetail(model.id(), "No step has finished for "
+								+ Wording.time(serving.scheduler().busyFor()) + " (formwork.admin.stall)");
 				}
 			}
 			return health.build();
@@ -50,7 +50,7 @@ class HealthChecks {
 
 	private static Map<String, Object> describe(ModelStates.ModelState model) {
 		Map<String, Object> details = new LinkedHashMap<>();
-		details.put("state", Words.code(model.state()));
+		details.put("state", Wording.code(model.state()));
 		DownloadProgress download = model.download();
 		if (download != null) {
 			details.put("file", download.file());

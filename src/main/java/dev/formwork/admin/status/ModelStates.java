@@ -44,12 +44,13 @@ class ModelStates implements MeterBinder {
 		ServedModel served = this.models.ifReady(id).orElse(null);
 		if (served != null) {
 			SchedulerStatus status = served.status();
-			return new ModelState(id, (status.busyFor().compareTo(this.stall) > 0) ? State.STALLED : State.READY,
+			return new ModelState(id,
+					(status.busyFor().compareTo(this.stall) > 0) ? Availability.STALLED : Availability.READY,
 					new Serving(served.loaded().backend(), served.contextLength(), status), null);
 		}
 		DownloadProgress download = this.source.download(id).orElse(null);
-		return new ModelState(id, (download != null) ? State.DOWNLOADING : loading ? State.LOADING : State.NOT_LOADED,
-				null, download);
+		return new ModelState(id, (download != null) ? Availability.DOWNLOADING
+				: loading ? Availability.LOADING : Availability.NOT_LOADED, null, download);
 	}
 
 	@Override
@@ -75,7 +76,7 @@ class ModelStates implements MeterBinder {
 			.tag("model", id);
 	}
 
-	enum State {
+	enum Availability {
 
 		NOT_LOADED, DOWNLOADING, LOADING, READY,
 
@@ -84,7 +85,7 @@ class ModelStates implements MeterBinder {
 
 	}
 
-	record ModelState(String id, State state, @Nullable Serving serving, @Nullable DownloadProgress download) {
+	record ModelState(String id, Availability state, @Nullable Serving serving, @Nullable DownloadProgress download) {
 	}
 
 	record Serving(String backend, int contextLength, SchedulerStatus scheduler) {

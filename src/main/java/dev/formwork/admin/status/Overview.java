@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import dev.formwork.admin.RequestBoard;
 import dev.formwork.admin.RequestLog;
 import dev.formwork.admin.RequestSummary;
-import dev.formwork.admin.Words;
+import dev.formwork.admin.Wording;
 import dev.formwork.constraint.CachedGrammar;
 import dev.formwork.constraint.GrammarCache;
 import dev.formwork.generation.RequestTrace.Outcome;
@@ -58,8 +58,8 @@ class Overview {
 		long running = schedulers.stream().mapToLong(SchedulerStatus::running).sum();
 		long places = schedulers.stream().mapToLong(SchedulerStatus::batchSize).sum();
 		long waiting = schedulers.stream().mapToLong(SchedulerStatus::waiting).sum();
-		return new Tile("Queue", Words.count(running), "of " + places + " running", share(running, places),
-				Words.count(waiting) + " waiting · " + Words.count(this.board.liveCount(), "live request"));
+		return new Tile("Queue", Wording.count(running), "of " + places + " running", share(running, places),
+				Wording.count(waiting) + " waiting · " + Wording.count(this.board.liveCount(), "live request"));
 	}
 
 	private Tile kvCache(List<SchedulerStatus> schedulers) {
@@ -67,35 +67,35 @@ class Overview {
 		long prefixes = schedulers.stream().mapToLong(SchedulerStatus::prefixBytes).sum();
 		long budget = schedulers.stream().mapToLong(SchedulerStatus::budgetBytes).sum();
 		return usage("KV cache", running + prefixes, budget,
-				Words.bytes(prefixes) + " of prefixes · " + Words.percent(this.log.cachedShare()) + " hits");
+				Wording.bytes(prefixes) + " of prefixes · " + Wording.percent(this.log.cachedShare()) + " hits");
 	}
 
 	private Tile grammarCache() {
 		List<CachedGrammar> kept = this.grammars.grammars();
 		long hits = this.grammars.hits();
 		return usage("Grammar cache", kept.stream().mapToLong((cached) -> cached.grammar().sizeInBytes()).sum(),
-				this.grammars.capacity(), Words.count(kept.size(), "grammar") + " · "
-						+ Words.percent(share(hits, hits + this.grammars.misses())) + " hits");
+				this.grammars.capacity(), Wording.count(kept.size(), "grammar") + " · "
+						+ Wording.percent(share(hits, hits + this.grammars.misses())) + " hits");
 	}
 
 	private Tile memory() {
 		Runtime runtime = Runtime.getRuntime();
 		Gauge mlx = this.meters.find("formwork.mlx.memory.active").gauge();
 		return usage("Java heap", runtime.totalMemory() - runtime.freeMemory(), runtime.maxMemory(),
-				(mlx != null) ? "MLX holds " + Words.bytes((long) mlx.value())
+				(mlx != null) ? "MLX holds " + Wording.bytes((long) mlx.value())
 						: ResidentMemory.bytes()
-							.map((bytes) -> Words.bytes(bytes) + " resident in all")
+							.map((bytes) -> Wording.bytes(bytes) + " resident in all")
 							.orElse("Weights lie outside the heap"));
 	}
 
 	private List<Tally> outcomes() {
 		return Arrays.stream(Outcome.values())
-			.map((outcome) -> new Tally(Words.code(outcome), this.log.count(outcome)))
+			.map((outcome) -> new Tally(Wording.code(outcome), this.log.count(outcome)))
 			.toList();
 	}
 
 	private static Tile usage(String title, long bytes, long capacity, String note) {
-		return new Tile(title, Words.bytes(bytes), "of " + Words.bytes(capacity), share(bytes, capacity), note);
+		return new Tile(title, Wording.bytes(bytes), "of " + Wording.bytes(capacity), share(bytes, capacity), note);
 	}
 
 	private static double share(long part, long whole) {

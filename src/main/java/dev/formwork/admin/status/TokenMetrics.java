@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-import dev.formwork.admin.Words;
+import dev.formwork.admin.Wording;
 import dev.formwork.constraint.DecodingListener.Origin;
 import dev.formwork.generation.RequestObserver;
 import io.micrometer.core.instrument.Counter;
@@ -42,7 +42,7 @@ class TokenMetrics implements RequestObserver.Timings {
 		this.tokens = Arrays.stream(Origin.values())
 			.map((origin) -> Counter.builder("formwork.tokens")
 				.description("Tokens written, by who chose them")
-				.tag("origin", Words.code(origin))
+				.tag("origin", Wording.code(origin))
 				.register(meters))
 			.toList();
 	}

@@ -47,21 +47,21 @@ record RunningPass(Scope scope, @Nullable Logits logits, List<Step> steps, int w
 		}
 		this.logits.read(ids, destinations);
 		for (int i = 0; i < count && this.cap > 0; i++) {
-			squeeze(destinations[i], ids[i]);
+			softCap(destinations[i], ids[i]);
 		}
 	}
 
-	private void squeeze(float[] row, int @Nullable [] ids) {
+	private void softCap(float[] row, int @Nullable [] ids) {
 		if (ids == null) {
 			for (int id = 0; id < this.width; id++) {
-				row[id] = squeezed(row[id]);
+				row[id] = softCapped(row[id]);
 			}
 			return;
 		}
 		// Read before any is written, in case an id is listed twice.
 		float[] values = new float[ids.length];
 		for (int i = 0; i < ids.length; i++) {
-			values[i] = squeezed(row[ids[i]]);
+			values[i] = softCapped(row[ids[i]]);
 		}
 		for (int i = 0; i < ids.length; i++) {
 			row[ids[i]] = values[i];
@@ -69,7 +69,7 @@ record RunningPass(Scope scope, @Nullable Logits logits, List<Step> steps, int w
 	}
 
 	/** {@code cap * tanh(logit / cap)}, through the much faster exponential. */
-	private float squeezed(float logit) {
+	private float softCapped(float logit) {
 		return (float) (this.cap * (1 - 2 / (Math.exp(2.0 * logit / this.cap) + 1)));
 	}
 

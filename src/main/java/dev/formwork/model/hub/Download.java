@@ -132,7 +132,7 @@ final class Download {
 	}
 
 	private long transfer(String commit, RemoteFile file, FileChannel out) throws IOException {
-		HubClient.Body body = this.client.open(commit, file, out.size());
+		HubClient.FileBody body = this.client.open(commit, file, out.size());
 		try (InputStream in = body.stream()) {
 			byte[] block = new byte[BLOCK_BYTES];
 			long done = body.offset();

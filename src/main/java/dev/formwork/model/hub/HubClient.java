@@ -82,12 +82,12 @@ final class HubClient {
 	}
 
 	/** Asks for a file from an offset on. A server may send all of it regardless. */
-	Body open(String commit, RemoteFile file, long offset) throws IOException {
+	FileBody open(String commit, RemoteFile file, long offset) throws IOException {
 		HttpURLConnection reply = get(
 				URI.create(
 						"%s/%s/resolve/%s/%s".formatted(this.endpoint, this.model.repository(), commit, file.name())),
 				offset);
-		return new Body(reply.getInputStream(),
+		return new FileBody(reply.getInputStream(),
 				(reply.getResponseCode() == HttpURLConnection.HTTP_PARTIAL) ? offset : 0);
 	}
 
@@ -185,7 +185,7 @@ final class HubClient {
 	}
 
 	/** A file's bytes from {@code offset} on. */
-	record Body(InputStream stream, long offset) {
+	record FileBody(InputStream stream, long offset) {
 	}
 
 }

@@ -20,7 +20,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  */
 @ConfigurationProperties("formwork")
 record ModelProperties(@DefaultValue List<String> models, @DefaultValue("auto") BackendChoice backend,
-		@DefaultValue("0") int quantize, @DefaultValue("0") int threads, @DefaultValue Mlx mlx) {
+		@DefaultValue("0") int quantize, @DefaultValue("0") int threads, @DefaultValue MlxSettings mlx) {
 
 	ModelProperties {
 		models = models.stream().map(String::strip).filter((id) -> !id.isEmpty()).distinct().toList();
@@ -41,7 +41,7 @@ record ModelProperties(@DefaultValue List<String> models, @DefaultValue("auto") 
 	/**
 	 * @param library the path of the mlx-c library, when it is not in a usual place
 	 */
-	record Mlx(@Nullable Path library) {
+	record MlxSettings(@Nullable Path library) {
 	}
 
 }

@@ -14,16 +14,18 @@ import dev.formwork.generation.Generation;
 import dev.formwork.generation.TokenLogprob;
 import dev.formwork.generation.Usage;
 import dev.formwork.openai.Logprob;
+import io.swagger.v3.oas.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** The reply to a chat request that is not streamed. */
-record ChatCompletion(String id, String object, long created, String model, List<Choice> choices, TokenUsage usage) {
+record ChatCompletion(String id, String object, long created, String model, List<CompletionChoice> choices,
+		TokenUsage usage) {
 
 	static ChatCompletion of(String id, Generation generation, boolean withLogprobs) {
 		List<Completion> completions = generation.completions();
 		return new ChatCompletion(id, "chat.completion", Instant.now().getEpochSecond(), generation.model(),
 				IntStream.range(0, completions.size())
-					.mapToObj((index) -> Choice.of(index, completions.get(index), withLogprobs))
+					.mapToObj((index) -> CompletionChoice.of(index, completions.get(index), withLogprobs))
 					.toList(),
 				TokenUsage.of(generation.usage()));
 	}
@@ -32,17 +34,18 @@ record ChatCompletion(String id, String object, long created, String model, List
 		return completion.finishReason().name().toLowerCase(Locale.ROOT);
 	}
 
-	record Choice(int index, Reply message, @Nullable Logprobs logprobs,
+	@Schema(name = "Choice")
+	record CompletionChoice(int index, Reply message, @Nullable Logprobs logprobs,
 			@JsonProperty("finish_reason") String finishReason,
 			@JsonInclude(Include.NON_NULL) @JsonProperty("constraint_report") @Nullable ConstraintReport constraintReport) {
 
-		static Choice of(int index, Completion completion, boolean withLogprobs) {
+		static CompletionChoice of(int index, Completion completion, boolean withLogprobs) {
 			List<Call> calls = completion.calls()
 				.stream()
 				.map((call) -> new Call(null, call.id(), "function", new CalledFunction(call.name(), call.arguments())))
 				.toList();
 			String content = (completion.content().isEmpty() && !calls.isEmpty()) ? null : completion.content();
-			return new Choice(index, new Reply("assistant", content, null, completion.reasoning(), calls),
+			return new CompletionChoice(index, new Reply("assistant", content, null, completion.reasoning(), calls),
 					withLogprobs ? Logprobs.of(completion.logprobs()) : null, ChatCompletion.finishReason(completion),
 					completion.report());
 		}

@@ -22,7 +22,7 @@ import tools.jackson.databind.JsonNode;
  * @param reasoning another name for {@code reasoning_content}
  */
 record ChatMessage(@Schema(implementation = String.class, allowableValues = {
-		"system", "developer", "user", "assistant", "tool" }) @NotNull(message = "is required") Role role,
+		"system", "developer", "user", "assistant", "tool" }) @NotNull(message = "is required") ChatRole role,
 		@Nullable JsonNode content, @JsonProperty("reasoning_content") @Nullable String reasoningContent,
 		@Nullable String reasoning, @JsonProperty("tool_calls") @Nullable List<@NotNull @Valid PastCall> toolCalls,
 		@JsonProperty("tool_call_id") @Nullable String toolCallId){
@@ -31,20 +31,20 @@ record ChatMessage(@Schema(implementation = String.class, allowableValues = {
 		if (JsonFields.present(this.content) == null && this.role.meaning == Message.Role.USER) {
 			throw ApiException.invalid(param + ".content", "is required");
 		}
-		List<PastCall> calls = (this.toolCalls != null && this.role == Role.ASSISTANT) ? this.toolCalls : List.of();
+		List<PastCall> calls = (this.toolCalls != null && this.role == ChatRole.ASSISTANT) ? this.toolCalls : List.of();
 		return new Message(this.role.meaning, ContentParts.text(this.content, param + ".content"),
 				(this.reasoningContent != null) ? this.reasoningContent : this.reasoning,
 				calls.stream().map(PastCall::toCall).toList(), this.toolCallId);
 	}
 
-	enum Role {
+	enum ChatRole {
 
 		SYSTEM(Message.Role.SYSTEM), DEVELOPER(Message.Role.SYSTEM), USER(Message.Role.USER),
 		ASSISTANT(Message.Role.ASSISTANT), TOOL(Message.Role.TOOL), FUNCTION(Message.Role.TOOL);
 
 		final Message.Role meaning;
 
-		Role(Message.Role meaning) {
+		ChatRole(Message.Role meaning) {
 			this.meaning = meaning;
 		}
 

@@ -43,7 +43,7 @@ final class ChatStream {
 
 	void run(int choices, boolean withUsage) {
 		for (int index = 0; index < choices; index++) {
-			send(new Choice(index, new Delta("assistant", "", null, null), null, null, null));
+			send(new ChunkChoice(index, new Delta("assistant", "", null, null), null, null, null));
 		}
 		this.stream.relay(this.generation, (event) -> send(choice(event)), () -> {
 			if (withUsage) {
@@ -56,41 +56,41 @@ final class ChatStream {
 		});
 	}
 
-	private static Choice choice(GenerationEvent event) {
+	private static ChunkChoice choice(GenerationEvent event) {
 		return switch (event) {
 			case GenerationEvent.Reasoning(int choice, String text) ->
-				new Choice(choice, new Delta(null, null, text, null), null, null, null);
+				new ChunkChoice(choice, new Delta(null, null, text, null), null, null, null);
 			case GenerationEvent.Content content ->
-				new Choice(content.choice(), new Delta(null, content.text(), null, null),
+				new ChunkChoice(content.choice(), new Delta(null, content.text(), null, null),
 						content.logprobs().isEmpty() ? null : Logprobs.of(content.logprobs()), null, null);
 			case GenerationEvent.CallBegun(int choice, int index, String id, String name) ->
 				calling(choice, new Call(index, id, "function", new CalledFunction(name, "")));
 			case GenerationEvent.Arguments(int choice, int index, String text) ->
 				calling(choice, new Call(index, null, null, new CalledFunction(null, text)));
 			case GenerationEvent.Finished(int choice, Completion completion) ->
-				new Choice(choice, new Delta(null, null, null, null), null, ChatCompletion.finishReason(completion),
-						completion.report());
+				new ChunkChoice(choice, new Delta(null, null, null, null), null,
+						ChatCompletion.finishReason(completion), completion.report());
 		};
 	}
 
-	private static Choice calling(int choice, Call call) {
-		return new Choice(choice, new Delta(null, null, null, List.of(call)), null, null, null);
+	private static ChunkChoice calling(int choice, Call call) {
+		return new ChunkChoice(choice, new Delta(null, null, null, List.of(call)), null, null, null);
 	}
 
-	private void send(Choice choice) {
+	private void send(ChunkChoice choice) {
 		send(List.of(choice), null);
 	}
 
-	private void send(List<Choice> choices, @Nullable TokenUsage usage) {
+	private void send(List<ChunkChoice> choices, @Nullable TokenUsage usage) {
 		this.stream
 			.send(new Chunk(this.id, "chat.completion.chunk", this.created, this.generation.model(), choices, usage));
 	}
 
-	record Chunk(String id, String object, long created, String model, List<Choice> choices,
+	record Chunk(String id, String object, long created, String model, List<ChunkChoice> choices,
 			@JsonInclude(Include.NON_NULL) @Nullable TokenUsage usage) {
 	}
 
-	record Choice(int index, Delta delta, @Nullable Logprobs logprobs,
+	record ChunkChoice(int index, Delta delta, @Nullable Logprobs logprobs,
 			@JsonProperty("finish_reason") @Nullable String finishReason,
 			@JsonInclude(Include.NON_NULL) @JsonProperty("constraint_report") @Nullable ConstraintReport constraintReport) {
 	}

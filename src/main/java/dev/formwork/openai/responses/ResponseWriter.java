@@ -29,7 +29,7 @@ final class ResponseWriter {
 
 	private int sequenceNumber;
 
-	private @Nullable Item open;
+	private @Nullable OutputItem open;
 
 	/**
 	 * @param listener must be done with an event when it returns, as its parts change
@@ -46,11 +46,12 @@ final class ResponseWriter {
 
 	void accept(GenerationEvent event) {
 		switch (event) {
-			case GenerationEvent.Reasoning reasoning -> append(textItem(Kind.REASONING), reasoning.text(), List.of());
+			case GenerationEvent.Reasoning reasoning ->
+				append(textItem(ItemKind.REASONING), reasoning.text(), List.of());
 			case GenerationEvent.Content content ->
-				append(textItem(Kind.MESSAGE), content.text(), Logprob.of(content.logprobs()));
-			case GenerationEvent.CallBegun call ->
-				open(Kind.CALL, (item) -> item.put("call_id", call.id()).put("name", call.name()).put("arguments", ""));
+				append(textItem(ItemKind.MESSAGE), content.text(), Logprob.of(content.logprobs()));
+			case GenerationEvent.CallBegun call -> open(ItemKind.CALL,
+					(item) -> item.put("call_id", call.id()).put("name", call.name()).put("arguments", ""));
 			case GenerationEvent.Arguments arguments -> {
 				if (this.open != null) {
 					append(this.open, arguments.text(), List.of());
@@ -79,7 +80,7 @@ final class ResponseWriter {
 		boolean complete = completion.finishReason() != Completion.FinishReason.LENGTH;
 		String status = complete ? "completed" : "incomplete";
 		if (complete && completion.content().isEmpty() && completion.calls().isEmpty()) {
-			textItem(Kind.MESSAGE);
+			textItem(ItemKind.MESSAGE);
 		}
 		close(status);
 		this.response.put("status", status);
@@ -118,12 +119,12 @@ final class ResponseWriter {
 		announce("response.failed");
 	}
 
-	private Item textItem(Kind kind) {
+	private OutputItem textItem(ItemKind kind) {
 		if (this.open != null && this.open.kind() == kind) {
 			return this.open;
 		}
-		Item item = open(kind, (node) -> {
-			if (kind == Kind.MESSAGE) {
+		OutputItem item = open(kind, (node) -> {
+			if (kind == ItemKind.MESSAGE) {
 				node.put("role", "assistant");
 			}
 			else {
@@ -132,14 +133,14 @@ final class ResponseWriter {
 			node.putArray("content");
 		});
 		ObjectNode part = item.node().withArray("content").addObject().put("type", kind.part).put("text", "");
-		if (kind == Kind.MESSAGE) {
+		if (kind == ItemKind.MESSAGE) {
 			part.putPOJO("logprobs", item.logprobs()).putArray("annotations");
 		}
 		this.listener.accept(event("response.content_part.added", item).set("part", part));
 		return item;
 	}
 
-	private Item open(Kind kind, Consumer<ObjectNode> members) {
+	private OutputItem open(ItemKind kind, Consumer<ObjectNode> members) {
 		close("completed");
 		int index = this.response.withArray("output").size();
 		ObjectNode node = this.response.withArray("output")
@@ -148,34 +149,34 @@ final class ResponseWriter {
 			.put("type", kind.type)
 			.put("status", "in_progress");
 		members.accept(node);
-		this.open = new Item(kind, index, node, new StringBuilder(), new ArrayList<>());
+		this.open = new OutputItem(kind, index, node, new StringBuilder(), new ArrayList<>());
 		this.listener.accept(event("response.output_item.added").put("output_index", index).set("item", node));
 		return this.open;
 	}
 
-	private void append(Item item, String text, List<Logprob> logprobs) {
+	private void append(OutputItem item, String text, List<Logprob> logprobs) {
 		item.text().append(text);
 		item.logprobs().addAll(logprobs);
 		ObjectNode delta = event("response." + item.kind().part + ".delta", item).put("delta", text);
-		this.listener.accept((item.kind() == Kind.MESSAGE) ? delta.putPOJO("logprobs", logprobs) : delta);
+		this.listener.accept((item.kind() == ItemKind.MESSAGE) ? delta.putPOJO("logprobs", logprobs) : delta);
 	}
 
 	private void close(String status) {
-		Item item = this.open;
+		OutputItem item = this.open;
 		if (item == null) {
 			return;
 		}
 		this.open = null;
 		String text = item.text().toString();
 		ObjectNode done = event("response." + item.kind().part + ".done", item);
-		if (item.kind() == Kind.CALL) {
+		if (item.kind() == ItemKind.CALL) {
 			item.node().put("arguments", text);
 			this.listener.accept(done.put("arguments", text).set("name", item.node().get("name")));
 		}
 		else {
 			ObjectNode part = item.node().withObject("/content/0").put("text", text);
 			done.put("text", text);
-			this.listener.accept((item.kind() == Kind.MESSAGE) ? done.putPOJO("logprobs", item.logprobs()) : done);
+			this.listener.accept((item.kind() == ItemKind.MESSAGE) ? done.putPOJO("logprobs", item.logprobs()) : done);
 			this.listener.accept(event("response.content_part.done", item).set("part", part));
 		}
 		item.node().put("status", status);
@@ -187,16 +188,16 @@ final class ResponseWriter {
 		this.listener.accept(event(type).set("response", this.response));
 	}
 
-	private ObjectNode event(String type, Item item) {
+	private ObjectNode event(String type, OutputItem item) {
 		ObjectNode event = event(type).put("output_index", item.index()).set("item_id", item.node().get("id"));
-		return (item.kind() == Kind.CALL) ? event : event.put("content_index", 0);
+		return (item.kind() == ItemKind.CALL) ? event : event.put("content_index", 0);
 	}
 
 	private ObjectNode event(String type) {
 		return this.response.objectNode().put("type", type).put("sequence_number", this.sequenceNumber++);
 	}
 
-	private enum Kind {
+	private enum ItemKind {
 
 		REASONING("reasoning", "rs_", "reasoning_text"), MESSAGE("message", "msg_", "output_text"),
 		CALL("function_call", "fc_", "function_call_arguments");
@@ -208,7 +209,7 @@ final class ResponseWriter {
 		/** What its text is called in events. */
 		private final String part;
 
-		Kind(String type, String idPrefix, String part) {
+		ItemKind(String type, String idPrefix, String part) {
 			this.type = type;
 			this.idPrefix = idPrefix;
 			this.part = part;
@@ -216,7 +217,7 @@ final class ResponseWriter {
 
 	}
 
-	private record Item(Kind kind, int index, ObjectNode node, StringBuilder text, List<Logprob> logprobs) {
+	private record OutputItem(ItemKind kind, int index, ObjectNode node, StringBuilder text, List<Logprob> logprobs) {
 	}
 
 }

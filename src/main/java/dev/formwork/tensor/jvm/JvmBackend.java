@@ -102,7 +102,7 @@ public final class JvmBackend implements Backend {
 
 	@Override
 	public void warmUp() {
-		if (WarmUp.run(this, this.encodings)) {
+		if (JitWarmUp.run(this, this.encodings)) {
 			LOG.log(Level.INFO, "The JVM backend runs on {0} threads with {1}-bit vectors", this.workers.threads(),
 					Simd.FLOATS.vectorBitSize());
 		}

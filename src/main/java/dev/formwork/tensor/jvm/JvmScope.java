@@ -37,7 +37,7 @@ final class JvmScope implements Scope {
 
 	private final List<JvmTensor> owned = new ArrayList<>();
 
-	private final IdentityHashMap<Rope, Turns> turns = new IdentityHashMap<>();
+	private final IdentityHashMap<Rope, RotaryTable> rotaryTables = new IdentityHashMap<>();
 
 	JvmScope(Workers workers, FloatPool pool, MatrixProduct product, Attention[] attentionByWorker) {
 		this.workers = workers;
@@ -109,10 +109,10 @@ final class JvmScope implements Scope {
 
 	@Override
 	public Tensor rope(Tensor x, Rope rope, List<Span> spans) {
-		Turns known = this.turns.get(rope);
+		RotaryTable known = this.rotaryTables.get(rope);
 		if (known == null || !known.spans().equals(spans)) {
-			known = Turns.of(rope, spans);
-			this.turns.put(rope, known);
+			known = RotaryTable.of(rope, spans);
+			this.rotaryTables.put(rope, known);
 		}
 		float[] table = known.table();
 		int headSize = rope.headSize();
@@ -243,9 +243,9 @@ final class JvmScope implements Scope {
 
 	/** Each row's cosines and then its sines, which all the layers of a pass share. */
 	@SuppressWarnings("ArrayRecordComponent")
-	private record Turns(List<Span> spans, float[] table) {
+	private record RotaryTable(List<Span> spans, float[] table) {
 
-		static Turns of(Rope rope, List<Span> spans) {
+		static RotaryTable of(Rope rope, List<Span> spans) {
 			int pairs = rope.headSize() / 2;
 			float[] table = new float[spans.stream().mapToInt(Span::rows).sum() * 2 * pairs];
 			int at = 0;
@@ -258,7 +258,7 @@ final class JvmScope implements Scope {
 					}
 				}
 			}
-			return new Turns(List.copyOf(spans), table);
+			return new RotaryTable(List.copyOf(spans), table);
 		}
 
 	}

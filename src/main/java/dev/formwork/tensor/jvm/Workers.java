@@ -32,7 +32,7 @@ final class Workers implements AutoCloseable {
 
 	private final AtomicInteger parked = new AtomicInteger();
 
-	private volatile @Nullable Loop current;
+	private volatile @Nullable SharedLoop current;
 
 	private volatile boolean closed;
 
@@ -55,14 +55,14 @@ final class Workers implements AutoCloseable {
 	 * Runs every item, and returns when all are done.
 	 * @param work roughly how many multiplications the whole loop is worth
 	 */
-	void forEach(int items, long work, Body body) {
+	void forEach(int items, long work, LoopBody body) {
 		if (items == 1 || work < SHARED_WORK || this.helpers.length == 0) {
 			for (int item = 0; item < items; item++) {
 				body.run(item, 0);
 			}
 			return;
 		}
-		Loop loop = new Loop(items, threads(), body);
+		SharedLoop loop = new SharedLoop(items, threads(), body);
 		this.current = loop;
 		if (this.parked.get() > 0) {
 			wakeHelpers();
@@ -77,9 +77,9 @@ final class Workers implements AutoCloseable {
 	}
 
 	private void serve(int worker) {
-		Loop done = null;
+		SharedLoop done = null;
 		while (!this.closed) {
-			Loop loop = awaitOtherThan(done);
+			SharedLoop loop = awaitOtherThan(done);
 			if (loop != null) {
 				loop.work(worker);
 			}
@@ -88,7 +88,7 @@ final class Workers implements AutoCloseable {
 	}
 
 	@SuppressWarnings("ReferenceEquality")
-	private @Nullable Loop awaitOtherThan(@Nullable Loop done) {
+	private @Nullable SharedLoop awaitOtherThan(@Nullable SharedLoop done) {
 		long deadline = System.nanoTime() + SPIN_NANOS;
 		for (int spins = 1; this.current == done && !this.closed; spins++) {
 			if (spins % SPINS_BETWEEN_YIELDS == 0 && System.nanoTime() - deadline > 0) {
@@ -128,7 +128,7 @@ final class Workers implements AutoCloseable {
 		wakeHelpers();
 	}
 
-	interface Body {
+	interface LoopBody {
 
 		/**
 		 * Does one item of the loop.
@@ -138,13 +138,13 @@ final class Workers implements AutoCloseable {
 
 	}
 
-	private static final class Loop {
+	private static final class SharedLoop {
 
 		private final int items;
 
 		private final int shares;
 
-		private final Body body;
+		private final LoopBody body;
 
 		private final AtomicIntegerArray taken;
 
@@ -152,7 +152,7 @@ final class Workers implements AutoCloseable {
 
 		private volatile @Nullable Throwable failure;
 
-		Loop(int items, int shares, Body body) {
+		SharedLoop(int items, int shares, LoopBody body) {
 			this.items = items;
 			this.shares = shares;
 			this.body = body;

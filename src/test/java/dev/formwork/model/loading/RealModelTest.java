@@ -43,8 +43,8 @@ class RealModelTest {
 
 	private static LoadedModel load(int quantize) {
 		String folder = TestModels.smallest().toString();
-		return new ModelService(
-				new ModelProperties(List.of(folder), BackendChoice.JVM, quantize, 0, new ModelProperties.Mlx(null)))
+		return new ModelService(new ModelProperties(List.of(folder), BackendChoice.JVM, quantize, 0,
+				new ModelProperties.MlxSettings(null)))
 			.load(folder);
 	}
 

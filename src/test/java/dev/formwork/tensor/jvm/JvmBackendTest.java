@@ -109,7 +109,7 @@ class JvmBackendTest {
 	void theKernelsCompileToCodeThatAllocatesNothing() {
 		for (Encoding encoding : List.of(new Encoding(Reals.BF16, 0), new Encoding(Reals.F16, 0),
 				new Encoding(Reals.BF16, 8), new Encoding(Reals.F16, 4))) {
-			assertThat(WarmUp.run(this.backend, List.of(encoding))).as("%s", encoding).isTrue();
+			assertThat(JitWarmUp.run(this.backend, List.of(encoding))).as("%s", encoding).isTrue();
 		}
 	}
 

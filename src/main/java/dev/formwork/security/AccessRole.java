@@ -9,7 +9,7 @@ import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.core.context.SecurityContextImpl;
 
 /** Whom a request can come from. Neither role includes the other. */
-enum Role {
+enum AccessRole {
 
 	CLIENT, ADMIN;
 

@@ -9,9 +9,9 @@ import dev.formwork.generation.SequenceTrace;
 import dev.formwork.generation.SequenceTrace.Stage;
 
 /** Diagnoses a live request that is not moving. */
-final class Delays {
+final class DelayDiagnoser {
 
-	private Delays() {
+	private DelayDiagnoser() {
 	}
 
 	/** What holds up the request as a whole. */
@@ -19,14 +19,14 @@ final class Delays {
 		Duration blocked = request.blockedFor();
 		if (blocked.compareTo(limits.silence()) > 0) {
 			return Optional.of(new Diagnosis(Diagnosis.Kind.CLIENT_NOT_READING,
-					"The client has read nothing of its stream for " + Words.time(blocked) + ".",
+					"The client has read nothing of its stream for " + Wording.time(blocked) + ".",
 					"Other requests are not held up. Look at the client or its proxy. Cancel frees the model at once,"
 							+ " and the connection is dropped when its write times out."));
 		}
 		Duration age = since(request.started());
 		if (request.prepared() == null && age.compareTo(limits.longWait()) > 0) {
 			return Optional.of(new Diagnosis(Diagnosis.Kind.WAITING_TOO_LONG,
-					"It has waited " + Words.time(age) + " for its model to load, or for its schemas to compile.",
+					"It has waited " + Wording.time(age) + " for its model to load, or for its schemas to compile.",
 					"The overview shows how far the model has come."));
 		}
 		return Optional.empty();
@@ -38,12 +38,12 @@ final class Delays {
 		if (stage == Stage.WAITING && still.compareTo(limits.longWait()) > 0) {
 			return Optional.of(new Diagnosis(
 					Diagnosis.Kind.WAITING_TOO_LONG, "It has been in the queue for %s, behind %s."
-						.formatted(Words.time(still), Words.count(scheduler.running(), "running sequence")),
+						.formatted(Wording.time(still), Wording.count(scheduler.running(), "running sequence")),
 					queueAdvice(scheduler, limits)));
 		}
 		if ((stage == Stage.PREFILL || stage == Stage.DECODING) && still.compareTo(limits.silence()) > 0) {
 			return Optional
-				.of(new Diagnosis(Diagnosis.Kind.NO_TOKEN, "No token has come for " + Words.time(still) + ".",
+				.of(new Diagnosis(Diagnosis.Kind.NO_TOKEN, "No token has come for " + Wording.time(still) + ".",
 						isSlow(scheduler, limits) ? slowStepAdvice(scheduler)
 								: "The model is reading other requests' prompts first. Wait, or cancel those."));
 		}
@@ -64,7 +64,7 @@ final class Delays {
 	}
 
 	private static String slowStepAdvice(SchedulerStatus scheduler) {
-		return "The model has been in one step for " + Words.time(scheduler.busyFor())
+		return "The model has been in one step for " + Wording.time(scheduler.busyFor())
 				+ ". If it is reading a long prompt, lower formwork.scheduler.prefill-chunk; if not, check that the"
 				+ " machine is not short of memory. Cancel works meanwhile.";
 	}

@@ -22,9 +22,9 @@ import dev.formwork.tensor.jvm.Kernel.Operands;
  * hundred times slower, and the first request of each batch size would wait for seconds.
  * An uncompiled loop gives itself away by allocating its vectors.
  */
-final class WarmUp {
+final class JitWarmUp {
 
-	private static final Duration PATIENCE = Duration.ofSeconds(20);
+	private static final Duration TIMEOUT = Duration.ofSeconds(20);
 
 	/** More than a compiled round allocates for its lists and lambdas. */
 	private static final long BYTES_WHEN_COMPILED = 16 << 10;
@@ -33,12 +33,12 @@ final class WarmUp {
 
 	private static final int COLUMNS = 128;
 
-	private WarmUp() {
+	private JitWarmUp() {
 	}
 
 	/** Returns whether everything was compiled in time. */
 	static boolean run(Backend backend, Collection<Encoding> encodings) {
-		long deadline = System.nanoTime() + PATIENCE.toNanos();
+		long deadline = System.nanoTime() + TIMEOUT.toNanos();
 		float[] ones = new float[Kernels.MAX_TOKENS * COLUMNS];
 		Arrays.fill(ones, 1);
 		boolean compiled = kernels(Encoding.INT16, ones, deadline);

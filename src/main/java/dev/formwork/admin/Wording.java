@@ -10,15 +10,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Spells figures and names for people. */
 @Internal
-public final class Words {
+public final class Wording {
 
 	/** Templates can call methods only on an object, and only public ones. */
-	static final Words FOR_TEMPLATES = new Words();
+	static final Wording FOR_TEMPLATES = new Wording();
 
 	/** Enough of a pointer or a message to tell what it is. */
 	private static final int LONGEST_PHRASE = 500;
 
-	private Words() {
+	private Wording() {
 	}
 
 	/** A constant's name in JSON, logs and metrics. */

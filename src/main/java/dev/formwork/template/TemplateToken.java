@@ -1,7 +1,7 @@
 package dev.formwork.template;
 
 /** A piece of a template's source. The text of a string has its escapes resolved. */
-record Token(Kind kind, String text, int line) {
+record TemplateToken(Kind kind, String text, int line) {
 
 	enum Kind {
 

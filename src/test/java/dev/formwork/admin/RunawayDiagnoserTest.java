@@ -15,7 +15,7 @@ import tools.jackson.databind.JsonNode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-class RunawaysTest {
+class RunawayDiagnoserTest {
 
 	private static final String NUMBERS = "{\"type\": \"array\", \"items\": {\"type\": \"integer\"}}";
 

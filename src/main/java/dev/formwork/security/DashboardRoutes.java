@@ -7,7 +7,7 @@ import org.springframework.security.web.servlet.util.matcher.PathPatternRequestM
 import org.springframework.security.web.util.matcher.RequestMatcher;
 
 /** What guarding the dashboard needs to know of it. */
-final class Dashboard {
+final class DashboardRoutes {
 
 	static final String HOME = "/admin";
 
@@ -19,7 +19,7 @@ final class Dashboard {
 
 	static final RequestMatcher LOGOUT = PathPatternRequestMatcher.pathPattern(HttpMethod.POST, HOME + "/logout");
 
-	private Dashboard() {
+	private DashboardRoutes() {
 	}
 
 	/**

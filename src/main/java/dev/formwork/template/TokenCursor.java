@@ -3,29 +3,29 @@ package dev.formwork.template;
 import java.util.List;
 import java.util.function.Supplier;
 
-import dev.formwork.template.Token.Kind;
+import dev.formwork.template.TemplateToken.Kind;
 
 /** The parsers' place in a template. */
-final class Tokens {
+final class TokenCursor {
 
 	private static final int MAX_NESTING = 100;
 
-	private final List<Token> tokens;
+	private final List<TemplateToken> tokens;
 
 	private int position;
 
 	private int nesting;
 
-	Tokens(List<Token> tokens) {
+	TokenCursor(List<TemplateToken> tokens) {
 		this.tokens = tokens;
 	}
 
-	Token peek() {
+	TemplateToken peek() {
 		return this.tokens.get(Math.min(this.position, this.tokens.size() - 1));
 	}
 
-	Token next() {
-		Token token = peek();
+	TemplateToken next() {
+		TemplateToken token = peek();
 		this.position++;
 		return token;
 	}
@@ -40,7 +40,7 @@ final class Tokens {
 	}
 
 	boolean at(int ahead, String word) {
-		Token token = this.tokens.get(Math.min(this.position + ahead, this.tokens.size() - 1));
+		TemplateToken token = this.tokens.get(Math.min(this.position + ahead, this.tokens.size() - 1));
 		return (token.kind() == Kind.NAME || token.kind() == Kind.OPERATOR) && token.text().equals(word);
 	}
 

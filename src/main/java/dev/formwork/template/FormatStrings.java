@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Python's three kinds of format string, without widths or precisions. */
-final class Formats {
+final class FormatStrings {
 
 	private static final Pattern BRACES = Pattern.compile("\\{\\{|}}|\\{[^{}]*+}");
 
@@ -25,17 +25,17 @@ final class Formats {
 			Map.entry("%M", "mm"), Map.entry("%S", "ss"), Map.entry("%p", "a"), Map.entry("%F", "yyyy-MM-dd"),
 			Map.entry("%T", "HH:mm:ss"), Map.entry("%z", ""), Map.entry("%Z", ""), Map.entry("%%", "'%'"));
 
-	private Formats() {
+	private FormatStrings() {
 	}
 
 	/** {@code '{} {name}'.format(...)}. */
-	static Text braces(Text format, Arguments arguments) {
+	static Text braces(Text format, CallArguments arguments) {
 		Iterator<Integer> automatic = IntStream.iterate(0, (index) -> index + 1).iterator();
 		return fill(format, BRACES, (field) -> {
 			if (field.equals("{{") || field.equals("}}")) {
 				return format.derive(field.substring(1));
 			}
-			Budget.spendOnItems(field.length());
+			RenderBudget.spendOnItems(field.length());
 			String name = field.substring(1, field.length() - 1);
 			int index = name.isEmpty() ? automatic.next()
 					: (name.matches("\\d{1,9}") ? Integer.parseInt(name) : Integer.MAX_VALUE);
@@ -69,7 +69,7 @@ final class Formats {
 			if (pattern == null) {
 				throw unsupported(field);
 			}
-			Budget.spendOnItems(10);
+			RenderBudget.spendOnItems(10);
 			return Text.plain(DateTimeFormatter.ofPattern(pattern, Locale.US).format(time));
 		});
 	}

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 
 /** A call's values, each of which may be given by position or by name. */
-record Arguments(List<Object> positional, Map<String, Object> named) {
+record CallArguments(List<Object> positional, Map<String, Object> named) {
 
 	Object get(int index, String name, Object otherwise) {
 		return (index < this.positional.size()) ? this.positional.get(index) : this.named.getOrDefault(name, otherwise);
@@ -35,9 +35,9 @@ record Arguments(List<Object> positional, Map<String, Object> named) {
 	}
 
 	/** These arguments without the first few. */
-	Arguments after(int count) {
+	CallArguments after(int count) {
 		int size = this.positional.size();
-		return new Arguments(this.positional.subList(Math.min(count, size), size), this.named);
+		return new CallArguments(this.positional.subList(Math.min(count, size), size), this.named);
 	}
 
 }

@@ -17,7 +17,7 @@ import dev.formwork.text.Utf8Decoder;
 import dev.formwork.text.Vocabulary;
 
 /** Diagnoses a sequence that is moving but not getting anywhere. */
-final class Runaways {
+final class RunawayDiagnoser {
 
 	private static final int WINDOW = 256;
 
@@ -63,7 +63,7 @@ final class Runaways {
 
 	private final boolean showText;
 
-	private Runaways(Progress progress, Vocabulary vocabulary, boolean showText) {
+	private RunawayDiagnoser(Progress progress, Vocabulary vocabulary, boolean showText) {
 		this.progress = progress;
 		this.vocabulary = vocabulary;
 		this.showText = showText;
@@ -72,7 +72,7 @@ final class Runaways {
 	}
 
 	static List<Diagnosis> of(Progress progress, Vocabulary vocabulary, boolean showText) {
-		Runaways runaways = new Runaways(progress, vocabulary, showText);
+		RunawayDiagnoser runaways = new RunawayDiagnoser(progress, vocabulary, showText);
 		return Stream
 			.of(runaways.whitespace().or(runaways::repetition), runaways.fight(),
 					runaways.endlessString().or(runaways::endlessArray))
@@ -117,7 +117,7 @@ final class Runaways {
 			if (length >= Math.max(LEAST_REPEATED_TOKENS, period * LEAST_REPEATS)) {
 				return Optional.of(new Diagnosis(Diagnosis.Kind.REPETITION,
 						"The model has repeated %s, or nearly that, %d times or more%s.".formatted(
-								this.showText ? quote(last(period)) : Words.count(period, "token"), length / period,
+								this.showText ? quote(last(period)) : Wording.count(period, "token"), length / period,
 								where()),
 						"That can be a valid answer, so nothing is cut. If it is not, finish now, and add a"
 								+ " frequency_penalty, or a maxItems or maxLength."));
@@ -143,7 +143,7 @@ final class Runaways {
 	private String quote(List<Token> tokens) {
 		Utf8Decoder decoder = new Utf8Decoder();
 		String text = tokens.stream().map((token) -> decoder.append(bytes(token))).collect(Collectors.joining());
-		return "“" + Words.clip(text.strip().replaceAll("\\s+", " "), LONGEST_QUOTE) + "”";
+		return "“" + Wording.clip(text.strip().replaceAll("\\s+", " "), LONGEST_QUOTE) + "”";
 	}
 
 	private Optional<Diagnosis> fight() {
@@ -156,7 +156,8 @@ final class Runaways {
 			return Optional.empty();
 		}
 		return Optional.of(new Diagnosis(Diagnosis.Kind.FIGHTING_MASK,
-				"The mask has lately removed %s of the model's probability%s.".formatted(Words.percent(mean), where()),
+				"The mask has lately removed %s of the model's probability%s.".formatted(Wording.percent(mean),
+						where()),
 				"The output will be valid, but may be nonsense. See what the model wanted instead, and make the"
 						+ " prompt and the schema agree."));
 	}
@@ -164,11 +165,11 @@ final class Runaways {
 	private Optional<Diagnosis> endlessString() {
 		Place place = this.progress.place();
 		if (place == null || place.stringLength() < LONG_STRING_BYTES
-				|| place.matcher().filter(Runaways::mayCloseString).isEmpty()) {
+				|| place.matcher().filter(RunawayDiagnoser::mayCloseString).isEmpty()) {
 			return Optional.empty();
 		}
 		return Optional.of(new Diagnosis(Diagnosis.Kind.ENDLESS_STRING,
-				"The string%s is still open after %s.".formatted(where(), Words.count(place.stringLength(), "byte")),
+				"The string%s is still open after %s.".formatted(where(), Wording.count(place.stringLength(), "byte")),
 				"If it has said enough, finish now. A maxLength would end it by itself."));
 	}
 
@@ -185,8 +186,8 @@ final class Runaways {
 				.filter((open) -> open.isArray() && open.count() >= LONG_ARRAY_ITEMS && !needsMoreItems(open, matcher))
 				.findFirst())
 			.map((array) -> new Diagnosis(Diagnosis.Kind.ENDLESS_ARRAY,
-					"The array at %s is still open after %s.".formatted(Words.place(array.pointer()),
-							Words.count(array.count(), "item")),
+					"The array at %s is still open after %s.".formatted(Wording.place(array.pointer()),
+							Wording.count(array.count(), "item")),
 					"A long array is never cut. If it has enough, finish now. A maxItems would end it by itself."));
 	}
 
@@ -200,7 +201,7 @@ final class Runaways {
 	}
 
 	private String where() {
-		return matcher().map((matcher) -> " at " + Words.place(matcher.pointer())).orElse("");
+		return matcher().map((matcher) -> " at " + Wording.place(matcher.pointer())).orElse("");
 	}
 
 	private List<Token> last(int count) {

@@ -6,7 +6,7 @@ import java.util.function.Supplier;
  * What one rendering may spend. Whatever takes time or memory in proportion to a value's
  * size pays first, so the one count bounds both.
  */
-final class Budget {
+final class RenderBudget {
 
 	/** A second or two of work, and a few hundred megabytes if it were all kept. */
 	private static final long MAX_STEPS = 40_000_000;
@@ -18,17 +18,17 @@ final class Budget {
 
 	private static final int STEPS_PER_ITEM = 4;
 
-	private static final ScopedValue<Budget> CURRENT = ScopedValue.newInstance();
+	private static final ScopedValue<RenderBudget> CURRENT = ScopedValue.newInstance();
 
 	private long steps;
 
 	private int depth;
 
-	private Budget() {
+	private RenderBudget() {
 	}
 
 	static <T> T run(Supplier<T> work) {
-		return ScopedValue.where(CURRENT, new Budget()).call(work::get);
+		return ScopedValue.where(CURRENT, new RenderBudget()).call(work::get);
 	}
 
 	static void spendOnCharacters(long count) {
@@ -43,7 +43,7 @@ final class Budget {
 	 * Begins a level of recursion. A failure ends the rendering, so it need not leave.
 	 */
 	static void enter() {
-		Budget budget = CURRENT.get();
+		RenderBudget budget = CURRENT.get();
 		budget.spend(1);
 		if (++budget.depth > MAX_DEPTH) {
 			throw new TemplateException("Rendering nests too deeply");
