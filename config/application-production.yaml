@@ -14,8 +14,8 @@ formwork:
   limits:
     request-time: 10m
   shutdown:
-    # No request outlasts the drain, so a restart closes none early. Whatever stops the process
-    # has to wait longer than this before it kills.
+    # The drain lasts as long as a request may, so a restart lets every open request finish.
+    # Docker or Kubernetes has to wait longer than this before it sends SIGKILL.
     drain-time: ${formwork.limits.request-time}
   admin:
     # Users' prompts and outputs stay off the dashboard.

@@ -15,7 +15,7 @@ formwork:
 
   # auto takes MLX where it finds mlx-c and a GPU, and else the JVM. Or name one: mlx, jvm.
   backend: auto
-  # 8 or 4 shrinks plain weights to that many bits as they load.
+  # 8 or 4 quantizes an unquantized checkpoint to that many bits as it loads.
   quantize: 0
   # The JVM backend's threads. 0 is one for each core; give replicas on one machine a share each.
   threads: 0
@@ -28,20 +28,21 @@ formwork:
   #  api-keys: [a-long-random-key, the-key-that-replaces-it]
   #  admin-password: another-long-random-text
 
-  # Defaults for the requests that do not say.
+  # Defaults for requests that do not set these fields.
   sampling:
     # A small model extracts best at 0.
     temperature: 1
   constraints:
     # spaced or compact stops a model that pads its output.
     whitespace: flexible
-    # schema holds optional keys to their declared order too, as the first release did.
+    # Which keys must come in their declared order: required ones (flexible), all (schema) or none (any).
     property-order: flexible
-    # Near max_tokens: close the document, fill in what is missing too, or cut it off.
+    # Near max_tokens, close ends the document validly, fill also adds placeholders for required
+    # values that do not fit, and cut just stops.
     on-budget: close
     # fail makes it a 422 when the schema changes a value that the model was writing.
     on-conflict: report
-    # false reads a schema as the specification does, and not as its author meant it.
+    # true repairs common mistakes in schemas, such as "type": "float", and reports each repair.
     repair-schema: true
 
   limits:
@@ -54,13 +55,14 @@ formwork:
     waiting-requests: 256
 
   scheduler:
-    # More sequences at once give more tokens in all, and fewer to each.
+    # A larger batch raises total throughput, and slows each request.
     batch-size: 16
-    # For each model, outside the heap. It also caps the context.
+    # KV cache memory for each model, outside the heap. It also caps the context length.
     kv-budget: 2GB
 
   shutdown:
-    # After SIGTERM, requests go on for drain-time, and those left are closed within close-time.
+    # After SIGTERM, open requests run normally for drain-time. Any that are left are then wound
+    # down within close-time.
     drain-time: 20s
     close-time: 8s
 

@@ -1,4 +1,4 @@
-# nginx before two replicas, and Prometheus. Run ./make-secrets first; see docs/deployment.md.
+# nginx in front of two replicas, and Prometheus. Run ./make-secrets first; see docs/deployment.md.
 name: formwork
 
 x-confined: &confined
@@ -35,7 +35,7 @@ services:
     environment:
       <<: *settings
       FORMWORK_REPLICA: replica-a
-    # nginx looks a name up once, so a replica must come back at the address that it had.
+    # nginx resolves a name only at startup, so a restarted replica must keep its address.
     networks:
       default:
         ipv4_address: ${SUBNET:-172.29.84}.11
@@ -82,7 +82,7 @@ networks:
     ipam:
       config:
         - subnet: ${SUBNET:-172.29.84}.0/24
-          # The other services draw from the upper half, and so never take a replica's address.
+          # The other services get addresses in the upper half, so they never take a replica's.
           ip_range: ${SUBNET:-172.29.84}.128/25
 
 volumes:

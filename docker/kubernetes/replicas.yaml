@@ -1,4 +1,4 @@
-# A StatefulSet, because each replica keeps its models on a volume and its dashboard at a name.
+# A StatefulSet, because each replica needs its own model volume and a stable name for its dashboard.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
@@ -17,7 +17,7 @@ spec:
       labels:
         app.kubernetes.io/name: formwork
     spec:
-      # The preStop pause and the production profile's drain. A pod exits once nothing is in flight.
+      # Covers the preStop pause and the production profile's drain. An idle pod exits sooner.
       terminationGracePeriodSeconds: 660
       automountServiceAccountToken: false
       # Otherwise the Services would appear as FORMWORK_* variables, which are read as settings.
@@ -59,8 +59,8 @@ spec:
             limits:
               cpu: "2"
               memory: 5Gi
-          # Liveness answers from the moment that the server listens, which is before the download.
-          # Only readiness waits for the model, so no download is too long.
+          # Liveness passes as soon as the server listens, which is before the download. Only
+          # readiness waits for the model, so a slow download does not get the pod restarted.
           startupProbe:
             httpGet:
               path: /actuator/health/liveness
@@ -80,10 +80,10 @@ spec:
               port: http
             periodSeconds: 15
             timeoutSeconds: 10
-            # A stalled model would not finish a drain.
+            # Shorter than the pod's grace period, because a stalled model would never finish a drain.
             terminationGracePeriodSeconds: 30
           lifecycle:
-            # A Service does not retry a 503, so the pod must leave it before it starts refusing.
+            # A Service does not retry a 503, so wait until the pod is out of the Service before SIGTERM.
             preStop:
               sleep:
                 seconds: 10

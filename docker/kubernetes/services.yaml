@@ -18,7 +18,7 @@ metadata:
   name: formwork-replicas
 spec:
   clusterIP: None
-  # A replica that is downloading or stalled is one to look at.
+  # The dashboard has to be reachable while a replica is downloading or stalled.
   publishNotReadyAddresses: true
   selector:
     app.kubernetes.io/name: formwork
