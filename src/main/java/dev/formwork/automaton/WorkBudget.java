@@ -1,9 +1,10 @@
 package dev.formwork.automaton;
 
 import java.time.Duration;
-import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 
+import dev.formwork.support.HeavyWorkQueue;
+import dev.formwork.support.HeavyWorkQueue.Turn;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,13 +25,6 @@ public final class WorkBudget {
 	/** Few real schemas take more, and a job that stays below holds little memory. */
 	private static final long LIGHT_STEPS = 2_500_000;
 
-	/** Twice what the default budget can hold, which leaves half for everything else. */
-	private static final long HEAP_PER_HEAVY_JOB = 600L << 20;
-
-	private static final Semaphore HEAVY_JOBS = new Semaphore(Math
-		.clamp(Runtime.getRuntime().maxMemory() / HEAP_PER_HEAVY_JOB, 1, Runtime.getRuntime().availableProcessors()),
-			true);
-
 	/** A job may take twice the time that its steps are worth. */
 	private static final Duration MOST_TIME_PER_STEP = Duration.ofNanos(40);
 
@@ -45,7 +39,8 @@ public final class WorkBudget {
 
 	private final @Nullable Duration timeLimit;
 
-	private final boolean takesTurns;
+	/** Taken once the work turns out heavy. Null for work that never waits. */
+	private final @Nullable Turn turn;
 
 	private long spent;
 
@@ -53,44 +48,42 @@ public final class WorkBudget {
 
 	private boolean exhausted;
 
-	private boolean hasTurn;
-
 	/** Started at the first check, which most work never reaches. */
 	private @Nullable ProcessorTimer timer;
 
 	public WorkBudget(long limit) {
-		this(limit, null, null, false);
+		this(limit, null, null, null);
 	}
 
-	private WorkBudget(long limit, @Nullable WorkBudget whole, @Nullable Duration timeLimit, boolean takesTurns) {
+	private WorkBudget(long limit, @Nullable WorkBudget whole, @Nullable Duration timeLimit, @Nullable Turn turn) {
 		this.limit = limit;
 		this.whole = whole;
 		this.timeLimit = timeLimit;
-		this.takesTurns = takesTurns;
+		this.turn = turn;
 		this.nextCheck = (timeLimit == null) ? limit : Math.min(limit, STEPS_BETWEEN_CHECKS);
 	}
 
 	/** A budget that also ends after so much of its thread's processor time. */
 	public static WorkBudget timed(long limit, Duration timeLimit) {
-		return new WorkBudget(limit, null, timeLimit, false);
+		return new WorkBudget(limit, null, timeLimit, null);
 	}
 
 	/**
-	 * Runs work of which many may arrive at once. Once it turns out heavy, it waits until
-	 * the heap has room for all that it may spend; light work never waits.
+	 * Runs work of which many may arrive at once. Once it turns out heavy, it waits for a
+	 * turn in the {@link HeavyWorkQueue}; light work never waits. The work must not start
+	 * another job, which could wait for the turn that this one holds.
 	 * @throws ExhaustedException if it takes too much
 	 */
 	public static <T> T runJob(long limit, Supplier<T> work) {
 		Duration worth = MOST_TIME_PER_STEP.multipliedBy(Math.min(limit, 1L << 50));
+		Turn turn = HeavyWorkQueue.newTurn(HeavyWorkQueue.Lane.COSTLY_SCHEMA);
 		WorkBudget budget = new WorkBudget(limit, null,
-				(worth.compareTo(LEAST_TIME_LIMIT) > 0) ? worth : LEAST_TIME_LIMIT, true);
+				(worth.compareTo(LEAST_TIME_LIMIT) > 0) ? worth : LEAST_TIME_LIMIT, turn);
 		try {
 			return budget.run(work);
 		}
 		finally {
-			if (budget.hasTurn) {
-				HEAVY_JOBS.release();
-			}
+			turn.release();
 		}
 	}
 
@@ -111,7 +104,7 @@ public final class WorkBudget {
 
 	/** A smaller budget, whose steps count here too. */
 	WorkBudget part(long limit) {
-		return new WorkBudget(limit, this, null, false);
+		return new WorkBudget(limit, this, null, null);
 	}
 
 	public void spend(long steps) {
@@ -130,9 +123,8 @@ public final class WorkBudget {
 		if (exhausted) {
 			throw new ExhaustedException();
 		}
-		if (takesTurns && !hasTurn && spent > LIGHT_STEPS) {
-			HEAVY_JOBS.acquireUninterruptibly();
-			hasTurn = true;
+		if (turn != null && !turn.isHeld() && spent > LIGHT_STEPS) {
+			turn.take();
 			timer = null;
 		}
 		if (timer == null && timeLimit != null) {

@@ -31,10 +31,10 @@ public final class Generation implements AutoCloseable {
 
 	private final RequestTrace trace;
 
-	private final GrammarsInUse.Lease grammars;
+	private final MemoryLedger.Reservation grammars;
 
 	Generation(String model, int[] prompt, List<ChoiceRunner> choices, Mailbox mailbox, CancellationToken cancellation,
-			RequestTrace trace, GrammarsInUse.Lease grammars) {
+			RequestTrace trace, MemoryLedger.Reservation grammars) {
 		this.model = model;
 		this.prompt = prompt;
 		this.choices = choices;

@@ -23,6 +23,11 @@ public final class GenerationException extends RuntimeException {
 		this.partial = partial;
 	}
 
+	/** Refuses a request that may succeed once others have ended. */
+	static GenerationException busy(String reason) {
+		return new GenerationException(Kind.QUEUE_FULL, "The server is busy: " + reason + ". Try again shortly.");
+	}
+
 	public Kind kind() {
 		return this.kind;
 	}

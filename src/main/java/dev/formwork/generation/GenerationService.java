@@ -23,7 +23,7 @@ import org.springframework.stereotype.Service;
 @Service
 public class GenerationService {
 
-	private final GrammarsInUse grammars = new GrammarsInUse(Runtime.getRuntime().maxMemory());
+	private final MemoryLedger ledger;
 
 	private final ServedModels models;
 
@@ -39,8 +39,10 @@ public class GenerationService {
 
 	private final Shutdown shutdown;
 
-	GenerationService(ServedModels models, ConstrainedDecodingService decoding, FallbackLog fallbacks,
-			LimitProperties limits, RequestObserver observer, RequestObserver.Timings timings, Shutdown shutdown) {
+	GenerationService(MemoryLedger ledger, ServedModels models, ConstrainedDecodingService decoding,
+			FallbackLog fallbacks, LimitProperties limits, RequestObserver observer, RequestObserver.Timings timings,
+			Shutdown shutdown) {
+		this.ledger = ledger;
 		this.models = models;
 		this.decoding = decoding;
 		this.fallbacks = fallbacks;
@@ -60,7 +62,7 @@ public class GenerationService {
 		CancellationToken cancellation = this.shutdown.newCancellationToken();
 		RequestTrace trace = new RequestTrace(submission, request, cancellation, this.observer, this.timings);
 		this.observer.onStart(trace);
-		GrammarsInUse.Lease grammars = this.grammars.lease();
+		MemoryLedger.Reservation grammars = this.ledger.open();
 		boolean started = false;
 		try {
 			Generation generation = prepare(request, ticket, cancellation, trace, grammars);
@@ -84,14 +86,14 @@ public class GenerationService {
 	}
 
 	private Generation prepare(GenerationRequest request, WaitingRoom.Ticket ticket, CancellationToken cancellation,
-			RequestTrace trace, GrammarsInUse.Lease grammars) {
+			RequestTrace trace, MemoryLedger.Reservation grammars) {
 		// This thread only waits while others load and compile, so it gives up its turn.
 		ticket.endTurn();
 		ServedModel model = this.models.get(request.model());
 		cancellation.expireAfter(this.limits.requestTime());
 		checkLogitBias(request.sampling(), model.loaded().network().logitsWidth());
 		OutputPlan plan = this.decoding.plan(request.output(), model.dialect(), (grammar) -> {
-			grammars.add(grammar);
+			grammars.addGrammar(grammar);
 			if (cancellation.isServerClosing()) {
 				throw Shutdown.refusal();
 			}

@@ -15,6 +15,7 @@ import dev.formwork.generation.scheduler.SchedulerProperties;
 import dev.formwork.model.LanguageModel;
 import dev.formwork.model.LoadedModel;
 import dev.formwork.model.ModelSource;
+import dev.formwork.support.Texts;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -74,8 +75,7 @@ public class ServedModels implements AutoCloseable {
 		}
 		throw new GenerationException(Kind.MODEL_NOT_FOUND,
 				"The model '%s' is not served here. Use '%s' or one of: %s. To serve another, add it to formwork.models."
-					.formatted(name.substring(0, Math.min(name.length(), LONGEST_QUOTED_NAME)), DEFAULT,
-							String.join(", ", ids())));
+					.formatted(Texts.keepChars(name, LONGEST_QUOTED_NAME, ""), DEFAULT, String.join(", ", ids())));
 	}
 
 	/**

@@ -3,102 +3,88 @@ package dev.formwork.generation;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 
+import dev.formwork.support.HeavyWorkQueue;
+
 import org.springframework.stereotype.Component;
 
 /**
- * Bounds the requests that the model has not begun, by number and by the size of their
- * bodies. A request waits from its first byte, so that bodies in transit count too.
- * <p>
- * Large requests also take turns at being parsed and tokenized. Virtual threads are not
- * preempted, so as many of them as there are cores would stall every stream and probe for
- * seconds.
+ * Admits requests, and bounds the number of those that the model has not begun. A request
+ * holds a {@link Ticket} from its first byte, so that uploads count too, until the
+ * scheduler admits its first sequence. Through the ticket it books its body in the
+ * {@link MemoryLedger} and, if the body is large, takes turns in the
+ * {@link HeavyWorkQueue}.
  */
 @Component
 public class WaitingRoom {
 
-	static final int TURNS = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
-
 	private static final int LARGE_BODY = 64 << 10;
 
-	private final Semaphore turns = new Semaphore(TURNS, true);
+	private final MemoryLedger ledger;
 
-	private final LimitProperties limits;
+	private final int capacity;
 
-	private int requests;
+	private final Semaphore places;
 
-	private long bytes;
-
-	WaitingRoom(LimitProperties limits) {
-		this.limits = limits;
+	WaitingRoom(LimitProperties limits, MemoryLedger ledger) {
+		this.ledger = ledger;
+		this.capacity = limits.waitingRequests();
+		this.places = new Semaphore(this.capacity);
 	}
 
 	/**
-	 * Takes a place.
+	 * Takes a place, without waiting for one.
 	 * @throws GenerationException if the room is full
 	 */
-	public synchronized Ticket enter() {
-		if (this.requests >= this.limits.waitingRequests()) {
-			throw full(this.requests + " requests are waiting already (formwork.limits.waiting-requests)");
+	public Ticket enter() {
+		if (!this.places.tryAcquire()) {
+			throw GenerationException
+				.busy(this.capacity + " requests are waiting already (formwork.limits.waiting-requests)");
 		}
-		this.requests++;
 		return new Ticket();
-	}
-
-	static GenerationException full(String reason) {
-		return new GenerationException(GenerationException.Kind.QUEUE_FULL,
-				"The server is busy: " + reason + ". Try again shortly.");
 	}
 
 	/** One request's place. Closing it again has no effect. */
 	public final class Ticket implements AutoCloseable {
 
-		private final AtomicBoolean hasTurn = new AtomicBoolean();
+		private final MemoryLedger.Reservation memory = WaitingRoom.this.ledger.open();
+
+		private final HeavyWorkQueue.Turn turn = HeavyWorkQueue.newTurn(HeavyWorkQueue.Lane.LARGE_BODY);
+
+		private final AtomicBoolean closed = new AtomicBoolean();
 
 		private long size;
-
-		private boolean closed;
 
 		private Ticket() {
 		}
 
 		/**
 		 * Counts more of the request's body.
-		 * @throws GenerationException if the room is full
+		 * @throws GenerationException if the waiting requests hold too many bytes
 		 */
 		public void grow(int more) {
-			synchronized (WaitingRoom.this) {
-				long limit = WaitingRoom.this.limits.waitingBytes().toBytes();
-				if (WaitingRoom.this.bytes + more > limit) {
-					throw full("the waiting requests hold " + limit + " bytes already (formwork.limits.waiting-bytes)");
-				}
-				WaitingRoom.this.bytes += more;
-				this.size += more;
-			}
+			this.memory.addWaitingBytes(more);
+			this.size += more;
 		}
 
-		/** Once the body is in, waits until it may be worked on. */
+		/**
+		 * Waits until a large body may be parsed or tokenized. A small one never waits.
+		 */
 		public void takeTurn() {
-			if (this.size > LARGE_BODY && !this.hasTurn.get()) {
-				WaitingRoom.this.turns.acquireUninterruptibly();
-				this.hasTurn.set(true);
+			if (this.size > LARGE_BODY) {
+				this.turn.take();
 			}
 		}
 
 		public void endTurn() {
-			if (this.hasTurn.getAndSet(false)) {
-				WaitingRoom.this.turns.release();
-			}
+			this.turn.release();
 		}
 
 		@Override
 		public void close() {
 			endTurn();
-			synchronized (WaitingRoom.this) {
-				if (!this.closed) {
-					this.closed = true;
-					WaitingRoom.this.requests--;
-					WaitingRoom.this.bytes -= this.size;
-				}
+			if (!this.closed.getAndSet(true)) {
+				this.memory.close();
+				WaitingRoom.this.places.release();
 			}
 		}
 

@@ -6,6 +6,7 @@ import java.io.InputStream;
 
 import dev.formwork.generation.GenerationException;
 import dev.formwork.generation.LimitProperties;
+import dev.formwork.generation.MemoryLedger;
 import dev.formwork.generation.Shutdown;
 import dev.formwork.generation.WaitingRoom;
 import jakarta.servlet.FilterChain;
@@ -30,16 +31,17 @@ class BodyFilter extends OncePerRequestFilter {
 
 	private final Shutdown shutdown;
 
-	private final ParsedBodies parsed = new ParsedBodies(Runtime.getRuntime().maxMemory());
+	private final MemoryLedger ledger;
 
 	private final long maxBytes;
 
 	private final HandlerExceptionResolver errors;
 
-	BodyFilter(WaitingRoom waitingRoom, Shutdown shutdown, LimitProperties limits,
+	BodyFilter(WaitingRoom waitingRoom, Shutdown shutdown, MemoryLedger ledger, LimitProperties limits,
 			@Qualifier("handlerExceptionResolver") HandlerExceptionResolver errors) {
 		this.waitingRoom = waitingRoom;
 		this.shutdown = shutdown;
+		this.ledger = ledger;
 		this.maxBytes = limits.requestBody().toBytes();
 		this.errors = errors;
 	}
@@ -58,7 +60,8 @@ class BodyFilter extends OncePerRequestFilter {
 			request.setAttribute(Exchange.ATTRIBUTE, exchange);
 			byte[] body = read(request, ticket);
 			exchange.setBody(body);
-			try (ParsedBodies.Hold _ = this.parsed.hold(body)) {
+			try (MemoryLedger.Reservation memory = this.ledger.open()) {
+				memory.addParsedBody(body);
 				ticket.takeTurn();
 				chain.doFilter(new BufferedRequest(request, body), response);
 			}

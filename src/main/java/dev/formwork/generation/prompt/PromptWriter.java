@@ -67,6 +67,7 @@ public final class PromptWriter {
 	}
 
 	/**
+	 * The tokens of the prompt for these messages.
 	 * @throws GenerationException if the template refuses the messages, or they leave no
 	 * room for a reply
 	 */
