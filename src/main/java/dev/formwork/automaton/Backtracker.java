@@ -109,12 +109,12 @@ final class Backtracker {
 				}
 				return match(options.get(tried));
 			}
-			case Loop loop -> {
+			case LoopTest loop -> {
 				return repeat(loop);
 			}
 			case Iteration(var repeat, int done) -> {
 				capture(repeat.firstGroup(), repeat.lastGroup(), UNSET, UNSET);
-				pushGoal(new Loop(repeat, done + 1, position));
+				pushGoal(new LoopTest(repeat, done + 1, position));
 				return match(repeat.body());
 			}
 			case Capture(int group, int from) ->
@@ -128,7 +128,7 @@ final class Backtracker {
 			case Regex.Chars(var set) -> read(set);
 			case Regex.Sequence(var parts) -> pushGoal(new Parts(parts, 0));
 			case Regex.Alternation(var options) -> pushGoal(new Options(options, 0));
-			case Regex.Repeat repeat -> pushGoal(new Loop(repeat, 0, position));
+			case Regex.Repeat repeat -> pushGoal(new LoopTest(repeat, 0, position));
 			case Regex.Group(var body, int number) ->
 				pushGoal(new Capture(number, position)) && pushGoal(new MatchNode(body));
 			case Regex.BackReference(int group, boolean ignoreCase) ->
@@ -184,7 +184,7 @@ final class Backtracker {
 		return found;
 	}
 
-	private boolean repeat(Loop loop) {
+	private boolean repeat(LoopTest loop) {
 		Regex.Repeat repeat = loop.repeat();
 		if (atomic && repeat.max() == Regex.UNBOUNDED && loop.done() >= Math.max(1, repeat.min())
 				&& position == loop.lastStart()) {
@@ -257,7 +257,7 @@ final class Backtracker {
 	}
 
 	/** Decides whether a repeat makes another iteration. */
-	private record Loop(Regex.Repeat repeat, int done, int lastStart) implements Goal {
+	private record LoopTest(Regex.Repeat repeat, int done, int lastStart) implements Goal {
 	}
 
 	private record Iteration(Regex.Repeat repeat, int done) implements Goal {

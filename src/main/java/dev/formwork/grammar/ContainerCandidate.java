@@ -37,8 +37,8 @@ record ContainerCandidate(ContainerProgress progress, int constraintId, List<?> 
 			return false;
 		}
 		for (Object barredValue : barredValues) {
-			if (((barredValue instanceof List<?> list) ? list.size() : ((Map<?, ?>) barredValue).size()) == progress
-				.count()) {
+			int size = (barredValue instanceof List<?> list) ? list.size() : ((Map<?, ?>) barredValue).size();
+			if (size == progress.count()) {
 				return false;
 			}
 		}
@@ -58,8 +58,9 @@ record ContainerCandidate(ContainerProgress progress, int constraintId, List<?> 
 		if (value == null) {
 			return new ContainerCandidate(move.next(), constraintId, barredValues, items);
 		}
-		return new ContainerCandidate(move.next(), constraintId, barredValues.isEmpty() ? barredValues
-				: barredValues.stream().filter((barredValue) -> value.equals(memberOf(barredValue, key))).toList(),
+		List<?> agreeing = barredValues.isEmpty() ? barredValues
+				: barredValues.stream().filter((barred) -> value.equals(memberOf(barred, key))).toList();
+		return new ContainerCandidate(move.next(), constraintId, agreeing,
 				hasUniqueItems() ? items.with(value) : items);
 	}
 

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 import dev.formwork.automaton.WorkBudget;
+import dev.formwork.grammar.ContainerCandidate.MemberStep;
 import dev.formwork.support.Bytes;
 import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
@@ -128,7 +129,7 @@ final class ContainerState extends Boundary implements OpenValue {
 	}
 
 	private @Nullable ValueStart nextItem() {
-		List<ContainerCandidate.MemberStep> steps = candidates.getFirst().itemSteps();
+		List<MemberStep> steps = candidates.getFirst().itemSteps();
 		for (int i = 1; i < candidates.size(); i++) {
 			steps.addAll(candidates.get(i).itemSteps());
 		}

@@ -11,6 +11,8 @@ import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.SchemaException.Kind;
 import org.jspecify.annotations.Nullable;
 
+import static dev.formwork.grammar.ParseState.requireLive;
+
 /**
  * Explains why a schema allows no value. It descends from the root through required
  * members that allow none either, and reports the keyword at the end of that path.
@@ -56,7 +58,7 @@ final class Contradictions {
 					: at(pointer, (lacksKey || !object.needsOptionalKeys()) ? "required" : "minProperties");
 		}
 		if (rule.arrays.length > 0 && rule.arrays[0] instanceof ArrayRule array) {
-			return array.impossible ? ParseState.requireLive(array.shape.unique())
+			return array.impossible ? requireLive(array.shape.unique())
 					: array.quotas.isEmpty() ? at(pointer, "minItems") : array.quotas.getFirst().origin();
 		}
 		return new Origin(pointer, "");

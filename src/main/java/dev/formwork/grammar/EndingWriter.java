@@ -7,6 +7,8 @@ import java.util.List;
 import dev.formwork.automaton.WorkBudget;
 import dev.formwork.grammar.Ending.Placeholder;
 
+import static dev.formwork.grammar.ParseState.requireLive;
+
 /**
  * Writes the shortest ending by asking each state for its cheapest next bytes and feeding
  * them back to it, so that an ending is valid by construction.
@@ -34,8 +36,7 @@ final class EndingWriter {
 
 	/** The shortest value that satisfies a constraint. */
 	static Object shortestValue(ValueConstraint constraint) {
-		return ParseState
-			.requireLive(new EndingWriter(ValueStart.root(new Spacing(0, false), constraint, true)).finish().value);
+		return requireLive(new EndingWriter(ValueStart.root(new Spacing(0, false), constraint, true)).finish().value);
 	}
 
 	private DocumentEnd finish() {
@@ -93,7 +94,7 @@ final class EndingWriter {
 		while (isInsideScalar()) {
 			byte[] next = state.nextEndingBytes();
 			if (next.length == 0) {
-				state = ParseState.requireLive(((NumberState) state).ended());
+				state = requireLive(((NumberState) state).ended());
 			}
 			write(next);
 		}
@@ -105,7 +106,7 @@ final class EndingWriter {
 		}
 		WorkBudget.charge(10L + next.length);
 		bytes.writeBytes(next);
-		state = ParseState.requireLive(state.step(next));
+		state = requireLive(state.step(next));
 	}
 
 }

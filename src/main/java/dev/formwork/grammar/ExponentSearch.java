@@ -11,6 +11,8 @@ import dev.formwork.schema.Bound;
 import dev.formwork.schema.NumberShape;
 import org.jspecify.annotations.Nullable;
 
+import static dev.formwork.grammar.ParseState.requireLive;
+
 /**
  * Finds the ways to complete a numeral with an exponent. It looks only at the members of
  * a shape that are not negative; a mirrored shape serves negative numerals.
@@ -119,8 +121,7 @@ final class ExponentSearch {
 				&& (best == null || more + "e0".length() < best.length()); more++) {
 			int exponent = shortestExponent(numeral.magnitude(), more);
 			if (exponent != NONE) {
-				String mantissa = ParseState.requireLive(least(numeral.magnitude(), more, exponent))
-					.scaleByPowerOfTen(-exponent)
+				String mantissa = requireLive(least(numeral.magnitude(), more, exponent)).scaleByPowerOfTen(-exponent)
 					.setScale(numeral.magnitude().scale() + more, RoundingMode.UNNECESSARY)
 					.toPlainString();
 				best = shorter(best, mantissa.substring(numeral.length()) + "e" + exponent);
@@ -143,9 +144,9 @@ final class ExponentSearch {
 			return Stream.empty();
 		}
 		String point = (numeral.lexerState() == LexerState.ZERO) ? "." : "";
-		Numeral before = point.isEmpty() ? numeral : ParseState.requireLive(numeral.next('.', true));
+		Numeral before = point.isEmpty() ? numeral : requireLive(numeral.next('.', true));
 		return "123456789".chars()
-			.mapToObj((digit) -> new Extension(point + (char) digit, ParseState.requireLive(before.next(digit, true))));
+			.mapToObj((digit) -> new Extension(point + (char) digit, requireLive(before.next(digit, true))));
 	}
 
 	private @Nullable String restOfExponent(Numeral numeral) {

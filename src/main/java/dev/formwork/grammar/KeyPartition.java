@@ -28,7 +28,7 @@ final class KeyPartition {
 
 	private static final int MAX_PARTS = 300;
 
-	private static final List<Part> UNDIVIDED = List.of(new Part(Dfa.ANYTHING, Set.of()));
+	private static final List<KeySubset> UNDIVIDED = List.of(new KeySubset(Dfa.ANYTHING, Set.of()));
 
 	private final Normalizer normalizer;
 
@@ -46,8 +46,8 @@ final class KeyPartition {
 	 * @throws BeyondReachException if the breaches make too many classes. A rule of
 	 * {@code members} that does so is relaxed instead.
 	 */
-	List<Part> of(MemberRules members, List<Breach> breaches) {
-		List<Part> parts = UNDIVIDED;
+	List<KeySubset> of(MemberRules members, List<Breach> breaches) {
+		List<KeySubset> parts = UNDIVIDED;
 		// Forbidden keys go first, so that the other rules have less to divide.
 		for (boolean forbidding : new boolean[] { true, false }) {
 			for (KeyRule rule : members.others()) {
@@ -68,19 +68,19 @@ final class KeyPartition {
 		return parts;
 	}
 
-	private List<Part> divide(List<Part> parts, Dfa keys, boolean dropMatching) {
-		List<Part> divided = new ArrayList<>();
-		for (Part part : parts) {
+	private List<KeySubset> divide(List<KeySubset> parts, Dfa keys, boolean dropMatching) {
+		List<KeySubset> divided = new ArrayList<>();
+		for (KeySubset part : parts) {
 			budget.spend(10L + part.matched().size());
 			List<Dfa> both = halves.computeIfAbsent(List.of(part.keys(), keys), (_) -> List
 				.of(Automata.intersection(part.keys(), keys, budget), Automata.difference(part.keys(), keys, budget)));
 			if (!both.getFirst().isEmpty() && !dropMatching) {
 				Set<Dfa> matched = new HashSet<>(part.matched());
 				matched.add(keys);
-				divided.add(new Part(both.getFirst(), matched));
+				divided.add(new KeySubset(both.getFirst(), matched));
 			}
 			if (!both.getLast().isEmpty()) {
-				divided.add(new Part(both.getLast(), part.matched()));
+				divided.add(new KeySubset(both.getLast(), part.matched()));
 			}
 		}
 		if (divided.size() > MAX_PARTS) {
@@ -95,7 +95,7 @@ final class KeyPartition {
 	 * @param matched the languages of the rules that match all of these keys; the other
 	 * rules match none of them
 	 */
-	record Part(Dfa keys, Set<Dfa> matched) {
+	record KeySubset(Dfa keys, Set<Dfa> matched) {
 
 		int size() {
 			return keys.acceptsAnything() ? Dfa.NEVER : keys.countStrings();

@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Objects;
 
 import dev.formwork.automaton.WorkBudget;
+import dev.formwork.grammar.ContainerCandidate.MemberStep;
+import dev.formwork.grammar.ContainerProgress.Move;
 import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +31,9 @@ final class KeyStart extends Boundary implements StringContext {
 
 	private @Nullable StringState opened;
 
-	/** A key is closed once for the mask and again when its token is taken. */
+	/**
+	 * Cached, since a key is closed once for the mask and again when its token is taken.
+	 */
 	private @Nullable ClosedKey lastClosed;
 
 	private KeyStart(ContainerState object) {
@@ -43,18 +47,18 @@ final class KeyStart extends Boundary implements StringContext {
 		return start.options.isEmpty() ? null : start;
 	}
 
-	private void addOptions(ContainerCandidate objectCandidate) {
-		ObjectRule rule = (ObjectRule) objectCandidate.progress().rule();
+	private void addOptions(ContainerCandidate candidate) {
+		ObjectRule rule = (ObjectRule) candidate.progress().rule();
 		WorkBudget.charge(WorkBudget.STEPS_PER_ENTRY + rule.keys.length / 64);
-		BitSet open = objectCandidate.openKeys();
+		BitSet open = candidate.openKeys();
 		WordCandidate names = new WordCandidate(rule.names, open, options.size());
 		if (names.leadsToOpenWord(rule.names)) {
-			options.add(new KeyOption(objectCandidate, rule, ANY_NAME, open));
+			options.add(new KeyOption(candidate, rule, ANY_NAME, open));
 			keyCandidates.add(names);
 		}
 		for (int key = open.nextSetBit(rule.nameCount()); key >= 0; key = open.nextSetBit(key + 1)) {
-			keyCandidates.add(requireLive(objectCandidate.keyCandidate(key, options.size())));
-			options.add(new KeyOption(objectCandidate, rule, key, open));
+			keyCandidates.add(requireLive(candidate.keyCandidate(key, options.size())));
+			options.add(new KeyOption(candidate, rule, key, open));
 		}
 	}
 
@@ -82,10 +86,9 @@ final class KeyStart extends Boundary implements StringContext {
 		if (last != null && last.constraintIds().equals(constraintIds) && Objects.equals(last.text(), text)) {
 			return last.after();
 		}
-		List<ContainerCandidate.MemberStep> steps = new ArrayList<>(2);
-		for (int constraintId = constraintIds.nextSetBit(0); constraintId >= 0; constraintId = constraintIds
-			.nextSetBit(constraintId + 1)) {
-			steps.addAll(stepsOf(options.get(constraintId), text));
+		List<MemberStep> steps = new ArrayList<>(2);
+		for (int id = constraintIds.nextSetBit(0); id >= 0; id = constraintIds.nextSetBit(id + 1)) {
+			steps.addAll(stepsOf(options.get(id), text));
 		}
 		ParseState after = new BeforeColon(new ValueStart(object, text, steps));
 		lastClosed = new ClosedKey(constraintIds, text, after);
@@ -105,8 +108,8 @@ final class KeyStart extends Boundary implements StringContext {
 		return after;
 	}
 
-	private static List<ContainerCandidate.MemberStep> stepsOf(KeyOption option, @Nullable String text) {
-		return option.objectCandidate
+	private static List<MemberStep> stepsOf(KeyOption option, @Nullable String text) {
+		return option.candidate
 			.memberSteps((option.key == ANY_NAME) ? option.rule.names.indexOf(requireLive(text)) : option.key, text);
 	}
 
@@ -114,11 +117,10 @@ final class KeyStart extends Boundary implements StringContext {
 	public long costAfter(int constraintId, int word) {
 		KeyOption option = options.get(constraintId);
 		long least = Cost.NEVER;
-		for (ContainerProgress.Move move : ((ObjectProgress) option.objectCandidate.progress())
-			.moves((word < 0) ? option.key : word, null)) {
+		for (Move move : ((ObjectProgress) option.candidate.progress()).moves((word < 0) ? option.key : word, null)) {
 			least = Math.min(least, move.cost());
 		}
-		return Cost.sum(least, object.valueStart.costAfter(option.objectCandidate.constraintId()));
+		return Cost.sum(least, object.valueStart.costAfter(option.candidate.constraintId()));
 	}
 
 	/**
@@ -128,7 +130,7 @@ final class KeyStart extends Boundary implements StringContext {
 	@Override
 	public int cheapestWord(int constraintId, int from, int to) {
 		KeyOption option = options.get(constraintId);
-		ObjectProgress progress = (ObjectProgress) option.objectCandidate.progress();
+		ObjectProgress progress = (ObjectProgress) option.candidate.progress();
 		if (option.rule.order != null && option.rule.needsOptionalKeys()) {
 			return -1;
 		}
@@ -161,7 +163,7 @@ final class KeyStart extends Boundary implements StringContext {
 		// would sum the costs of all missing members again for each key of the ending.
 		boolean namesOnly = ((ObjectProgress) cheapest.progress()).nextMissing() >= 0;
 		List<StringCandidate> own = keyCandidates.stream()
-			.filter((key) -> options.get(key.constraintId()).objectCandidate == cheapest
+			.filter((key) -> options.get(key.constraintId()).candidate == cheapest
 					&& (!namesOnly || key instanceof WordCandidate))
 			.toList();
 		// A candidate that could have closed is past a comma here, so its cost is out of
@@ -205,7 +207,7 @@ final class KeyStart extends Boundary implements StringContext {
 
 	private static final class KeyOption {
 
-		final ContainerCandidate objectCandidate;
+		final ContainerCandidate candidate;
 
 		final ObjectRule rule;
 
@@ -215,8 +217,8 @@ final class KeyStart extends Boundary implements StringContext {
 
 		@Nullable ParseState afterUnknownKey;
 
-		KeyOption(ContainerCandidate objectCandidate, ObjectRule rule, int key, BitSet open) {
-			this.objectCandidate = objectCandidate;
+		KeyOption(ContainerCandidate candidate, ObjectRule rule, int key, BitSet open) {
+			this.candidate = candidate;
 			this.rule = rule;
 			this.key = key;
 			this.open = open;

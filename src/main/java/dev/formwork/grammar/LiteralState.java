@@ -29,9 +29,8 @@ final class LiteralState extends ParseState implements OpenValue {
 
 	static @Nullable LiteralState open(ValueStart valueStart, List<ValueConstraint> constraints, int firstByte) {
 		BitSet constraintIds = new BitSet();
-		for (int constraintId = 0; constraintId < constraints.size(); constraintId++) {
-			constraintIds.set(constraintId,
-					(constraints.get(constraintId).literals() & Shapes.literalOf(valueOf(firstByte))) != 0);
+		for (int id = 0; id < constraints.size(); id++) {
+			constraintIds.set(id, (constraints.get(id).literals() & Shapes.literalOf(valueOf(firstByte))) != 0);
 		}
 		return constraintIds.isEmpty() ? null : new LiteralState(valueStart, constraintIds, spelling(firstByte), 1);
 	}

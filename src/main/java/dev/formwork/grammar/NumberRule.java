@@ -11,6 +11,8 @@ import dev.formwork.schema.Bound;
 import dev.formwork.schema.NumberShape;
 import org.jspecify.annotations.Nullable;
 
+import static dev.formwork.grammar.ParseState.requireLive;
+
 /**
  * One alternative for a number. It decides whether a prefix is <em>viable</em>, which
  * means that it can still become a member of the shape.
@@ -271,8 +273,7 @@ final class NumberRule {
 			if (rule.acceptsAnyValue || !numeral.lexerState().isComplete()) {
 				return numeral.lexerState().isComplete();
 			}
-			return numeral.lexerState().isInExponent()
-					? ParseState.requireLive(rule.exponents(numeral)).accepts(numeral)
+			return numeral.lexerState().isInExponent() ? requireLive(rule.exponents(numeral)).accepts(numeral)
 					: rule.side(numeral).contains(numeral.magnitude());
 		}
 
@@ -285,8 +286,7 @@ final class NumberRule {
 		}
 
 		String shortestRest() {
-			return ParseState
-				.requireLive((numeral.lexerState() == LexerState.START) ? rule.shortest : rule.shortestFrom(numeral));
+			return requireLive((numeral.lexerState() == LexerState.START) ? rule.shortest : rule.shortestFrom(numeral));
 		}
 
 	}

@@ -80,7 +80,7 @@ final class ObjectCompiler {
 		for (int position = 0; order != null && position < order.length; position++) {
 			positions[order[position]] = position;
 		}
-		List<KeyPartition.Part> parts = partition.of(shape.members(), breaches);
+		List<KeyPartition.KeySubset> parts = partition.of(shape.members(), breaches);
 		List<ObjectRule.Key> keys = new ArrayList<>(sorted.length + parts.size());
 		int beyondKeys = sorted.length + parts.size();
 		for (String name : sorted) {
@@ -88,7 +88,7 @@ final class ObjectCompiler {
 					values(shape.valueOf(name), breaches, (rules) -> rules.valueFor(name, nodes)),
 					positions[keys.size()], implied(name, shape, names, beyondKeys)));
 		}
-		for (KeyPartition.Part part : parts) {
+		for (KeyPartition.KeySubset part : parts) {
 			Dfa dfa = part.keys();
 			int size = part.size();
 			for (int i = 0; size != Dfa.NEVER && i < sorted.length; i++) {

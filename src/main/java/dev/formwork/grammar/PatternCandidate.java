@@ -8,6 +8,8 @@ import dev.formwork.automaton.Language;
 import dev.formwork.automaton.WorkBudget;
 import org.jspecify.annotations.Nullable;
 
+import static dev.formwork.grammar.ParseState.requireLive;
+
 /**
  * A string that is to become a member of a regular language, other than some barred
  * words. It runs the automaton and the trie of barred words side by side, and drops the
@@ -106,7 +108,7 @@ record PatternCandidate(Language language, int state, int length, @Nullable Word
 		for (PatternCandidate candidate = this; !candidate.canEnd();) {
 			int c = candidate.cheapestNext();
 			rest.appendCodePoint(c);
-			candidate = ParseState.requireLive(candidate.next(c));
+			candidate = requireLive(candidate.next(c));
 		}
 		return rest.toString();
 	}
@@ -134,7 +136,7 @@ record PatternCandidate(Language language, int state, int length, @Nullable Word
 				}
 			}
 		}
-		for (int c : ParseState.requireLive(barred).edges().labels) {
+		for (int c : requireLive(barred).edges().labels) {
 			if (next(c) != null) {
 				return c;
 			}

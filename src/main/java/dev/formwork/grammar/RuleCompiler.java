@@ -27,6 +27,8 @@ import dev.formwork.schema.Shapes;
 import dev.formwork.schema.StringShape;
 import org.jspecify.annotations.Nullable;
 
+import static dev.formwork.grammar.ParseState.requireLive;
+
 /**
  * Compiles a schema into {@link ValueRule}s, in two passes.
  * <p>
@@ -270,17 +272,17 @@ final class RuleCompiler {
 	 * The rules in post-order, in which costs take one pass unless there is recursion.
 	 */
 	private List<ValueRule> membersFirst(ValueRule root) {
-		record Frame(ValueRule rule, Iterator<ValueRule> members) {
+		record RuleOnPath(ValueRule rule, Iterator<ValueRule> members) {
 		}
 		List<ValueRule> order = new ArrayList<>(rules.size());
-		Deque<Frame> path = new ArrayDeque<>();
-		path.push(new Frame(root, ParseState.requireLive(membersByRule.remove(root)).iterator()));
+		Deque<RuleOnPath> path = new ArrayDeque<>();
+		path.push(new RuleOnPath(root, requireLive(membersByRule.remove(root)).iterator()));
 		while (!path.isEmpty()) {
 			if (path.element().members().hasNext()) {
 				ValueRule member = path.element().members().next();
 				List<ValueRule> unvisited = membersByRule.remove(member);
 				if (unvisited != null) {
-					path.push(new Frame(member, unvisited.iterator()));
+					path.push(new RuleOnPath(member, unvisited.iterator()));
 				}
 			}
 			else {

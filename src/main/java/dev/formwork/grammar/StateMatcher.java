@@ -11,6 +11,8 @@ import dev.formwork.schema.SchemaException;
 import dev.formwork.trie.TokenBits;
 import org.jspecify.annotations.Nullable;
 
+import static dev.formwork.grammar.ParseState.requireLive;
+
 /**
  * A matcher over {@link ParseState}s, which holds little more than the present one.
  * <p>
@@ -90,7 +92,7 @@ final class StateMatcher implements Matcher {
 			if (b == '\\' && at instanceof StringState string && string.escapeIsNeedless()) {
 				return true;
 			}
-			at = ParseState.requireLive(at.step(b & 0xFF));
+			at = requireLive(at.step(b & 0xFF));
 		}
 		return false;
 	}
@@ -135,7 +137,7 @@ final class StateMatcher implements Matcher {
 				break;
 			}
 			forced.write(b);
-			at = ParseState.requireLive(at.step(b));
+			at = requireLive(at.step(b));
 		}
 		return forced.toByteArray();
 	}

@@ -69,11 +69,9 @@ final class StringWalk {
 		Map<PatternCandidate, BitSet> constraintIds = new LinkedHashMap<>();
 		for (StringCandidate candidate : state.candidates) {
 			if (candidate instanceof PatternCandidate pattern) {
-				constraintIds
-					.computeIfAbsent(
-							new PatternCandidate(pattern.language(), pattern.state(), pattern.length(), null, 0),
-							(_) -> new BitSet())
-					.set(pattern.constraintId());
+				PatternCandidate shared = new PatternCandidate(pattern.language(), pattern.state(), pattern.length(),
+						null, 0);
+				constraintIds.computeIfAbsent(shared, (_) -> new BitSet()).set(pattern.constraintId());
 			}
 		}
 		walk.fork(constraintIds.size());

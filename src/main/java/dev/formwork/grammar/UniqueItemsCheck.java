@@ -10,6 +10,8 @@ import dev.formwork.schema.ArrayShape.Quota;
 import dev.formwork.schema.Normalizer;
 import dev.formwork.schema.Origin;
 
+import static dev.formwork.grammar.ParseState.requireLive;
+
 /**
  * Makes sure that {@code uniqueItems} cannot lead to a dead end.
  * <p>
@@ -56,7 +58,7 @@ final class UniqueItemsCheck {
 			}
 			if (!proved) {
 				array.unique = false;
-				normalizer.relax(ParseState.requireLive(array.shape.unique()),
+				normalizer.relax(requireLive(array.shape.unique()),
 						"earlier items might use up the values that a required one needs");
 			}
 		}

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 
 import dev.formwork.automaton.WorkBudget;
+import dev.formwork.grammar.NumberState.NumberCandidate;
 import dev.formwork.schema.Shapes;
 
 /**
@@ -27,13 +28,13 @@ record ValueConstraint(ValueRule rule, ValueSet barred) {
 		return literals;
 	}
 
-	void addNumbers(int constraintId, List<NumberState.NumberCandidate> candidates) {
+	void addNumbers(int constraintId, List<NumberCandidate> candidates) {
 		List<BigDecimal> taken = (rule.numbers.length == 0) ? List.of() : barred.ofType(BigDecimal.class);
 		for (NumberRule number : rule.numbers) {
 			WorkBudget.charge(2 + 10L * taken.size());
 			NumberRule rest = taken.isEmpty() ? number : number.except(new HashSet<>(taken));
 			if (rest.cost() < Cost.NEVER) {
-				candidates.add(new NumberState.NumberCandidate(rest.start(), constraintId));
+				candidates.add(new NumberCandidate(rest.start(), constraintId));
 			}
 		}
 	}
@@ -69,7 +70,7 @@ record ValueConstraint(ValueRule rule, ValueSet barred) {
 		if (!strings.isEmpty() || literals() != 0) {
 			return true;
 		}
-		List<NumberState.NumberCandidate> numbers = new ArrayList<>();
+		List<NumberCandidate> numbers = new ArrayList<>();
 		List<ContainerCandidate> containers = new ArrayList<>();
 		addNumbers(0, numbers);
 		addContainers(true, 0, containers);

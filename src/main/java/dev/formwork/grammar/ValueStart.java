@@ -12,6 +12,7 @@ import java.util.Objects;
 
 import dev.formwork.automaton.WorkBudget;
 import dev.formwork.grammar.ContainerCandidate.MemberStep;
+import dev.formwork.grammar.NumberState.NumberCandidate;
 import dev.formwork.schema.JsonValues;
 import dev.formwork.support.Bytes;
 import dev.formwork.trie.TokenNode;
@@ -138,8 +139,8 @@ final class ValueStart extends Boundary implements StringContext {
 			return openedString;
 		}
 		List<StringCandidate> candidates = new ArrayList<>(2);
-		for (int constraintId = 0; constraintId < constraints.size(); constraintId++) {
-			constraints.get(constraintId).addStrings(constraintId, candidates);
+		for (int id = 0; id < constraints.size(); id++) {
+			constraints.get(id).addStrings(id, candidates);
 		}
 		openedString = candidates.isEmpty() ? null : StringState.open(this, candidates);
 		return openedString;
@@ -149,9 +150,9 @@ final class ValueStart extends Boundary implements StringContext {
 		if (openedNumber != null) {
 			return openedNumber;
 		}
-		List<NumberState.NumberCandidate> candidates = new ArrayList<>(2);
-		for (int constraintId = 0; constraintId < constraints.size(); constraintId++) {
-			constraints.get(constraintId).addNumbers(constraintId, candidates);
+		List<NumberCandidate> candidates = new ArrayList<>(2);
+		for (int id = 0; id < constraints.size(); id++) {
+			constraints.get(id).addNumbers(id, candidates);
 		}
 		openedNumber = candidates.isEmpty() ? null : NumberState.open(this, candidates);
 		return openedNumber;
@@ -159,8 +160,8 @@ final class ValueStart extends Boundary implements StringContext {
 
 	private @Nullable ContainerState openContainer(boolean array) {
 		List<ContainerCandidate> candidates = new ArrayList<>(2);
-		for (int constraintId = 0; constraintId < constraints.size(); constraintId++) {
-			constraints.get(constraintId).addContainers(array, constraintId, candidates);
+		for (int id = 0; id < constraints.size(); id++) {
+			constraints.get(id).addContainers(array, id, candidates);
 		}
 		return candidates.isEmpty() ? null : new ContainerState(this, array, candidates, PersistentList.empty());
 	}
@@ -206,16 +207,16 @@ final class ValueStart extends Boundary implements StringContext {
 	}
 
 	/** The state after a value that satisfies just this constraint. */
-	ParseState afterValue(int constraintId, @Nullable Object value) {
+	ParseState afterValue(int id, @Nullable Object value) {
 		@Nullable ParseState[] known = afterConstraint;
-		ParseState after = (known == null) ? null : known[constraintId];
+		ParseState after = (known == null) ? null : known[id];
 		if (after == null) {
 			BitSet satisfied = new BitSet();
-			satisfied.set(constraintId);
+			satisfied.set(id);
 			after = resume(satisfied, value);
 			if (!captures) {
 				known = (known == null) ? new ParseState[constraints.size()] : known;
-				known[constraintId] = after;
+				known[id] = after;
 				afterConstraint = known;
 			}
 		}
@@ -241,18 +242,18 @@ final class ValueStart extends Boundary implements StringContext {
 	 * The cost of what follows a value that satisfies this constraint. It may leave out a
 	 * part that is the same for all the constraints.
 	 */
-	long costAfter(int constraintId) {
+	long costAfter(int id) {
 		if (parent == null || constraints.size() == 1) {
 			return 0;
 		}
 		// Outermost first, since a document may nest deeper than the call stack.
 		Deque<ValueStart> unknown = new ArrayDeque<>();
-		for (ValueStart valueStart = this; valueStart.parent != null && valueStart.constraints.size() > 1
-				&& valueStart.costs == null; valueStart = valueStart.parent.valueStart) {
-			unknown.push(valueStart);
+		for (ValueStart at = this; at.parent != null && at.constraints.size() > 1
+				&& at.costs == null; at = at.parent.valueStart) {
+			unknown.push(at);
 		}
 		unknown.forEach(ValueStart::computeCosts);
-		return requireLive(costs)[constraintId];
+		return requireLive(costs)[id];
 	}
 
 	private void computeCosts() {
@@ -270,12 +271,12 @@ final class ValueStart extends Boundary implements StringContext {
 	byte[] nextEndingBytes() {
 		int best = 0;
 		long least = Long.MAX_VALUE;
-		for (int constraintId = 0; constraintId < constraints.size(); constraintId++) {
-			if (!constraints.get(constraintId).barred().isEmpty()) {
+		for (int id = 0; id < constraints.size(); id++) {
+			if (!constraints.get(id).barred().isEmpty()) {
 				return cheapestOpeningByTrial();
 			}
-			long cost = Cost.sum(constraints.get(constraintId).rule().cost, costAfter(constraintId));
-			best = (cost < least) ? constraintId : best;
+			long cost = Cost.sum(constraints.get(id).rule().cost, costAfter(id));
+			best = (cost < least) ? id : best;
 			least = Math.min(least, cost);
 		}
 		return Bytes.of(constraints.get(best).rule().opening);
@@ -341,9 +342,8 @@ final class ValueStart extends Boundary implements StringContext {
 
 	String path() {
 		Deque<String> path = new ArrayDeque<>();
-		for (ValueStart valueStart = this; valueStart.parent != null; valueStart = valueStart.parent.valueStart) {
-			path.push((valueStart.key == null) ? "/" + valueStart.parent.count()
-					: JsonValues.pointer("", valueStart.key));
+		for (ValueStart at = this; at.parent != null; at = at.parent.valueStart) {
+			path.push((at.key == null) ? "/" + at.parent.count() : JsonValues.pointer("", at.key));
 			WorkBudget.charge(path.element().length());
 		}
 		return String.join("", path);
@@ -365,17 +365,17 @@ final class ValueStart extends Boundary implements StringContext {
 	}
 
 	@Override
-	public ParseState after(int constraintId, @Nullable String text) {
-		return afterValue(constraintId, text);
+	public ParseState after(int id, @Nullable String text) {
+		return afterValue(id, text);
 	}
 
 	@Override
-	public long costAfter(int constraintId, int word) {
-		return costAfter(constraintId);
+	public long costAfter(int id, int word) {
+		return costAfter(id);
 	}
 
 	@Override
-	public int cheapestWord(int constraintId, int from, int to) {
+	public int cheapestWord(int id, int from, int to) {
 		return -1;
 	}
 
