@@ -12,7 +12,7 @@ enum Action {
 
 	FINISH, CANCEL,
 
-	/** Probes every step from now on, with nobody looking. */
+	/** Probes the mask at every further step, even while no dashboard page is open. */
 	WATCH;
 
 	private static final Duration INDEFINITELY = Duration.ofDays(365);

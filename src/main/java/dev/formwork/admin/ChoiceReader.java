@@ -21,7 +21,7 @@ import tools.jackson.core.util.Separators;
 import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Spells out the trace of one sequence. */
+/** Turns the trace of one sequence into a {@link ChoiceDetail}. */
 final class ChoiceReader {
 
 	private static final int SHOWN_TOKENS = 4096;

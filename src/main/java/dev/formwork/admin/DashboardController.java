@@ -121,7 +121,7 @@ class DashboardController extends DashboardPages {
 
 	@GetMapping("/schemas")
 	String schemas(Model model, HttpServletRequest http) {
-		// The counts change meanwhile, which a sort would not bear.
+		// The hit counts are copied first, since a sort fails if its keys change.
 		List<CachedGrammar> kept = this.grammars.grammars()
 			.stream()
 			.map((cached) -> Map.entry(cached, cached.hits()))

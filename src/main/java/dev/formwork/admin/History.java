@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 /** The latest finished requests, bounded by their number and by their memory. */
 final class History {
 
-	/** A generous guess at a small object with a string in it. */
+	/** A high estimate of the overhead of a small object that holds a string. */
 	private static final int OBJECT_BYTES = 96;
 
 	private static final int REQUEST_BYTES = 8 * 1024;
@@ -32,7 +32,7 @@ final class History {
 	void add(RequestDetail request) {
 		Kept kept = new Kept(request, weigh(request));
 		if (kept.bytes() > this.maxBytes) {
-			// It would push out all the others, and then itself.
+			// Adding it would evict every other request, and it would still not fit.
 			return;
 		}
 		synchronized (this) {

@@ -29,10 +29,10 @@ import org.springframework.util.StringUtils;
 @Internal
 public class RequestBoard implements RequestObserver, MeterBinder {
 
-	/** Outlasts the pause between two polls of a page. */
+	/** Longer than the pause between two polls of a page, so probing has no gaps. */
 	private static final Duration PROBING_AFTER_POLL = Duration.ofSeconds(3);
 
-	/** An ending can fill thousands of values, each with an event. */
+	/** Closing a document early can fill thousands of values, each with an event. */
 	private static final int EVENTS_PER_REQUEST = 100;
 
 	private static final Logger logger = LoggerFactory.getLogger(RequestBoard.class);
@@ -66,7 +66,8 @@ public class RequestBoard implements RequestObserver, MeterBinder {
 	@Override
 	public void onFallback(RequestTrace request, FallbackEvent event, @Nullable CachedGrammar schema) {
 		Live owner = this.live.get(request.id());
-		// How a request ended is worth a place even after a flood of other events.
+		// Events that can come in floods get half of the limit, so that there is still
+		// room for those that say how the request ended.
 		boolean floods = event.type() == FallbackEvent.Type.VALUE_FILLED
 				|| event.type() == FallbackEvent.Type.KEYWORD_RELAXED
 				|| event.type() == FallbackEvent.Type.VALUE_OVERRULED
@@ -92,7 +93,7 @@ public class RequestBoard implements RequestObserver, MeterBinder {
 			detail(request.id()).ifPresent(this.history::add);
 		}
 		catch (RuntimeException ex) {
-			// Reading a trace asks the engine, whose fault may be why the request ended.
+			// Reading a trace calls the constraint engine, which may be what failed.
 			logger.warn("Request {} is left out of the history", request.id(), ex);
 		}
 		finally {
@@ -132,7 +133,7 @@ public class RequestBoard implements RequestObserver, MeterBinder {
 		return this.history.summaries();
 	}
 
-	/** Whoever looks at a live request has its next steps probed. */
+	/** Returns a request's detail and, if it is live, probes its next steps' masks. */
 	Optional<RequestDetail> watch(String id) {
 		trace(id).ifPresent((request) -> request.watch(PROBING_AFTER_POLL));
 		return detail(id);

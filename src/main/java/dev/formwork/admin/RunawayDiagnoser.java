@@ -16,7 +16,15 @@ import dev.formwork.grammar.OpenContainer;
 import dev.formwork.text.Utf8Decoder;
 import dev.formwork.text.Vocabulary;
 
-/** Diagnoses a sequence that is moving but not getting anywhere. */
+/**
+ * Diagnoses a sequence that keeps producing tokens but does not approach its end.
+ * <p>
+ * It looks at the last tokens and at the matcher's position for five signs: a run of
+ * whitespace, a repeating cycle of tokens, a mask that removes most of the model's
+ * probability, a very long string and a very long array. For example, {@code "a", "a",
+ * "a"} continued for 48 tokens is reported as repetition. A diagnosis is only advice,
+ * since each of these can be a valid answer.
+ */
 final class RunawayDiagnoser {
 
 	private static final int WINDOW = 256;
@@ -36,7 +44,8 @@ final class RunawayDiagnoser {
 	private static final int LEAST_REPEATED_TOKENS = 48;
 
 	/**
-	 * A loop often counts as it goes. Records that differ change more often than this.
+	 * A cycle may differ in one of this many tokens, since loops often hold a counter.
+	 * Real records differ more often.
 	 */
 	private static final int TOKENS_PER_CHANGE = 25;
 
@@ -67,7 +76,8 @@ final class RunawayDiagnoser {
 		this.progress = progress;
 		this.vocabulary = vocabulary;
 		this.showText = showText;
-		// Once a request is wound down, what matters is how it went until then.
+		// The tokens that the server wrote to close the document say nothing of the
+		// model.
 		this.tokens = progress.tail(WINDOW).stream().filter((token) -> token.origin() != Origin.CLOSING).toList();
 	}
 
@@ -126,7 +136,7 @@ final class RunawayDiagnoser {
 		return Optional.empty();
 	}
 
-	/** How many of the last tokens go round with this period. */
+	/** How many of the last tokens repeat with this period. */
 	private int repeatedLength(int period) {
 		List<Token> backwards = this.tokens.reversed();
 		int longest = period;
@@ -173,7 +183,7 @@ final class RunawayDiagnoser {
 				"If it has said enough, finish now. A maxLength would end it by itself."));
 	}
 
-	/** A string that its schema wants longer is no runaway. */
+	/** False while the schema requires the string to be longer. */
 	private static boolean mayCloseString(Matcher matcher) {
 		byte[] ending = matcher.ending().bytes();
 		return IntStream.range(0, Math.min(ending.length, LONGEST_CHARACTER)).anyMatch((at) -> ending[at] == '"');

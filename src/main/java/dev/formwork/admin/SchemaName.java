@@ -3,7 +3,7 @@ package dev.formwork.admin;
 import dev.formwork.constraint.CachedGrammar;
 import org.jspecify.annotations.Nullable;
 
-/** What a schema goes by in lists. */
+/** The id and the label under which lists show a schema. */
 record SchemaName(String id, String label) {
 
 	static @Nullable SchemaName of(@Nullable CachedGrammar grammar) {

@@ -8,7 +8,7 @@ import dev.formwork.support.Internal;
 import dev.formwork.support.Texts;
 import org.jspecify.annotations.Nullable;
 
-/** Spells figures and names for people. */
+/** Formats numbers, times and names for the dashboard and for diagnoses. */
 @Internal
 public final class Wording {
 
@@ -57,7 +57,7 @@ public final class Wording {
 				new String[] { "B", "KB", "MB", "GB" }[unit]);
 	}
 
-	/** Never rounds to all or nothing. */
+	/** Shows 0% and 100% only when they are exact. */
 	public static String percent(double share) {
 		long percent = Math.round(100 * share);
 		return (percent == 0 && share > 0) ? "<1%" : (percent == 100 && share < 1) ? ">99%" : percent + "%";

@@ -50,7 +50,7 @@ final class JdkSearch {
 		return homes;
 	}
 
-	/** The oldest that will do is the closest to the one that Formwork is tested on. */
+	/** Takes the oldest usable version, as it is the closest to the tested one. */
 	static Optional<Path> choose(List<Path> homes) {
 		return homes.stream()
 			.filter((home) -> usableVersion(home) >= VERSION)

@@ -23,8 +23,8 @@ public final class Launcher {
 	private static final String FILE_PROPERTY = "formwork.launcher.arguments";
 
 	/**
-	 * What these hold is among the options that the child gets. It would apply them
-	 * twice, and print them.
+	 * Removed from the child's environment. Their contents are already among its options,
+	 * and it would apply them twice and print them.
 	 */
 	private static final List<String> OPTION_VARIABLES = List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS",
 			"_JAVA_OPTIONS");
@@ -63,8 +63,9 @@ public final class Launcher {
 	}
 
 	/**
-	 * A parent that is killed outright can neither delete its file nor pass the signal
-	 * on, and the port would stay taken. The properties go, since they are no settings.
+	 * Deletes the parent's argument file, and exits when the parent does. A parent that
+	 * gets SIGKILL can neither clean up nor stop its child, which would keep the port.
+	 * The two properties are cleared, since they are not settings.
 	 */
 	private static void takeOverFromParent() throws IOException {
 		String file = System.clearProperty(FILE_PROPERTY);

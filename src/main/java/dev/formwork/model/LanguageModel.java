@@ -34,7 +34,7 @@ public interface LanguageModel extends AutoCloseable {
 	@Override
 	void close();
 
-	/** What one sequence has read so far. */
+	/** The KV cache of one sequence: its state after the tokens processed so far. */
 	interface Cache extends AutoCloseable {
 
 		int length();

@@ -113,7 +113,10 @@ public final class TemplateChatFormat implements ChatFormat {
 		return template.render(all, now);
 	}
 
-	/** Like transformers, drops null members and gives reasoning its other name too. */
+	/**
+	 * Drops null members, as transformers does, and copies {@code reasoning_content} to
+	 * {@code thinking}, which some templates read.
+	 */
 	private static Map<String, Object> prepare(Map<String, Object> message) {
 		Map<String, Object> prepared = new LinkedHashMap<>(message);
 		prepared.values().removeIf(Objects::isNull);
@@ -126,7 +129,7 @@ public final class TemplateChatFormat implements ChatFormat {
 		return prepared;
 	}
 
-	/** The template that is used with tools, if the model has one apart for that. */
+	/** The tool-use template if the model has a separate one, else its only template. */
 	@Override
 	public String source() {
 		return this.source;

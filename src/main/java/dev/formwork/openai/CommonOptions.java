@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What chat completions and the Responses API have in common. The defaults stand for what
- * only chat completions can ask.
+ * The request fields that chat completions and the Responses API share. Fields that only
+ * chat completions has are default methods, which give the neutral value.
  */
 @Internal
 public interface CommonOptions {

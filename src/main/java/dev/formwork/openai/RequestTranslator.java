@@ -25,12 +25,17 @@ import static java.util.Objects.requireNonNullElse;
 @Internal
 public class RequestTranslator {
 
-	/** Each is looked for at every token, so there must not be a great many. */
+	/**
+	 * Every stop string is searched for after every token, so their number is limited.
+	 */
 	private static final int MAX_STOP_STRINGS = 64;
 
 	private static final int LONGEST_STOP_STRING = 1024;
 
-	/** The server's own template variables, which the grammar has to agree with. */
+	/**
+	 * The template variables that the server sets. A request may not override them, since
+	 * the prompt has to agree with the grammar.
+	 */
 	private static final Set<String> RESERVED_VARIABLES = Set.of("messages", "tools", "add_generation_prompt");
 
 	private final ConstraintProperties constraints;

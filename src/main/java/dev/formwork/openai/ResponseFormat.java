@@ -74,7 +74,10 @@ public record ResponseFormat(@Schema(implementation = String.class, allowableVal
 
 	}
 
-	/** There is a schema if the type asks for one, and none that it would ignore. */
+	/**
+	 * Requires a schema where the type needs one, and refuses a schema that the type
+	 * would ignore.
+	 */
 	@Target(ElementType.TYPE)
 	@Retention(RetentionPolicy.RUNTIME)
 	@Constraint(validatedBy = Validator.class)

@@ -7,7 +7,7 @@ import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.validation.annotation.Validated;
 
-/** How a request that does not say is sampled. */
+/** The sampling settings for a request that sets none. */
 @Validated
 @ConfigurationProperties("formwork.sampling")
 record SamplingProperties(@DefaultValue("1") @PositiveOrZero @DecimalMax("2") double temperature,

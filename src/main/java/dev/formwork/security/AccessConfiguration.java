@@ -34,17 +34,21 @@ import org.springframework.web.filter.CorsFilter;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 
 /**
- * Two chains of filters: one for the API, and one for everything else, which is the
- * admin's unless it is listed here. Each asks for its secret if that is set, and
- * otherwise checks {@code Host}. A management port of its own passes through them too.
+ * Sets up two filter chains: one for {@code /v1}, and one for all other paths, which need
+ * the admin's login unless they are listed as public.
+ * <p>
+ * Each chain requires its secret if one is configured, and otherwise checks the {@code
+ * Host} header. For example, with API keys and no admin password, {@code /v1/models}
+ * needs a key, and {@code /admin} needs none but answers only under a local or allowed
+ * name. A separate management port uses the same chains.
  */
 @Configuration(proxyBeanMethods = false)
 class AccessConfiguration {
 
-	/** No markup that gets into a page can run, and no other site can frame one. */
+	/** Stops injected scripts from running, and other sites from framing a page. */
 	private static final String DASHBOARD_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
-	/** These are the same on every server. */
+	/** Static content, which reveals nothing about this server. */
 	private static final String[] PUBLIC_PATHS = { DashboardRoutes.LOGIN_PAGE, DashboardRoutes.HOME + "/assets/**",
 			"/webjars/**", "/swagger-ui.html", "/swagger-ui/**", "/v3/api-docs/**", "/v3/api-docs.yaml" };
 
@@ -89,7 +93,7 @@ class AccessConfiguration {
 				(headers) -> headers.addHeaderWriter(new DelegatingRequestMatcherHeaderWriter(DashboardRoutes.PAGES,
 						new ContentSecurityPolicyHeaderWriter(DASHBOARD_POLICY))));
 		if (!this.access.hasAdminPassword()) {
-			// The actuator shows health's details only to someone with a name.
+			// The actuator shows health details only to an authenticated user.
 			Filter everyoneIsAdmin = (request, response, chain) -> {
 				AccessRole.ADMIN.grant();
 				chain.doFilter(request, response);
@@ -135,8 +139,8 @@ class AccessConfiguration {
 	}
 
 	/**
-	 * {@link CrossSiteFilter} stands in for CSRF tokens, and HSTS is left to whatever
-	 * ends TLS, since it binds every port of a host.
+	 * {@link CrossSiteFilter} replaces CSRF tokens. HSTS is left to the proxy that
+	 * terminates TLS, since it applies to every port of a host.
 	 */
 	private static HttpSecurity common(HttpSecurity http, RequestMatcher allowedOrigin) {
 		return http.csrf(AbstractHttpConfigurer::disable)
@@ -164,7 +168,10 @@ class AccessConfiguration {
 		return cors;
 	}
 
-	/** Wherever the actuator has been moved to, and at Boot's /livez and /readyz. */
+	/**
+	 * The liveness and readiness probes: under the actuator's configured path, and at
+	 * Boot's /livez and /readyz.
+	 */
 	private static RequestMatcher probes() {
 		RequestMatcher named = (request) -> request.getRequestURI().endsWith("/liveness")
 				|| request.getRequestURI().endsWith("/readiness");
@@ -173,8 +180,9 @@ class AccessConfiguration {
 	}
 
 	/**
-	 * By default headers are added as a reply is committed or after it, when Tomcat may
-	 * be closing an asynchronous one on another thread.
+	 * Writes the security headers before the request is handled. By default they are
+	 * written when the reply is committed or later, which races with Tomcat closing an
+	 * asynchronous request on another thread.
 	 */
 	private static final class EagerHeaders implements ObjectPostProcessor<HeaderWriterFilter> {
 

@@ -24,7 +24,10 @@ class AccessRules implements BeanFactoryPostProcessor {
 
 	private static final Logger logger = LoggerFactory.getLogger(AccessRules.class);
 
-	/** Boot binds a placeholder that it cannot resolve as the text that it is. */
+	/**
+	 * Boot binds an unresolved placeholder as literal text, which would then be the
+	 * secret.
+	 */
 	private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{[\\w.-]+}");
 
 	private static final Pattern KEY = Pattern.compile("\\p{Graph}+");

@@ -34,7 +34,7 @@ class AdminPassword implements AuthenticationManager {
 				&& USER.equals(attempt.getName())) {
 			return AccessRole.ADMIN.authentication();
 		}
-		// Not the name, where people type their password by mistake.
+		// The user name is not logged, since people type their password there by mistake.
 		logger.warn("Refused a wrong admin login from {}",
 				(attempt.getDetails() instanceof WebAuthenticationDetails web) ? web.getRemoteAddress() : "somewhere");
 		throw new BadCredentialsException("Wrong user or password");

@@ -13,7 +13,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.util.StringUtils;
 import org.springframework.web.filter.OncePerRequestFilter;
 
-/** Makes a client of a request that has an API key, and refuses one with a wrong key. */
+/** Grants the client role to a request with a valid API key, and refuses a wrong key. */
 final class ApiKeyFilter extends OncePerRequestFilter {
 
 	private static final String SCHEME = "Bearer ";

@@ -14,12 +14,15 @@ import org.springframework.security.web.util.matcher.RequestMatcher;
 import org.springframework.web.filter.OncePerRequestFilter;
 
 /**
- * Keeps other sites' pages from using this server through an operator's browser. Browsers
- * name the page behind such a request in headers that the page cannot set. Scripts send
- * none of them, and so need no CSRF token.
+ * Stops pages of other sites from using this server through an operator's browser.
  * <p>
- * A page that has rebound its name to this machine passes here as the server's own. It
- * has no credentials, and where none are needed {@link HostFilter} has refused it.
+ * A browser states where a request comes from in {@code Origin} and {@code
+ * Sec-Fetch-Site}, which a page cannot set. A form on another site that posts here is
+ * therefore refused. Programs such as curl send neither header, so they pass without a
+ * CSRF token.
+ * <p>
+ * A page that uses DNS rebinding counts as same-origin and passes this filter. It has no
+ * credentials, though, and on routes that need none {@link HostFilter} refuses it.
  */
 final class CrossSiteFilter extends OncePerRequestFilter {
 
@@ -62,7 +65,7 @@ final class CrossSiteFilter extends OncePerRequestFilter {
 			boolean link = isSafe(request) && "navigate".equals(request.getHeader("Sec-Fetch-Mode"));
 			return site != null && !site.equals("none") && !link;
 		}
-		// Either scheme, since a proxy may have taken the TLS off.
+		// Either scheme, since a proxy may have terminated TLS.
 		String host = request.getHeader(HttpHeaders.HOST);
 		return !origin.equalsIgnoreCase("http://" + host) && !origin.equalsIgnoreCase("https://" + host);
 	}

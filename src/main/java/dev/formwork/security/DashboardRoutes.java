@@ -6,7 +6,7 @@ import org.springframework.http.HttpMethod;
 import org.springframework.security.web.servlet.util.matcher.PathPatternRequestMatcher;
 import org.springframework.security.web.util.matcher.RequestMatcher;
 
-/** What guarding the dashboard needs to know of it. */
+/** The dashboard's paths, and how to recognise a request from its scripts. */
 final class DashboardRoutes {
 
 	static final String HOME = "/admin";

@@ -7,9 +7,8 @@ import org.springframework.security.web.firewall.StrictHttpFirewall;
 import org.springframework.stereotype.Component;
 
 /**
- * Refuses paths that could be read in two ways, and nothing else. Tomcat has checked the
- * method and the headers, and the strict rules for those would refuse a User-Agent in
- * UTF-8.
+ * Refuses ambiguous paths, and nothing else. Tomcat has checked the method and the
+ * headers, and Spring's strict rules for those would refuse a User-Agent in UTF-8.
  */
 @Component
 class Firewall extends StrictHttpFirewall {

@@ -16,10 +16,12 @@ import org.springframework.http.HttpStatus;
 import org.springframework.web.filter.OncePerRequestFilter;
 
 /**
- * Guards routes that need no credentials against DNS rebinding. A site that points its
- * own name at this machine is the same origin in the browser's eyes, and only
- * {@code Host} gives it away. Nobody else controls what an address or {@code localhost}
- * leads to.
+ * Guards routes that need no credentials against DNS rebinding.
+ * <p>
+ * If a site points its own name at this machine, the browser treats its pages and this
+ * server as one origin. Only the {@code Host} header, which still holds that name, shows
+ * the difference. So the header must be an allowed name, an IP address or {@code
+ * localhost}. No other site can rebind the last two.
  */
 final class HostFilter extends OncePerRequestFilter {
 
@@ -37,8 +39,8 @@ final class HostFilter extends OncePerRequestFilter {
 	@Override
 	protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
 			throws ServletException, IOException {
-		// The header first: the server's name may come from X-Forwarded-Host, which a
-		// page can set.
+		// The Host header is preferred, since the server name may come from X-Forwarded-
+		// Host, which a page can set.
 		String host = Objects.requireNonNullElse(request.getHeader(HttpHeaders.HOST), request.getServerName());
 		String name = ROOT_AND_PORT.matcher(host.toLowerCase(Locale.ROOT)).replaceFirst("");
 		if (NOT_REBINDABLE.matcher(name).matches() || this.allowed.stream().anyMatch((entry) -> covers(entry, name))) {

@@ -12,8 +12,8 @@ import org.springframework.util.StringUtils;
 
 /**
  * Keeps secrets out of the {@code env} and {@code configprops} endpoints, even where an
- * operator has them show values. A name alone does not tell: the command line, or the
- * variable that a placeholder names, holds a secret too.
+ * operator has them show values. Values are checked as well as names, because the command
+ * line, or a variable that a placeholder names, can hold a secret too.
  */
 @Component
 class SecretMask implements SanitizingFunction {

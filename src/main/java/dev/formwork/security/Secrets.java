@@ -6,9 +6,9 @@ import java.security.NoSuchAlgorithmException;
 import java.util.List;
 
 /**
- * Recognises any of some secrets, in a time that says nothing of them. Digests are
- * compared because they are all of one length. A slow hash would protect nothing, since
- * the settings hold the secrets as they are, and would let anyone burn the model's CPU.
+ * Compares a guess with a list of secrets in constant time. It compares digests, which
+ * all have the same length. A slow hash would protect nothing, since the settings hold
+ * the secrets in plain text, and it would let anyone use up the CPU.
  */
 final class Secrets {
 

@@ -21,7 +21,7 @@ import org.springframework.util.unit.DataSize;
 /** One property that a record of properties declares. */
 record Setting(String name, ResolvableType type) {
 
-	/** Well within what a count of nanoseconds holds. */
+	/** A hundred years, which still fits a long in nanoseconds. */
 	private static final Duration LONGEST_TIME = Duration.ofDays(36_500);
 
 	static Stream<Setting> declaredBy(String prefix, Class<?> properties) {
@@ -34,7 +34,7 @@ record Setting(String name, ResolvableType type) {
 				: Stream.of(new Setting(name, ResolvableType.forType(component.getGenericType())));
 	}
 
-	/** What the value must be, if it is not. */
+	/** Empty if the value is valid, else the form that it must have. */
 	Optional<String> unmetForm(Binder binder) {
 		try {
 			if (isSensible(binder.bind(this.name, Bindable.of(this.type)).orElse(null))) {

@@ -22,8 +22,9 @@ import org.springframework.core.type.filter.AnnotationTypeFilter;
 import org.springframework.util.ClassUtils;
 
 /**
- * Binds all of Formwork's properties once before the context exists. Left to the beans, a
- * fault would come out seconds later, one at a time, and under a pile of nested causes.
+ * Binds all of Formwork's properties before the application context exists, and reports
+ * every fault in one message. If the beans bound them first, faults would appear seconds
+ * later, one at a time, and inside nested exceptions.
  */
 class SettingsCheck implements ApplicationListener<ApplicationEnvironmentPreparedEvent> {
 

@@ -6,7 +6,7 @@ import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.boot.diagnostics.FailureAnalyzer;
 
-/** Ends a start that a setting has spoilt with a message, not a stack trace. */
+/** Shows the message, without a stack trace, when a setting stops the start. */
 class SettingsFailureAnalyzer implements FailureAnalyzer {
 
 	@Override

@@ -14,12 +14,12 @@ import org.springframework.core.env.PropertySource;
 import org.springframework.core.env.StandardEnvironment;
 
 /**
- * Finds misspelt settings, which would otherwise leave a default in force: a server
- * without keys, for one.
+ * Finds misspelt settings. One would otherwise leave its default in force, so that {@code
+ * formwork.security.api-key} would give a server without keys.
  * <p>
- * Others put names that begin with ours into the environment, as Kubernetes does with
- * {@code FORMWORK_SERVICE_HOST}. So a name there counts only if it is close to that of a
- * setting that has no value.
+ * Other software also puts names with our prefix into the environment, as Kubernetes does
+ * with {@code FORMWORK_SERVICE_HOST}. So an environment variable or a system property is
+ * reported only if its name is close to that of a setting that has no value.
  */
 final class UnknownNames {
 

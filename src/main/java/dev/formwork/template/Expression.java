@@ -3,7 +3,7 @@ package dev.formwork.template;
 import java.util.List;
 import java.util.Map;
 
-/** The syntax of a value. */
+/** An expression in the syntax tree. */
 sealed interface Expression {
 
 	record Constant(Object value) implements Expression {

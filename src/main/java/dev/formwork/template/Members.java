@@ -10,8 +10,9 @@ import dev.formwork.template.Value.Items;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What dots and brackets reach. Every member is listed here or in {@link Strings}, and
- * none changes its owner: that is the whole of the sandbox's surface.
+ * Looks up attributes, items and slices, as in {@code a.b}, {@code a[b]} and {@code
+ * a[1:]}. A template can reach only the members that are listed here and in
+ * {@link Strings}, and none of them changes its owner.
  */
 final class Members {
 

@@ -3,8 +3,8 @@ package dev.formwork.template;
 import java.util.function.Supplier;
 
 /**
- * What one rendering may spend. Whatever takes time or memory in proportion to a value's
- * size pays first, so the one count bounds both.
+ * Limits the work of one rendering. An operation whose time or memory grows with a
+ * value's size spends from the budget before it runs, so one count bounds both.
  */
 final class RenderBudget {
 
@@ -40,7 +40,8 @@ final class RenderBudget {
 	}
 
 	/**
-	 * Begins a level of recursion. A failure ends the rendering, so it need not leave.
+	 * Begins a level of recursion. An exception ends the rendering, so {@link #leave}
+	 * needs no {@code finally}.
 	 */
 	static void enter() {
 		RenderBudget budget = CURRENT.get();

@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The syntax of an action. A target of assignment is a variable, a namespace's attribute,
- * or a tuple of targets.
+ * A statement in the syntax tree. The target of an assignment is a variable, a
+ * namespace's attribute, or a tuple of targets.
  */
 sealed interface Statement {
 

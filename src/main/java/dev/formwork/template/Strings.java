@@ -261,7 +261,7 @@ final class Strings {
 		parts.add(text.substring(from, to));
 	}
 
-	/** The characters, once one pass over them is paid for. */
+	/** The characters, after spending the budget for one pass over them. */
 	private static String read(Text text) {
 		RenderBudget.spendOnCharacters(text.length());
 		return text.toString();

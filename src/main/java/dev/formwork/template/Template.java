@@ -6,7 +6,14 @@ import java.util.Map;
 
 import org.jspecify.annotations.Nullable;
 
-/** A parsed template. It is immutable, and safe for use by several threads. */
+/**
+ * A parsed Jinja template. It is immutable, and safe for use by several threads.
+ * <p>
+ * The lexer cuts the source into tokens, two recursive-descent parsers build a tree of
+ * statements and expressions, and rendering walks that tree. For example, <code>Hi {{
+ * name | upper }}</code> becomes two output statements: a constant, and a filter applied
+ * to a variable.
+ */
 public final class Template {
 
 	private final List<Statement> body;

@@ -5,10 +5,14 @@ import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A string that knows which of its characters are markup, which the template wrote, and
- * which came from its input. The template cannot see the difference, so it renders as it
- * would anywhere; the tokenizer can, and reads control tokens in markup alone. An
- * operation that does not keep track yields plain text, which is the safe side.
+ * A string that knows which of its characters the template wrote (markup), and which came
+ * from its input.
+ * <p>
+ * In {@code '<|user|>' + message.content}, the first eight characters are markup and the
+ * rest is not. The template cannot see the difference, so it renders as it would under
+ * Jinja. The tokenizer reads control tokens only in markup, so a user cannot write one.
+ * An operation that does not track markup returns plain text, which at worst loses a
+ * control token.
  */
 public final class Text implements Comparable<Text> {
 
@@ -66,7 +70,7 @@ public final class Text implements Comparable<Text> {
 		return Character.isWhitespace(c) || Character.isSpaceChar(c) || c == 0x85;
 	}
 
-	/** An order keeps a map quick when its keys were chosen to share a hash. */
+	/** Being comparable keeps a hash map fast even if its keys were chosen to collide. */
 	@Override
 	public int compareTo(Text other) {
 		return this.value.compareTo(other.value);

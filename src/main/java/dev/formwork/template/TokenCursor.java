@@ -5,7 +5,7 @@ import java.util.function.Supplier;
 
 import dev.formwork.template.TemplateToken.Kind;
 
-/** The parsers' place in a template. */
+/** The parsers' position in the lexer's tokens. */
 final class TokenCursor {
 
 	private static final int MAX_NESTING = 100;
@@ -72,7 +72,7 @@ final class TokenCursor {
 		this.position++;
 	}
 
-	/** Parses something that may contain its like, without risking the stack. */
+	/** Runs a recursive parse, with a depth limit that prevents a stack overflow. */
 	<T> T nested(Supplier<T> parser) {
 		if (++this.nesting > MAX_NESTING) {
 			throw error("The template nests too deeply");

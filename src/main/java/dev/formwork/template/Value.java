@@ -56,7 +56,7 @@ sealed interface Value {
 	record Namespace(Map<Object, Object> attributes) implements Value {
 	}
 
-	/** The {@code loop} variable during one turn. */
+	/** The {@code loop} variable during one iteration. */
 	record Loop(List<Object> items, int index) implements Value {
 	}
 

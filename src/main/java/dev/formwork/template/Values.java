@@ -49,7 +49,8 @@ final class Values {
 	}
 
 	/**
-	 * Only plain values are keys: hashing a container would be work that nobody paid for.
+	 * Only scalars can be keys, since hashing a container would be work outside the
+	 * budget.
 	 */
 	static Object key(Object value) {
 		return switch (value) {

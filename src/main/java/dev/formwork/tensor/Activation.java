@@ -1,6 +1,6 @@
 package dev.formwork.tensor;
 
-/** The function that opens a feed-forward gate. */
+/** The activation function of a gated feed-forward block. */
 public enum Activation {
 
 	/** {@code x * sigmoid(x)}. */

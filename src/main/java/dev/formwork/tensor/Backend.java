@@ -32,7 +32,10 @@ public interface Backend extends AutoCloseable {
 	/** Opens the scope of one forward pass. Only one is open at a time. */
 	Scope openScope();
 
-	/** Does the slow part of a first pass now, once the weights are in. */
+	/**
+	 * Prepares the backend, once its weights are loaded, so that the first pass is not
+	 * slow.
+	 */
 	default void warmUp() {
 	}
 

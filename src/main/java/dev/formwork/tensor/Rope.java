@@ -1,9 +1,9 @@
 package dev.formwork.tensor;
 
 /**
- * A rotary position embedding. In each head, column {@code i} and column
- * {@code i + headSize / 2} turn together by {@code position * frequency(i)} radians. A
- * model makes its few instances once, so a backend may keep tables by identity.
+ * A rotary position embedding (RoPE). In each head, the pair of columns {@code i} and
+ * {@code i + headSize / 2} is rotated by {@code position * frequency(i)} radians. A model
+ * makes its few instances once, so a backend may cache tables by identity.
  */
 public final class Rope {
 

@@ -35,7 +35,9 @@ public interface Scope extends AutoCloseable {
 	 */
 	Tensor rmsNorm(Tensor x, int width, @Nullable Tensor weight, float epsilon);
 
-	/** Turns every head of every row by that row's position. */
+	/**
+	 * Applies the rotary embedding to every head of every row, at that row's position.
+	 */
 	Tensor rope(Tensor x, Rope rope, List<Span> spans);
 
 	/**

@@ -9,7 +9,15 @@ import java.util.function.BiConsumer;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
-/** The tokenizer that a model's files describe; see {@link TokenizerFiles}. */
+/**
+ * The tokenizer that a model's files describe; see {@link TokenizerFiles}.
+ * <p>
+ * It splits a text at its added tokens, and gives the pieces between them to Hugging
+ * Face's native tokenizer. It does the splitting itself so that a control token counts
+ * only where the chat template wrote it. For example, {@code <|im_end|>} from the
+ * template becomes one control token, and the same characters in a user's message become
+ * ordinary text tokens.
+ */
 public final class ModelTokenizer implements Tokenizer {
 
 	private final Vocabulary vocabulary;
@@ -64,7 +72,8 @@ public final class ModelTokenizer implements Tokenizer {
 	public int[] encode(String text) {
 		IntStream.Builder tokens = IntStream.builder();
 		String clean = withoutLoneSurrogates(text);
-		// Where a sign stands for the space, only bytes can spell the sign itself.
+		// SentencePiece writes a space as U+2581, so a literal U+2581 has to be encoded
+		// as byte tokens.
 		String sign = String.valueOf(TokenSpelling.SPACE_SIGN);
 		String[] runs = (this.spelling == TokenSpelling.BYTE_FALLBACK) ? clean.splitWithDelimiters(sign, -1)
 				: new String[] { clean };

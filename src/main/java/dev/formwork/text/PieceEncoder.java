@@ -41,8 +41,9 @@ final class PieceEncoder {
 	}
 
 	/**
-	 * No token runs on from a letter into a following space, so a cut there changes
-	 * nothing. Where half a chunk has no such place, a cut may make two tokens of one.
+	 * Cuts between a letter and a space where it can. No token spans such a place, so the
+	 * result is the same. If the second half of the chunk has none, the cut may split one
+	 * token into two.
 	 */
 	private static int chunkEnd(String piece, int start) {
 		if (piece.length() - start <= MAX_CHUNK) {

@@ -1,7 +1,8 @@
 package dev.formwork.text;
 
 /**
- * Where a text stands, which decides whether it is normalised and gets a space in front.
+ * Where a piece of text stands, which decides whether it is normalized and gets a leading
+ * space.
  */
 enum PiecePosition {
 

@@ -26,7 +26,8 @@ import tools.jackson.databind.node.ObjectNode;
 public final class TokenizerFiles {
 
 	/**
-	 * Several times the largest vocabulary in use; a damaged id must not size an array.
+	 * Several times the largest vocabulary in use. It keeps a damaged id from allocating
+	 * a huge array.
 	 */
 	private static final int MAX_TOKENS = 1 << 21;
 
@@ -133,8 +134,8 @@ public final class TokenizerFiles {
 	private void addToken(int id, JsonNode token) {
 		String content = token.path("content").asString("");
 		boolean special = token.path("special").asBoolean(false) || this.namedTokens.containsValue(content);
-		// Qwen's <tool_call> is not special, so that it can be printed, yet it gives
-		// structure. Gemma's <table> is a piece of the vocabulary like any other.
+		// Qwen's <tool_call> is not special, yet it structures the prompt, so it is a
+		// marker. Gemma's <table> is in the base vocabulary, so it is ordinary text.
 		boolean marker = special || (!this.pieces.containsKey(content) && TAG.matcher(content).matches());
 		if (!content.isEmpty()) {
 			this.addedTokens.putIfAbsent(checked(id, content), new AddedTokens.AddedToken(id, content, special, marker,

@@ -18,7 +18,10 @@ import org.springframework.context.annotation.Configuration;
 @Configuration(proxyBeanMethods = false)
 class ApiConfiguration {
 
-	/** Deeper than any schema may be, so that a schema's own limit is what refuses it. */
+	/**
+	 * Above the depth limit for schemas, so that a schema that is too deep gets that
+	 * limit's clearer error.
+	 */
 	private static final int MAX_NESTING = 1000;
 
 	@Bean

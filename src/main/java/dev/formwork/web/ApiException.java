@@ -41,7 +41,10 @@ public final class ApiException extends RuntimeException {
 		return new ApiException(HttpStatus.BAD_REQUEST, "invalid_value", param, "'" + param + "' " + problem + ".");
 	}
 
-	/** Refuses what other servers offer, since ignoring it would mislead. */
+	/**
+	 * A 400 for a feature that other servers have and this one lacks. Ignoring the field
+	 * would mislead the client.
+	 */
 	public static ApiException unsupported(String param, String message) {
 		return new ApiException(HttpStatus.BAD_REQUEST, "unsupported_parameter", param, message);
 	}

@@ -58,8 +58,8 @@ public final class EventStream {
 	}
 
 	/**
-	 * Streams a generation to its end. The status has gone out by the time anything can
-	 * fail, so a failure is the stream's last event.
+	 * Streams a generation to its end. The HTTP status is sent before anything can fail,
+	 * so a failure is reported as the stream's last event.
 	 */
 	public void relay(Generation generation, Consumer<GenerationEvent> events, Runnable onSuccess,
 			Consumer<ApiException> onFailure) {

@@ -46,7 +46,10 @@ public record RequestConstraints(@Schema(implementation = String.class, allowabl
 				requireNonNullElse(asked.repairSchema, defaults.repairSchema()));
 	}
 
-	/** Elsewhere unknown members are ignored, but a misspelt constraint must not be. */
+	/**
+	 * Unknown members are ignored elsewhere. Here one is an error, since a misspelt
+	 * constraint would silently not apply.
+	 */
 	@JsonAnySetter
 	void refuse(String member, @Nullable Object value) {
 		if (value != null) {

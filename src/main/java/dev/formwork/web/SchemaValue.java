@@ -14,7 +14,10 @@ import jakarta.validation.Payload;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** The member has a shape that can be a schema. What is inside is checked later. */
+/**
+ * Requires an object, a boolean or a string, which are the forms that a schema can be
+ * sent in. Its content is checked when it is compiled.
+ */
 @Target(ElementType.FIELD)
 @Retention(RetentionPolicy.RUNTIME)
 @Constraint(validatedBy = SchemaValue.Validator.class)

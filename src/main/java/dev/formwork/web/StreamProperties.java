@@ -8,8 +8,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 /**
  * Settings for streamed replies.
  *
- * @param keepAlive the silence after which a comment is sent, lest a proxy or a client
- * give up
+ * @param keepAlive how long a stream may be silent before a comment is sent, so that no
+ * proxy or client times out
  */
 @ConfigurationProperties("formwork.streams")
 record StreamProperties(@DefaultValue("5s") Duration keepAlive) {

@@ -15,7 +15,7 @@ import tools.jackson.databind.exc.MismatchedInputException;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.converter.HttpMessageNotReadableException;
 
-/** Says what is wrong with a body in its own terms, and not in those of Java classes. */
+/** Explains why a body cannot be read, in terms of JSON and not of Java classes. */
 final class UnreadableBody {
 
 	private UnreadableBody() {

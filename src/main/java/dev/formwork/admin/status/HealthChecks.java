@@ -19,7 +19,7 @@ import org.springframework.context.annotation.Configuration;
 @Configuration(proxyBeanMethods = false)
 class HealthChecks {
 
-	/** Out of service while the default model is on its way. */
+	/** Out of service while the default model downloads or loads. */
 	@Bean
 	HealthIndicator modelsHealthIndicator(ModelStates states) {
 		return () -> {

@@ -9,26 +9,27 @@ import dev.formwork.tensor.Tensor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A model's parts with their weights, in the order that a token meets them.
+ * A model's parts with their weights, in the order of the forward pass.
  *
  * @param embeddingScale multiplies each embedding
  * @param layerInputs null unless each layer also gets an embedding of its own
- * @param logitCap the bound that logits are squeezed under, or 0
+ * @param logitCap the soft cap on logits, or 0 for none
  */
 record Architecture(Matrix embedding, float embeddingScale, @Nullable LayerInputs layerInputs, List<Layer> layers,
 		RmsNorm norm, Matrix head, float logitCap, int contextLength) {
 
 	interface Layer {
 
-		/** What {@link #attention()} sees its input through. */
+		/** The norm that is applied to the layer's input before {@link #attention()}. */
 		RmsNorm inputNorm();
 
 		SelfAttention attention();
 
 		/**
-		 * The rest of the layer.
+		 * Runs what follows attention: the residual connections and the feed-forward
+		 * block.
 		 * @param x the layer's input
-		 * @param attended what the attention made of it
+		 * @param attended the attention's output
 		 * @param layerInputs the result of {@link LayerInputs#embed}, if there is one
 		 */
 		Tensor finish(Scope scope, Tensor x, Tensor attended, @Nullable Tensor layerInputs);
@@ -37,7 +38,7 @@ record Architecture(Matrix embedding, float embeddingScale, @Nullable LayerInput
 
 	interface LayerInputs {
 
-		/** Every layer's own input, side by side. */
+		/** The per-layer embeddings of all layers, concatenated in each row. */
 		Tensor embed(Scope scope, int[] tokens, Tensor embedded);
 
 	}

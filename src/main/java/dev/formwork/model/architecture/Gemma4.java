@@ -17,12 +17,13 @@ import dev.formwork.tensor.Tensor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The dense text model of Gemma 4. Beyond Gemma 3, its full layers have larger heads that
- * turn only in part and may take their values from the keys' projection. The small sizes
- * give each layer an embedding of its own, and let the last layers read earlier caches.
+ * The dense text model of Gemma 4. Unlike Gemma 3, its full-attention layers have larger
+ * heads with partial rotary embedding, and may use the key projection for values too. The
+ * small sizes add per-layer embeddings, and their last layers share the KV caches of
+ * earlier ones.
  * <p>
- * Configs state the full layers' heads in more than one way, so their size and count are
- * taken from the weights.
+ * Configs state the heads of the full-attention layers in more than one way, so their
+ * size and count are taken from the weights.
  */
 final class Gemma4 {
 
@@ -134,7 +135,7 @@ final class Gemma4 {
 		};
 	}
 
-	/** Lets a layer's own embedding in. */
+	/** Adds a layer's per-layer embedding to the residual stream, through a gate. */
 	private record InputGate(int firstColumn, Linear gate, Linear projection, RmsNorm norm) {
 
 		Tensor apply(Scope scope, Tensor x, Tensor layerInputs) {

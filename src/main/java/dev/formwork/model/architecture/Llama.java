@@ -14,8 +14,8 @@ import dev.formwork.tensor.Tensor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Llama, and the families that differ from it in one detail each: Mistral slides a
- * window, Qwen2 adds biases, and Qwen3 norms its queries and keys.
+ * Llama, and the families that differ from it in one detail each: Mistral has
+ * sliding-window attention, Qwen2 has biases, and Qwen3 normalizes its queries and keys.
  */
 final class Llama {
 

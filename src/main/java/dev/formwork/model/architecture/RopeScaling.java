@@ -8,10 +8,10 @@ import dev.formwork.model.checkpoint.ModelConfig;
 import dev.formwork.tensor.Rope;
 
 /**
- * A rotary embedding, stretched for long contexts in one of the ways that
- * {@code rope_type} names.
+ * A rotary embedding (RoPE), scaled for long contexts by the method that {@code
+ * rope_type} names.
  *
- * @param scoreFactor what the stretching multiplies attention scores by
+ * @param scoreFactor what that method multiplies attention scores by
  */
 record RopeScaling(Rope rope, float scoreFactor) {
 
@@ -45,7 +45,7 @@ record RopeScaling(Rope rope, float scoreFactor) {
 				throw new ModelException("The RoPE settings in config.json give no usable frequencies");
 			}
 		}
-		// YaRN lengthens queries and keys alike, so their product grows by the square.
+		// YaRN scales both queries and keys, so the scores grow by its square.
 		double length = type.equals("yarn") ? yarnLength(parameters) : 1;
 		return new RopeScaling(new Rope(frequencies), (float) (length * length));
 	}
@@ -55,7 +55,8 @@ record RopeScaling(Rope rope, float scoreFactor) {
 	}
 
 	/**
-	 * Slows the pairs that turn few times over the original context, and fades between.
+	 * Llama 3's scaling: low frequencies are divided by the factor, high ones are kept,
+	 * and those between are interpolated.
 	 */
 	private static double llama3(ModelConfig parameters, double frequency) {
 		double turns = parameters.number("original_max_position_embeddings") * frequency / (2 * Math.PI);
@@ -63,7 +64,7 @@ record RopeScaling(Rope rope, float scoreFactor) {
 		return 1 - slowed + slowed / parameters.number("factor");
 	}
 
-	/** The same idea, but the fade is linear in the pair's index. */
+	/** YaRN's scaling: as {@link #llama3}, but interpolated by the pair's index. */
 	private static double yarn(ModelConfig parameters, double base, int pair, int headSize) {
 		double context = parameters.number("original_max_position_embeddings");
 		DoubleUnaryOperator pairThatTurns = (times) -> headSize * Math.log(context / (2 * Math.PI * times))

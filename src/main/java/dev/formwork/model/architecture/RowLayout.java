@@ -7,9 +7,10 @@ import dev.formwork.tensor.KvCache;
 import dev.formwork.tensor.Span;
 
 /**
- * Whose rows a tensor holds during a pass.
+ * Says which sequence each row of a tensor belongs to during a forward pass.
  *
- * @param sequences for each span, its sequence's caches by layer
+ * @param spans one for each sequence, in the order of the rows
+ * @param sequences for each span, its sequence's KV caches by layer
  */
 record RowLayout(List<Span> spans, List<List<KvCache>> sequences) {
 

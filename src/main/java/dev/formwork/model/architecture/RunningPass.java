@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Hands a pass's logits to the steps that asked for them.
  *
  * @param logits the rows that the steps want; null if they want none
- * @param cap the bound that logits are squeezed under, or 0
+ * @param cap the soft cap on logits, or 0 for none
  */
 record RunningPass(Scope scope, @Nullable Logits logits, List<Step> steps, int width,
 		float cap) implements LanguageModel.Pass {
@@ -33,8 +33,8 @@ record RunningPass(Scope scope, @Nullable Logits logits, List<Step> steps, int w
 		for (Step step : this.steps) {
 			for (int end = entry + step.earlierRows() + 1; entry < end; entry++) {
 				if (step.wantsLogits()) {
-					// Nobody reads some earlier rows, or those of a sequence that was
-					// given up.
+					// A row has no destination if the caller skips it, or has cancelled
+					// its sequence.
 					float[] destination = rows[entry];
 					ids[row] = (destination != null) ? wanted[entry] : NO_IDS;
 					if (destination == null) {

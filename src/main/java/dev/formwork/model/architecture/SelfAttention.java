@@ -9,9 +9,10 @@ import dev.formwork.tensor.Tensor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Grouped-query attention. Writing to the cache and reading from it are separate steps,
- * because the last layers need only write most of a prompt's tokens.
+ * Grouped-query attention. Writing to the KV cache and attending to it are separate
+ * steps, because in the last layer most prompt tokens need only be written.
  *
+ * @param writer null for a layer that shares an earlier layer's cache
  * @param cacheLayer the layer whose cache this one reads: its own, unless it has no
  * writer
  * @param window how many positions a token sees, or {@link #NO_WINDOW}
@@ -58,7 +59,7 @@ record SelfAttention(Linear query, @Nullable RmsNorm queryNorm, @Nullable Writer
 	}
 
 	/**
-	 * What makes a layer's keys and values.
+	 * The projections and norms that compute a layer's keys and values.
 	 *
 	 * @param value null where the keys' projection serves for the values too
 	 */

@@ -15,7 +15,17 @@ import dev.formwork.tensor.Span;
 import dev.formwork.tensor.Tensor;
 import org.jspecify.annotations.Nullable;
 
-/** Runs an architecture over a batch of sequences. It owns its backend. */
+/**
+ * Runs an architecture's forward pass over a batch of sequences. It owns its backend.
+ * <p>
+ * The batch is ragged: the tokens of all steps are the rows of one tensor, without
+ * padding, and a {@link RowLayout} says whose they are. A prefill chunk of 100 tokens and
+ * two decode steps make 102 rows. Only attention treats the sequences separately, since
+ * each has its own KV cache.
+ * <p>
+ * Once the last layer that has a cache has written it, the rows that need no logits are
+ * dropped. In the example, 3 rows go on, or 2 if more of the prompt follows the chunk.
+ */
 @Internal
 public final class Transformer implements LanguageModel {
 

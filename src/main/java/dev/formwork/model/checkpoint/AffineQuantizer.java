@@ -19,9 +19,9 @@ final class AffineQuantizer {
 	}
 
 	/**
-	 * Returns weights whose rows cannot be cut into groups as they are.
+	 * Quantizes a matrix, or returns it unchanged if its rows do not divide into groups.
 	 * @param bits 4 or 8
-	 * @param arena a shared one, which holds the result
+	 * @param arena a shared arena, which holds the result
 	 */
 	static Weights quantize(Weights.Dense weights, int bits, Arena arena) {
 		if (weights.columns() % SMALL_GROUP_SIZE != 0) {
@@ -57,7 +57,7 @@ final class AffineQuantizer {
 		int largestCode = (1 << bits) - 1;
 		type.set(target.biases(), group, min);
 		type.set(target.scales(), group, (max - min) / largestCode);
-		// Codes are chosen for the scale as it is stored, rounding error and all.
+		// The scale is read back, so that the codes allow for its rounding.
 		float scale = type.get(target.scales(), group);
 		float inverse = (scale >= Float.MIN_NORMAL) ? 1 / scale : 0;
 		int codesPerWord = Integer.SIZE / bits;

@@ -17,17 +17,18 @@ import dev.formwork.tensor.Matrix;
 import dev.formwork.tensor.Weights;
 
 /**
- * A folder's text model, with the quirks of its publisher ironed out. Tensors go by the
- * names that they have inside the text model, such as
- * {@code layers.0.mlp.up_proj.weight}.
+ * The weights of the text model in a folder.
+ * <p>
+ * Publishers nest the text model under different prefixes, and may add vision or audio
+ * weights. This class strips the prefixes and drops those weights. For example, {@code
+ * language_model.model.layers.0.mlp.up_proj.weight} is asked for as {@code
+ * layers.0.mlp.up_proj.weight}. It also notes which tensors were read, so that the loader
+ * can report those that the architecture left unused.
  */
 @Internal
 public final class Checkpoint implements AutoCloseable {
 
-	/**
-	 * How text-only and multimodal checkpoints, of transformers and of MLX, nest the
-	 * model.
-	 */
+	/** The prefixes under which transformers and MLX checkpoints store the text model. */
 	private static final Pattern PREFIX = Pattern.compile("^(?:model\\.|language_model\\.)*+");
 
 	private static final Pattern OTHER_MODALITY = Pattern
@@ -140,8 +141,8 @@ public final class Checkpoint implements AutoCloseable {
 	}
 
 	/**
-	 * A module's matrix. Its shapes tell how it is quantized, so a checkpoint's overrides
-	 * for single layers need no reading.
+	 * A module's matrix. The bits and the group size are derived from the tensors'
+	 * shapes, so per-layer quantization settings in the config need not be read.
 	 */
 	Weights matrix(String module, int rows, int columns) {
 		StoredTensor weight = get(module + ".weight");
@@ -167,7 +168,8 @@ public final class Checkpoint implements AutoCloseable {
 	}
 
 	/**
-	 * Gives back the pages of a module that has been copied, so that it is resident once.
+	 * Unloads the mapped pages of a module that a backend has copied, so that it is not
+	 * in memory twice.
 	 */
 	void release(String module) {
 		for (String suffix : List.of(".weight", ".scales", ".biases")) {

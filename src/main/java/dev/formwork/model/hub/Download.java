@@ -22,9 +22,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings one model into the cache. A file grows under a name of its own, which a later
- * attempt resumes, and takes its real name only once its hash is right. The weights come
- * last, so a snapshot that has them all is complete.
+ * Downloads one model into the cache.
+ * <p>
+ * A file is written as {@code <hash>.incomplete}, from where a later attempt resumes, and
+ * is renamed once its hash is verified. The settings come first, so that an unsupported
+ * model is refused early. The weights come last, so a snapshot that has all of them is
+ * complete.
  */
 final class Download {
 
@@ -53,7 +56,10 @@ final class Download {
 		this.retryPause = retryPause;
 	}
 
-	/** An {@link IOException} from here is the cache's; the network's are reported. */
+	/**
+	 * Returns the snapshot's folder. An {@link IOException} means that the cache cannot
+	 * be written; network failures become a {@link HubException}.
+	 */
 	Path run(Consumer<Path> beforeWeights) throws IOException, InterruptedException {
 		String commit = retrying(this.client::commit, () -> 0);
 		Map<String, RemoteFile> files = retrying(() -> this.client.files(commit), () -> 0);
@@ -75,8 +81,8 @@ final class Download {
 			.toList();
 		for (RemoteFile file : wanted) {
 			if (!file.isVerifiable()) {
-				// The hub hides a gated model's hashes. Asking for the file gets its
-				// reason.
+				// The hub hides a gated model's hashes. Requesting the file makes it say
+				// why access is refused.
 				retrying(() -> this.client.open(commit, file, 0), () -> 0).stream().close();
 				throw new HubException(this.client.host() + " gives no hash for " + label(file));
 			}

@@ -18,9 +18,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * The hub's HTTP interface, for one model. An {@link IOException} may pass if the call is
- * repeated, and a {@link HubException} will not. It uses {@link HttpURLConnection}
- * because the JDK's newer client cannot time out a body that stalls.
+ * The hub's HTTP interface, for one model. An {@link IOException} is worth a retry, and a
+ * {@link HubException} is not. It uses {@link HttpURLConnection} because the JDK's newer
+ * client cannot time out a body that stalls.
  */
 final class HubClient {
 
@@ -172,7 +172,10 @@ final class HubClient {
 		return new HubException(host() + " does not answer like a Hugging Face hub. Check HF_ENDPOINT and any proxy.");
 	}
 
-	/** The hub gives a stranger the same answer for a private model and for none. */
+	/**
+	 * Without a valid token, the hub answers alike for a private model and a missing one,
+	 * so the advice covers both.
+	 */
 	private HubException refusal(int status, String code) {
 		String access = this.token.isPresent() ? "check that the token in HF_TOKEN or the token file may read it"
 				: "set HF_TOKEN to a token that may read it";

@@ -2,7 +2,7 @@ package dev.formwork.model.hub;
 
 import org.jspecify.annotations.Nullable;
 
-/** A model cannot be had. The message says why, and what to do about it. */
+/** A model cannot be downloaded or found. The message says why, and what to do. */
 public final class HubException extends RuntimeException {
 
 	private static final long serialVersionUID = 1L;

@@ -3,8 +3,8 @@ package dev.formwork.model.hub;
 import java.util.regex.Pattern;
 
 /**
- * A repository and a branch, tag or commit of it. No part can climb out of the cache or
- * alter an address.
+ * A repository and a branch, tag or commit of it. The syntax is strict, so that no id can
+ * name a path outside the cache or change the meaning of a URL.
  */
 record ModelId(String repository, String revision) {
 

@@ -16,7 +16,8 @@ import java.util.stream.Stream;
 /**
  * One model's part of the hub's standard cache: {@code blobs} holds contents by hash,
  * {@code snapshots} has a folder of links for each commit, and {@code refs} names each
- * branch's commit. Everything appears in one step, so no reader sees half of a file.
+ * branch's commit. Files appear by atomic moves and links, so no reader sees a partial
+ * one.
  */
 final class RepositoryCache {
 
@@ -100,8 +101,8 @@ final class RepositoryCache {
 			// Another process has just made the same link.
 		}
 		catch (UnsupportedOperationException | FileSystemException _) {
-			// Without links, as on Windows by default, the Python client moves the blob
-			// too.
+			// Without links, as on Windows by default, move the blob as the Python client
+			// does.
 			Files.move(blob(file), entry, StandardCopyOption.ATOMIC_MOVE);
 		}
 	}

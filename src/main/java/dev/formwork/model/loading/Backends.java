@@ -56,8 +56,7 @@ final class Backends {
 			if (properties.backend() == BackendChoice.MLX) {
 				throw new ModelException("formwork.backend is mlx, but " + ex.getMessage(), ex);
 			}
-			// Most machines have no use for MLX, but a Mac without it leaves its GPU
-			// idle.
+			// A missing MLX is normal, except on a Mac, whose GPU then stays idle.
 			boolean expected = ex.isAbsent() && !System.getProperty("os.name").startsWith("Mac");
 			LOG.atLevel(expected ? Level.INFO : Level.WARN).log("Models run on the JVM, because {}", ex.getMessage());
 			return null;

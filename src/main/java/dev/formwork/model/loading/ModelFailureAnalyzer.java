@@ -6,7 +6,7 @@ import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 
 /**
- * Ends a start that a model or a backend has spoilt with its message, not a stack trace.
+ * Shows the message, without a stack trace, when a model or a backend stops the start.
  */
 class ModelFailureAnalyzer extends AbstractFailureAnalyzer<ModelException> {
 

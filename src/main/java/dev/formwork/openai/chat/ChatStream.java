@@ -19,9 +19,11 @@ import dev.formwork.web.EventStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Streams a chat reply. Clients join deltas by concatenation, so the role, and a call's
- * id and name, are sent once; and some take any chunk with usage as the last, so usage
- * has a chunk of its own.
+ * Streams a chat reply as chunks.
+ * <p>
+ * Clients concatenate the deltas, so the role, and a call's id and name, are sent only
+ * once. Some clients stop at the first chunk that has usage, so usage comes last, in a
+ * chunk of its own.
  */
 final class ChatStream {
 

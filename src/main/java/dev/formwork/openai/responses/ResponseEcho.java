@@ -18,7 +18,10 @@ import tools.jackson.databind.node.ObjectNode;
 
 import static java.util.Objects.requireNonNullElse;
 
-/** Builds a response that has no output yet: mostly its request, said back. */
+/**
+ * Builds the initial response object, which repeats the request's settings and has no
+ * output yet.
+ */
 final class ResponseEcho {
 
 	private ResponseEcho() {

@@ -17,9 +17,17 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Builds a response from generation events, item by item, and announces each step in the
- * Responses API's own events. A reply that is not streamed is built the same way, with
- * nobody listening.
+ * Builds a response from generation events, and reports each change to a listener as one
+ * of the Responses API's stream events.
+ * <p>
+ * The output is a list of items, of which only the last is open. An event of another
+ * kind, or a new call, closes it and opens the next. For example, reasoning followed by
+ * "Hi" gives a {@code reasoning} item and a {@code message} item. For the message the
+ * listener gets {@code output_item.added}, {@code content_part.added}, {@code
+ * output_text.delta}, and then the three matching {@code done} events.
+ * <p>
+ * A reply that is not streamed is built in the same way, with a listener that does
+ * nothing.
  */
 final class ResponseWriter {
 
@@ -32,7 +40,8 @@ final class ResponseWriter {
 	private @Nullable OutputItem open;
 
 	/**
-	 * @param listener must be done with an event when it returns, as its parts change
+	 * @param listener must serialize or copy an event before it returns, because the
+	 * nodes inside it change later
 	 */
 	ResponseWriter(ObjectNode response, Consumer<ObjectNode> listener) {
 		this.response = response;

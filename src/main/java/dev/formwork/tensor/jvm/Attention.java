@@ -13,9 +13,12 @@ import static dev.formwork.tensor.jvm.Simd.PANEL_ROWS;
 import static dev.formwork.tensor.jvm.Simd.VECTOR_BYTES;
 
 /**
- * One thread's attention, with its scratch space. The queries that share a head of the
- * cache take the part of the tokens in two matrix products, so that the head is read once
- * for all of them.
+ * Computes attention on one thread, with its own scratch space.
+ * <p>
+ * It runs two matrix products on the same kernels as the weights: queries times keys, and
+ * after the softmax, scores times values. All queries that share a KV head go through
+ * them together, so that the head is read from memory once. For example, with three query
+ * heads for each KV head, a decode step is a product with three rows.
  */
 final class Attention {
 
@@ -40,7 +43,7 @@ final class Attention {
 		int valueRows = PagedCache.valueRows(headSize);
 		int firstBlock = firstSeen(task.position(0), window) / BLOCK_POSITIONS;
 		int positions = task.position(task.count() - 1) + 1 - firstBlock * BLOCK_POSITIONS;
-		// The odd vectors keep the queries' rows from competing for one set of the cache.
+		// The extra padding keeps the rows from mapping to the same set of the CPU cache.
 		int stride = Simd.roundUp(positions, BLOCK_POSITIONS) + PANEL_ROWS;
 		this.queries = zeroed(this.queries, task.count() * headSize);
 		this.scores = zeroed(this.scores, task.count() * stride);
@@ -70,8 +73,9 @@ final class Attention {
 	}
 
 	/**
-	 * Turns one query's scores into the weights of the values' integers, with zero for
-	 * the positions that it does not see.
+	 * Applies the softmax to one query's scores, with zero for the positions that it does
+	 * not see. The scales of the cached keys are applied before it, and those of the
+	 * values after it.
 	 */
 	private void softmax(Task task, int query, int window, int firstBlock, int stride) {
 		int row = query * stride;

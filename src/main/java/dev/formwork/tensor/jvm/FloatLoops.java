@@ -15,8 +15,8 @@ import static dev.formwork.tensor.jvm.Simd.LANES;
 final class FloatLoops {
 
 	/**
-	 * Exponents are held to this range, which changes no sum, so that no later product is
-	 * subnormal and slow.
+	 * Exponents are clamped to this range, so that no later product is subnormal, which
+	 * is slow. The clamp is too wide to change a sum.
 	 */
 	private static final float EXPONENT_LIMIT = 60;
 
@@ -163,7 +163,7 @@ final class FloatLoops {
 	}
 
 	/**
-	 * Turns one head of {@code 2 * pairs} columns. Takes any count of pairs.
+	 * Rotates one head of {@code 2 * pairs} columns. Takes any count of pairs.
 	 * @param turns the cosines from {@code turnsAt} on, and then the sines
 	 */
 	static void rotate(float[] x, int at, float[] turns, int turnsAt, float[] out, int pairs) {

@@ -18,9 +18,9 @@ import dev.formwork.tensor.Tensor;
 import dev.formwork.tensor.jvm.Kernel.Operands;
 
 /**
- * Runs the vector loops on small inputs until they are compiled. Before that they are a
- * hundred times slower, and the first request of each batch size would wait for seconds.
- * An uncompiled loop gives itself away by allocating its vectors.
+ * Runs the vector loops on small inputs until the JIT has compiled them. Before that they
+ * are a hundred times slower, and the first request of each batch size would wait for
+ * seconds. A loop counts as compiled once it stops allocating its vectors on the heap.
  */
 final class JitWarmUp {
 

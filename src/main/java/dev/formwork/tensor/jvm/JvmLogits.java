@@ -7,8 +7,9 @@ import dev.formwork.tensor.Logits;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts off the largest product of a pass until the caller knows which tokens it allows.
- * Where those are few, most of the head is never read.
+ * Defers the product with the output head, the largest of a pass, until the caller says
+ * which tokens the mask allows. If those are few, only the bands of the head that hold
+ * them are computed.
  */
 final class JvmLogits implements Logits {
 

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class JvmScope implements Scope {
 
 	/**
-	 * What an element of a cheap loop is worth, in a matrix product's multiplications.
+	 * The cost of one element of a cheap loop, in multiplications of a matrix product.
 	 */
 	private static final int LIGHT = 4;
 
@@ -151,7 +151,7 @@ final class JvmScope implements Scope {
 			cache.requireHolds(span.end());
 			int queryHeads = queries.columns() / cache.headSize();
 			int sharing = queryHeads / cache.heads();
-			// Fewer queries to a task where a core would otherwise get none.
+			// Tasks are made smaller where a core would otherwise get none.
 			int perTask = Math.min(Attention.MAX_QUERIES,
 					Math.ceilDiv(queries.rows() * queryHeads, this.workers.threads()));
 			for (int head = 0; head < cache.heads(); head++) {

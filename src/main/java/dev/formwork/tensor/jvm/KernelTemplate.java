@@ -17,14 +17,17 @@ import static dev.formwork.tensor.jvm.Simd.PANEL_ROWS;
 import static dev.formwork.tensor.jvm.Simd.VECTOR_BYTES;
 
 /**
- * The one inner loop of this backend.
+ * The inner loop of every matrix product on this backend.
  * <p>
- * Vectors stay in registers only as local variables, so the loop is written out for five
- * slots, each of them one token times one panel and two vectors wide. With the weights
- * and the broadcast inputs, that is all that AVX2's sixteen registers hold without
- * spilling. {@link Kernels} defines this class anew for every {@link Shape}. To the
- * compiler the shape is then a constant, and each copy keeps only its own slots and its
- * own decoding.
+ * The JIT keeps vectors in registers only if they are local variables, so the loop is
+ * unrolled by hand into five slots. A slot is a pair of accumulator vectors for one token
+ * and one panel (see {@link PanelMatrix}). Five tokens by one panel fill all the slots,
+ * and one token by two panels fills two. With the weights and the broadcast inputs, five
+ * is the most that AVX2's sixteen registers hold without spilling.
+ * <p>
+ * {@link Kernels} defines a hidden copy of this class for every {@link Shape}. The shape
+ * is then a constant to the JIT, which removes the unused slots and the decoding of other
+ * formats.
  * <p>
  * A lane sums its row's products in the order of the columns, whatever the shape. So a
  * token's results are the same to the last bit, alone or in any batch.
@@ -60,8 +63,9 @@ final class KernelTemplate implements Kernel {
 	private static final float F16_RESCALE = 0x1p112f;
 
 	/**
-	 * A step that the compiler cannot see through. It would unroll a short loop, load
-	 * every iteration's inputs first, and spill the sums to make room: half the speed.
+	 * A loop step of 1 that the JIT cannot treat as a constant. It would otherwise unroll
+	 * a short loop, load all inputs first and spill the accumulators, which halves the
+	 * speed.
 	 */
 	private static final int[] OPAQUE_ONE = { 1 };
 
@@ -189,7 +193,7 @@ final class KernelTemplate implements Kernel {
 		for (int offset = 0; offset < PANELS; offset++) {
 			int panel = firstPanel + offset;
 			long scalesAt = bounded(operands.scales() + ((long) panel * groups + group) * 2 * REALS_BYTES);
-			// Makes up for the code having been masked where it lay, unshifted.
+			// The code was masked but not shifted down, so the scale is divided to match.
 			float unshift = Float.intBitsToFloat((Float.MAX_EXPONENT - codeShift(panel)) << 23);
 			IntVector scales = words(scalesAt);
 			IntVector biases = words(scalesAt + REALS_BYTES);

@@ -68,7 +68,8 @@ final class Kernels {
 	}
 
 	/**
-	 * A small tile leaves the multipliers idle, so eight tokens are 4 + 4 and not 5 + 3.
+	 * Splits tokens into tiles of even size, since a small tile underuses the FMA units:
+	 * eight tokens are 4 + 4 and not 5 + 3.
 	 */
 	private static int nextTile(int tokensLeft) {
 		return (tokensLeft <= MAX_TOKENS) ? tokensLeft : Math.ceilDiv(tokensLeft, Math.ceilDiv(tokensLeft, MAX_TOKENS));

@@ -7,9 +7,9 @@ import java.util.stream.Stream;
 import dev.formwork.tensor.jvm.Kernel.Operands;
 
 /**
- * Shares a product among the workers. The unit of work is a <em>band</em> of the matrix,
- * as many rows as the kernels take at once, which is read from memory once and then stays
- * in the core's cache while the tokens pass by.
+ * Divides a matrix product among the workers. The unit of work is a <em>band</em>: as
+ * many rows of the matrix as the kernels take at once. A band is read from memory once,
+ * and stays in the core's cache while it is multiplied by each token.
  */
 final class MatrixProduct {
 

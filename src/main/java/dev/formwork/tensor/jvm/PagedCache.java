@@ -13,12 +13,16 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 /**
- * Keys and values in blocks of positions, which copies share until one of them writes.
+ * A paged KV cache with copy-on-write blocks of 64 positions.
+ * <p>
+ * For example, a copy of the first 100 positions shares two blocks with the original.
+ * When it appends a token, it copies the second block, which is partly filled, and goes
+ * on sharing the first.
  * <p>
  * In a block, each head has two small matrices in the layout of {@link PanelMatrix}, so
  * that attention runs on the same kernels: the keys with a row for each position, and the
  * values with a column for each. Numbers are 16-bit integers with a scale for each key
- * and each value. That is the size of half floats, at more precision and no risk of
+ * and each value. They take the space of half floats, but are more precise and cannot
  * overflow.
  */
 final class PagedCache implements KvCache {
@@ -124,7 +128,7 @@ final class PagedCache implements KvCache {
 	}
 
 	/**
-	 * Stores the scale of one head's numbers, and returns what makes integers of them.
+	 * Stores the scale of one head's numbers, and returns the factor that quantizes them.
 	 */
 	private float writeScale(float[] numbers, int from, long scales, int slot) {
 		// The bits of floats without their signs are ordered as the magnitudes are.

@@ -21,9 +21,13 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
  * <p>
  * A <em>panel</em> is two vectors' worth of rows, stored column after column as a
  * <em>stream</em>. A 32-bit lane holds a row of the panel's first half in its low 16
- * bits, and a row of the second half in its high ones. Codes of 8 or 4 bits leave room
- * there for two or four panels, which share a stream. Scales and biases follow the
- * streams, by panel and then by group. The values are exactly the checkpoint's.
+ * bits, and a row of the second half in its high ones. For example, with 8 lanes and bf16
+ * weights, a panel is rows 0 to 15, and its first vector holds column 0: rows 0 and 8 in
+ * lane 0, rows 1 and 9 in lane 1, and so on.
+ * <p>
+ * Codes of 8 or 4 bits leave room in a lane for two or four panels, which share a stream.
+ * Scales and biases follow the streams, by panel and then by group. The values are
+ * exactly the checkpoint's.
  */
 final class PanelMatrix implements Matrix {
 

@@ -7,13 +7,16 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spreads a loop over the cores, hundreds of times for each token.
+ * Runs a parallel loop on the cores, hundreds of times for each token.
  * <p>
  * A loop lasts microseconds, less than waking a thread takes, so workers spin between
- * loops and park only once the model has gone quiet. Each thread walks its own share of
- * the items in order, which keeps its reads sequential, and then helps with the other
- * shares. A loop waits for its items and not for the workers: one that has lost its core
- * to another thread delays nobody unless it holds an item.
+ * loops and park only when the model is idle. Each thread takes its own share of the
+ * items in order, which keeps its reads sequential, and then steals from the other
+ * shares. For example, of 100 items on two threads, one starts at item 0 and the other at
+ * item 50.
+ * <p>
+ * The caller waits for the items and not for the workers, so a worker that the system has
+ * descheduled delays the loop only if it holds an item.
  */
 final class Workers implements AutoCloseable {
 
@@ -92,7 +95,8 @@ final class Workers implements AutoCloseable {
 		long deadline = System.nanoTime() + SPIN_NANOS;
 		for (int spins = 1; this.current == done && !this.closed; spins++) {
 			if (spins % SPINS_BETWEEN_YIELDS == 0 && System.nanoTime() - deadline > 0) {
-				// Announced before the last look, so that no new loop is missed.
+				// The count rises before the last check, so a new loop is either seen
+				// here or wakes this thread.
 				this.parked.incrementAndGet();
 				if (this.current == done && !this.closed) {
 					LockSupport.park(this);

@@ -6,10 +6,10 @@ import java.util.stream.Stream;
 /**
  * The parameters that {@code mlx_fast_scaled_dot_product_attention} has after its scale.
  * A packaged mlx-c may be patched to a newer MLX, so its version does not tell which it
- * has, and it is asked instead.
+ * has. {@link #probe} finds out with trial calls.
  * <p>
  * Each of these parameters takes a register or stack slot of its own, so every shape is
- * called with six words. A function ignores the words that it does not have.
+ * called with six 64-bit words. A function with fewer parameters ignores the rest.
  */
 enum AttentionShape {
 
@@ -41,8 +41,9 @@ enum AttentionShape {
 		try (Graph graph = new Graph(library, stream, PLAIN); Arena arena = Arena.ofConfined()) {
 			MlxArray x = graph.floats(new float[] { 1 }, 1, 1, 1, 1);
 			long mode = arena.allocateFrom("").address();
-			// The first two words have to be readable by every shape: a string passes for
-			// a number, and an array for a string, if not for a valid mode.
+			// Every shape must be able to read the first two words without crashing: a
+			// string's address is a valid number, and an array's handle is a readable
+			// string, though not a valid mode.
 			if (hasStream(graph, x, new long[] { mode, x.handle(), 0, 0, 0, stream })) {
 				return WINDOW_SIZE;
 			}
@@ -51,7 +52,8 @@ enum AttentionShape {
 	}
 
 	/**
-	 * A complaint about the mode or the window comes from MLX, so the stream was found.
+	 * Whether the function found a stream in these words. mlx-c checks the stream first,
+	 * so an error about the mode or the window means that it did.
 	 */
 	private static boolean hasStream(Graph graph, MlxArray x, long[] words) {
 		try {

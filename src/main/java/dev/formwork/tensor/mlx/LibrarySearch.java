@@ -64,7 +64,7 @@ final class LibrarySearch {
 		}
 	}
 
-	/** Only the older way of loading passes on what the system's loader said. */
+	/** Tries {@code System.load}, which unlike the FFM API reports the loader's error. */
 	private static String reason(Path file) {
 		try {
 			System.load(file.toString());

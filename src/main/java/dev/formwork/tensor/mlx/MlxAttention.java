@@ -40,7 +40,10 @@ final class MlxAttention {
 		this.shared = shared;
 	}
 
-	/** As a batch of one-token sequences, any mix of spans takes a single kernel. */
+	/**
+	 * Treats each row as a sequence of one token, so that any mix of spans takes one
+	 * kernel call.
+	 */
 	MlxArray rope(Tensor x, Rope rope, List<Span> spans) {
 		MlxArray rowPositions = this.positions.computeIfAbsent(List.copyOf(spans), (_) -> this.shared
 			.integers(spans.stream().flatMapToInt((span) -> IntStream.range(span.position(), span.end())).toArray()));

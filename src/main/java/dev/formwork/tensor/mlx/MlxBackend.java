@@ -103,14 +103,18 @@ final class MlxBackend implements Backend {
 		return this.type;
 	}
 
-	/** A model has a few such numbers. In any other type they would widen the result. */
+	/**
+	 * A cached constant in the activations' type. One of another type would make MLX
+	 * promote the result to a wider type.
+	 */
 	MlxArray scalar(float value) {
 		return this.scalars.computeIfAbsent(value,
 				(_) -> permanentArray((graph) -> graph.cast(graph.floats(new float[] { value }, 1), this.type)));
 	}
 
 	/**
-	 * What MLX calls {@code freqs} are the reciprocals. An infinite one turns nothing.
+	 * The reciprocals of the frequencies, which MLX calls {@code freqs}. An infinite one
+	 * leaves its pair unrotated.
 	 */
 	MlxArray periods(Rope rope) {
 		return this.periods.computeIfAbsent(rope, (_) -> {

@@ -24,7 +24,7 @@ record MlxDevice(MlxLibrary library, boolean isGpu, long memoryLimit) {
 		long limit = library.query(MlxFunction.GET_MEMORY_LIMIT);
 		if (gpu) {
 			try {
-				// Metal's own limit is the true one: MLX's lets a model swap.
+				// Metal's limit is used, since MLX's is high enough to cause swapping.
 				limit = workingSetSize(library);
 				// Otherwise macOS pages a large model's weights out between steps.
 				library.query(MlxFunction.SET_WIRED_LIMIT, limit);
@@ -54,7 +54,10 @@ record MlxDevice(MlxLibrary library, boolean isGpu, long memoryLimit) {
 		}
 	}
 
-	/** The calling thread's stream. A virtual thread would wander away from it. */
+	/**
+	 * The calling thread's stream. A stream is bound to an OS thread, and a virtual
+	 * thread moves between those.
+	 */
 	long openStream() {
 		if (Thread.currentThread().isVirtual()) {
 			throw new IllegalStateException("MLX needs a platform thread");

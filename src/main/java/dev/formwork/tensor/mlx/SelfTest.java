@@ -27,7 +27,7 @@ final class SelfTest {
 		this.type = type;
 	}
 
-	/** Throws an {@link MlxException} that names the first function found wanting. */
+	/** Throws an {@link MlxException} that names the first function that fails. */
 	static void run(Graph graph) {
 		for (ElementType type : List.of(ElementType.FLOAT32, ElementType.BFLOAT16, ElementType.FLOAT16)) {
 			SelfTest test = new SelfTest(graph, type);
