@@ -11,6 +11,8 @@ import java.nio.file.Path;
 
 import org.jspecify.annotations.Nullable;
 
+import static dev.formwork.support.CLibrary.bind;
+import static dev.formwork.support.CLibrary.call;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
@@ -57,20 +59,6 @@ final class Flock {
 				return null;
 			}
 			return lock;
-		}
-	}
-
-	private static MethodHandle bind(String name, FunctionDescriptor signature, Linker.Option... options) {
-		Linker linker = Linker.nativeLinker();
-		return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), signature, options);
-	}
-
-	private static Object call(MethodHandle function, Object... arguments) {
-		try {
-			return function.invokeWithArguments(arguments);
-		}
-		catch (Throwable ex) {
-			throw new IllegalStateException(ex);
 		}
 	}
 

@@ -1,7 +1,6 @@
 package dev.formwork.tensor.jvm;
 
 import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.util.ArrayDeque;
@@ -14,6 +13,8 @@ import java.util.concurrent.atomic.AtomicLong;
 
 import org.jspecify.annotations.Nullable;
 
+import static dev.formwork.support.CLibrary.bind;
+import static dev.formwork.support.CLibrary.call;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -128,20 +129,6 @@ final class NativeMemory implements AutoCloseable {
 
 	private static long alignUp(long value, long alignment) {
 		return (value + alignment - 1) & -alignment;
-	}
-
-	private static MethodHandle bind(String name, FunctionDescriptor descriptor) {
-		Linker linker = Linker.nativeLinker();
-		return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), descriptor);
-	}
-
-	private static Object call(MethodHandle function, Object... arguments) {
-		try {
-			return function.invokeWithArguments(arguments);
-		}
-		catch (Throwable ex) {
-			throw new IllegalStateException("A call to the C library failed", ex);
-		}
 	}
 
 }
