@@ -54,6 +54,9 @@ class ApiErrors {
 		if (failure instanceof GenerationException refusal) {
 			return this.replies.reply(describe(refusal, this.replies.conversationParam(request)), request);
 		}
+		if (failure instanceof HttpMessageNotReadableException unreadable) {
+			return this.replies.reply(UnreadableBody.describe(unreadable, BufferedRequest.bodyOf(request)), request);
+		}
 		return this.replies.reply(translate(failure), request);
 	}
 
@@ -63,7 +66,6 @@ class ApiErrors {
 			case GenerationException ex -> describe(ex, null);
 			case SchemaRefusedException ex -> refused(ex.code(), ex.param(), ex);
 			case SchemaException ex -> refused(ex.kind().code(), "schema", ex);
-			case HttpMessageNotReadableException ex -> UnreadableBody.describe(ex);
 			case MethodArgumentNotValidException ex -> describe(ex);
 			default -> {
 				logger.error("A request failed unexpectedly", failure);

@@ -11,11 +11,14 @@ import jakarta.servlet.http.HttpServletRequestWrapper;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.http.HttpHeaders;
+import org.springframework.web.util.WebUtils;
 
 /** A request whose body has been read already. */
 final class BufferedRequest extends HttpServletRequestWrapper {
 
 	private static final byte[] UTF_8_MARK = "\uFEFF".getBytes(StandardCharsets.UTF_8);
+
+	private final byte[] bytes;
 
 	private final ByteArrayInputStream body;
 
@@ -23,9 +26,16 @@ final class BufferedRequest extends HttpServletRequestWrapper {
 
 	BufferedRequest(HttpServletRequest request, byte[] body) {
 		super(request);
+		this.bytes = body;
 		this.body = new ByteArrayInputStream(body);
 		this.marked = Arrays.equals(body, 0, Math.min(body.length, UTF_8_MARK.length), UTF_8_MARK, 0,
 				UTF_8_MARK.length);
+	}
+
+	/** The body of a request that is or wraps one of these, and else nothing. */
+	static byte[] bodyOf(HttpServletRequest request) {
+		BufferedRequest buffered = WebUtils.getNativeRequest(request, BufferedRequest.class);
+		return (buffered != null) ? buffered.bytes : new byte[0];
 	}
 
 	/**

@@ -21,7 +21,7 @@ final class UnreadableBody {
 	private UnreadableBody() {
 	}
 
-	static ApiException describe(HttpMessageNotReadableException failure) {
+	static ApiException describe(HttpMessageNotReadableException failure, byte[] body) {
 		if (failure.getMostSpecificCause() instanceof ApiException refusal) {
 			return refusal;
 		}
@@ -36,14 +36,14 @@ final class UnreadableBody {
 					"The body is too complex: " + cause.getOriginalMessage().replaceAll(", from `.*`", "") + ".");
 		}
 		if (cause instanceof MismatchedInputException mismatch) {
-			return param.isEmpty()
-					? malformed("The body must be one JSON object, and stops being one" + JsonErrors.where(cause) + ".")
+			return param.isEmpty() ? malformed(
+					"The body must be one JSON object, and stops being one" + JsonErrors.where(cause, body) + ".")
 					: ApiException.invalid(param, "must be " + describe(mismatch.getTargetType()));
 		}
 		if (cause instanceof InputCoercionException && !param.isEmpty()) {
 			return ApiException.invalid(param, "is out of range");
 		}
-		return malformed("The body is not valid JSON" + JsonErrors.whereAndWhy(cause));
+		return malformed("The body is not valid JSON" + JsonErrors.where(cause, body) + JsonErrors.why(cause));
 	}
 
 	private static ApiException malformed(String message) {

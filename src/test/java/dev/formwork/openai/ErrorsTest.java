@@ -167,6 +167,19 @@ class ErrorsTest {
 			.doesNotContain("Feature", "enable");
 	}
 
+	@ParameterizedTest
+	@ValueSource(strings = { "abc", "éäö", "日本😀" })
+	void aSyntaxErrorsColumnCountsCharacters(String text) {
+		String line = "{\"model\": \"" + text + "\" ;";
+		for (String start : new String[] { "", "\uFEFF" }) {
+			assertThat(this.server.post(CHAT, start + line).error(400, "invalid_json", null))
+				.contains("line 1, column 17:");
+		}
+		String longFirstLine = "{\"user\": \"" + text.repeat(5000) + "\", \"x\":\r\n";
+		assertThat(this.server.post(CHAT, longFirstLine + line).error(400, "invalid_json", null))
+			.contains("line 2, column 17:");
+	}
+
 	@Test
 	void aLoneSurrogateCanBeQuotedBack() {
 		Reply reply = this.server.post(CHAT, chat("hi").body().toString().replace("default", "\\ud800"));
