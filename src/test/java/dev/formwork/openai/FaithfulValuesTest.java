@@ -48,7 +48,8 @@ class FaithfulValuesTest {
 				"He said \"stop\", then left.", "Choose \"yes\", \"no\" or \"maybe\".",
 				"A 27\" screen, or 24\", is fine", "<a href=\"/home\">Home</a>", "他说\"你好\"就走了",
 				"C:\\Users\\demo\\notes.txt", "C:\\new\\table.csv", "C:\\users\\bob", "\\\\server\\share\\file",
-				"D:\\data\\", "\\frac{a}{b} + \\theta", "^\\d+\\.\\d+\\b", "printf(\"a\\n\");", "one\ntwo\tthree");
+				"D:\\data\\", "\\frac{a}{b} + \\theta", "^\\d+\\.\\d+\\b", "printf(\"a\\n\");", "one\ntwo\tthree",
+				"Open \"C:\\new\" now", "print('a long greeting\\n')");
 	}
 
 	@ParameterizedTest
@@ -76,6 +77,8 @@ class FaithfulValuesTest {
 			{"note": "one\\ntwo", "n": 1}  | "one\\ntwo", "n": 1            | "one\\ntwo"
 			Title: "Dune", by Herbert      | "Dune", by Herbert             | "Dune"
 			Title: "Catch 22" by Heller    | "Catch 22" by Heller           | "Catch 22"
+			Name a size.                   | "a \\"b", "n": 1               | "a \\"b"
+			Open "C:\\new\\table".         | "C:\\new\\table"               | "C:\\\\new\\\\table"
 			Name a city.                   | "Paris" // the capital         | "Paris"
 			""")
 	void whatFollowsAndWhatThePromptHasDecideWhatASymbolMeans(String prompt, String written, String expected) {

@@ -65,6 +65,8 @@ class OverruledValuesTest {
 					{"type": "string", "pattern": "^[a-z ]+$"}                   | "say "hi" ok" | /v pattern say "hi" ok
 					{"enum": ["red", "green"]}                                   | "yellow"      | /v enum yellow
 					{"enum": ["negative", "positive"]}                           | "negligible"  | /v enum negligible
+					{"enum": ["A", "B"]}                                         | "A-"          | /v enum A-
+					{"type": "string", "pattern": "^[ -~]{3,9}$"}                | "ab\\u00e9"   | /v pattern abé
 					{"const": "France"}                                          | "Finland"     | /v const Finland
 					{"type": "array", "maxItems": 2}                             | [1,2,3]       | /v maxItems [1,2,3]
 					{"type": "array", "maxItems": 1}                             | ["ab","cd"]   | /v maxItems ["ab","cd"]
@@ -168,6 +170,25 @@ class OverruledValuesTest {
 		Reply response = this.server.send(Request.response(says("{\"v\":250}"))
 			.with("text", Map.of("format", Map.of("type", "json_schema", "name", "v", "schema", json(AT_MOST_100)))));
 		assertThat(overruled(response.json().get("constraint_report"))).containsExactly("/v maximum 250");
+	}
+
+	@Test
+	void aScalarThatIsTheWholeAnswerIsJudged() {
+		Reply number = this.server.send(chat(says("250")).schema("{\"type\": \"integer\", \"maximum\": 100}"));
+		assertThat(number.content()).isEqualTo("25");
+		assertThat(overruled(number.report())).containsExactly(" maximum 250");
+		for (String wanted : List.of("unknown", "I say no.")) {
+			Reply choice = this.server.send(chat(says(wanted)).with("guided_choice", List.of("no")));
+			assertThat(overruled(choice.report())).hasSize(wanted.equals("unknown") ? 1 : 0);
+		}
+	}
+
+	@Test
+	void aLineBreakThatThePatternForbidsDoesNotBecomeABackslashAndALetter() {
+		for (Reply reply : replies("", "{\"v\":\"one\\ntwo\"}",
+				member("{\"type\": \"string\", \"pattern\": \"^.{1,9}$\"}"))) {
+			assertThat(overruled(reply.report())).containsExactly("/v pattern one\ntwo");
+		}
 	}
 
 	@Test

@@ -27,6 +27,13 @@ final class SameValue {
 
 	private static final Pattern WORD_END = Pattern.compile("[.:;!]?\\s");
 
+	/** A number, a word, or one letter of a script that may have no spaces. */
+	private static final Pattern WORD = Pattern
+		.compile("(?:\\B-)?\\d++(?:[.,]\\d++)*+|[\\p{IsLatin}\\p{IsCyrillic}\\p{IsGreek}]++|\\p{L}");
+
+	/** A dash that is a sign, as in {@code A-} or {@code -5 C}. */
+	private static final Pattern MINUS = Pattern.compile("^-\\d|\\w-$");
+
 	private static final int MOST_WORDS_IN_LABEL = 12;
 
 	private SameValue() {
@@ -54,7 +61,8 @@ final class SameValue {
 		}
 		// Padding, as for minLength or uniqueItems, is no spelling.
 		boolean padded = wanted.whole() && string.length() > text.length() && string.startsWith(text);
-		return (isSameText(wanted, string) && !padded) || Moments.means(text, string);
+		boolean otherSign = wanted.whole() && MINUS.matcher(text).find() != MINUS.matcher(string).find();
+		return (isSameText(wanted, string) && !padded && !otherSign) || Moments.means(text, string);
 	}
 
 	private static boolean isNull(WantedValue wanted) {
@@ -88,7 +96,15 @@ final class SameValue {
 
 	/** Whether the text has the value among other words, as a sentence may. */
 	static boolean mentions(String text, JsonNode written) {
-		return fold(text).contains(fold(written.asString("")));
+		return words(text).contains(words(written.asString("")));
+	}
+
+	/** Each between two spaces. */
+	private static String words(String text) {
+		return WORD.matcher(text.toLowerCase(Locale.ROOT))
+			.results()
+			.map((word) -> word.group().replace(",", "") + " ")
+			.collect(Collectors.joining("", " ", ""));
 	}
 
 	/** Whether the text's first words are this string. */

@@ -76,7 +76,9 @@ final class Document implements Phase {
 			return Finished.INSTANCE;
 		}
 		this.notation = after;
-		boolean finished = this.matcher.isFinished() && !after.mayReopenString();
+		// Only the next token shows whether the model wanted a longer number.
+		boolean finished = this.matcher.isFinished() && this.cursor.position() != Position.IN_NUMBER
+				&& !after.mayReopenString();
 		Mark undecided = finished ? null : after.undecidedSince();
 		release((undecided != null) ? undecided.length() - this.released : this.held.length, output);
 		return finished ? this.next.get() : this;

@@ -1,5 +1,7 @@
 package dev.formwork.constraint.reply;
 
+import java.util.stream.IntStream;
+
 import dev.formwork.support.Bytes;
 
 /**
@@ -8,11 +10,17 @@ import dev.formwork.support.Bytes;
  * comment or with a member that the schema forbids, and neither belongs in the value.
  *
  * @param before the cursor just before the quote
+ * @param afterRawQuote whether the model has left an earlier quote of the string
+ * unescaped. One that escapes its quotes is taken at its word for as long as it writes
+ * JSON.
  */
-record InnerQuote(JsonCursor before, PromptText prompt) {
+record InnerQuote(JsonCursor before, PromptText prompt, boolean afterRawQuote) {
 
 	/** Quotations are counted this far back, so that a long string stays cheap. */
 	private static final int LOOK_BACK = 2048;
+
+	/** A word's last letter, perhaps a colon or a comma, and a space. */
+	private static final int WORD_AND_GAP = 3;
 
 	/** Whether the quote looks like a character even before anything follows it. */
 	boolean isPossible() {
@@ -31,6 +39,9 @@ record InnerQuote(JsonCursor before, PromptText prompt) {
 			return false;
 		}
 		if (closesQuotation()) {
+			if (!this.afterRawQuote && (!refused || last == ',' || last == '"')) {
+				return false;
+			}
 			boolean breaksLine = Bytes.indexOf(following, '\n') >= 0;
 			return (refused && !breaksLine) || this.prompt.hasQuoteAfter(this.before, following);
 		}
@@ -44,15 +55,19 @@ record InnerQuote(JsonCursor before, PromptText prompt) {
 	 * copies {@code say "go"} often writes one quote for both.
 	 */
 	boolean isAlsoLastCharacter() {
-		return closesQuotation() && this.prompt.hasQuoteAfter(this.before, Bytes.NONE);
+		return this.afterRawQuote && closesQuotation() && this.prompt.hasQuoteAfter(this.before, Bytes.NONE);
 	}
 
 	/**
 	 * What the prompt goes on with, if the quote is plainly a copy of one that opens a
-	 * quotation there. No value is meant to end with the space in {@code Press "Save"}.
+	 * quotation there. No value is meant to end with the space in {@code Press "Save"}. A
+	 * separator such as {@code ", "} is, and so is code such as {@code print(}.
 	 */
 	byte[] copiedQuotation() {
-		return (followsGap() && !closesQuotation()) ? this.prompt.quotationAfter(this.before) : Bytes.NONE;
+		byte[] end = this.before.tail(WORD_AND_GAP);
+		boolean followsWord = this.before.lastByte() == ' '
+				&& IntStream.range(0, end.length).anyMatch((i) -> isWordByte(end[i]));
+		return (followsWord && !closesQuotation()) ? this.prompt.quotationAfter(this.before) : Bytes.NONE;
 	}
 
 	/** Whether the quote stands where a quotation would open. */

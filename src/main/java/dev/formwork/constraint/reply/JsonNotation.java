@@ -3,6 +3,7 @@ package dev.formwork.constraint.reply;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.HexFormat;
 
 import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.constraint.reply.JsonCursor.Position;
@@ -29,15 +30,19 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  *
  * @param rawBackslashes whether the open string has had a backslash that was no escape
+ * @param rawQuotes whether it has had a quote that the model did not escape
  */
-record JsonNotation(PromptText prompt, @Nullable Doubt doubt, boolean rawBackslashes) implements Notation {
+record JsonNotation(PromptText prompt, @Nullable Doubt doubt, boolean rawBackslashes,
+		boolean rawQuotes) implements Notation {
 
 	private static final byte[] ESCAPED_QUOTE = { '\\', '"' };
 
 	private static final byte[] ESCAPED_BACKSLASH = { '\\', '\\' };
 
+	private static final String ESCAPE_LETTERS = "\"\\/bfnrtu";
+
 	static JsonNotation start(PromptText prompt) {
-		return new JsonNotation(prompt, null, false);
+		return new JsonNotation(prompt, null, false, false);
 	}
 
 	@Override
@@ -48,9 +53,10 @@ record JsonNotation(PromptText prompt, @Nullable Doubt doubt, boolean rawBacksla
 		if (Lexicon.isMarker(symbol) || !document.write(Bytes.of(symbol))) {
 			return null;
 		}
-		boolean raw = this.rawBackslashes && cursor.position() != Position.BEFORE_VALUE;
-		return (doubt == null && this.doubt == null && raw == this.rawBackslashes) ? this
-				: new JsonNotation(this.prompt, doubt, raw);
+		if (cursor.position() == Position.BEFORE_VALUE) {
+			return new JsonNotation(this.prompt, doubt, false, false);
+		}
+		return (doubt == null && this.doubt == null) ? this : with(doubt);
 	}
 
 	@Override
@@ -76,13 +82,14 @@ record JsonNotation(PromptText prompt, @Nullable Doubt doubt, boolean rawBacksla
 
 	private @Nullable JsonNotation rereadQuote(Doubt doubt, byte symbol, Document document) {
 		byte[] following = Bytes.concat(doubt.afterFirst(), Bytes.of(symbol));
-		InnerQuote quote = new InnerQuote(doubt.mark().cursor(), this.prompt);
+		InnerQuote quote = quoteIn(doubt);
 		boolean refused = !document.accepts(Bytes.of(symbol));
 		if (!refused && doubt.goesOnWith(symbol, document.cursor())) {
 			return null;
 		}
 		if (quote.isCharacter(following, refused)) {
-			return reread(doubt, ESCAPED_QUOTE, following, document);
+			return new JsonNotation(this.prompt, null, this.rawBackslashes, true).reread(doubt, ESCAPED_QUOTE,
+					following, document);
 		}
 		if (quote.isAlsoLastCharacter()) {
 			Document.Mark before = document.mark();
@@ -98,6 +105,10 @@ record JsonNotation(PromptText prompt, @Nullable Doubt doubt, boolean rawBacksla
 			document.rewind(before);
 		}
 		return rereadComma(doubt, symbol, document);
+	}
+
+	private InnerQuote quoteIn(Doubt doubt) {
+		return new InnerQuote(doubt.mark().cursor(), this.prompt, this.rawQuotes);
 	}
 
 	private @Nullable JsonNotation rereadComma(Doubt doubt, byte symbol, Document document) {
@@ -133,28 +144,29 @@ record JsonNotation(PromptText prompt, @Nullable Doubt doubt, boolean rawBacksla
 	private @Nullable JsonNotation rereadBackslash(Doubt doubt, byte symbol, Document document) {
 		byte[] following = Bytes.concat(doubt.afterFirst(), Bytes.of(symbol));
 		boolean refused = !document.accepts(Bytes.of(symbol));
-		boolean inEscape = following.length == 1 || following[0] == 'u';
+		// An escape that only the schema refuses is still an escape.
+		boolean breaksEscape = (following.length == 1) ? ESCAPE_LETTERS.indexOf(symbol) < 0
+				: following[0] == 'u' && !HexFormat.isHexDigit(symbol);
 		JsonCursor before = doubt.mark().cursor();
 		if (following.length == 1 && symbol == '\'' && !this.prompt.hasBackslashBefore(before, symbol)) {
 			// Python's and JavaScript's escape for an apostrophe.
 			return reread(doubt, Bytes.NONE, following, document);
 		}
 		boolean isCharacter;
-		if (refused && inEscape) {
+		if (breaksEscape) {
 			isCharacter = !Lexicon.isMarker(symbol);
 		}
-		else if (following.length == 1) {
-			isCharacter = symbol == '"' && this.prompt.endsWithBackslashAfter(before);
+		else if (following[0] == '"') {
+			isCharacter = following.length == 1 && this.prompt.endsWithBackslashAfter(before);
 		}
 		else {
 			boolean decides = refused || !doubt.goesOnWith(symbol, document.cursor());
-			isCharacter = decides && following[0] != '"'
-					&& this.prompt.favoursBackslash(before, following, this.rawBackslashes);
+			isCharacter = decides && this.prompt.favoursBackslash(before, following, this.rawBackslashes);
 		}
 		if (!isCharacter) {
 			return null;
 		}
-		JsonNotation raw = new JsonNotation(this.prompt, null, true);
+		JsonNotation raw = new JsonNotation(this.prompt, null, true, this.rawQuotes);
 		// Read as a character, the second of two backslashes opens no escape either.
 		return (following[0] != '\\') ? raw.reread(doubt, ESCAPED_BACKSLASH, following, document)
 				: raw.reread(doubt, Bytes.concat(ESCAPED_BACKSLASH, ESCAPED_BACKSLASH),
@@ -185,20 +197,22 @@ record JsonNotation(PromptText prompt, @Nullable Doubt doubt, boolean rawBacksla
 
 	@Override
 	public JsonNotation decided() {
-		return new JsonNotation(this.prompt, null, this.rawBackslashes);
+		return with(null);
+	}
+
+	private JsonNotation with(@Nullable Doubt doubt) {
+		return new JsonNotation(this.prompt, doubt, this.rawBackslashes, this.rawQuotes);
 	}
 
 	@Override
 	public JsonNotation withPlainNumber() {
 		Doubt doubt = this.doubt;
-		return (doubt == null) ? this
-				: new JsonNotation(this.prompt, new Doubt(doubt.mark(), doubt.symbols(), true), this.rawBackslashes);
+		return (doubt == null) ? this : with(new Doubt(doubt.mark(), doubt.symbols(), true));
 	}
 
 	@Override
 	public boolean mayReopenString() {
-		return this.doubt != null && this.doubt.first() == '"'
-				&& new InnerQuote(this.doubt.mark().cursor(), this.prompt).isPossible();
+		return this.doubt != null && this.doubt.first() == '"' && quoteIn(this.doubt).isPossible();
 	}
 
 	/**
@@ -212,8 +226,7 @@ record JsonNotation(PromptText prompt, @Nullable Doubt doubt, boolean rawBacksla
 		}
 		JsonCursor before = doubt.mark().cursor();
 		boolean goesOn = switch (doubt.first()) {
-			case '"' -> new InnerQuote(before, this.prompt)
-				.isCharacter(Bytes.concat(doubt.afterFirst(), Bytes.of(refused)), true);
+			case '"' -> quoteIn(doubt).isCharacter(Bytes.concat(doubt.afterFirst(), Bytes.of(refused)), true);
 			case ',' -> doubt.symbols().length == 1 && before.position() == Position.IN_NUMBER && !before.isInArray()
 					&& Bytes.isDigit(refused);
 			default -> false;
@@ -226,7 +239,7 @@ record JsonNotation(PromptText prompt, @Nullable Doubt doubt, boolean rawBacksla
 	 */
 	byte[] copiedQuotation() {
 		return (this.doubt != null && this.doubt.first() == '"' && this.doubt.symbols().length == 1)
-				? new InnerQuote(this.doubt.mark().cursor(), this.prompt).copiedQuotation() : Bytes.NONE;
+				? quoteIn(this.doubt).copiedQuotation() : Bytes.NONE;
 	}
 
 	@Override

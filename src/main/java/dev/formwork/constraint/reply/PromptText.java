@@ -2,10 +2,12 @@ package dev.formwork.constraint.reply;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 import dev.formwork.support.Bytes;
@@ -29,20 +31,34 @@ final class PromptText {
 	/** A test of a place can read the whole prompt, so only so many are tested. */
 	private static final int MOST_PLACES = 16;
 
+	/** A value is compared with no more of a literal, so that a long one stays cheap. */
+	private static final int LONGEST_LITERAL = 2048;
+
 	/**
 	 * A string in JSON, as in a schema or a tool's result. A model that copies an escape
 	 * from there means the escape.
 	 */
-	private static final Pattern JSON_STRING = Pattern
-		.compile("(?<=[{\\[]|\":|\",)\\s*+\"(?:[^\"\\\\\n]++|\\\\[\"\\\\/bfnrtu])*+(?=\"\\s*+[,:}\\]])");
+	private static final String JSON_STRING = "(?<=[{\\[]|\":|\",)\\s*+\"(?:[^\"\\\\\n]++|\\\\[\"\\\\/bfnrt]|\\\\u\\p{XDigit}{4})*+\"(?=\\s*+[,:}\\]])";
+
+	/**
+	 * A string in source code, YAML or the like, in which each backslash opens a common
+	 * escape. {@code "C:\new"} is a path all the same.
+	 */
+	private static final Pattern LITERAL = Pattern.compile("(?<![\\w\\\\])(?<quote>[\"'])(?![C-Hc-h]:\\\\[^\\\\])"
+			+ "(?:(?!\\k<quote>)[^\\\\\n]|\\\\[\"'\\\\/nrt]|\\\\u\\p{XDigit}{4})*+\\k<quote>");
+
+	/**
+	 * Both are sought at once, so that a closing quote is not taken for an opening one.
+	 */
+	private static final Pattern STRING = Pattern.compile("(?<json>" + JSON_STRING + ")|" + LITERAL);
 
 	private static final Pattern GROUPED_NUMBER = Pattern.compile("(?<![\\d.,])\\d{1,3}+(?:,\\d{3})++(?!\\d)");
 
-	private final Supplier<String> text;
+	private final Supplier<Source> source;
 
 	/** The prompt is spelled out only once a question needs it. */
 	PromptText(int[] prompt, Lexicon lexicon) {
-		this.text = SingletonSupplier.of(() -> withoutJsonEscapes(spell(prompt, lexicon)));
+		this.source = SingletonSupplier.of(() -> Source.of(spell(prompt, lexicon)));
 	}
 
 	private static String spell(int[] prompt, Lexicon lexicon) {
@@ -54,9 +70,8 @@ final class PromptText {
 		return bytes.toString(StandardCharsets.ISO_8859_1);
 	}
 
-	private static String withoutJsonEscapes(String text) {
-		return (text.indexOf('\\') < 0) ? text : JSON_STRING.matcher(text)
-			.replaceAll((string) -> Matcher.quoteReplacement(unescape(bytes(string.group()))));
+	private String text() {
+		return this.source.get().text();
 	}
 
 	/** Whether the prompt goes on from the value with a quote and these symbols. */
@@ -74,7 +89,7 @@ final class PromptText {
 
 	/** The first bytes of the quotation that the prompt opens after the value, if any. */
 	byte[] quotationAfter(JsonCursor value) {
-		String text = this.text.get();
+		String text = text();
 		int quote = copiedAt(value, "\"", (at) -> isUnpairedQuote(at) && !isWordEnd(text, at + 1));
 		return (quote < 0) ? Bytes.NONE
 				: bytes(text.substring(quote + 1, Math.min(text.length(), quote + 1 + CONTEXT)));
@@ -82,7 +97,7 @@ final class PromptText {
 
 	/** Quotations may run over several lines, so quotes are counted both ways. */
 	private boolean isUnpairedQuote(int at) {
-		String text = this.text.get();
+		String text = text();
 		if (isWordEnd(text, at + 1) && !isDigitAt(text, at - 1)) {
 			return false;
 		}
@@ -92,7 +107,7 @@ final class PromptText {
 	}
 
 	private boolean isQuotationOpen(int from, int to) {
-		String text = this.text.get();
+		String text = text();
 		boolean open = false;
 		for (int at = text.indexOf('"', from); at >= 0 && at < to; at = text.indexOf('"', at + 1)) {
 			open = !open && !isDigitAt(text, at - 1);
@@ -110,7 +125,7 @@ final class PromptText {
 
 	/** Whether the prompt has a backslash after the value, as a folder's path may. */
 	boolean endsWithBackslashAfter(JsonCursor value) {
-		String text = this.text.get();
+		String text = text();
 		return value.stringLength() > 0 && copies(value, "\\", (at) -> isWordEnd(text, at + 1))
 				&& !hasQuoteAfter(value, Bytes.NONE);
 	}
@@ -127,23 +142,41 @@ final class PromptText {
 	 */
 	boolean favoursBackslash(JsonCursor value, byte[] following, boolean raw) {
 		String before = context(value);
-		String letter = chars(Bytes.of(following[0]));
-		String after = chars(Arrays.copyOfRange(following, 1, following.length));
-		int asWritten = longestMatch(before, "\\" + letter, after);
+		String escape = "\\" + chars(Bytes.of(following[0]));
+		// A last quote or backslash is JSON's own, and no evidence.
+		String after = chars(following).substring(1).replaceFirst("[\"\\\\]\\z", "");
+		int asWritten = longestMatch(before, escape, after, (at) -> isCharacterIn(value, at));
 		if (following[0] == 'u') {
-			return asWritten >= before.length() + following.length + 1;
+			return asWritten >= before.length() + after.length();
 		}
-		int asEscape = longestMatch(before, unescape(new byte[] { '\\', following[0] }), after);
-		if (asWritten >= 2 + Math.min(LEAST_MATCH, value.stringLength() + 1)) {
+		// The second of two backslashes is no evidence that one was meant.
+		int asEscape = longestMatch(before, unescape(bytes(escape)), after,
+				(at) -> !before.isEmpty() || !text().startsWith(escape, at - 1));
+		if (asWritten >= Math.clamp(before.length() + Math.min(after.length(), 1), 1, 2 * LEAST_MATCH)) {
 			return asWritten > asEscape;
 		}
-		return raw && following[0] != '\\' && asEscape <= LEAST_MATCH;
+		return raw && following[0] != '\\' && asEscape < LEAST_MATCH;
+	}
+
+	/**
+	 * A backslash in a string literal is an escape to a model that copies the literal's
+	 * content, and a character to one that copies the code around it too.
+	 */
+	private boolean isCharacterIn(JsonCursor value, int backslash) {
+		Map.Entry<Integer, Integer> literal = this.source.get().literals().floorEntry(backslash);
+		if (literal == null || literal.getValue() <= backslash) {
+			return true;
+		}
+		int beforeQuote = Math.max(0, literal.getKey() - 1);
+		int length = backslash - beforeQuote;
+		return length <= LONGEST_LITERAL
+				&& unescapedTail(value, 2 * length).endsWith(text().substring(beforeQuote, backslash));
 	}
 
 	/** Whether the prompt has a number like 1,250 whose comma follows these digits. */
 	boolean groupsThousandsAfter(byte[] numeral) {
 		String digits = chars(numeral).replace("-", "");
-		return GROUPED_NUMBER.matcher(this.text.get()).results().anyMatch((number) -> {
+		return GROUPED_NUMBER.matcher(text()).results().anyMatch((number) -> {
 			String grouped = number.group().replace(",", "");
 			return grouped.length() > digits.length() && (grouped.length() - digits.length()) % 3 == 0
 					&& grouped.startsWith(digits);
@@ -159,7 +192,7 @@ final class PromptText {
 	 * test; or -1.
 	 */
 	private int copiedAt(JsonCursor value, String next, IntPredicate place) {
-		String text = this.text.get();
+		String text = text();
 		String before = context(value);
 		int needed = Math.min(before.length(), 2 * LEAST_MATCH);
 		int tries = (needed + next.length() > 1) ? MOST_PLACES : 0;
@@ -171,18 +204,27 @@ final class PromptText {
 		return -1;
 	}
 
-	/** The most bytes of the three parts that the prompt has in a row, or 0. */
-	private int longestMatch(String before, String middle, String after) {
-		String text = this.text.get();
-		int longest = 0;
-		for (int at = text.indexOf(middle); at >= 0; at = text.indexOf(middle, at + 1)) {
+	/**
+	 * The most bytes of {@code before} and {@code after} that the prompt has around
+	 * {@code middle}, at a place that passes the test; or -1. A place needs the last
+	 * bytes of {@code before}.
+	 */
+	private int longestMatch(String before, String middle, String after, IntPredicate place) {
+		String text = text();
+		int longest = -1;
+		int tries = MOST_PLACES;
+		for (int at = text.indexOf(middle); at >= 0 && tries > 0; at = text.indexOf(middle, at + 1)) {
 			int end = at + middle.length();
 			int shared = 0;
 			while (shared < after.length() && end + shared < text.length()
 					&& text.charAt(end + shared) == after.charAt(shared)) {
 				shared++;
 			}
-			longest = Math.max(longest, sharedBefore(text, at, before) + middle.length() + shared);
+			int leading = sharedBefore(text, at, before);
+			if (leading >= Math.min(before.length(), LEAST_MATCH) && leading + shared > longest && tries-- > 0
+					&& place.test(at)) {
+				longest = leading + shared;
+			}
 		}
 		return longest;
 	}
@@ -198,9 +240,13 @@ final class PromptText {
 
 	/** The last characters of the open string, with its escapes undone. */
 	private static String context(JsonCursor value) {
-		// The tail is longer than needed, in case it begins in the middle of an escape.
-		String text = unescape(value.tail(Math.min(value.stringLength(), 8 * CONTEXT)));
+		String text = unescapedTail(value, 8 * CONTEXT);
 		return text.substring(Math.max(0, text.length() - CONTEXT));
+	}
+
+	/** Its start may be wrong, where the count begins in the middle of an escape. */
+	private static String unescapedTail(JsonCursor value, int count) {
+		return unescape(value.tail(Math.min(value.stringLength(), count)));
 	}
 
 	private static String unescape(byte[] json) {
@@ -217,6 +263,38 @@ final class PromptText {
 
 	private static byte[] bytes(String chars) {
 		return chars.getBytes(StandardCharsets.ISO_8859_1);
+	}
+
+	/**
+	 * @param text the prompt, with the escapes of its JSON strings undone
+	 * @param literals the end of each {@link #LITERAL} in the text, by its start
+	 */
+	private record Source(String text, NavigableMap<Integer, Integer> literals) {
+
+		static Source of(String prompt) {
+			NavigableMap<Integer, Integer> literals = new TreeMap<>();
+			if (prompt.indexOf('\\') < 0) {
+				return new Source(prompt, literals);
+			}
+			StringBuilder text = new StringBuilder();
+			int copied = 0;
+			for (MatchResult string : STRING.matcher(prompt).results().toList()) {
+				int start = text.append(prompt, copied, string.start()).length();
+				copied = string.end();
+				if (string.group("json") == null) {
+					literals.put(start, text.append(string.group()).length());
+					continue;
+				}
+				// A JSON string may hold JSON or code in turn.
+				int content = text.append(unescape(bytes(string.group()))).indexOf("\"", start) + 1;
+				LITERAL.matcher(text)
+					.region(content, text.length() - 1)
+					.results()
+					.forEach((literal) -> literals.put(literal.start(), literal.end()));
+			}
+			return new Source(text.append(prompt, copied, prompt.length()).toString(), literals);
+		}
+
 	}
 
 }

@@ -47,7 +47,13 @@ final class RawStrings {
 			if (at + UNICODE_ESCAPE_LENGTH > json.length) {
 				return json.length;
 			}
-			units.append((char) HexFormat.fromHexDigits(new String(json, at + 2, 4, StandardCharsets.US_ASCII)));
+			String digits = new String(json, at + 2, 4, StandardCharsets.US_ASCII);
+			if (!digits.chars().allMatch(HexFormat::isHexDigit)) {
+				// The JSON is a fragment that begins inside an escape, or has half a
+				// surrogate pair.
+				return at + 1;
+			}
+			units.append((char) HexFormat.fromHexDigits(digits));
 			at += UNICODE_ESCAPE_LENGTH;
 		}
 		while (units.length() == 1 && Character.isHighSurrogate(units.charAt(0)));
