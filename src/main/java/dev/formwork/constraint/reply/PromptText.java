@@ -153,7 +153,8 @@ final class PromptText {
 		int asEscape = longestMatch(before, unescape(bytes(escape)), after,
 				(at) -> !before.isEmpty() || !text().startsWith(escape, at - 1));
 		if (asWritten >= Math.clamp(before.length() + Math.min(after.length(), 1), 1, 2 * LEAST_MATCH)) {
-			return asWritten > asEscape;
+			return asWritten > asEscape
+					&& asWritten > longestMatch(before, escape, after, (at) -> !isCharacterIn(value, at));
 		}
 		return raw && following[0] != '\\' && asEscape < LEAST_MATCH;
 	}
