@@ -7,6 +7,7 @@ import dev.formwork.grammar.Grammar;
 import dev.formwork.grammar.GrammarOptions;
 import dev.formwork.schema.SchemaDocument;
 import dev.formwork.schema.repair.RepairedSchema;
+import dev.formwork.support.Texts;
 import tools.jackson.databind.JsonNode;
 
 /** A grammar in the {@link GrammarCache}, with what is known about its use. */
@@ -48,8 +49,8 @@ public final class CachedGrammar {
 		this.options = options;
 		this.compileTime = compileTime;
 		this.id = schema.written().fingerprint().substring(0, ID_LENGTH);
-		this.label = clip(label(document.source()), LONGEST_LABEL);
-		this.excerpt = clip(document.source().toString(), LONGEST_EXCERPT);
+		this.label = Texts.keepChars(label(document.source()), LONGEST_LABEL, Texts.ELLIPSIS);
+		this.excerpt = Texts.keepChars(document.source().toString(), LONGEST_EXCERPT, Texts.ELLIPSIS);
 	}
 
 	private static String label(JsonNode schema) {
@@ -58,13 +59,6 @@ public final class CachedGrammar {
 		}
 		JsonNode properties = schema.path("properties");
 		return properties.isEmpty() ? schema.toString() : "{" + String.join(", ", properties.propertyNames()) + "}";
-	}
-
-	private static String clip(String text, int length) {
-		if (text.length() <= length) {
-			return text;
-		}
-		return text.substring(0, Character.isLowSurrogate(text.charAt(length)) ? length - 1 : length) + "…";
 	}
 
 	public Grammar grammar() {

@@ -26,6 +26,7 @@ import dev.formwork.schema.SchemaDocument;
 import dev.formwork.support.DeepStack;
 import dev.formwork.support.Internal;
 import dev.formwork.support.JsonErrors;
+import dev.formwork.support.Texts;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadConstraints;
@@ -149,7 +150,8 @@ public final class DocumentValidator {
 				return Optional.of(new Violation("", "the text is empty"));
 			}
 			return evaluate(value, Evaluation::firstError)
-				.map((error) -> new Violation(error.getInstanceLocation().toString(), clip(error.getMessage())));
+				.map((error) -> new Violation(error.getInstanceLocation().toString(),
+						Texts.keepStart(error.getMessage(), LONGEST_MESSAGE)));
 		}
 		catch (JacksonException ex) {
 			return Optional.of(new Violation("", "the text is not JSON" + JsonErrors.whereAndWhy(ex)));
@@ -199,12 +201,6 @@ public final class DocumentValidator {
 
 	private static Optional<Violation> unchecked(String reason) {
 		return Optional.of(new Violation("", "the document cannot be checked: " + reason));
-	}
-
-	/** The message about an enum lists all its values. */
-	private static String clip(String message) {
-		return (message.codePointCount(0, message.length()) <= LONGEST_MESSAGE) ? message
-				: message.substring(0, message.offsetByCodePoints(0, LONGEST_MESSAGE)) + "…";
 	}
 
 	private Schema schema() {

@@ -4,6 +4,7 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
 
+import dev.formwork.support.Texts;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.slf4j.Logger;
@@ -37,7 +38,7 @@ public class FallbackLog {
 		Objects.requireNonNull(this.counters.get(event.type())).increment();
 		// The detail can quote the output, which stays out of logs. The pointer is quoted
 		// because its keys are users' text.
-		String pointer = event.pointer().substring(0, Math.min(event.pointer().length(), LONGEST_POINTER));
+		String pointer = Texts.keepChars(event.pointer(), LONGEST_POINTER, "");
 		logger.atLevel((event.type() == FallbackEvent.Type.ENGINE_FAULT) ? Level.ERROR : Level.INFO)
 			.log("Request {}: {} at {}", requestId, event.type().code(), StringNode.valueOf(pointer));
 	}

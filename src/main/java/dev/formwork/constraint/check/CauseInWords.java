@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 import dev.formwork.constraint.Cause;
+import dev.formwork.support.Texts;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 
@@ -100,8 +101,7 @@ final class CauseInWords {
 	}
 
 	private static String clip(String text) {
-		return (text.codePointCount(0, text.length()) <= LONGEST_QUOTATION) ? text
-				: text.substring(0, text.offsetByCodePoints(0, LONGEST_QUOTATION)) + "…";
+		return Texts.keepStart(text, LONGEST_QUOTATION);
 	}
 
 }

@@ -11,6 +11,7 @@ import java.util.function.BiFunction;
 import dev.formwork.constraint.conflict.Conflict.Site;
 import dev.formwork.constraint.conflict.WantedValue.Kind;
 import dev.formwork.support.Internal;
+import dev.formwork.support.Texts;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
@@ -90,7 +91,9 @@ public final class ConflictJudge {
 		this.overruled.add(pointer);
 		String text = (conflict.site() == Site.LENGTH) ? replacement.get().toString()
 				: wanted.text() + (wanted.whole() ? "" : "…");
-		return Optional.of(new Overruling(pointer, keyword, end(text), conflict.probability()));
+		// The end is kept, since that is where the text differs from what was written.
+		return Optional
+			.of(new Overruling(pointer, keyword, Texts.keepEnd(text, LONGEST_WANTED), conflict.probability()));
 	}
 
 	private Optional<JsonNode> otherValue(WantedValue wanted, JsonNode written, Site site) {
@@ -162,14 +165,6 @@ public final class ConflictJudge {
 			((ObjectNode) parent).set(pointer.last().getMatchingProperty(), value);
 		}
 		return copy;
-	}
-
-	/**
-	 * The end of a long text, which is where it parts with the value that was written.
-	 */
-	private static String end(String text) {
-		return (text.codePointCount(0, text.length()) <= LONGEST_WANTED) ? text
-				: "…" + text.substring(text.offsetByCodePoints(text.length(), -LONGEST_WANTED));
 	}
 
 }
