@@ -83,6 +83,12 @@ class ArchitectureTest {
 			admin.status:        admin generation constraint grammar model
 			""");
 
+	/** The aim is about 25. */
+	private static final int MAX_FILES = 28;
+
+	/** Splitting these would make most of their classes public. */
+	private static final Map<String, Integer> LARGER = Map.of("grammar", 65, "schema", 50);
+
 	static Set<String> rows() {
 		return MAY_USE.keySet();
 	}
@@ -134,6 +140,21 @@ class ArchitectureTest {
 	@MethodSource("rows")
 	void aPackageHasAPackageInfo(String name) {
 		assertThat(CLASSES.getPackage(ROOT + name).tryGetPackageInfo()).isPresent();
+	}
+
+	/** Released types do not count, since they cannot move. */
+	@ParameterizedTest
+	@MethodSource("rows")
+	void aPackageStaysSmall(String name) {
+		Set<String> released = Set.copyOf(Lists.released());
+		List<String> files = CLASSES.getPackage(ROOT + name)
+			.getClasses()
+			.stream()
+			.filter((type) -> type.isTopLevelClass() && !released.contains("type " + type.getName()))
+			.map(JavaClass::getSimpleName)
+			.filter((type) -> !type.equals("package-info") && !type.contains("$"))
+			.toList();
+		assertThat(files).hasSizeLessThanOrEqualTo(LARGER.getOrDefault(name, MAX_FILES));
 	}
 
 	@Test
