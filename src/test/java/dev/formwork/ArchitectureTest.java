@@ -150,9 +150,10 @@ class ArchitectureTest {
 		List<String> files = CLASSES.getPackage(ROOT + name)
 			.getClasses()
 			.stream()
-			.filter((type) -> type.isTopLevelClass() && !released.contains("type " + type.getName()))
+			.filter((type) -> type.isTopLevelClass() && !type.isArray())
+			.filter((type) -> !released.contains("type " + type.getName()))
 			.map(JavaClass::getSimpleName)
-			.filter((type) -> !type.equals("package-info") && !type.contains("$"))
+			.filter((type) -> !type.equals("package-info"))
 			.toList();
 		assertThat(files).hasSizeLessThanOrEqualTo(LARGER.getOrDefault(name, MAX_FILES));
 	}

@@ -76,8 +76,7 @@ final class RunawayDiagnoser {
 		this.progress = progress;
 		this.vocabulary = vocabulary;
 		this.showText = showText;
-		// The tokens that the server wrote to close the document say nothing of the
-		// model.
+		// Closing tokens come from the server, and say nothing about the model.
 		this.tokens = progress.tail(WINDOW).stream().filter((token) -> token.origin() != Origin.CLOSING).toList();
 	}
 

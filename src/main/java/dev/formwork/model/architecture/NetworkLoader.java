@@ -29,6 +29,7 @@ public final class NetworkLoader {
 	}
 
 	/**
+	 * Loads the weights and builds the network.
 	 * @param backends opens the backend, given the type that the model computes in
 	 * @param quantizeBits what plain matrices are quantized to, or 0
 	 */

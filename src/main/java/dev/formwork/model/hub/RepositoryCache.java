@@ -101,8 +101,7 @@ final class RepositoryCache {
 			// Another process has just made the same link.
 		}
 		catch (UnsupportedOperationException | FileSystemException _) {
-			// Without links, as on Windows by default, move the blob as the Python client
-			// does.
+			// Without links (the default on Windows), move it as the Python client does.
 			Files.move(blob(file), entry, StandardCopyOption.ATOMIC_MOVE);
 		}
 	}
