@@ -71,8 +71,9 @@ class RunawayDiagnoserTest {
 
 	@Test
 	void fightingTheMaskIsSeenWithNobodyWatching() {
-		Script script = Held.writing("[" + Held.numbers(20, ",") + ",", Held.numbers(70, ",")).preferring("Hello");
-		try (Held held = Held.start(this.server, Request.chat(script).schema(NUMBERS))) {
+		Script script = Held.writing("\"" + Held.numbers(20, ",") + ",", Held.numbers(70, ",")).preferring("Hello");
+		String digits = "{\"type\": \"string\", \"pattern\": \"^[0-9,]+$\"}";
+		try (Held held = Held.start(this.server, Request.chat(script).schema(digits))) {
 			held.awaitRow("/diagnosis/kind", "fighting_mask");
 			JsonNode step = held.detail().at("/choices/0/conflict");
 			assertThat(step.at("/wanted/0"))
