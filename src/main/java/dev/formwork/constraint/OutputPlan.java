@@ -58,7 +58,11 @@ public record OutputPlan(OutputSpec spec, ModelDialect dialect, @Nullable Compil
 		return Objects.requireNonNull(this.tools.get(name));
 	}
 
-	/** The schema of the tool that an event names, if it names one. */
+	/**
+	 * The schema of the tool that an event names, if it names one.
+	 * @deprecated it reads the event's message; use {@link #tool} with the call's name
+	 */
+	@Deprecated
 	public Optional<CompiledSchema> toolNamedIn(FallbackEvent event) {
 		return this.tools.keySet()
 			.stream()

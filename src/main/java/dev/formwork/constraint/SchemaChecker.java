@@ -17,7 +17,10 @@ import dev.formwork.schema.SchemaException;
 import dev.formwork.support.Internal;
 import dev.formwork.text.Tokenizer;
 
-/** Tries texts and draws samples through the very masks that a model would be given. */
+/**
+ * Tries texts and draws samples through a grammar's token masks. Generation starts from
+ * the same masks, and narrows them further.
+ */
 public final class SchemaChecker {
 
 	/** The tokens of a sample that are drawn freely; the shortest ending follows them. */
@@ -77,10 +80,13 @@ public final class SchemaChecker {
 			.toList();
 		SplittableRandom random = new SplittableRandom(seed);
 		List<String> drawn = new ArrayList<>();
+		int shortest = (samples > 1)
+				? new String(grammar.newMatcher().ending().bytes(), StandardCharsets.UTF_8).length() : 0;
 		for (long length = 0; drawn.size() < samples;) {
 			drawn.add(RandomWalk.sample(grammar, random.split(), FREE_TOKENS, checker::pause));
 			length += drawn.getLast().length();
-			if (length > MAX_SAMPLED_CHARACTERS) {
+			// Counting the samples still to come refuses a request before it is slow.
+			if (length + (long) (samples - drawn.size()) * shortest > MAX_SAMPLED_CHARACTERS) {
 				throw new SchemaException(SchemaException.Kind.TOO_COMPLEX, "", "",
 						"so many samples of it have more than " + MAX_SAMPLED_CHARACTERS
 								+ " characters; ask for fewer");

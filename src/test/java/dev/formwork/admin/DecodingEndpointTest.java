@@ -160,9 +160,9 @@ class DecodingEndpointTest {
 
 	@Test
 	void fallbacksAreFilteredByTypeAndSchema() {
-		Reply reply = this.server.send(Request.chat(Script.says("\"" + Held.numbers(50, " ")))
-			.schema("{\"type\": \"string\", \"title\": \"Filtered\"}")
-			.with("max_tokens", 10));
+		String filtered = "{\"type\": \"string\", \"title\": \"Filtered\"}";
+		Reply reply = this.server
+			.send(Request.chat(Script.says("\"" + Held.numbers(50, " "))).schema(filtered).with("max_tokens", 10));
 		String id = reply.header("x-request-id");
 		String schema = this.server.get("/actuator/decoding/" + id).json().at("/schema/id").asString();
 		JsonNode events = this.server.get("/actuator/fallbacks?schema=" + schema).json().get("events");
@@ -173,6 +173,10 @@ class DecodingEndpointTest {
 		assertThat(this.server.get("/admin/fallbacks?type=closed_early&schema=" + schema).text())
 			.contains("/admin/requests/" + id);
 		assertThat(this.server.get("/admin/fallbacks?type=truncated&schema=" + schema).text()).doesNotContain(id);
+		// The page lists the 200 most used schemas, and other tests share this server.
+		for (int hit = 0; hit < 50; hit++) {
+			this.server.post("/v1/schemas/check", "{\"schema\": " + filtered + "}");
+		}
 		assertThat(this.server.get("/admin/schemas").text()).containsPattern("schema=" + schema + "\">1 of 1<");
 	}
 
