@@ -91,6 +91,13 @@ class OverruledValuesTest {
 	}
 
 	@Test
+	void theModelsOwnExponentStaysWhenItsNextTokenIsDenied() {
+		for (Reply reply : replies("", "{\"v\":6.02e23,\"w\":1}", member("{\"type\": \"number\", \"minimum\": 1}"))) {
+			assertThat(document(reply)).isEqualTo("{\"v\":6.02e23}");
+		}
+	}
+
+	@Test
 	void anExponentThatOnlyTheBoundNeedsStaysOutOfTheDocument() {
 		for (Reply reply : replies("", "{\"v\":87}", member("{\"type\": \"number\", \"maximum\": 10}"))) {
 			assertThat(document(reply)).isEqualTo("{\"v\":8.7}");

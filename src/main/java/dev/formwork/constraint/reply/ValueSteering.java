@@ -92,7 +92,8 @@ final class ValueSteering {
 		if (!allowed.contains(odds.likeliest())) {
 			byte[] wanted = lexicon.symbols(odds.likeliest());
 			boolean wantsDigit = wanted.length > 0 && Bytes.isDigit(wanted[0]);
-			this.number = (wantsDigit && this.number != NumberExit.SHORTEST) ? NumberExit.SOON : NumberExit.SHORTEST;
+			boolean isModelsOwn = wantsDigit || document.canEndScalar();
+			this.number = (isModelsOwn && this.number != NumberExit.SHORTEST) ? NumberExit.SOON : NumberExit.SHORTEST;
 		}
 		if (this.number != NumberExit.NONE && document.canEndScalar()) {
 			allowed.removeUnlessAll((token) -> JsonCursor.isNumberByte(lexicon.symbols(token)[0]));
@@ -191,7 +192,7 @@ final class ValueSteering {
 		/** When the model likes. */
 		NONE,
 
-		/** As soon as it may, because the mask has denied the model a digit. */
+		/** As soon as it may, because the mask has denied the model another token. */
 		SOON,
 
 		/** By the shortest way, because the mask has denied the model its end. */
