@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
@@ -35,6 +36,9 @@ final class Download {
 
 	/** Failures in a row that moved the download no further. */
 	private static final int MAX_FAILURES = 4;
+
+	/** The hub's quotas are renewed every five minutes. */
+	private static final Duration LONGEST_RATE_LIMIT = Duration.ofMinutes(10);
 
 	private static final int BLOCK_BYTES = 1 << 18;
 
@@ -71,6 +75,14 @@ final class Download {
 		fetch(commit, NeededFiles.weights(files.keySet()), files);
 		this.cache.setCommit(this.model.revision(), commit);
 		return this.cache.snapshot(commit);
+	}
+
+	/** Adds to a cached snapshot the settings that it lacks, and leaves its weights. */
+	void completeSettings(String commit) throws IOException, InterruptedException {
+		Map<String, RemoteFile> files = retrying(() -> this.client.files(commit), () -> 0);
+		Set<String> cached = this.cache.fileNames(commit);
+		fetch(commit, NeededFiles.settings(files.keySet()).stream().filter((name) -> !cached.contains(name)).toList(),
+				files);
 	}
 
 	private void fetch(String commit, List<String> names, Map<String, RemoteFile> files)
@@ -176,13 +188,30 @@ final class Download {
 			}
 			catch (IOException ex) {
 				failures = (progress.getAsLong() > before) ? 0 : failures;
-				if (failures == MAX_FAILURES) {
+				if (ex instanceof RateLimitedException limit) {
+					waitOut(limit, failures);
+				}
+				else if (failures == MAX_FAILURES) {
 					throw unreachable(ex);
 				}
-				Thread.sleep(this.retryPause.multipliedBy(1L << failures));
-				logger.warn("Trying again to download {} after {}", this.model, ex.toString());
+				else {
+					Thread.sleep(this.retryPause.multipliedBy(1L << failures));
+					logger.warn("Trying again to download {} after {}", this.model, ex.toString());
+				}
 			}
 		}
+	}
+
+	private void waitOut(RateLimitedException limit, int failures) throws InterruptedException {
+		if (failures >= MAX_FAILURES || limit.pause().compareTo(LONGEST_RATE_LIMIT) > 0) {
+			throw new HubException(("%s limits the rate of requests, and asks for a wait of %d s before %s is downloaded."
+					+ " A token in HF_TOKEN raises the limit. The next start resumes the download.")
+				.formatted(this.client.host(), limit.pause().toSeconds(), this.model));
+		}
+		logger.warn("{} limits the rate of requests. Waiting {} s to download {}", this.client.host(),
+				limit.pause().toSeconds(), this.model);
+		// The hub rounds its time down to whole seconds.
+		Thread.sleep(limit.pause().plus(this.retryPause.multipliedBy(2)));
 	}
 
 	private HubException unreachable(IOException cause) {

@@ -52,14 +52,13 @@ public final class Hub {
 			Optional<String> missing = commit.isPresent() ? NeededFiles.missing(cache.fileNames(commit.get()))
 					: Optional.of("the whole model");
 			if (missing.isEmpty()) {
-				return cache.snapshot(commit.orElseThrow());
+				Path snapshot = cache.snapshot(commit.orElseThrow());
+				if (!NeededFiles.hasChatTemplate(snapshot)) {
+					download(model, cache, listener, "a chat template").completeSettings(commit.orElseThrow());
+				}
+				return snapshot;
 			}
-			if (this.settings.offline()) {
-				throw new HubException("HF_HUB_OFFLINE forbids downloading %s, and the cache in %s lacks %s"
-					.formatted(model, this.settings.cache(), missing.get()));
-			}
-			return new Download(model, new HubClient(this.settings, model), cache, listener, this.retryPause)
-				.run(beforeWeights);
+			return download(model, cache, listener, missing.get()).run(beforeWeights);
 		}
 		catch (IOException ex) {
 			throw new HubException(
@@ -71,6 +70,14 @@ public final class Hub {
 			Thread.currentThread().interrupt();
 			throw new HubException("The download of " + model + " was interrupted. The next start resumes it.", ex);
 		}
+	}
+
+	private Download download(ModelId model, RepositoryCache cache, DownloadListener listener, String missing) {
+		if (this.settings.offline()) {
+			throw new HubException("HF_HUB_OFFLINE forbids downloading %s, and the cache in %s lacks %s"
+				.formatted(model, this.settings.cache(), missing));
+		}
+		return new Download(model, new HubClient(this.settings, model), cache, listener, this.retryPause);
 	}
 
 }

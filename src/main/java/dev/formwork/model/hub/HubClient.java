@@ -13,9 +13,14 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
+import dev.formwork.support.Texts;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.StringNode;
 
 /**
  * The hub's HTTP interface, for one model. An {@link IOException} is worth a retry, and a
@@ -23,6 +28,10 @@ import tools.jackson.databind.json.JsonMapper;
  * client cannot time out a body that stalls.
  */
 final class HubClient {
+
+	private static final Logger logger = LoggerFactory.getLogger(Hub.class);
+
+	private static final int LONGEST_QUOTE = 300;
 
 	private static final int MAX_REDIRECTS = 10;
 
@@ -38,13 +47,16 @@ final class HubClient {
 
 	private final URI endpoint;
 
-	private final Optional<String> token;
+	private Optional<String> token;
+
+	/** What the hub said of a token that it would not take, which is then not sent. */
+	private @Nullable String tokenRefusal;
 
 	HubClient(HubSettings settings, ModelId model) {
 		this.settings = settings;
 		this.model = model;
 		this.endpoint = settings.endpoint();
-		this.token = settings.token();
+		this.token = settings.withholdsToken() ? Optional.empty() : settings.token();
 	}
 
 	String host() {
@@ -108,15 +120,23 @@ final class HubClient {
 			}
 			String location = reply.getHeaderField("Location");
 			String code = Objects.toString(reply.getHeaderField("X-Error-Code"), "");
+			String quote = quote(reply.getHeaderField("X-Error-Message"));
+			Optional<IOException> limit = (status == 429) ? RateLimitedException.from(reply) : Optional.empty();
 			reply.disconnect();
 			if (status / 100 == 3 && location != null) {
 				address = resolve(address, location);
 			}
+			else if (status == HttpURLConnection.HTTP_UNAUTHORIZED && this.token.isPresent() && isHub(address)) {
+				// An expired token is refused even for a public model.
+				logger.warn("{} refused the token in HF_TOKEN or the token file, so it is left out.{}", host(), quote);
+				this.token = Optional.empty();
+				this.tokenRefusal = quote;
+			}
 			else if (status / 100 == 4 && status != 408 && status != 429) {
-				throw refusal(status, code);
+				throw refusal(status, code, quote);
 			}
 			else {
-				throw new IOException(address.getHost() + " answered HTTP " + status);
+				throw limit.orElse(new IOException(address.getHost() + " answered HTTP " + status));
 			}
 		}
 		throw new IOException("too many redirects");
@@ -135,11 +155,24 @@ final class HubClient {
 		if (offset > 0) {
 			connection.setRequestProperty("Range", "bytes=" + offset + "-");
 		}
-		if (address.getScheme().equals(this.endpoint.getScheme()) && address.getHost().equalsIgnoreCase(host())
-				&& address.getPort() == this.endpoint.getPort()) {
+		if (isHub(address)) {
 			this.token.ifPresent((token) -> connection.setRequestProperty("Authorization", "Bearer " + token));
 		}
 		return connection;
+	}
+
+	private boolean isHub(URI address) {
+		return address.getScheme().equals(this.endpoint.getScheme()) && address.getHost().equalsIgnoreCase(host())
+				&& address.getPort() == this.endpoint.getPort();
+	}
+
+	/** The hub's own explanation as a further sentence, or nothing. */
+	private String quote(@Nullable String message) {
+		if (message == null) {
+			return "";
+		}
+		String text = this.token.map((secret) -> message.replace(secret, "…")).orElse(message);
+		return " The hub says: " + StringNode.valueOf(Texts.keepStart(text, LONGEST_QUOTE)) + ".";
 	}
 
 	private URI resolve(URI base, String reference) {
@@ -176,15 +209,21 @@ final class HubClient {
 	 * Without a valid token, the hub answers alike for a private model and a missing one,
 	 * so the advice covers both.
 	 */
-	private HubException refusal(int status, String code) {
+	private HubException refusal(int status, String code, String quote) {
+		if (this.tokenRefusal != null && !code.equals("RevisionNotFound")) {
+			return new HubException(("%s refused the token in HF_TOKEN or the token file, and %s without it (HTTP %d)."
+					+ " If the model is private or gated, set a new token.%s")
+				.formatted(host(), this.model, status, this.tokenRefusal));
+		}
 		String access = this.token.isPresent() ? "check that the token in HF_TOKEN or the token file may read it"
-				: "set HF_TOKEN to a token that may read it";
+				: (this.settings.withholdsToken() ? "unset HF_HUB_DISABLE_IMPLICIT_TOKEN and " : "")
+						+ "set HF_TOKEN to a token that may read it";
 		String advice = switch (code) {
 			case "GatedRepo" -> "The model is gated: accept its terms on its page, and " + access + ".";
 			case "RevisionNotFound" -> "It has no revision '" + this.model.revision() + "'.";
 			default -> "Check the id's spelling. If the model is private or gated, " + access + ".";
 		};
-		return new HubException("%s refused %s (HTTP %d). %s".formatted(host(), this.model, status, advice));
+		return new HubException("%s refused %s (HTTP %d). %s%s".formatted(host(), this.model, status, advice, quote));
 	}
 
 	/** A file's bytes from {@code offset} on. */

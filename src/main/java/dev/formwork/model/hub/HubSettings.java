@@ -32,9 +32,12 @@ final class HubSettings {
 	}
 
 	boolean offline() {
-		return value("HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE")
-			.filter((flag) -> Set.of("1", "ON", "YES", "TRUE").contains(flag.toUpperCase(Locale.ROOT)))
-			.isPresent();
+		return flag("HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE");
+	}
+
+	/** Whether no token is to be sent, even if there is one. */
+	boolean withholdsToken() {
+		return flag("HF_HUB_DISABLE_IMPLICIT_TOKEN");
 	}
 
 	/** The hub's address, with no slash at its end. */
@@ -110,6 +113,11 @@ final class HubSettings {
 		return value(names)
 			.map((path) -> (path.equals("~") || path.startsWith("~/")) ? userHome() + path.substring(1) : path)
 			.map((path) -> Path.of(path).toAbsolutePath());
+	}
+
+	private boolean flag(String... names) {
+		return value(names).filter((flag) -> Set.of("1", "ON", "YES", "TRUE").contains(flag.toUpperCase(Locale.ROOT)))
+			.isPresent();
 	}
 
 	private Optional<String> value(String... names) {

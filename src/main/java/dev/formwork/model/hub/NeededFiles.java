@@ -1,5 +1,9 @@
 package dev.formwork.model.hub;
 
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -33,6 +37,14 @@ final class NeededFiles {
 	static List<String> weights(Set<String> names) {
 		return names.contains(SINGLE) ? List.of(SINGLE)
 				: names.stream().filter(SHARD.asMatchPredicate()).sorted().toList();
+	}
+
+	/** Another tool may have cached a model's weights without its template. */
+	static boolean hasChatTemplate(Path snapshot) throws IOException {
+		Path settings = snapshot.resolve("tokenizer_config.json");
+		return Files.exists(snapshot.resolve("chat_template.jinja")) || Files.exists(snapshot.resolve("chat_template.json"))
+				|| (Files.exists(settings)
+						&& Files.readString(settings, StandardCharsets.ISO_8859_1).contains("\"chat_template\""));
 	}
 
 	/** What a model with just these files lacks, if anything. */

@@ -95,6 +95,87 @@ class HubTest {
 	}
 
 	@Test
+	void aMissingChatTemplateIsFetchedForTheCachedCommit() throws IOException {
+		Path template = download("acme/tiny").resolve("chat_template.jinja");
+		Files.delete(template);
+		this.environment.put("HF_HUB_OFFLINE", "1");
+		assertFails("HF_HUB_OFFLINE", "lacks a chat template");
+		this.environment.remove("HF_HUB_OFFLINE");
+		this.server.requests.clear();
+		this.server.api = (exchange) -> {
+			assertThat(exchange.getRequestURI().getPath()).contains(MockHub.COMMIT);
+			this.server.answer(exchange);
+		};
+		download("acme/tiny");
+		assertThat(template).exists();
+		assertThat(this.server.requests).noneMatch(MockHub.Request::toStorage);
+	}
+
+	@Test
+	void aTemplateInTheTokenizersSettingsNeedsNoNetwork() {
+		this.server.files.remove("chat_template.jinja");
+		this.server.files.put("tokenizer_config.json", "{\"chat_template\": \"\"}".getBytes(StandardCharsets.UTF_8));
+		download("acme/tiny");
+		this.server.requests.clear();
+		download("acme/tiny");
+		assertThat(this.server.requests).isEmpty();
+	}
+
+	@Test
+	void anExpiredTokenDoesNotStandInTheWayOfAPublicModel() {
+		this.environment.put("HF_TOKEN", "hf_expired");
+		this.server.api = (exchange) -> {
+			if (exchange.getRequestHeaders().containsKey("Authorization")) {
+				exchange.getResponseHeaders().add("X-Error-Message", "The token hf_expired has expired");
+				MockHub.send(exchange, 401, new byte[0]);
+			}
+			else {
+				this.server.answer(exchange);
+			}
+		};
+		assertThat(download("acme/tiny").resolve(WEIGHTS)).exists();
+		assertThat(this.server.requests).filteredOn((request) -> request.authorization() != null).hasSize(1);
+		assertThat(catchThrowable(() -> download("acme/private"))).hasMessageContaining("refused the token")
+			.hasMessageContaining("has expired")
+			.message()
+			.doesNotContain("spelling", "hf_expired");
+	}
+
+	@Test
+	void noTokenIsSentWhereImplicitOnesAreDisabled() {
+		this.environment.putAll(Map.of("HF_TOKEN", "hf_secret", "HF_HUB_DISABLE_IMPLICIT_TOKEN", "1"));
+		download("acme/tiny");
+		assertThat(this.server.requests).isNotEmpty().allMatch((request) -> request.authorization() == null);
+		assertThat(catchThrowable(() -> download("acme/private"))).hasMessageContaining("HF_HUB_DISABLE_IMPLICIT_TOKEN");
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "RateLimit: \"api\";r=0;t=1", "Retry-After: 1" })
+	void aRateLimitIsWaitedOut(String header) {
+		long renewal = System.nanoTime() + Duration.ofSeconds(1).toNanos();
+		this.server.api = (exchange) -> {
+			if (System.nanoTime() - renewal < 0) {
+				exchange.getResponseHeaders().add(header.split(": ", 2)[0], header.split(": ", 2)[1]);
+				MockHub.send(exchange, 429, new byte[0]);
+			}
+			else {
+				this.server.answer(exchange);
+			}
+		};
+		assertThat(download("acme/tiny").resolve(WEIGHTS)).exists();
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "86400", "Fri, 01 Jan 2100 00:00:00 GMT" })
+	void aRateLimitOfHoursEndsTheStartAndSaysSo(String retryAfter) {
+		this.server.api = (exchange) -> {
+			exchange.getResponseHeaders().add("Retry-After", retryAfter);
+			MockHub.send(exchange, 429, new byte[0]);
+		};
+		assertFails("limits the rate", "HF_TOKEN");
+	}
+
+	@Test
 	void aMissingShardIsNoticedAndFetchedAlone() throws IOException {
 		this.server.files.remove(WEIGHTS);
 		publish("model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors");
