@@ -56,6 +56,72 @@ VISION: Config = {
     "patch_size": 4,
 }
 
+GRANITE: Config = {
+    "attention_multiplier": 0.2,
+    "embedding_multiplier": 12.0,
+    "logits_scaling": 0.6,
+    "residual_multiplier": 0.22,
+    "attention_bias": False,
+    "mlp_bias": False,
+    "rope_theta": 1.5e6,
+    "rope_scaling": None,
+    "rms_norm_eps": 1e-6,
+    "tie_word_embeddings": True,
+}
+
+SMOLLM3: Config = {
+    "model_type": "smollm3",
+    "num_hidden_layers": 4,
+    "no_rope_layer_interval": 4,
+    "no_rope_layers": [1, 0, 1, 1],
+    "pad_token_id": 0,
+    "rope_theta": 5e6,
+    "rope_scaling": None,
+    "sliding_window": None,
+    "use_sliding_window": False,
+    "tie_word_embeddings": True,
+}
+
+QWEN3_MOE: Config = {
+    "model_type": "qwen3_moe",
+    "num_experts": 6,
+    "num_experts_per_tok": 2,
+    "decoder_sparse_step": 1,
+    "rope_theta": 1e6,
+    "tie_word_embeddings": False,
+}
+
+GEMMA4_MOE: Config = {
+    "model_type": "gemma4_text",
+    "layer_types": ["sliding_attention", "full_attention"],
+    "hidden_size_per_layer_input": 0,
+    "num_kv_shared_layers": 0,
+    "use_double_wide_mlp": False,
+    "enable_moe_block": True,
+    "num_experts": 4,
+    "top_k_experts": 2,
+}
+
+
+def phi3(pairs: int) -> Config:
+    """As Phi-4-mini. The prompt is past the original context, so transformers takes the long factors."""
+    return {
+        "model_type": "phi3",
+        "pad_token_id": 0,
+        "partial_rotary_factor": 0.75,
+        "original_max_position_embeddings": 64,
+        "rope_scaling": {
+            "type": "longrope",
+            "short_factor": [1.0] * pairs,
+            "long_factor": [1 + pair / 2 for pair in range(pairs)],
+        },
+        "rope_theta": 1e4,
+        "rms_norm_eps": 1e-5,
+        "sliding_window": 262144,
+        "tie_word_embeddings": True,
+    }
+
+
 # By name: the config, and the type that the weights are stored in.
 TINY: dict[str, tuple[Config, str]] = {
     "llama": (
@@ -184,9 +250,29 @@ TINY: dict[str, tuple[Config, str]] = {
         },
         "bfloat16",
     ),
+    "gemma4-moe": ({**GEMMA4, **GEMMA4_MOE, "moe_intermediate_size": 24}, "bfloat16"),
+    "smollm3": ({**SHAPE, **SMOLLM3}, "bfloat16"),
+    "granite": ({**SHAPE, **GRANITE, "model_type": "granite"}, "bfloat16"),
+    "granitemoe": (
+        {
+            **SHAPE,
+            **GRANITE,
+            "model_type": "granitemoe",
+            "intermediate_size": 24,
+            "num_local_experts": 6,
+            "num_experts_per_tok": 3,
+        },
+        "bfloat16",
+    ),
+    "phi3": ({**SHAPE, **phi3(pairs=6), "hidden_size": 64}, "bfloat16"),
+    "qwen3-moe": (
+        {**SHAPE, **QWEN3_MOE, "head_dim": 16, "moe_intermediate_size": 24, "mlp_only_layers": [0]},
+        "bfloat16",
+    ),
 }
 
 WIDE: Config = {**SHAPE, "hidden_size": 128, "intermediate_size": 128, "head_dim": 32, "rms_norm_eps": 1e-6}
+NARROW: Config = {**WIDE, "hidden_size": 64, "intermediate_size": 64, "head_dim": 16}
 
 # By name: the config, the type, and the bits and group size for mlx-lm to quantize to.
 QUANTIZED: dict[str, tuple[Config, str, int, int]] = {
@@ -218,6 +304,22 @@ QUANTIZED: dict[str, tuple[Config, str, int, int]] = {
         "bfloat16",
         4,
         128,
+    ),
+    "gemma4-moe-4bit": ({**GEMMA4, **GEMMA4_MOE, **NARROW, "moe_intermediate_size": 32}, "bfloat16", 4, 32),
+    "smollm3-4bit": ({**NARROW, **SMOLLM3}, "bfloat16", 4, 64),
+    "granite-8bit": ({**NARROW, **GRANITE, "model_type": "granite"}, "bfloat16", 8, 64),
+    "granitemoe-4bit": (
+        {**NARROW, **GRANITE, "model_type": "granitemoe", "num_local_experts": 4, "num_experts_per_tok": 2},
+        "bfloat16",
+        4,
+        64,
+    ),
+    "phi3-4bit": ({**NARROW, **phi3(pairs=6)}, "bfloat16", 4, 64),
+    "qwen3-moe-8bit": (
+        {**NARROW, **QWEN3_MOE, "moe_intermediate_size": 32, "mlp_only_layers": [], "norm_topk_prob": True},
+        "bfloat16",
+        8,
+        32,
     ),
 }
 

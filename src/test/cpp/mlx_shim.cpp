@@ -2,6 +2,7 @@
 // functions that the Java bindings use, over the real MLX library.
 //
 // SHAPE picks the signature of the attention function, by its name in AttentionShape.java.
+// The newest, WINDOW_SIZE, also has the newer signature of mlx_gather_qmm.
 // Two functions that mlx-c lacks let a test stage what a Linux machine cannot show:
 // shim_break and shim_pretend_gpu.
 
@@ -194,6 +195,13 @@ int mlx_concatenate_axis(Handle* out, Handle parts, int axis, Handle s) {
 int mlx_take_axis(Handle* out, Handle x, Handle indices, int axis, Handle s) {
   ARRAY(mx::take(array(x), array(indices), axis, stream(s)));
 }
+int mlx_take_along_axis(Handle* out, Handle x, Handle indices, int axis, Handle s) {
+  ARRAY(mx::take_along_axis(array(x), array(indices), axis, stream(s)));
+}
+int mlx_argsort_axis(Handle* out, Handle x, int axis, Handle s) { ARRAY(mx::argsort(array(x), axis, stream(s))); }
+int mlx_softmax_axis(Handle* out, Handle x, int axis, bool precise, Handle s) {
+  ARRAY(mx::softmax(array(x), axis, precise, stream(s)));
+}
 
 int mlx_add(Handle* out, Handle x, Handle y, Handle s) { ARRAY(mx::add(array(x), array(y), stream(s))); }
 int mlx_multiply(Handle* out, Handle x, Handle y, Handle s) { ARRAY(mx::multiply(array(x), array(y), stream(s))); }
@@ -204,6 +212,21 @@ int mlx_quantized_matmul(Handle* out, Handle x, Handle codes, Handle scales, Han
                          Optional<int> group, Optional<int> bits, const char* mode, Handle s) {
   ARRAY(mx::quantized_matmul(array(x), array(codes), array(scales), maybe(biases), transpose, maybe(group),
                              maybe(bits), mode, stream(s)));
+}
+int mlx_gather_mm(Handle* out, Handle x, Handle stack, Handle left, Handle right, bool sorted, Handle s) {
+  ARRAY(mx::gather_mm(array(x), array(stack), maybe(left), maybe(right), sorted, stream(s)));
+}
+int mlx_gather_qmm(Handle* out, Handle x, Handle codes, Handle scales, Handle biases, Handle left, Handle right,
+                   bool transpose, Optional<int> group, Optional<int> bits, const char* mode,
+#if SHAPE == WINDOW_SIZE
+                   Handle global_scale,
+#endif
+                   bool sorted, Handle s) {
+#if SHAPE != WINDOW_SIZE
+  Handle global_scale{};
+#endif
+  ARRAY(mx::gather_qmm(array(x), array(codes), array(scales), maybe(biases), maybe(left), maybe(right), transpose,
+                       maybe(group), maybe(bits), mode, maybe(global_scale), sorted, stream(s)));
 }
 int mlx_dequantize(Handle* out, Handle codes, Handle scales, Handle biases, Optional<int> group,
                    Optional<int> bits, const char* mode, Handle global_scale, Optional<int> type, Handle s) {

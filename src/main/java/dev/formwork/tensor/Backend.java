@@ -1,5 +1,9 @@
 package dev.formwork.tensor;
 
+import java.util.List;
+
+import dev.formwork.support.Internal;
+
 /**
  * The device that holds one model's weights and runs its operations. A backend and all
  * that it makes are used and closed on the platform thread that opened it.
@@ -19,6 +23,12 @@ public interface Backend extends AutoCloseable {
 	Tensor constant(float[] values);
 
 	Matrix matrix(Weights weights);
+
+	/** One matrix for each expert. All have the same shape, type and quantization. */
+	@Internal
+	default ExpertMatrices experts(List<Weights> weights) {
+		throw new UnsupportedOperationException("The " + name() + " backend has no experts");
+	}
 
 	/** An empty cache for one layer of one sequence. */
 	KvCache newCache(int heads, int headSize);

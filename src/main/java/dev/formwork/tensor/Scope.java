@@ -2,6 +2,7 @@ package dev.formwork.tensor;
 
 import java.util.List;
 
+import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +55,17 @@ public interface Scope extends AutoCloseable {
 	 * including it; {@link Integer#MAX_VALUE} for all
 	 */
 	Tensor attend(Tensor queries, List<Span> spans, List<KvCache> caches, float scale, int window);
+
+	/**
+	 * Sends each row's token to the experts with the highest logits. An expert's weight
+	 * is its softmax probability, times its scale.
+	 * @param renormalizes whether the softmax is over the chosen experts alone
+	 * @param scales one row with a factor for each expert, or null
+	 */
+	@Internal
+	default Routes route(Tensor logits, int chosen, boolean renormalizes, @Nullable Tensor scales) {
+		throw new UnsupportedOperationException("This backend has no experts");
+	}
 
 	/** The given rows, in that order. */
 	Tensor selectRows(Tensor x, int[] rows);

@@ -2,6 +2,9 @@ package dev.formwork.tensor;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.function.UnaryOperator;
+
+import dev.formwork.support.Internal;
 
 /**
  * A matrix as a checkpoint stores it, row after row. Its segments are native or mapped
@@ -18,6 +21,18 @@ public sealed interface Weights {
 
 	/** One value, slowly: the definition that every backend has to agree with. */
 	float get(int row, int column);
+
+	/** Some consecutive rows, which share this matrix's memory. */
+	@Internal
+	default Weights slice(int firstRow, int count) {
+		UnaryOperator<MemorySegment> rowsOf = (all) -> all.asSlice(all.byteSize() / rows() * firstRow,
+				all.byteSize() / rows() * count);
+		return switch (this) {
+			case Dense dense -> new Dense(count, columns(), type(), rowsOf.apply(dense.data()));
+			case Affine affine -> new Affine(count, columns(), affine.bits(), affine.groupSize(),
+					rowsOf.apply(affine.codes()), type(), rowsOf.apply(affine.scales()), rowsOf.apply(affine.biases()));
+		};
+	}
 
 	/** Plain floating-point numbers. */
 	record Dense(int rows, int columns, FloatType type, MemorySegment data) implements Weights {

@@ -2,8 +2,12 @@ package dev.formwork.tensor;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -70,6 +74,43 @@ class BackendConformanceTest {
 				assertClose(scope.read(scope.linear(scope.tensor(x, tokens, weights.columns()), matrix)),
 						PlainMath.linear(x, weights), 2e-4f);
 			}
+		}
+	}
+
+	/** 40 tokens make enough routes for MLX to sort them. */
+	@ParameterizedTest
+	@CsvSource({ "0, 1, true", "0, 40, false", "4, 3, false", "8, 40, true" })
+	void eachTokenGetsTheWeightedSumOfItsBestExperts(int bits, int tokens, boolean renormalizes) {
+		int count = 7;
+		int chosen = 3;
+		List<Weights> experts = Stream
+			.<Weights>generate(() -> (bits == 0) ? this.random.dense(37, 64, FloatType.BF16)
+					: this.random.affine(37, 64, bits, 32, FloatType.F16))
+			.limit(count)
+			.toList();
+		float[] x = this.random.floats(tokens * 64);
+		float[] logits = this.random.floats(tokens * count);
+		float[] scales = this.random.floats(count);
+		List<float[]> products = experts.stream().map((weights) -> PlainMath.linear(x, weights)).toList();
+		float[] expected = table(tokens, 37, (token, column) -> {
+			List<Integer> ranked = IntStream.range(0, count)
+				.boxed()
+				.sorted(Comparator.comparingDouble((expert) -> -logits[token * count + expert]))
+				.toList();
+			ToDoubleFunction<Integer> odds = (expert) -> Math.exp(logits[token * count + expert]);
+			return ranked.stream()
+				.limit(chosen)
+				.mapToDouble((expert) -> odds.applyAsDouble(expert) * scales[expert]
+						* products.get(expert)[token * 37 + column])
+				.sum() / ranked.stream().limit(renormalizes ? chosen : count).mapToDouble(odds).sum();
+		});
+		ExpertMatrices matrices = this.backend.experts(experts);
+		Tensor factors = this.backend.constant(scales);
+		try (Scope scope = this.backend.openScope()) {
+			Routes routes = scope.route(scope.tensor(logits, tokens, count), chosen, renormalizes, factors);
+			assertClose(
+					scope.read(routes.combine(routes.linear(routes.dispatch(scope.tensor(x, tokens, 64)), matrices))),
+					expected, 2e-4f);
 		}
 	}
 

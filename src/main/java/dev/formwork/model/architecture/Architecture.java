@@ -13,10 +13,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param embeddingScale multiplies each embedding
  * @param layerInputs null unless each layer also gets an embedding of its own
+ * @param logitScale multiplies each logit
  * @param logitCap the soft cap on logits, or 0 for none
  */
 record Architecture(Matrix embedding, float embeddingScale, @Nullable LayerInputs layerInputs, List<Layer> layers,
-		RmsNorm norm, Matrix head, float logitCap, int contextLength) {
+		RmsNorm norm, Matrix head, float logitScale, float logitCap, int contextLength) {
 
 	interface Layer {
 

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 
-import dev.formwork.model.architecture.Modules.FeedForward;
 import dev.formwork.model.architecture.Modules.RmsNorm;
 import dev.formwork.model.checkpoint.ModelConfig;
 import dev.formwork.tensor.Activation;
@@ -54,13 +53,20 @@ final class Gemma3 {
 					modules.linear(name + "self_attn.o_proj", queryWidth, width), rope.rope(),
 					rope.scoreFactor() / (float) Math.sqrt(config.number("query_pre_attn_scalar", 256)),
 					sliding.test(i) ? config.size("sliding_window", 4096) : SelfAttention.NO_WINDOW, i);
-			layers.add(Layer.of(attention, modules.feedForward(name + "mlp", width, Activation.GELU_TANH),
-					(norm) -> modules.offsetNorm(name + norm, width)));
+			Function<String, RmsNorm> norms = (norm) -> modules.offsetNorm(name + norm, width);
+			layers.add(Layer.of(attention, feedForward(modules, name, width, norms), norms));
 		}
 		Matrix embedding = modules.table("embed_tokens", width);
 		return new Architecture(embedding, (float) Math.sqrt(width), null, layers, modules.offsetNorm("norm", width),
-				modules.head(embedding, true), (float) config.number("final_logit_softcapping", 0),
+				modules.head(embedding, true), 1, (float) config.number("final_logit_softcapping", 0),
 				config.size("max_position_embeddings", 131_072));
+	}
+
+	/** A layer's feed-forward network, with the norm in front of it. */
+	static Mlp feedForward(Modules modules, String layer, int width, Function<String, RmsNorm> norms) {
+		RmsNorm norm = norms.apply("pre_feedforward_layernorm");
+		Mlp network = modules.feedForward(layer + "mlp", width, Activation.GELU_TANH);
+		return (scope, x) -> network.apply(scope, norm.apply(scope, x));
 	}
 
 	static void refuseVariants(ModelConfig config) {
@@ -69,18 +75,21 @@ final class Gemma3 {
 		config.refuse("attn_logit_softcapping", config.has("attn_logit_softcapping"));
 	}
 
-	record Layer(RmsNorm inputNorm, SelfAttention attention, RmsNorm postAttentionNorm, RmsNorm preFeedForwardNorm,
-			FeedForward mlp, RmsNorm postFeedForwardNorm) implements Architecture.Layer {
+	record Layer(RmsNorm inputNorm, SelfAttention attention, RmsNorm postAttentionNorm, Mlp mlp,
+			RmsNorm postFeedForwardNorm) implements Architecture.Layer {
 
-		static Layer of(SelfAttention attention, FeedForward mlp, Function<String, RmsNorm> norms) {
-			return new Layer(norms.apply("input_layernorm"), attention, norms.apply("post_attention_layernorm"),
-					norms.apply("pre_feedforward_layernorm"), mlp, norms.apply("post_feedforward_layernorm"));
+		/**
+		 * @param mlp has its own norm in front
+		 */
+		static Layer of(SelfAttention attention, Mlp mlp, Function<String, RmsNorm> norms) {
+			return new Layer(norms.apply("input_layernorm"), attention, norms.apply("post_attention_layernorm"), mlp,
+					norms.apply("post_feedforward_layernorm"));
 		}
 
 		@Override
 		public Tensor finish(Scope scope, Tensor x, Tensor attended, @Nullable Tensor layerInputs) {
 			Tensor h = scope.add(x, this.postAttentionNorm.apply(scope, attended));
-			Tensor fed = this.mlp.apply(scope, this.preFeedForwardNorm.apply(scope, h));
+			Tensor fed = this.mlp.apply(scope, h);
 			return scope.add(h, this.postFeedForwardNorm.apply(scope, fed));
 		}
 

@@ -4,11 +4,13 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 
 import dev.formwork.model.ModelException;
 import dev.formwork.model.architecture.Modules.Linear;
 import dev.formwork.model.architecture.Modules.RmsNorm;
+import dev.formwork.model.checkpoint.Checkpoint;
 import dev.formwork.model.checkpoint.ModelConfig;
 import dev.formwork.tensor.Activation;
 import dev.formwork.tensor.Matrix;
@@ -17,10 +19,10 @@ import dev.formwork.tensor.Tensor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The dense text model of Gemma 4. Unlike Gemma 3, its full-attention layers have larger
- * heads with partial rotary embedding, and may use the key projection for values too. The
- * small sizes add per-layer embeddings, and their last layers share the KV caches of
- * earlier ones.
+ * The text model of Gemma 4. Unlike Gemma 3, its full-attention layers have larger heads
+ * with partial rotary embedding, and may use the key projection for values too. The small
+ * sizes add per-layer embeddings, and their last layers share the KV caches of earlier
+ * ones. The 26B has experts.
  * <p>
  * Configs state the heads of the full-attention layers in more than one way, so their
  * size and count are taken from the weights.
@@ -65,22 +67,48 @@ final class Gemma4 {
 		}
 		Matrix embedding = this.modules.table("embed_tokens", this.width);
 		return new Architecture(embedding, (float) Math.sqrt(this.width), (this.inputWidth > 0) ? layerInputs() : null,
-				layers, this.modules.norm("norm", this.width), this.modules.head(embedding, true),
+				layers, this.modules.norm("norm", this.width), this.modules.head(embedding, true), 1,
 				(float) this.config.number("final_logit_softcapping", 0),
 				this.config.size("max_position_embeddings", 131_072));
 	}
 
 	private Layer layer(int index, boolean sliding) {
 		String name = "layers." + index + ".";
+		Function<String, RmsNorm> norms = (norm) -> this.modules.norm(name + norm, this.width);
+		Mlp dense = Gemma3.feedForward(this.modules, name, this.width, norms);
 		Gemma3.Layer core = Gemma3.Layer.of(attention(name + "self_attn.", index, sliding),
-				this.modules.feedForward(name + "mlp", this.width, Activation.GELU_TANH),
-				(norm) -> this.modules.norm(name + norm, this.width));
+				this.config.flag("enable_moe_block", false) ? withExperts(dense, name, norms) : dense, norms);
 		InputGate gate = (this.inputWidth == 0) ? null
 				: new InputGate(index * this.inputWidth,
 						this.modules.linear(name + "per_layer_input_gate", this.width, this.inputWidth),
 						this.modules.linear(name + "per_layer_projection", this.inputWidth, this.width),
 						this.modules.norm(name + "post_per_layer_input_norm", this.width));
 		return new Layer(core, gate, this.modules.checkpoint().vector(name + "layer_scalar", 1)[0]);
+	}
+
+	/** The experts run beside the dense network, each with norms of its own. */
+	private Mlp withExperts(Mlp dense, String layer, Function<String, RmsNorm> norms) {
+		Checkpoint checkpoint = this.modules.checkpoint();
+		Experts.Shape shape = new Experts.Shape(this.config.size("num_experts"), this.width,
+				this.config.size("moe_intermediate_size"));
+		String name = layer + "experts.";
+		Experts.Projections projections = checkpoint.has(name + "switch_glu.up_proj.weight")
+				? Experts.Projections.stacked(this.modules, name + "switch_glu", shape)
+				: Experts.Projections.fused(this.modules, name + "gate_up_proj", name + "down_proj", shape);
+		Tensor scales = this.modules.backend()
+			.constant(checkpoint.vector(layer + "router.per_expert_scale", shape.count()));
+		Experts experts = new Experts(this.modules.linear(layer + "router.proj", this.width, shape.count()),
+				this.config.size("top_k_experts"), true, scales, projections, Activation.GELU_TANH);
+		float[] routerWeight = checkpoint.vector(layer + "router.scale", this.width);
+		for (int i = 0; i < this.width; i++) {
+			routerWeight[i] /= (float) Math.sqrt(this.width);
+		}
+		RmsNorm beforeRouter = this.modules.norm(routerWeight);
+		RmsNorm beforeExperts = norms.apply("pre_feedforward_layernorm_2");
+		RmsNorm afterDense = norms.apply("post_feedforward_layernorm_1");
+		RmsNorm afterExperts = norms.apply("post_feedforward_layernorm_2");
+		return (scope, x) -> scope.add(afterDense.apply(scope, dense.apply(scope, x)), afterExperts.apply(scope,
+				experts.apply(scope, beforeRouter.apply(scope, x), beforeExperts.apply(scope, x))));
 	}
 
 	private SelfAttention attention(String name, int index, boolean sliding) {

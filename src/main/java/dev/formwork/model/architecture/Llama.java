@@ -4,97 +4,145 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
 
-import dev.formwork.model.architecture.Modules.FeedForward;
+import dev.formwork.model.architecture.Modules.Linear;
 import dev.formwork.model.architecture.Modules.RmsNorm;
 import dev.formwork.model.checkpoint.ModelConfig;
 import dev.formwork.tensor.Activation;
 import dev.formwork.tensor.Matrix;
+import dev.formwork.tensor.Rope;
 import dev.formwork.tensor.Scope;
 import dev.formwork.tensor.Tensor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Llama, and the families that differ from it in one detail each: Mistral has
- * sliding-window attention, Qwen2 has biases, and Qwen3 normalizes its queries and keys.
+ * Llama: attention and a gated feed-forward network, each after an RMS norm. Many
+ * families differ from it in a detail or two, and override the method for that detail.
  */
-final class Llama {
+class Llama {
 
-	private Llama() {
+	final Modules modules;
+
+	final ModelConfig config;
+
+	final int width;
+
+	final int headSize;
+
+	final int queryWidth;
+
+	final int keyWidth;
+
+	Llama(Modules modules) {
+		this.modules = modules;
+		this.config = modules.config();
+		this.width = this.config.size("hidden_size");
+		int heads = this.config.size("num_attention_heads", 32);
+		this.headSize = this.config.size("head_dim", this.width / heads);
+		this.queryWidth = heads * this.headSize;
+		this.keyWidth = this.config.size("num_key_value_heads", heads) * this.headSize;
 	}
 
-	static Architecture llama(Modules modules) {
-		return load(modules, (_) -> false, false);
-	}
-
-	static Architecture mistral(Modules modules) {
-		return load(modules, (_) -> true, false);
-	}
-
-	static Architecture qwen2(Modules modules) {
-		return load(modules, qwenSliding(modules.config()), false);
-	}
-
-	static Architecture qwen3(Modules modules) {
-		return load(modules, qwenSliding(modules.config()), true);
-	}
-
-	private static IntPredicate qwenSliding(ModelConfig config) {
-		return (layer) -> config.flag("use_sliding_window", false) && layer >= config.count("max_window_layers", 28);
-	}
-
-	private static Architecture load(Modules modules, IntPredicate slidingByDefault, boolean normsHeads) {
-		ModelConfig config = modules.config();
-		config.refuse("hidden_act", !config.text("hidden_act", "silu").equals("silu"));
-		config.refuse("partial_rotary_factor", config.number("partial_rotary_factor", 1) != 1);
-		config.refuse("rope_traditional", config.flag("rope_traditional", false));
-		int width = config.size("hidden_size");
-		int count = config.size("num_hidden_layers");
-		int heads = config.size("num_attention_heads", 32);
-		int headSize = config.size("head_dim", width / heads);
-		int queryWidth = heads * headSize;
-		int keyWidth = config.size("num_key_value_heads", heads) * headSize;
-		ModelConfig ropeParameters = config.section(config.has("rope_scaling") ? "rope_scaling" : "rope_parameters");
-		RopeScaling rope = RopeScaling.read(ropeParameters,
-				config.section("rope_parameters").number("rope_theta", config.number("rope_theta", 10_000)), headSize);
-		IntPredicate sliding = config.slidingLayers(count, slidingByDefault);
-
+	final Architecture load() {
+		this.config.refuse("hidden_act", !this.config.text("hidden_act", "silu").equals("silu"));
+		this.config.refuse("rope_traditional", this.config.flag("rope_traditional", false));
+		int count = this.config.size("num_hidden_layers");
+		RopeScaling rope = rope();
+		IntPredicate sliding = this.config.slidingLayers(count, this::slidesByDefault);
+		Multipliers multipliers = multipliers();
 		List<Architecture.Layer> layers = new ArrayList<>();
 		for (int i = 0; i < count; i++) {
 			String name = "layers." + i + ".";
-			RmsNorm queryNorm = normsHeads ? modules.norm(name + "self_attn.q_norm", headSize) : null;
-			RmsNorm keyNorm = normsHeads ? modules.norm(name + "self_attn.k_norm", headSize) : null;
-			SelfAttention attention = new SelfAttention(modules.linear(name + "self_attn.q_proj", width, queryWidth),
-					queryNorm,
-					new SelfAttention.Writer(modules.linear(name + "self_attn.k_proj", width, keyWidth), keyNorm,
-							modules.linear(name + "self_attn.v_proj", width, keyWidth), null),
-					modules.linear(name + "self_attn.o_proj", queryWidth, width), rope.rope(),
-					rope.scoreFactor() / (float) Math.sqrt(headSize),
-					sliding.test(i) ? config.size("sliding_window", SelfAttention.NO_WINDOW) : SelfAttention.NO_WINDOW,
+			Projections projections = projections(name + "self_attn.");
+			SelfAttention attention = new SelfAttention(projections.query(), headNorm(name + "self_attn.q_norm"),
+					new SelfAttention.Writer(projections.key(), headNorm(name + "self_attn.k_norm"),
+							projections.value(), null),
+					this.modules.linear(name + "self_attn.o_proj", this.queryWidth, this.width),
+					hasRope(i) ? rope.rope() : new Rope(new float[0], this.headSize, 1),
+					rope.scoreFactor() * multipliers.attention(), sliding.test(i)
+							? this.config.size("sliding_window", SelfAttention.NO_WINDOW) : SelfAttention.NO_WINDOW,
 					i);
-			layers.add(new Layer(modules.norm(name + "input_layernorm", width), attention,
-					modules.norm(name + "post_attention_layernorm", width),
-					modules.feedForward(name + "mlp", width, Activation.SILU)));
+			layers.add(new Layer(this.modules.norm(name + "input_layernorm", this.width), attention,
+					this.modules.norm(name + "post_attention_layernorm", this.width), mlp(name),
+					multipliers.residual()));
 		}
-		Matrix embedding = modules.table("embed_tokens", width);
-		return new Architecture(embedding, 1, null, layers, modules.norm("norm", width), modules.head(embedding, true),
-				0, contextLength(config, ropeParameters));
+		Matrix embedding = this.modules.table("embed_tokens", this.width);
+		return new Architecture(embedding, multipliers.embedding(), null, layers, this.modules.norm("norm", this.width),
+				this.modules.head(embedding, true), multipliers.logits(), 0, contextLength());
 	}
 
-	private static int contextLength(ModelConfig config, ModelConfig ropeParameters) {
+	/** Whether a layer has a sliding window, where the config lists no layer types. */
+	boolean slidesByDefault(int layer) {
+		return false;
+	}
+
+	/** The norm on each head of the queries or the keys, if the family has one. */
+	@Nullable RmsNorm headNorm(String name) {
+		return null;
+	}
+
+	boolean hasRope(int layer) {
+		return true;
+	}
+
+	RopeScaling rope() {
+		this.config.refuse("partial_rotary_factor", this.config.number("partial_rotary_factor", 1) != 1);
+		return RopeScaling.read(ropeParameters(), ropeTheta(), this.headSize);
+	}
+
+	final ModelConfig ropeParameters() {
+		return this.config.section(this.config.has("rope_scaling") ? "rope_scaling" : "rope_parameters");
+	}
+
+	final double ropeTheta() {
+		return this.config.section("rope_parameters").number("rope_theta", this.config.number("rope_theta", 10_000));
+	}
+
+	Projections projections(String attention) {
+		return new Projections(this.modules.linear(attention + "q_proj", this.width, this.queryWidth),
+				this.modules.linear(attention + "k_proj", this.width, this.keyWidth),
+				this.modules.linear(attention + "v_proj", this.width, this.keyWidth));
+	}
+
+	/**
+	 * @param layer the layer's name, with a dot at its end
+	 */
+	Mlp mlp(String layer) {
+		return this.modules.feedForward(layer + "mlp", this.width, Activation.SILU);
+	}
+
+	Multipliers multipliers() {
+		return new Multipliers(1, 1 / (float) Math.sqrt(this.headSize), 1, 1);
+	}
+
+	private int contextLength() {
 		// Ministral 3 rescales its queries, but only past its original context.
-		if (ropeParameters.number("llama_4_scaling_beta", 0) > 0) {
-			return ropeParameters.size("original_max_position_embeddings");
+		if (ropeParameters().number("llama_4_scaling_beta", 0) > 0) {
+			return ropeParameters().size("original_max_position_embeddings");
 		}
-		return config.size("max_position_embeddings", 2048);
+		return this.config.size("max_position_embeddings", 2048);
 	}
 
-	private record Layer(RmsNorm inputNorm, SelfAttention attention, RmsNorm postAttentionNorm,
-			FeedForward mlp) implements Architecture.Layer {
+	record Projections(Linear query, Linear key, Linear value) {
+	}
+
+	/**
+	 * @param attention multiplies the dot products of queries and keys
+	 * @param residual multiplies what attention and the MLP add to a token
+	 */
+	record Multipliers(float embedding, float attention, float residual, float logits) {
+	}
+
+	private record Layer(RmsNorm inputNorm, SelfAttention attention, RmsNorm postAttentionNorm, Mlp mlp,
+			float residual) implements Architecture.Layer {
 
 		@Override
 		public Tensor finish(Scope scope, Tensor x, Tensor attended, @Nullable Tensor layerInputs) {
-			Tensor h = scope.add(x, attended);
-			return scope.add(h, this.mlp.apply(scope, this.postAttentionNorm.apply(scope, h)));
+			Tensor h = add(scope, x, attended);
+			return add(scope, h, this.mlp.apply(scope, this.postAttentionNorm.apply(scope, h)));
+		}
+
+		private Tensor add(Scope scope, Tensor x, Tensor update) {
+			return scope.add(x, (this.residual != 1) ? scope.scale(update, this.residual) : update);
 		}
 
 	}

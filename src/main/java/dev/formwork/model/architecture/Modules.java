@@ -1,12 +1,19 @@
 package dev.formwork.model.architecture;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+import dev.formwork.model.ModelException;
 import dev.formwork.model.checkpoint.Checkpoint;
 import dev.formwork.model.checkpoint.ModelConfig;
 import dev.formwork.tensor.Activation;
 import dev.formwork.tensor.Backend;
+import dev.formwork.tensor.ExpertMatrices;
 import dev.formwork.tensor.Matrix;
 import dev.formwork.tensor.Scope;
 import dev.formwork.tensor.Tensor;
+import dev.formwork.tensor.Weights;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +28,33 @@ record Modules(Checkpoint checkpoint, Backend backend, int quantizeBits) {
 	}
 
 	Matrix matrix(String name, int rows, int columns) {
-		return this.checkpoint.loadMatrix(name, rows, columns, this.backend, this.quantizeBits);
+		return matrix(this.checkpoint.matrix(name, rows, columns));
+	}
+
+	private Matrix matrix(Weights weights) {
+		return Checkpoint.load(List.of(weights), this.quantizeBits, (one) -> this.backend.matrix(one.getFirst()));
+	}
+
+	ExpertMatrices experts(List<Weights> weights) {
+		if (weights.stream().map(Modules::encodingOf).distinct().count() > 1) {
+			throw new ModelException("The experts of one layer are stored in different types or quantizations");
+		}
+		return Checkpoint.load(weights, this.quantizeBits, this.backend::experts);
+	}
+
+	private static List<?> encodingOf(Weights weights) {
+		return (weights instanceof Weights.Affine affine) ? List.of(affine.type(), affine.bits(), affine.groupSize())
+				: List.of(weights.type());
+	}
+
+	/** Projections with no bias that are stored as one matrix, one above the other. */
+	List<Linear> splitLinear(String name, int inputs, int... outputs) {
+		Weights fused = this.checkpoint.matrix(name, IntStream.of(outputs).sum(), inputs);
+		List<Linear> parts = new ArrayList<>();
+		for (int i = 0, first = 0; i < outputs.length; first += outputs[i++]) {
+			parts.add(new Linear(matrix(fused.slice(first, outputs[i])), null));
+		}
+		return parts;
 	}
 
 	/**
@@ -48,7 +81,7 @@ record Modules(Checkpoint checkpoint, Backend backend, int quantizeBits) {
 	}
 
 	RmsNorm norm(String name, int width) {
-		return new RmsNorm(width, this.backend.constant(this.checkpoint.vector(name + ".weight", width)), epsilon());
+		return norm(this.checkpoint.vector(name + ".weight", width));
 	}
 
 	/** A norm whose weight is stored as its difference from one. */
@@ -57,7 +90,11 @@ record Modules(Checkpoint checkpoint, Backend backend, int quantizeBits) {
 		for (int i = 0; i < width; i++) {
 			weight[i] += 1;
 		}
-		return new RmsNorm(width, this.backend.constant(weight), epsilon());
+		return norm(weight);
+	}
+
+	RmsNorm norm(float[] weight) {
+		return new RmsNorm(weight.length, this.backend.constant(weight), epsilon());
 	}
 
 	RmsNorm unweightedNorm(int width) {
@@ -94,9 +131,10 @@ record Modules(Checkpoint checkpoint, Backend backend, int quantizeBits) {
 
 	}
 
-	record FeedForward(Linear gate, Linear up, Linear down, Activation activation) {
+	record FeedForward(Linear gate, Linear up, Linear down, Activation activation) implements Mlp {
 
-		Tensor apply(Scope scope, Tensor x) {
+		@Override
+		public Tensor apply(Scope scope, Tensor x) {
 			return this.down.apply(scope,
 					scope.gate(this.activation, this.gate.apply(scope, x), this.up.apply(scope, x)));
 		}

@@ -57,19 +57,18 @@ public final class NetworkLoader {
 	private static Function<Modules, Architecture> architecture(ModelConfig config) {
 		refuseOtherQuantizations(config.section("quantization"));
 		refuseOtherQuantizations(config.section("quantization_config"));
-		if (config.flag("enable_moe_block", false)) {
-			throw new ModelException("The model is a mixture of experts, and only dense ones are supported");
-		}
 		String modelType = config.text("model_type", "");
 		return switch (modelType) {
-			case "llama" -> Llama::llama;
-			case "mistral", "ministral", "ministral3" -> Llama::mistral;
-			case "qwen2" -> Llama::qwen2;
-			case "qwen3" -> Llama::qwen3;
+			case "llama" -> (modules) -> new Llama(modules).load();
+			case "mistral", "ministral", "ministral3" -> (modules) -> new Mistral(modules).load();
+			case "qwen2", "qwen3", "qwen3_moe" -> (modules) -> new Qwen(modules).load();
+			case "smollm3" -> (modules) -> new SmolLm3(modules).load();
+			case "granite", "granitemoe" -> (modules) -> new Granite(modules).load();
+			case "phi3" -> (modules) -> new Phi3(modules).load();
 			case "gemma3", "gemma3_text" -> Gemma3::load;
 			case "gemma4", "gemma4_text", "gemma4_unified", "gemma4_unified_text" -> Gemma4::load;
 			default -> throw new ModelException("The architecture '" + modelType + "' (model_type in config.json)"
-					+ " is not supported. Llama, Mistral, Qwen2, Qwen3, Gemma 3 and the dense Gemma 4 are");
+					+ " is not supported. Llama, Mistral, Qwen2, Qwen3, SmolLM3, Granite, Phi-3, Gemma 3 and Gemma 4 are");
 		};
 	}
 

@@ -50,7 +50,7 @@ record RopeScaling(Rope rope, float scoreFactor) {
 		return new RopeScaling(new Rope(frequencies), (float) (length * length));
 	}
 
-	private static double frequency(double base, int pair, int headSize) {
+	static double frequency(double base, int pair, int headSize) {
 		return Math.pow(base, -2.0 * pair / headSize);
 	}
 

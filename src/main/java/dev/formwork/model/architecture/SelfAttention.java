@@ -35,13 +35,12 @@ record SelfAttention(Linear query, @Nullable RmsNorm queryNorm, @Nullable Writer
 		}
 		Tensor keys = writer.key().apply(scope, x);
 		Tensor values = (writer.value() != null) ? writer.value().apply(scope, x) : keys;
-		scope.store(scope.rope(normed(scope, writer.keyNorm(), keys), this.rope, layout.spans()),
+		scope.store(turned(scope, normed(scope, writer.keyNorm(), keys), layout),
 				normed(scope, writer.valueNorm(), values), layout.spans(), layout.caches(this.cacheLayer));
 	}
 
 	Tensor read(Scope scope, RowLayout layout, Tensor x) {
-		Tensor queries = scope.rope(normed(scope, this.queryNorm, this.query.apply(scope, x)), this.rope,
-				layout.spans());
+		Tensor queries = turned(scope, normed(scope, this.queryNorm, this.query.apply(scope, x)), layout);
 		return this.output.apply(scope,
 				scope.attend(queries, layout.spans(), layout.caches(this.cacheLayer), this.scale, this.window));
 	}
@@ -52,6 +51,10 @@ record SelfAttention(Linear query, @Nullable RmsNorm queryNorm, @Nullable Writer
 
 	int cacheHeads() {
 		return (this.writer != null) ? this.writer.key().weight().rows() / headSize() : 0;
+	}
+
+	private Tensor turned(Scope scope, Tensor x, RowLayout layout) {
+		return (this.rope.pairs() > 0) ? scope.rope(x, this.rope, layout.spans()) : x;
 	}
 
 	private static Tensor normed(Scope scope, @Nullable RmsNorm norm, Tensor x) {

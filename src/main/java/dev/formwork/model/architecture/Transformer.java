@@ -124,7 +124,8 @@ public final class Transformer implements LanguageModel {
 			x = layer.finish(scope, x, layer.attention().read(scope, layout, normed), layerInputs);
 			scope.keepOnly(x, Objects.requireNonNullElse(layerInputs, x));
 		}
-		return scope.logits(model.norm().apply(scope, x), model.head());
+		x = model.norm().apply(scope, x);
+		return scope.logits((model.logitScale() != 1) ? scope.scale(x, model.logitScale()) : x, model.head());
 	}
 
 	private int[] tokens(List<Step> steps) {

@@ -1,19 +1,20 @@
 package dev.formwork.model.checkpoint;
 
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 import dev.formwork.model.ModelException;
 import dev.formwork.support.Internal;
-import dev.formwork.tensor.Backend;
 import dev.formwork.tensor.FloatType;
-import dev.formwork.tensor.Matrix;
 import dev.formwork.tensor.Weights;
 
 /**
@@ -122,34 +123,52 @@ public final class Checkpoint implements AutoCloseable {
 	}
 
 	/**
-	 * Copies a module's matrix to a backend.
-	 * @param quantizeBits what a plain matrix is quantized to on the way, or 0
+	 * Copies matrices of this checkpoint to a backend, and then gives their pages back,
+	 * so that they are resident once.
+	 * @param quantizeBits what plain matrices are quantized to on the way, or 0
 	 */
-	public Matrix loadMatrix(String module, int rows, int columns, Backend backend, int quantizeBits) {
-		Weights weights = matrix(module, rows, columns);
-		try {
-			if (quantizeBits > 0 && weights instanceof Weights.Dense dense) {
-				try (Arena arena = Arena.ofShared()) {
-					return backend.matrix(AffineQuantizer.quantize(dense, quantizeBits, arena));
-				}
-			}
-			return backend.matrix(weights);
+	public static <T> T load(List<Weights> matrices, int quantizeBits, Function<List<Weights>, T> backend) {
+		try (Arena arena = Arena.ofShared()) {
+			return backend.apply(matrices.stream()
+				.map((weights) -> (quantizeBits > 0 && weights instanceof Weights.Dense dense)
+						? AffineQuantizer.quantize(dense, quantizeBits, arena) : weights)
+				.toList());
 		}
 		finally {
-			release(module);
+			matrices.forEach(Checkpoint::release);
 		}
+	}
+
+	private static void release(Weights weights) {
+		List<MemorySegment> segments = switch (weights) {
+			case Weights.Dense dense -> List.of(dense.data());
+			case Weights.Affine affine -> List.of(affine.codes(), affine.scales(), affine.biases());
+		};
+		segments.forEach(MemorySegment::unload);
 	}
 
 	/**
 	 * A module's matrix. The bits and the group size are derived from the tensors'
 	 * shapes, so per-layer quantization settings in the config need not be read.
 	 */
-	Weights matrix(String module, int rows, int columns) {
-		StoredTensor weight = get(module + ".weight");
+	public Weights matrix(String module, int rows, int columns) {
+		return matrix(module, rows, columns, this::get);
+	}
+
+	/** The matrices of a module whose tensors have a first dimension for the experts. */
+	public List<Weights> stackedMatrices(String module, int count, int rows, int columns) {
+		// transformers stores some stacks as bare parameters, with no ".weight".
+		Weights all = matrix(module, Math.multiplyExact(count, rows), columns,
+				(name) -> get(has(module) ? module : name).unstacked(count, rows));
+		return IntStream.range(0, count).mapToObj((index) -> all.slice(index * rows, rows)).toList();
+	}
+
+	private Weights matrix(String module, int rows, int columns, Function<String, StoredTensor> tensors) {
+		StoredTensor weight = tensors.apply(module + ".weight");
 		if (!has(module + ".scales")) {
 			return new Weights.Dense(rows, columns, weight.floatType(), weight.requireShape(rows, columns).data());
 		}
-		StoredTensor scales = get(module + ".scales");
+		StoredTensor scales = tensors.apply(module + ".scales");
 		int bits = (int) ((long) weight.size(1, 2) * Integer.SIZE / columns);
 		int groupSize = columns / scales.size(1, 2);
 		if (!weight.dtype().equals("U32") || !has(module + ".biases") || !AFFINE_BITS.contains(bits)
@@ -158,25 +177,13 @@ public final class Checkpoint implements AutoCloseable {
 					+ (has(module + ".biases") ? "" : " with no biases") + ", which is not supported:"
 					+ " use MLX's affine quantization in groups of 32, 64 or 128");
 		}
-		StoredTensor biases = get(module + ".biases").requireShape(rows, columns / groupSize);
+		StoredTensor biases = tensors.apply(module + ".biases").requireShape(rows, columns / groupSize);
 		if (biases.floatType() != scales.floatType()) {
 			throw new ModelException(biases.name() + " and " + scales.name() + " are of different types");
 		}
 		return new Weights.Affine(rows, columns, bits, groupSize,
 				weight.requireShape(rows, columns / Integer.SIZE * bits).data(), scales.floatType(),
 				scales.requireShape(rows, columns / groupSize).data(), biases.data());
-	}
-
-	/**
-	 * Unloads the mapped pages of a module that a backend has copied, so that it is not
-	 * in memory twice.
-	 */
-	void release(String module) {
-		for (String suffix : List.of(".weight", ".scales", ".biases")) {
-			if (has(module + suffix)) {
-				get(module + suffix).data().unload();
-			}
-		}
 	}
 
 	/** Declares that the model has no use for the tensors whose names start so. */

@@ -74,6 +74,14 @@ public record ModelConfig(JsonNode settings, JsonNode outer) {
 		return has(name) ? number(name) : fallback;
 	}
 
+	public double[] numbers(String name, int count) {
+		JsonNode list = get(name);
+		if (!list.isArray() || list.size() != count || !list.valueStream().allMatch(JsonNode::isNumber)) {
+			throw invalid(name, "a list of " + count + " numbers");
+		}
+		return list.valueStream().mapToDouble(JsonNode::asDouble).toArray();
+	}
+
 	public boolean flag(String name, boolean fallback) {
 		if (has(name) && !get(name).isBoolean()) {
 			throw invalid(name, "true or false");

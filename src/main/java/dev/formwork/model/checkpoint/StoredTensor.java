@@ -33,6 +33,12 @@ record StoredTensor(String name, String dtype, List<Integer> shape, MemorySegmen
 		return this.shape.get(dimension);
 	}
 
+	/** A stack of so many matrices as one matrix, with all their rows. */
+	StoredTensor unstacked(int count, int rows) {
+		int columns = requireShape(count, rows, size(2, 3)).size(2, 3);
+		return new StoredTensor(this.name, this.dtype, List.of(count * rows, columns), this.data);
+	}
+
 	StoredTensor requireShape(Integer... expected) {
 		if (!this.shape.equals(List.of(expected))) {
 			throw new ModelException(

@@ -204,9 +204,10 @@ final class Download {
 
 	private void waitOut(RateLimitedException limit, int failures) throws InterruptedException {
 		if (failures >= MAX_FAILURES || limit.pause().compareTo(LONGEST_RATE_LIMIT) > 0) {
-			throw new HubException(("%s limits the rate of requests, and asks for a wait of %d s before %s is downloaded."
-					+ " A token in HF_TOKEN raises the limit. The next start resumes the download.")
-				.formatted(this.client.host(), limit.pause().toSeconds(), this.model));
+			throw new HubException(
+					("%s limits the rate of requests, and asks for a wait of %d s before %s is downloaded."
+							+ " A token in HF_TOKEN raises the limit. The next start resumes the download.")
+						.formatted(this.client.host(), limit.pause().toSeconds(), this.model));
 		}
 		logger.warn("{} limits the rate of requests. Waiting {} s to download {}", this.client.host(),
 				limit.pause().toSeconds(), this.model);

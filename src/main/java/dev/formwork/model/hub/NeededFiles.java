@@ -42,8 +42,8 @@ final class NeededFiles {
 	/** Another tool may have cached a model's weights without its template. */
 	static boolean hasChatTemplate(Path snapshot) throws IOException {
 		Path settings = snapshot.resolve("tokenizer_config.json");
-		return Files.exists(snapshot.resolve("chat_template.jinja")) || Files.exists(snapshot.resolve("chat_template.json"))
-				|| (Files.exists(settings)
+		return Files.exists(snapshot.resolve("chat_template.jinja"))
+				|| Files.exists(snapshot.resolve("chat_template.json")) || (Files.exists(settings)
 						&& Files.readString(settings, StandardCharsets.ISO_8859_1).contains("\"chat_template\""));
 	}
 

@@ -62,6 +62,15 @@ final class FloatLoops {
 		}
 	}
 
+	static void addScaled(float[] x, int at, float factor, float[] out, int outAt, int count) {
+		for (int i = 0; i < count; i += LANES) {
+			FloatVector.fromArray(FLOATS, x, at + i)
+				.mul(factor)
+				.add(FloatVector.fromArray(FLOATS, out, outAt + i))
+				.intoArray(out, outAt + i);
+		}
+	}
+
 	/** Takes any count. */
 	static void scale(float[] x, int at, float factor, float[] out, int outAt, int count) {
 		int i = 0;

@@ -4,11 +4,14 @@ import java.lang.System.Logger.Level;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
 import com.sun.management.OperatingSystemMXBean;
+import dev.formwork.support.Internal;
 import dev.formwork.tensor.Backend;
+import dev.formwork.tensor.ExpertMatrices;
 import dev.formwork.tensor.KvCache;
 import dev.formwork.tensor.Matrix;
 import dev.formwork.tensor.Scope;
@@ -82,6 +85,12 @@ public final class JvmBackend implements Backend {
 		PanelMatrix matrix = new PanelMatrix(weights, this.memory, this.workers);
 		this.encodings.add(matrix.encoding());
 		return matrix;
+	}
+
+	@Internal
+	@Override
+	public ExpertMatrices experts(List<Weights> weights) {
+		return new PanelExperts(weights.stream().map((one) -> (PanelMatrix) matrix(one)).toList());
 	}
 
 	@Override

@@ -11,6 +11,7 @@ import dev.formwork.tensor.KvCache;
 import dev.formwork.tensor.Logits;
 import dev.formwork.tensor.Matrix;
 import dev.formwork.tensor.Rope;
+import dev.formwork.tensor.Routes;
 import dev.formwork.tensor.Scope;
 import dev.formwork.tensor.Span;
 import dev.formwork.tensor.Tensor;
@@ -22,7 +23,7 @@ final class JvmScope implements Scope {
 	/**
 	 * The cost of one element of a cheap loop, in multiplications of a matrix product.
 	 */
-	private static final int LIGHT = 4;
+	static final int LIGHT = 4;
 
 	/** The same for a loop that calls for an exponential or moves single numbers. */
 	private static final int HEAVY = 24;
@@ -116,10 +117,12 @@ final class JvmScope implements Scope {
 		}
 		float[] table = known.table();
 		int headSize = rope.headSize();
+		int turning = 2 * rope.pairs();
 		JvmTensor out = allocate(x.rows(), x.columns());
 		return eachRow(out, LIGHT, (row) -> {
 			for (int at = out.start(row); at < out.start(row) + x.columns(); at += headSize) {
-				FloatLoops.rotate(data(x), at, table, row * headSize, out.data(), headSize / 2);
+				FloatLoops.rotate(data(x), at, table, row * turning, out.data(), turning / 2);
+				System.arraycopy(data(x), at + turning, out.data(), at + turning, headSize - turning);
 			}
 		});
 	}
@@ -167,6 +170,11 @@ final class JvmScope implements Scope {
 		this.workers.forEach(tasks.size(), work, (task, worker) -> this.attentionByWorker[worker].run(tasks.get(task),
 				(JvmTensor) queries, scale, window, out));
 		return out;
+	}
+
+	@Override
+	public Routes route(Tensor logits, int chosen, boolean renormalizes, @Nullable Tensor scales) {
+		return new JvmRoutes(this, this.product, (JvmTensor) logits, chosen, renormalizes, (JvmTensor) scales);
 	}
 
 	@Override
@@ -225,7 +233,7 @@ final class JvmScope implements Scope {
 		return tensor;
 	}
 
-	private JvmTensor eachRow(JvmTensor out, int costPerElement, IntConsumer body) {
+	JvmTensor eachRow(JvmTensor out, int costPerElement, IntConsumer body) {
 		this.workers.forEach(out.rows(), (long) costPerElement * out.rows() * out.columns(),
 				(row, _) -> body.accept(row));
 		return out;
@@ -235,7 +243,7 @@ final class JvmScope implements Scope {
 		return ((JvmTensor) tensor).data();
 	}
 
-	private static void requireEqual(int columns, int otherColumns) {
+	static void requireEqual(int columns, int otherColumns) {
 		if (columns != otherColumns) {
 			throw new IllegalArgumentException("Rows of " + columns + " and " + otherColumns + " columns do not match");
 		}
@@ -246,15 +254,15 @@ final class JvmScope implements Scope {
 	private record RotaryTable(List<Span> spans, float[] table) {
 
 		static RotaryTable of(Rope rope, List<Span> spans) {
-			int pairs = rope.headSize() / 2;
+			int pairs = rope.pairs();
 			float[] table = new float[spans.stream().mapToInt(Span::rows).sum() * 2 * pairs];
 			int at = 0;
 			for (Span span : spans) {
 				for (int position = span.position(); position < span.end(); position++, at += 2 * pairs) {
 					for (int pair = 0; pair < pairs; pair++) {
 						float angle = position * rope.frequency(pair);
-						table[at + pair] = (float) Math.cos(angle);
-						table[at + pairs + pair] = (float) Math.sin(angle);
+						table[at + pair] = rope.amplitude() * (float) Math.cos(angle);
+						table[at + pairs + pair] = rope.amplitude() * (float) Math.sin(angle);
 					}
 				}
 			}

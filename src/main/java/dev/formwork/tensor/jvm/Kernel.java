@@ -36,6 +36,12 @@ interface Kernel {
 			this(x, xStride, out, outStride, streamBytes, 0, 0, NO_SUMS);
 		}
 
+		/** The operands for another matrix of the same shape and encoding. */
+		Operands withScales(long otherScales) {
+			return new Operands(this.x, this.xStride, this.out, this.outStride, this.streamBytes, otherScales,
+					this.groupSize, this.groupSums);
+		}
+
 	}
 
 	/** The constants that a kernel is compiled for. */

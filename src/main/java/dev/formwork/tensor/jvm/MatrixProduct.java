@@ -2,6 +2,8 @@ package dev.formwork.tensor.jvm;
 
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import dev.formwork.tensor.jvm.Kernel.Operands;
@@ -43,6 +45,23 @@ final class MatrixProduct {
 		int[] chosen = bands.stream().toArray();
 		this.workers.forEach(chosen.length, (long) x.rows() * chosen.length * bandRows(matrix) * matrix.columns(),
 				(item, worker) -> multiplyBand(operands, matrix, chosen[item], 0, x.rows(), worker));
+	}
+
+	/**
+	 * Multiplies each run of rows by a matrix of its own, in one loop over the workers.
+	 * @param firstRows where each matrix's rows begin, and last where all of them end
+	 */
+	void multiply(JvmTensor x, List<PanelMatrix> matrices, int[] firstRows, JvmTensor out) {
+		PanelMatrix any = matrices.getFirst();
+		Operands shared = operands(x, any, out);
+		int[] used = IntStream.range(0, matrices.size()).filter((i) -> firstRows[i + 1] > firstRows[i]).toArray();
+		int bands = Math.ceilDiv(any.rows(), bandRows(any));
+		this.workers.forEach(used.length * bands, (long) x.rows() * any.rows() * any.columns(), (item, worker) -> {
+			int index = used[item / bands];
+			PanelMatrix matrix = matrices.get(index);
+			multiplyBand(shared.withScales(matrix.scales()), matrix, item % bands, firstRows[index],
+					firstRows[index + 1] - firstRows[index], worker);
+		});
 	}
 
 	static int bandRows(PanelMatrix matrix) {

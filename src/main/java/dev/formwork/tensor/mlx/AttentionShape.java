@@ -38,7 +38,8 @@ enum AttentionShape {
 	 * array, and crash.
 	 */
 	static AttentionShape probe(MlxLibrary library, long stream) {
-		try (Graph graph = new Graph(library, stream, PLAIN); Arena arena = Arena.ofConfined()) {
+		try (Graph graph = new Graph(library, stream, new Signatures(PLAIN, GatherShape.PLAIN));
+				Arena arena = Arena.ofConfined()) {
 			MlxArray x = graph.floats(new float[] { 1 }, 1, 1, 1, 1);
 			long mode = arena.allocateFrom("").address();
 			// Every shape must be able to read the first two words without crashing: a

@@ -33,19 +33,19 @@ final class Graph implements AutoCloseable {
 
 	private final long stream;
 
-	private final AttentionShape attentionShape;
+	private final Signatures signatures;
 
 	private final List<MlxArray> owned = new ArrayList<>();
 
-	Graph(MlxLibrary library, long stream, AttentionShape attentionShape) {
+	Graph(MlxLibrary library, long stream, Signatures signatures) {
 		this.library = library;
 		this.stream = stream;
-		this.attentionShape = attentionShape;
+		this.signatures = signatures;
 	}
 
 	/** Another owner of arrays, on the same stream. */
 	Graph sibling() {
-		return new Graph(this.library, this.stream, this.attentionShape);
+		return new Graph(this.library, this.stream, this.signatures);
 	}
 
 	/** Copies native memory into a new array. */
@@ -107,6 +107,21 @@ final class Graph implements AutoCloseable {
 		return apply(MlxFunction.TAKE_AXIS, x, indices, 0);
 	}
 
+	/** A GPU does not check the indices. */
+	MlxArray takeAlongLastAxis(MlxArray x, MlxArray indices) {
+		return apply(MlxFunction.TAKE_ALONG_AXIS, x, indices, -1);
+	}
+
+	/** The indices that put the last axis in ascending order. */
+	MlxArray argsort(MlxArray x) {
+		return apply(MlxFunction.ARGSORT_AXIS, x, -1);
+	}
+
+	/** Over the last axis, with its sums in 32 bits. */
+	MlxArray softmax(MlxArray x) {
+		return apply(MlxFunction.SOFTMAX_AXIS, x, -1, true);
+	}
+
 	MlxArray add(MlxArray x, MlxArray y) {
 		return apply(MlxFunction.ADD, x, y);
 	}
@@ -129,6 +144,19 @@ final class Graph implements AutoCloseable {
 				present(weights.groupSize()), present(weights.bits()), AFFINE);
 	}
 
+	/** Each matrix of {@code x} times the one of the stack that its index names. */
+	MlxArray gatherMatmul(MlxArray x, MlxArray stack, MlxArray indices, boolean sorted) {
+		return apply(MlxFunction.GATHER_MM, x, stack, ABSENT, indices, sorted);
+	}
+
+	/** The same with the transposes of a stack of quantized matrices. */
+	MlxArray gatherQuantizedMatmul(MlxArray x, Quantized stack, MlxArray indices, boolean sorted) {
+		long[] words = this.signatures.gather().words(sorted, this.stream);
+		return own(MlxFunction.GATHER_QMM, x.handle(), stack.codes().handle(), stack.scales().handle(),
+				stack.biases().handle(), ABSENT, indices.handle(), true, present(stack.groupSize()),
+				present(stack.bits()), AFFINE, words[0], words[1], words[2]);
+	}
+
 	MlxArray dequantize(Quantized weights) {
 		return apply(MlxFunction.DEQUANTIZE, weights.codes(), weights.scales(), weights.biases(),
 				present(weights.groupSize()), present(weights.bits()), AFFINE, ABSENT, ABSENT);
@@ -140,23 +168,24 @@ final class Graph implements AutoCloseable {
 
 	/**
 	 * Rotary embedding of {@code [batch, heads, length, headSize]}.
+	 * @param turning how many of each head's first columns turn
 	 * @param positions where each member of the batch starts
 	 * @param periods for each pair of columns, the positions that turn it by one radian
 	 */
-	MlxArray rope(MlxArray x, int headSize, MlxArray positions, MlxArray periods) {
-		return apply(MlxFunction.FAST_ROPE_DYNAMIC, x, headSize, false, ABSENT, 1f, positions, periods);
+	MlxArray rope(MlxArray x, int turning, MlxArray positions, MlxArray periods) {
+		return apply(MlxFunction.FAST_ROPE_DYNAMIC, x, turning, false, ABSENT, 1f, positions, periods);
 	}
 
 	/** The last query sees every key, and each one before it one key fewer. */
 	MlxArray causalAttention(MlxArray queries, MlxArray keys, MlxArray values, float scale) {
 		return attention(queries, keys, values, scale,
-				this.attentionShape.words(CAUSAL.address(), ABSENT, this.stream));
+				this.signatures.attention().words(CAUSAL.address(), ABSENT, this.stream));
 	}
 
 	/** Each query sees the keys that the mask marks, or without one every key. */
 	MlxArray maskedAttention(MlxArray queries, MlxArray keys, MlxArray values, float scale, @Nullable MlxArray mask) {
-		return attention(queries, keys, values, scale,
-				this.attentionShape.words(NO_MODE.address(), (mask != null) ? mask.handle() : ABSENT, this.stream));
+		return attention(queries, keys, values, scale, this.signatures.attention()
+			.words(NO_MODE.address(), (mask != null) ? mask.handle() : ABSENT, this.stream));
 	}
 
 	MlxArray attention(MlxArray queries, MlxArray keys, MlxArray values, float scale, long[] words) {

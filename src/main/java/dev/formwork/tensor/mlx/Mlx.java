@@ -21,7 +21,7 @@ public final class Mlx {
 
 	private final MlxDevice device;
 
-	private final AttentionShape attentionShape;
+	private final Signatures signatures;
 
 	private Mlx(Path file, SymbolLookup symbols) {
 		this.file = file;
@@ -29,8 +29,8 @@ public final class Mlx {
 		this.device = MlxDevice.prepare(library);
 		long stream = this.device.openStream();
 		try {
-			this.attentionShape = AttentionShape.probe(library, stream);
-			try (Graph graph = new Graph(library, stream, this.attentionShape)) {
+			this.signatures = Signatures.probe(library, stream);
+			try (Graph graph = new Graph(library, stream, this.signatures)) {
 				SelfTest.run(graph);
 			}
 		}
@@ -84,7 +84,7 @@ public final class Mlx {
 	 * converted
 	 */
 	public Backend open(FloatType activations) {
-		return new MlxBackend(this.device, this.attentionShape, ElementType.of(activations));
+		return new MlxBackend(this.device, this.signatures, ElementType.of(activations));
 	}
 
 	/** What MLX holds for all models together. This never waits for a running model. */
@@ -98,8 +98,8 @@ public final class Mlx {
 		return this.device.library();
 	}
 
-	AttentionShape attentionShape() {
-		return this.attentionShape;
+	Signatures signatures() {
+		return this.signatures;
 	}
 
 	/**

@@ -48,7 +48,8 @@ final class MlxAttention {
 		MlxArray rowPositions = this.positions.computeIfAbsent(List.copyOf(spans), (_) -> this.shared
 			.integers(spans.stream().flatMapToInt((span) -> IntStream.range(span.position(), span.end())).toArray()));
 		MlxArray heads = this.graph.reshape(MlxTensor.arrayOf(x), x.rows(), -1, 1, rope.headSize());
-		return this.graph.reshape(this.graph.rope(heads, rope.headSize(), rowPositions, this.backend.periods(rope)),
+		heads = (rope.amplitude() != 1) ? this.graph.multiply(heads, this.backend.amplitudes(rope)) : heads;
+		return this.graph.reshape(this.graph.rope(heads, 2 * rope.pairs(), rowPositions, this.backend.periods(rope)),
 				x.rows(), x.columns());
 	}
 

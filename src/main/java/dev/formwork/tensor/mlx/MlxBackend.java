@@ -1,6 +1,7 @@
 package dev.formwork.tensor.mlx;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.Set;
 import java.util.function.Function;
 
 import dev.formwork.tensor.Backend;
+import dev.formwork.tensor.ExpertMatrices;
 import dev.formwork.tensor.Matrix;
 import dev.formwork.tensor.Rope;
 import dev.formwork.tensor.Scope;
@@ -39,17 +41,19 @@ final class MlxBackend implements Backend {
 
 	private final Map<Rope, MlxArray> periods = new HashMap<>();
 
+	private final Map<Rope, MlxArray> amplitudes = new HashMap<>();
+
 	private final Set<MlxCache> caches = new HashSet<>();
 
 	private @Nullable MlxScope scope;
 
 	private boolean closed;
 
-	MlxBackend(MlxDevice device, AttentionShape attentionShape, ElementType type) {
+	MlxBackend(MlxDevice device, Signatures signatures, ElementType type) {
 		this.device = device;
 		this.type = type;
 		this.stream = device.openStream();
-		this.root = new Graph(device.library(), this.stream, attentionShape);
+		this.root = new Graph(device.library(), this.stream, signatures);
 	}
 
 	@Override
@@ -74,6 +78,15 @@ final class MlxBackend implements Backend {
 			MlxMatrix matrix = MlxMatrix.copyOf(weights, graph, this.type);
 			makePermanent(graph, matrix.arrays());
 			return matrix;
+		}
+	}
+
+	@Override
+	public ExpertMatrices experts(List<Weights> weights) {
+		try (Graph graph = newGraph()) {
+			MlxExperts experts = MlxExperts.copyOf(weights, graph, this.type, this.device.isGpu());
+			makePermanent(graph, experts.arrays());
+			return experts;
 		}
 	}
 
@@ -118,11 +131,21 @@ final class MlxBackend implements Backend {
 	 */
 	MlxArray periods(Rope rope) {
 		return this.periods.computeIfAbsent(rope, (_) -> {
-			float[] values = new float[rope.headSize() / 2];
+			float[] values = new float[rope.pairs()];
 			for (int pair = 0; pair < values.length; pair++) {
 				values[pair] = 1 / rope.frequency(pair);
 			}
 			return permanentArray((graph) -> graph.floats(values, values.length));
+		});
+	}
+
+	/** A factor for each column of a head. */
+	MlxArray amplitudes(Rope rope) {
+		return this.amplitudes.computeIfAbsent(rope, (_) -> {
+			float[] values = new float[rope.headSize()];
+			Arrays.fill(values, 1);
+			Arrays.fill(values, 0, 2 * rope.pairs(), rope.amplitude());
+			return permanentArray((graph) -> graph.cast(graph.floats(values, values.length), this.type));
 		});
 	}
 

@@ -83,6 +83,12 @@ enum MlxFunction {
 
 	TAKE_AXIS("status pointer handle handle int handle"),
 
+	TAKE_ALONG_AXIS("status pointer handle handle int handle"),
+
+	ARGSORT_AXIS("status pointer handle int handle"),
+
+	SOFTMAX_AXIS("status pointer handle int bool handle"),
+
 	ADD("status pointer handle handle handle"),
 
 	MULTIPLY("status pointer handle handle handle"),
@@ -92,6 +98,12 @@ enum MlxFunction {
 	MATMUL("status pointer handle handle handle"),
 
 	QUANTIZED_MATMUL("status pointer handle handle handle handle bool optional optional pointer handle"),
+
+	GATHER_MM("status pointer handle handle handle handle bool handle"),
+
+	/** What follows the mode differs between releases; see {@link GatherShape}. */
+	GATHER_QMM(
+			"status pointer handle handle handle handle handle handle bool optional optional pointer size size size"),
 
 	DEQUANTIZE("status pointer handle handle handle optional optional pointer handle optional handle"),
 

@@ -12,6 +12,7 @@ import dev.formwork.tensor.KvCache;
 import dev.formwork.tensor.Logits;
 import dev.formwork.tensor.Matrix;
 import dev.formwork.tensor.Rope;
+import dev.formwork.tensor.Routes;
 import dev.formwork.tensor.Scope;
 import dev.formwork.tensor.Span;
 import dev.formwork.tensor.Tensor;
@@ -102,6 +103,11 @@ final class MlxScope implements Scope {
 	@Override
 	public Tensor attend(Tensor queries, List<Span> spans, List<KvCache> caches, float scale, int window) {
 		return like(queries, this.attention.attend(queries, spans, caches, scale, window));
+	}
+
+	@Override
+	public Routes route(Tensor logits, int chosen, boolean renormalizes, @Nullable Tensor scales) {
+		return new MlxRoutes(this.graph, logits, chosen, renormalizes, scales);
 	}
 
 	@Override

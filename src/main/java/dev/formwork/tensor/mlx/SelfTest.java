@@ -34,6 +34,7 @@ final class SelfTest {
 			test.layout();
 			test.arithmetic();
 			test.quantization();
+			test.experts();
 			test.attention();
 		}
 	}
@@ -84,6 +85,31 @@ final class SelfTest {
 			x[1] = 1;
 			x[39] = 2;
 			expect("quantized_matmul", this.graph.quantizedMatmul(matrix(1, x), weights), 4 + 2 * 9);
+		}
+	}
+
+	private void experts() {
+		MlxArray x = matrix(2, 5, 3, 4, 0, 2, 1);
+		expect("argsort_axis", this.graph.argsort(x), 1, 2, 0, 0, 2, 1);
+		MlxArray indices = this.graph.integers(new int[] { 1, 0 });
+		expect("take_along_axis", this.graph.takeAlongLastAxis(x, this.graph.reshape(indices, 2, 1)), 3, 0);
+		expect("softmax_axis", this.graph.softmax(matrix(1, 0, (float) Math.log(3))), 0.25f, 0.75f);
+		// In float32, the one type that MLX gathers on a CPU.
+		expect("gather_mm", this.graph.gatherMatmul(this.graph.floats(new float[] { 5, 3, 4, 0, 2, 1 }, 2, 1, 3),
+				this.graph.floats(new float[] { 1, 2, 3, 0, 0, 2 }, 2, 3, 1), indices, false), 8, 7);
+		try (Arena arena = Arena.ofConfined()) {
+			// Two experts of one row, whose first weights are 1 * 1 + 3 and 2 * 4 - 5.
+			MemorySegment codes = arena.allocateFrom(ValueLayout.JAVA_INT, 1, 0, 0, 0, 4, 0, 0, 0);
+			Graph.Quantized stack = new Graph.Quantized(this.graph.array(codes, ElementType.UINT32, 2, 1, 4),
+					this.graph.reshape(matrix(2, 1, 2), 2, 1, 1), this.graph.reshape(matrix(2, 3, -5), 2, 1, 1), 32, 4);
+			float[] rows = new float[64];
+			rows[0] = 1;
+			rows[32] = 2;
+			MlxArray routed = this.graph.reshape(matrix(2, rows), 2, 1, 32);
+			expect("gather_qmm", this.graph.gatherQuantizedMatmul(routed, stack, indices, false), 3, 8);
+			expect("gather_qmm",
+					this.graph.gatherQuantizedMatmul(routed, stack, this.graph.integers(new int[] { 0, 1 }), true), 4,
+					6);
 		}
 	}
 

@@ -45,7 +45,12 @@ class NetworkLoaderTest {
 					mistral      | {"model_type": null}                                | model_type in config.json
 					mistral      | {"quantization_config": {"quant_method": "awq"}}    | quantized with awq
 					llama-4bit   | {"quantization": {"mode": "mxfp4"}}                 | quantized with mxfp4
-					gemma4-small | {"enable_moe_block": true}                          | mixture of experts
+					gemma4-small | {"enable_moe_block": true}                          | no num_experts
+					granitemoe   | {"num_experts_per_tok": 7}                          | to 7 experts, but there are only 6
+					granitemoe   | {"num_local_experts": 5}                            | config.json implies [5, 48, 40]
+					granite      | {"logits_scaling": 0}                               | logits_scaling to 0
+					smollm3      | {"no_rope_layers": [1]}                             | a list of 4 numbers
+					phi3         | {"partial_rotary_factor": 0.5}                      | a list of 4 numbers
 					mistral      | {"rope_scaling": {"rope_type": "longrope"}}         | of the type longrope
 					mistral      | {"rope_scaling": {"type": "linear"}}                | no factor
 					mistral      | {"rope_scaling": {"type": "linear", "factor": 0}}   | no usable frequencies

@@ -35,7 +35,8 @@ class TransformerTest {
 
 	@ParameterizedTest
 	@ValueSource(strings = { "llama", "qwen2", "qwen3", "mistral", "ministral3-multimodal", "gemma3",
-			"gemma3-multimodal", "gemma4-small", "gemma4-multimodal" })
+			"gemma3-multimodal", "gemma4-small", "gemma4-multimodal", "gemma4-moe", "smollm3", "granite", "granitemoe",
+			"phi3", "qwen3-moe" })
 	void matchesTransformers(String name) {
 		try (LanguageModel model = load(name)) {
 			Reference.read(name + "/expected.json").check(model, TOLERANCE);
@@ -43,7 +44,8 @@ class TransformerTest {
 	}
 
 	@ParameterizedTest
-	@ValueSource(strings = { "llama-4bit", "qwen3-8bit", "gemma4-mixed" })
+	@ValueSource(strings = { "llama-4bit", "qwen3-8bit", "gemma4-mixed", "gemma4-moe-4bit", "smollm3-4bit",
+			"granite-8bit", "granitemoe-4bit", "phi3-4bit", "qwen3-moe-8bit" })
 	void matchesMlxLm(String name) {
 		try (LanguageModel model = load(name)) {
 			Reference.read(name + "/expected.json").check(model, TOLERANCE);
@@ -51,7 +53,7 @@ class TransformerTest {
 	}
 
 	@ParameterizedTest
-	@ValueSource(strings = { "llama-4bit", "gemma3", "gemma4-small" })
+	@ValueSource(strings = { "llama-4bit", "gemma3", "gemma4-small", "granitemoe", "qwen3-moe-8bit" })
 	void aMixedBatchGetsWhatEachSequenceWouldAlone(String name) {
 		Reference reference = Reference.read(name + "/expected.json");
 		int[] prompt = reference.prompt();

@@ -146,7 +146,8 @@ class HubTest {
 		this.environment.putAll(Map.of("HF_TOKEN", "hf_secret", "HF_HUB_DISABLE_IMPLICIT_TOKEN", "1"));
 		download("acme/tiny");
 		assertThat(this.server.requests).isNotEmpty().allMatch((request) -> request.authorization() == null);
-		assertThat(catchThrowable(() -> download("acme/private"))).hasMessageContaining("HF_HUB_DISABLE_IMPLICIT_TOKEN");
+		assertThat(catchThrowable(() -> download("acme/private")))
+			.hasMessageContaining("HF_HUB_DISABLE_IMPLICIT_TOKEN");
 	}
 
 	@ParameterizedTest

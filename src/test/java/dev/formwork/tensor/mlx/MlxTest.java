@@ -29,9 +29,11 @@ class MlxTest {
 	@ParameterizedTest
 	@EnumSource
 	@EnabledOnOs(OS.LINUX)
-	void recognisesEachShapeOfTheAttentionFunction(AttentionShape shape) throws IOException {
+	void recognisesEachShapeOfTheFunctionsThatDrift(AttentionShape shape) throws IOException {
 		Mlx mlx = Mlx.load(Shim.copyTo(this.folder, shape).file());
-		assertThat(mlx.attentionShape()).isEqualTo(shape);
+		assertThat(mlx.signatures().attention()).isEqualTo(shape);
+		assertThat(mlx.signatures().gather())
+			.isEqualTo((shape == AttentionShape.WINDOW_SIZE) ? GatherShape.GLOBAL_SCALE : GatherShape.PLAIN);
 		assertThat(mlx.memory().liveHandles()).isZero();
 	}
 

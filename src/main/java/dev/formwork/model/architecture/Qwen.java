@@ -1,0 +1,50 @@
+package dev.formwork.model.architecture;
+
+import dev.formwork.model.architecture.Modules.RmsNorm;
+import dev.formwork.model.checkpoint.Checkpoint;
+import dev.formwork.tensor.Activation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Qwen2 is Llama with biases, which any linear layer may have. Qwen3 norms each head of
+ * its queries and keys, and its larger sizes have experts.
+ */
+final class Qwen extends Llama {
+
+	private final String type;
+
+	Qwen(Modules modules) {
+		super(modules);
+		this.type = this.config.text("model_type", "");
+	}
+
+	@Override
+	boolean slidesByDefault(int layer) {
+		return this.config.flag("use_sliding_window", false)
+				&& (this.type.equals("qwen3_moe") || layer >= this.config.count("max_window_layers", 28));
+	}
+
+	@Override
+	@Nullable RmsNorm headNorm(String name) {
+		return this.type.equals("qwen2") ? null : this.modules.norm(name, this.headSize);
+	}
+
+	/** A config has two ways to say which layers are dense, so the weights are asked. */
+	@Override
+	Mlp mlp(String layer) {
+		Checkpoint checkpoint = this.modules.checkpoint();
+		String name = layer + "mlp.";
+		if (!checkpoint.has(name + "gate.weight")) {
+			return super.mlp(layer);
+		}
+		Experts.Shape shape = new Experts.Shape(checkpoint.rows(name + "gate"), this.width,
+				this.config.size("moe_intermediate_size"));
+		Experts.Projections projections = checkpoint.has(name + "switch_mlp.up_proj.weight")
+				? Experts.Projections.stacked(this.modules, name + "switch_mlp", shape)
+				: Experts.Projections.separate(this.modules, name + "experts", shape);
+		return new Experts(this.modules.linear(name + "gate", this.width, shape.count()),
+				this.config.size("num_experts_per_tok", 8), this.config.flag("norm_topk_prob", false), null,
+				projections, Activation.SILU);
+	}
+
+}
