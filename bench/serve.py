@@ -171,10 +171,7 @@ def main() -> None:
     model_id = f"HuggingFaceTB/SmolLM2-{arguments.size}-Instruct"
     model = real_model.download(model_id)
     binary = llama_cpp_build.server()
-    ggufs = {
-        precision: gguf_export.export(model, precision, formwork_build.TOOLS / f"{model.name}-{precision}.gguf")
-        for precision in gguf_export.FORMATS
-    }
+    ggufs = {precision: gguf_export.export(model, precision) for precision in gguf_export.FORMATS}
     jar = formwork_build.jar()
     threads = arguments.threads
     weights_mib = (model / "model.safetensors").stat().st_size / MIB

@@ -136,7 +136,7 @@ def formwork(jar: Path, model: Path, threads: int, *settings: str, jvm: Sequence
 
 
 @contextmanager
-def llama_cpp(binary: Path, model: Path, threads: int) -> Iterator[Server]:
+def llama_cpp(binary: Path, model: Path, threads: int, context: int = CONTEXT_PER_CLIENT) -> Iterator[Server]:
     port = free_port()
     options = {
         "model": model,
@@ -144,7 +144,7 @@ def llama_cpp(binary: Path, model: Path, threads: int) -> Iterator[Server]:
         "port": port,
         "threads": threads,
         "parallel": CLIENTS,
-        "ctx-size": CLIENTS * CONTEXT_PER_CLIENT,
+        "ctx-size": CLIENTS * context,
     }
     command = [str(binary), "--offline", *(part for k, v in options.items() for part in (f"--{k}", str(v)))]
     with running("llama.cpp", command, port, "/health") as server:
