@@ -17,7 +17,7 @@ public final class ServedModel {
 	ServedModel(LoadedModel loaded, SchedulerProperties properties) {
 		this.loaded = loaded;
 		this.dialect = new ModelDialect(loaded.tokenizer(), loaded.chatFormat().source());
-		this.scheduler = new Scheduler(loaded.network(), loaded.tokenizer().vocabulary().size(), properties);
+		this.scheduler = new Scheduler(loaded.network(), loaded.tokenizer().vocabulary(), properties);
 	}
 
 	public LoadedModel loaded() {

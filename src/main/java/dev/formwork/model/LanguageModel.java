@@ -20,6 +20,14 @@ public interface LanguageModel extends AutoCloseable {
 
 	Cache newCache();
 
+	/**
+	 * Whether some layers keep a state in place of keys and values. Such a state cannot
+	 * be rewound: see {@link Cache#restorable}.
+	 */
+	default boolean isRecurrent() {
+		return false;
+	}
+
 	/** For how many of a step's last tokens one pass can give logits. */
 	default int maxLogitRows() {
 		return 1;
@@ -39,8 +47,35 @@ public interface LanguageModel extends AutoCloseable {
 
 		int length();
 
-		/** An independent cache of the first {@code length} tokens of this one. */
+		/**
+		 * An independent cache of the first {@code length} tokens of this one.
+		 * @param length one that is {@link #restorable}
+		 */
 		Cache copyPrefix(int length);
+
+		/**
+		 * The longest prefix, of at most this many tokens, that can be copied. On a
+		 * recurrent model that is the whole cache, a {@link #snapshot} or nothing.
+		 * @param length no more than the cache's
+		 */
+		default int restorable(int length) {
+			return length;
+		}
+
+		/**
+		 * Keeps the present length restorable as the cache grows. A cache may forget
+		 * older snapshots to keep their number small.
+		 */
+		default void snapshot() {
+		}
+
+		/** What the snapshots take, beyond {@link LanguageModel#cacheBytes}. */
+		default long snapshotBytes() {
+			return 0;
+		}
+
+		default void dropSnapshots() {
+		}
 
 		@Override
 		void close();

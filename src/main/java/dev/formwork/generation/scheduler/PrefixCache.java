@@ -51,18 +51,18 @@ final class PrefixCache {
 			evict(this.entries.getFirst());
 		}
 		this.entries.add(added);
-		this.bytes += this.model.cacheBytes(cache.length());
+		this.bytes += bytesOf(cache);
 	}
 
-	/** The longest prefix of the first {@code length} tokens that some entry holds. */
+	/** The longest prefix of the first {@code length} tokens that some entry can give. */
 	@Nullable Match find(int[] tokens, int length) {
 		Entry best = null;
 		int longest = 0;
 		for (Entry entry : this.entries.reversed()) {
-			int shared = entry.shared(tokens, length);
-			if (shared > longest) {
+			int restorable = entry.cache().restorable(entry.shared(tokens, length));
+			if (restorable > longest) {
 				best = entry;
-				longest = shared;
+				longest = restorable;
 			}
 		}
 		if (best == null) {
@@ -71,6 +71,11 @@ final class PrefixCache {
 		this.entries.remove(best);
 		this.entries.add(best);
 		return new Match(best.cache(), longest);
+	}
+
+	/** The longest prefix that some entry shares, whether or not it can give it. */
+	int longestShared(int[] tokens, int length) {
+		return this.entries.stream().mapToInt((entry) -> entry.shared(tokens, length)).max().orElse(0);
 	}
 
 	long bytes() {
@@ -89,8 +94,12 @@ final class PrefixCache {
 
 	private void evict(Entry entry) {
 		this.entries.remove(entry);
-		this.bytes -= this.model.cacheBytes(entry.tokens().length);
+		this.bytes -= bytesOf(entry.cache());
 		entry.cache().close();
+	}
+
+	private long bytesOf(LanguageModel.Cache cache) {
+		return this.model.cacheBytes(cache.length()) + cache.snapshotBytes();
 	}
 
 	/** The first {@code length} tokens of a cache that someone else owns. */

@@ -15,6 +15,9 @@ final class ScheduledSequence {
 	/** Null until the sequence's first pass, and after a pre-emption or a failed pass. */
 	LanguageModel.@Nullable Cache cache;
 
+	/** Empty unless the model is recurrent. */
+	final SnapshotPlan snapshots = new SnapshotPlan();
+
 	/** Whether it has had a cache before, so that a new one is a recomputation. */
 	boolean hadCache;
 
@@ -36,6 +39,16 @@ final class ScheduledSequence {
 
 	int unread() {
 		return this.sequence.length() - read();
+	}
+
+	long snapshotBytes() {
+		return (this.cache != null) ? this.cache.snapshotBytes() : 0;
+	}
+
+	void snapshotIfDue() {
+		if (this.cache != null && this.snapshots.take(read())) {
+			this.cache.snapshot();
+		}
 	}
 
 	CancellationToken cancellation() {

@@ -10,6 +10,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import dev.formwork.generation.SchedulerStatus;
 import dev.formwork.model.LanguageModel;
 import dev.formwork.support.Internal;
+import dev.formwork.text.Vocabulary;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,10 @@ import org.jspecify.annotations.Nullable;
  * running sequences then outgrow the budget, the youngest is pre-empted: it loses its KV
  * cache, goes to the front of the queue, and is prefilled again when there is room. The
  * oldest always fits, because {@link #contextLength()} is what the budget holds.
+ * <p>
+ * On a recurrent model, a chunk of prefill ends where the sequence's {@link SnapshotPlan}
+ * wants its state saved. Snapshots only speed up later prompts, so like the prefix cache
+ * they are dropped when a running sequence needs their memory.
  * <p>
  * If a forward pass fails, its sequences become suspects, and each runs again alone. One
  * that fails alone is ended, and the others go on.
@@ -42,6 +47,8 @@ public final class Scheduler {
 	private static final int WORTH_WAITING_FOR = 32;
 
 	private final LanguageModel model;
+
+	private final Vocabulary vocabulary;
 
 	private final SchedulerProperties properties;
 
@@ -62,12 +69,13 @@ public final class Scheduler {
 
 	private volatile SchedulerStatus status;
 
-	public Scheduler(LanguageModel model, int vocabularySize, SchedulerProperties properties) {
+	public Scheduler(LanguageModel model, Vocabulary vocabulary, SchedulerProperties properties) {
 		this.model = model;
+		this.vocabulary = vocabulary;
 		this.properties = properties;
 		this.budget = new KvBudget(model, properties.kvBudget().toBytes());
 		this.prefixes = new PrefixCache(model);
-		this.batch = new DecodeStep(model, vocabularySize, properties.partialLogits());
+		this.batch = new DecodeStep(model, vocabulary.size(), properties.partialLogits());
 		this.status = measure();
 	}
 
@@ -84,7 +92,7 @@ public final class Scheduler {
 	private SchedulerStatus measure() {
 		long bytes = 0;
 		for (ScheduledSequence scheduled : this.running) {
-			bytes += this.model.cacheBytes(scheduled.read());
+			bytes += this.model.cacheBytes(scheduled.read()) + scheduled.snapshotBytes();
 		}
 		return new SchedulerStatus(System.nanoTime(), this.running.size(), this.waiting.size(),
 				this.properties.batchSize(), bytes, this.prefixes.bytes(), this.budget.bytes());
@@ -227,7 +235,14 @@ public final class Scheduler {
 			youngest.sequence.observer().onPreempted();
 			this.waiting.addFirst(youngest);
 		}
-		this.prefixes.shrinkTo(this.budget.bytes() - needed);
+		long spare = this.budget.bytes() - needed;
+		for (ScheduledSequence scheduled : this.running) {
+			if (scheduled.cache != null && scheduled.snapshotBytes() > spare) {
+				scheduled.cache.dropSnapshots();
+			}
+			spare -= scheduled.snapshotBytes();
+		}
+		this.prefixes.shrinkTo(spare);
 	}
 
 	private void fillBatch() {
@@ -246,11 +261,12 @@ public final class Scheduler {
 			if (scheduled.cache == null) {
 				continue;
 			}
-			int count = scheduled.unread();
+			// The tokens that need logits are all read in the sequence's last chunk.
+			int lastChunk = scheduled.sequence.firstTokenNeedingLogits();
+			int snapshot = scheduled.snapshots.next(scheduled.read());
+			int count = (snapshot <= lastChunk) ? snapshot - scheduled.read() : scheduled.unread();
 			if (count > LONGEST_DECODE_STEP) {
-				// The tokens that need logits are all read in the sequence's last chunk.
-				count = (count <= chunk) ? count
-						: Math.min(chunk, scheduled.sequence.firstTokenNeedingLogits() - scheduled.read());
+				count = (count <= chunk) ? count : Math.min(chunk, lastChunk - scheduled.read());
 				chunk -= count;
 			}
 			if (count > 0) {
@@ -268,21 +284,34 @@ public final class Scheduler {
 		Sequence sequence = scheduled.sequence;
 		int usable = sequence.firstTokenNeedingLogits();
 		PrefixCache.Match best = this.prefixes.find(sequence.tokens(), usable);
+		int longestShared = this.prefixes.longestShared(sequence.tokens(), usable);
+		ScheduledSequence leader = null;
 		int coming = 0;
 		for (ScheduledSequence other : this.running) {
 			if (other.cache != null && this.properties.prefixCache()) {
 				int shared = PrefixCache.sharedLength(sequence.tokens(), usable, other.sequence.tokens(),
 						other.sequence.length());
-				int ready = Math.min(shared, other.read());
+				int ready = other.cache.restorable(Math.min(shared, other.read()));
 				if (ready > ((best != null) ? best.length() : 0)) {
 					best = new PrefixCache.Match(other.cache, ready);
 				}
-				coming = Math.max(coming, this.batch.members().contains(other) ? shared : 0);
+				if (shared > Math.max(coming, other.read()) && this.batch.members().contains(other)) {
+					leader = other;
+					coming = shared;
+				}
+				longestShared = Math.max(longestShared, shared);
 			}
 		}
 		int length = (best != null) ? best.length() : 0;
-		if (coming >= length + WORTH_WAITING_FOR) {
+		if (leader != null && coming >= length + WORTH_WAITING_FOR) {
+			planSnapshot(leader, coming);
 			return null;
+		}
+		if (longestShared >= length + WORTH_WAITING_FOR) {
+			planSnapshot(scheduled, longestShared);
+		}
+		if (wantsSnapshots(scheduled)) {
+			scheduled.snapshots.addTurnEnds(sequence, this.vocabulary);
 		}
 		if (!scheduled.hadCache) {
 			scheduled.hadCache = true;
@@ -291,9 +320,20 @@ public final class Scheduler {
 		return (best != null) ? best.cache().copyPrefix(length) : this.model.newCache();
 	}
 
+	private void planSnapshot(ScheduledSequence scheduled, int length) {
+		if (wantsSnapshots(scheduled)) {
+			scheduled.snapshots.add(length);
+		}
+	}
+
+	private boolean wantsSnapshots(ScheduledSequence scheduled) {
+		return this.model.isRecurrent() && this.properties.prefixCache() && !scheduled.sequence.isLookahead();
+	}
+
 	private void runBatch() {
 		try {
 			this.batch.run();
+			this.batch.members().forEach(ScheduledSequence::snapshotIfDue);
 		}
 		catch (RuntimeException | OutOfMemoryError | StackOverflowError | AssertionError ex) {
 			// The cause may be a lack of memory, and the prefix cache is safe to free.
