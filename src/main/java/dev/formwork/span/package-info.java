@@ -1,0 +1,8 @@
+/**
+ * The spans of a request's texts, which {@code x-verbatim} holds a string to. It knows
+ * nothing of JSON. {@link dev.formwork.span.WordBoundaries} defines a span.
+ */
+@NullMarked
+package dev.formwork.span;
+
+import org.jspecify.annotations.NullMarked;
