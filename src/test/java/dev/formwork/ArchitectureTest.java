@@ -62,15 +62,16 @@ class ArchitectureTest {
 			schema:              automaton
 			schema.repair:       schema automaton
 			trie:
-			grammar:             schema automaton text trie
+			span:                automaton
+			grammar:             schema automaton span text trie
 
 			constraint.conflict:
-			constraint:          constraint.reply constraint.conflict grammar schema schema.repair automaton text trie
+			constraint:          constraint.reply constraint.conflict grammar schema schema.repair automaton span text trie
 			constraint.reply:    constraint constraint.conflict grammar text trie
 			constraint.check:    constraint grammar schema schema.repair automaton text
 
 			generation:          generation.prompt generation.scheduler \
-			                     constraint constraint.conflict grammar schema model text settings
+			                     constraint constraint.conflict grammar schema span model text settings
 			generation.prompt:   generation constraint schema model
 			generation.scheduler: generation constraint constraint.conflict model text
 
@@ -161,7 +162,7 @@ class ArchitectureTest {
 	@Test
 	void theCoreIsFreeOfSpring() {
 		noClasses().that()
-			.resideInAnyPackage(packages("automaton schema trie grammar text template tensor"))
+			.resideInAnyPackage(packages("automaton schema span trie grammar text template tensor"))
 			.should()
 			.dependOnClassesThat()
 			.resideInAPackage("org.springframework..")
