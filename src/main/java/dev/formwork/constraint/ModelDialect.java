@@ -3,7 +3,7 @@ package dev.formwork.constraint;
 import java.util.ArrayList;
 import java.util.List;
 
-import dev.formwork.constraint.reply.Lexicon;
+import dev.formwork.constraint.symbols.Lexicon;
 import dev.formwork.grammar.TokenIndex;
 import dev.formwork.support.Internal;
 import dev.formwork.text.Tokenizer;

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
+import dev.formwork.constraint.symbols.Lexicon;
 import dev.formwork.grammar.Ending;
 import dev.formwork.grammar.Ending.Placeholder;
 import org.jspecify.annotations.Nullable;

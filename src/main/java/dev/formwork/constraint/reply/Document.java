@@ -5,7 +5,9 @@ import java.util.function.Supplier;
 
 import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.constraint.Channel;
-import dev.formwork.constraint.reply.JsonCursor.Position;
+import dev.formwork.constraint.symbols.JsonCursor;
+import dev.formwork.constraint.symbols.JsonCursor.Position;
+import dev.formwork.constraint.symbols.Lexicon;
 import dev.formwork.grammar.Matcher;
 import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -156,7 +158,19 @@ final class Document implements Phase {
 		}
 	}
 
-	void addReadable(int[] tokens, AllowedTokens allowed) {
+	/**
+	 * Sets {@code allowed} for a string that the notation writes without escapes. Most
+	 * tokens mean the same with and without them, so the matcher's own mask answers for
+	 * those. The few others are tried one by one.
+	 * @param inString a matcher that stands inside the string
+	 */
+	void allowInRawString(Matcher inString, AllowedTokens allowed) {
+		allowed.setTo(inString);
+		allowed.retain(this.lexicon.verbatim());
+		addReadable(this.lexicon.notVerbatim(), allowed);
+	}
+
+	private void addReadable(int[] tokens, AllowedTokens allowed) {
 		for (int token : tokens) {
 			if (!allowed.contains(token) && reads(token)) {
 				allowed.add(token);

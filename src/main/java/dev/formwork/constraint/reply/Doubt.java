@@ -2,7 +2,8 @@ package dev.formwork.constraint.reply;
 
 import java.util.Arrays;
 
-import dev.formwork.constraint.reply.JsonCursor.Position;
+import dev.formwork.constraint.symbols.JsonCursor;
+import dev.formwork.constraint.symbols.JsonCursor.Position;
 import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 

@@ -2,6 +2,7 @@ package dev.formwork.constraint.reply;
 
 import java.util.Arrays;
 
+import dev.formwork.constraint.symbols.Lexicon;
 import dev.formwork.support.Bytes;
 
 /**
@@ -76,7 +77,8 @@ record ForcedTokens(int[] tokens, int withheld) {
 		for (int i = Math.max(0, tokens.length - LOOK_BACK); i < tokens.length; i++) {
 			start -= lexicon.symbols(tokens[i]).length;
 		}
-		while (start < forced.length && !lexicon.extendsInto(Arrays.copyOfRange(forced, start, forced.length), after)) {
+		while (start < forced.length
+				&& !ReadableTokens.anyExtends(lexicon, Arrays.copyOfRange(forced, start, forced.length), after)) {
 			start++;
 		}
 		return start;

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.function.Function;
 
 import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.constraint.symbols.Lexicon;
 import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -79,7 +80,8 @@ final class Fork implements Phase {
 		else {
 			allowed.clear();
 		}
-		this.routes.lexicon().addReadable(new Fork(this.routes, null, this.from, this.to, this.depth), allowed);
+		ReadableTokens.addAll(this.routes.lexicon(), new Fork(this.routes, null, this.from, this.to, this.depth),
+				allowed);
 	}
 
 	@Override

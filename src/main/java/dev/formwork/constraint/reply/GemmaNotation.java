@@ -3,6 +3,8 @@ package dev.formwork.constraint.reply;
 import java.io.ByteArrayOutputStream;
 
 import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.RawStrings;
 import dev.formwork.grammar.Matcher;
 import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -50,10 +52,10 @@ record GemmaNotation(byte quote, Part part, String open) implements Notation {
 		Matcher matcher = document.matcher().copy();
 		if (this.part == Part.BETWEEN || (this.part == Part.BEFORE_KEY && !matcher.advance(QUOTE))) {
 			allowed.clear();
-			document.lexicon().addReadable(document, allowed);
+			ReadableTokens.addAll(document.lexicon(), document, allowed);
 		}
 		else {
-			RawStrings.allow(matcher, document, allowed);
+			document.allowInRawString(matcher, allowed);
 		}
 	}
 

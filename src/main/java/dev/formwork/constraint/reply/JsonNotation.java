@@ -6,7 +6,12 @@ import java.util.Arrays;
 import java.util.HexFormat;
 
 import dev.formwork.constraint.AllowedTokens;
-import dev.formwork.constraint.reply.JsonCursor.Position;
+import dev.formwork.constraint.symbols.InnerQuote;
+import dev.formwork.constraint.symbols.JsonCursor;
+import dev.formwork.constraint.symbols.JsonCursor.Position;
+import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.PromptText;
+import dev.formwork.constraint.symbols.RawStrings;
 import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 

@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 import dev.formwork.constraint.Piece;
-import dev.formwork.constraint.reply.JsonCursor.Position;
+import dev.formwork.constraint.symbols.JsonCursor.Position;
 import dev.formwork.grammar.Ending.Placeholder;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,7 @@
 package dev.formwork.constraint.reply;
 
 import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.constraint.symbols.Lexicon;
 import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 

@@ -3,6 +3,8 @@ package dev.formwork.constraint.reply;
 import java.io.ByteArrayOutputStream;
 
 import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.RawStrings;
 import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +39,7 @@ record PlainTextNotation() implements Notation {
 
 	@Override
 	public void allow(Document document, AllowedTokens allowed) {
-		RawStrings.allow(document.matcher(), document, allowed);
+		document.allowInRawString(document.matcher(), allowed);
 	}
 
 	@Override

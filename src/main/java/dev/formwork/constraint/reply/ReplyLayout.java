@@ -14,6 +14,8 @@ import dev.formwork.constraint.CompiledSchema;
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.ReasoningFormat;
 import dev.formwork.constraint.reply.Fork.Route;
+import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.PromptText;
 import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 

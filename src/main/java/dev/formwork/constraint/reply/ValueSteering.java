@@ -4,7 +4,9 @@ import java.util.Arrays;
 
 import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.constraint.conflict.TokenOdds;
-import dev.formwork.constraint.reply.JsonCursor.Position;
+import dev.formwork.constraint.symbols.JsonCursor;
+import dev.formwork.constraint.symbols.JsonCursor.Position;
+import dev.formwork.constraint.symbols.Lexicon;
 import dev.formwork.support.Bytes;
 
 /**

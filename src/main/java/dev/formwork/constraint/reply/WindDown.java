@@ -5,7 +5,7 @@ import java.util.List;
 import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.OnBudget;
 import dev.formwork.constraint.Piece;
-import dev.formwork.constraint.reply.JsonCursor.Position;
+import dev.formwork.constraint.symbols.JsonCursor.Position;
 import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 

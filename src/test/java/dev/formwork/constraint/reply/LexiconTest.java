@@ -6,6 +6,7 @@ import java.util.stream.IntStream;
 
 import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.constraint.Channel;
+import dev.formwork.constraint.symbols.Lexicon;
 import dev.formwork.grammar.TokenIndex;
 import dev.formwork.support.Bytes;
 import org.junit.jupiter.api.Test;
@@ -30,8 +31,8 @@ class LexiconTest {
 		assertThat(LEXICON.encodeGreedily(LEXICON.spell("name</think>[ARGS]"))).containsExactly(TOKENIZER.id("name"),
 				TOKENIZER.id("</think>"), TOKENIZER.id("[ARGS]"));
 		assertThat(LEXICON.longestToken(utf8("</think>"), 0)).isEqualTo('<');
-		assertThat(LEXICON.extendsInto(utf8("</think"), ANY_TEXT)).isFalse();
-		assertThat(LEXICON.extendsInto(utf8("<think"), ANY_TEXT)).isTrue();
+		assertThat(ReadableTokens.anyExtends(LEXICON, utf8("</think"), ANY_TEXT)).isFalse();
+		assertThat(ReadableTokens.anyExtends(LEXICON, utf8("<think"), ANY_TEXT)).isTrue();
 	}
 
 	@Test
@@ -44,7 +45,7 @@ class LexiconTest {
 		Phase reasoning = Prose.until(LEXICON, Channel.REASONING, LEXICON.spell("</think>"), () -> ANY_TEXT);
 		for (Phase phase : List.of(ANY_TEXT, reasoning)) {
 			AllowedTokens allowed = new AllowedTokens(LEXICON.size());
-			LEXICON.addReadable(phase, allowed);
+			ReadableTokens.addAll(LEXICON, phase, allowed);
 			int[] replayed = IntStream.range(0, LEXICON.size())
 				.filter((token) -> LEXICON.symbols(token).length > 0
 						&& phase.copy().read(LEXICON.symbols(token), Output.NOWHERE) != null)

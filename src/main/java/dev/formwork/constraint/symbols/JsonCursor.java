@@ -1,6 +1,7 @@
-package dev.formwork.constraint.reply;
+package dev.formwork.constraint.symbols;
 
 import dev.formwork.support.Bytes;
+import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,9 +9,10 @@ import org.jspecify.annotations.Nullable;
  * It knows nothing of a schema, and is only given bytes that a matcher has accepted.
  * Immutable.
  */
-final class JsonCursor {
+@Internal
+public final class JsonCursor {
 
-	static final JsonCursor START = new JsonCursor(Position.BEFORE_VALUE, null, null, false);
+	public static final JsonCursor START = new JsonCursor(Position.BEFORE_VALUE, null, null, false);
 
 	private final Position position;
 
@@ -27,7 +29,7 @@ final class JsonCursor {
 		this.escaped = escaped;
 	}
 
-	JsonCursor after(byte value) {
+	public JsonCursor after(byte value) {
 		return switch (this.position) {
 			case IN_STRING, IN_KEY -> afterStringByte(value);
 			case IN_NUMBER -> isNumberByte(value) ? with(Position.IN_NUMBER, value) : afterPunctuation(value);
@@ -69,55 +71,55 @@ final class JsonCursor {
 		return new JsonCursor(position, this.nesting, new Text(value, this.text), false);
 	}
 
-	static boolean isNumberByte(byte value) {
+	public static boolean isNumberByte(byte value) {
 		return Bytes.isDigit(value) || value == '.' || value == 'e' || value == 'E' || value == '-' || value == '+';
 	}
 
-	Position position() {
+	public Position position() {
 		return this.position;
 	}
 
-	boolean isAtRoot() {
+	public boolean isAtRoot() {
 		return this.nesting == null;
 	}
 
 	/** Whether the innermost open container is an array. */
-	boolean isInArray() {
+	public boolean isInArray() {
 		return this.nesting != null && this.nesting.isArray;
 	}
 
 	/** Whether the last byte was a backslash that opens an escape. */
-	boolean isEscaped() {
+	public boolean isEscaped() {
 		return this.escaped;
 	}
 
 	/** Whether this is inside a string value, and not just after a backslash. */
-	boolean isInText() {
+	public boolean isInText() {
 		return this.position == Position.IN_STRING && !this.escaped;
 	}
 
 	/** The bytes in the open string or key, or -1 if there is none. */
-	int stringLength() {
+	public int stringLength() {
 		return (this.position == Position.IN_STRING || this.position == Position.IN_KEY) ? textLength() - 1 : -1;
 	}
 
 	/** The length of the {@link #text()}. */
-	int textLength() {
+	public int textLength() {
 		return (this.text != null) ? this.text.length : 0;
 	}
 
 	/** The last byte of the {@link #text()}, or 0. */
-	byte lastByte() {
+	public byte lastByte() {
 		return (this.text != null) ? this.text.last : 0;
 	}
 
 	/** The JSON of the open scalar or key so far, with its opening quote. */
-	byte[] text() {
+	public byte[] text() {
 		return tail(textLength());
 	}
 
 	/** The end of the {@link #text()}, at most {@code count} bytes of it. */
-	byte[] tail(int count) {
+	public byte[] tail(int count) {
 		byte[] bytes = new byte[Math.min(count, textLength())];
 		Text link = this.text;
 		for (int i = bytes.length - 1; i >= 0 && link != null; i--, link = link.earlier) {
@@ -126,7 +128,7 @@ final class JsonCursor {
 		return bytes;
 	}
 
-	enum Position {
+	public enum Position {
 
 		BEFORE_VALUE, IN_STRING, IN_NUMBER, IN_LITERAL, AFTER_VALUE, BEFORE_KEY, IN_KEY, BEFORE_COLON
 

@@ -1,4 +1,4 @@
-package dev.formwork.constraint.reply;
+package dev.formwork.constraint.symbols;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
@@ -14,6 +14,7 @@ import dev.formwork.support.Internal;
 import dev.formwork.text.Tokenizer;
 import dev.formwork.text.Vocabulary;
 import dev.formwork.trie.TokenNode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Spells every token as <em>symbols</em>, so that one byte-level automaton can follow a
@@ -27,7 +28,7 @@ import dev.formwork.trie.TokenNode;
 @Internal
 public final class Lexicon {
 
-	static final byte END = (byte) 0xFF;
+	public static final byte END = (byte) 0xFF;
 
 	private static final int FIRST_MARKER = 0xF5;
 
@@ -113,21 +114,21 @@ public final class Lexicon {
 	}
 
 	/** Whether a symbol is a marker or the end, and not a byte of text. */
-	static boolean isMarker(int symbol) {
+	public static boolean isMarker(int symbol) {
 		return (symbol & 0xFF) >= FIRST_MARKER;
 	}
 
-	int size() {
+	public int size() {
 		return this.symbols.length;
 	}
 
 	/** Shared, and not to be changed. */
-	byte[] symbols(int token) {
+	public byte[] symbols(int token) {
 		return (token < this.symbols.length) ? this.symbols[token] : Bytes.NONE;
 	}
 
 	/** Spells a piece of a format, in which a marker's spelling means the marker. */
-	byte[] spell(String format) {
+	public byte[] spell(String format) {
 		for (Marker marker : this.markers) {
 			int at = format.indexOf(marker.spelling());
 			if (at >= 0) {
@@ -139,52 +140,52 @@ public final class Lexicon {
 	}
 
 	/** The token of a marker other than {@link #END}. */
-	int markerToken(byte symbol) {
+	public int markerToken(byte symbol) {
 		return this.markers.get((symbol & 0xFF) - FIRST_MARKER).token();
 	}
 
-	int[] endTokens() {
+	public int[] endTokens() {
 		return this.endTokens;
 	}
 
-	Vocabulary vocabulary() {
+	public Vocabulary vocabulary() {
 		return this.tokenizer.vocabulary();
 	}
 
-	boolean startsWith(int token, byte symbol) {
+	public boolean startsWith(int token, byte symbol) {
 		return symbols(token).length > 0 && symbols(token)[0] == symbol;
 	}
 
 	/** Every token that has symbols. */
-	AllowedTokens spelled() {
+	public AllowedTokens spelled() {
 		return this.spelled;
 	}
 
 	/** Every token that is neither a marker nor an end. */
-	AllowedTokens text() {
+	public AllowedTokens text() {
 		return this.text;
 	}
 
-	/** The tokens that mean the same inside a string in every {@link Notation}. */
-	AllowedTokens verbatim() {
+	/** The tokens that mean the same inside a string in every notation. */
+	public AllowedTokens verbatim() {
 		return this.verbatim;
 	}
 
-	int[] notVerbatim() {
+	public int[] notVerbatim() {
 		return this.notVerbatim;
 	}
 
 	/** The tokens that go on after a closing brace. */
-	int[] pastBrace() {
+	public int[] pastBrace() {
 		return this.pastBrace;
 	}
 
-	int[] startingWithQuote() {
+	public int[] startingWithQuote() {
 		return this.startingWithQuote;
 	}
 
 	/** Tokenizes as the model would have. The text must be whole characters. */
-	int[] encode(byte[] symbols) {
+	public int[] encode(byte[] symbols) {
 		IntStream.Builder tokens = IntStream.builder();
 		ByteArrayOutputStream run = new ByteArrayOutputStream();
 		for (int i = 0; i <= symbols.length; i++) {
@@ -204,7 +205,7 @@ public final class Lexicon {
 	}
 
 	/** Tokenizes any symbols quickly, taking the longest token each time. */
-	int[] encodeGreedily(byte[] symbols) {
+	public int[] encodeGreedily(byte[] symbols) {
 		IntStream.Builder tokens = IntStream.builder();
 		for (int at = 0; at < symbols.length;) {
 			int token = longestToken(symbols, at);
@@ -218,7 +219,7 @@ public final class Lexicon {
 	 * The longest token with which the symbols go on from {@code start}. Of equal tokens
 	 * the last is taken, since byte fallbacks have the low ids.
 	 */
-	int longestToken(byte[] symbols, int start) {
+	public int longestToken(byte[] symbols, int start) {
 		int longest = -1;
 		for (int token : this.markerAndEndTokens) {
 			longest = startsWith(token, symbols[start]) ? token : longest;
@@ -236,7 +237,7 @@ public final class Lexicon {
 	}
 
 	/** Removes the tokens that are the start of this one, but not all of it. */
-	void removeShorter(int token, AllowedTokens allowed) {
+	public void removeShorter(int token, AllowedTokens allowed) {
 		byte[] whole = symbols(token);
 		TokenNode node = this.trie;
 		for (int at = 0; at < whole.length - 1 && (node = node.child(whole[at] & 0xFF)) != null; at++) {
@@ -248,58 +249,17 @@ public final class Lexicon {
 		}
 	}
 
-	/** Adds every token that the phase reads. Quick only where it reads few. */
-	void addReadable(Phase phase, AllowedTokens allowed) {
-		visitReadable(Bytes.NONE, phase, (token) -> {
-			allowed.add(token);
-			return false;
-		});
-	}
-
-	/** Whether a token starts with {@code prefix} and goes on as the phase allows. */
-	boolean extendsInto(byte[] prefix, Phase phase) {
-		return visitReadable(prefix, phase, (token) -> true);
-	}
-
-	/**
-	 * Visits the tokens that are longer than the prefix and whose rest the phase reads,
-	 * until the visitor returns true.
-	 */
-	private boolean visitReadable(byte[] prefix, Phase phase, IntPredicate visitor) {
+	/** The node of the trie that these symbols lead to, if a token begins with them. */
+	public @Nullable TokenNode nodeAt(byte[] prefix) {
 		TokenNode node = this.trie;
 		for (int at = 0; at < prefix.length && node != null; at++) {
 			node = node.child(prefix[at] & 0xFF);
 		}
-		if (node != null && visitBelow(node, phase, visitor)) {
-			return true;
-		}
-		for (int i = 0; prefix.length == 0 && i < this.markerAndEndTokens.length; i++) {
-			int token = this.markerAndEndTokens[i];
-			if (phase.copy().read(symbols(token)[0], Output.NOWHERE) != null && visitor.test(token)) {
-				return true;
-			}
-		}
-		return false;
+		return node;
 	}
 
-	private boolean visitBelow(TokenNode node, Phase phase, IntPredicate visitor) {
-		TokenNode.Edges edges = node.edges();
-		for (int edge = 0; edge < edges.labels.length && !isMarker(edges.labels[edge]); edge++) {
-			Phase next = phase.copy().read((byte) edges.labels[edge], Output.NOWHERE);
-			if (next == null) {
-				continue;
-			}
-			TokenNode child = edges.children[edge];
-			for (int i = child.from; i < child.ownEnd; i++) {
-				if (this.text.contains(child.ids[i]) && visitor.test(child.ids[i])) {
-					return true;
-				}
-			}
-			if (visitBelow(child, next, visitor)) {
-				return true;
-			}
-		}
-		return false;
+	public int[] markerAndEndTokens() {
+		return this.markerAndEndTokens;
 	}
 
 	private record Marker(String spelling, int token) {

@@ -1,4 +1,4 @@
-package dev.formwork.constraint.reply;
+package dev.formwork.constraint.symbols;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
@@ -11,6 +11,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 import dev.formwork.support.Bytes;
+import dev.formwork.support.Internal;
 
 import org.springframework.util.function.SingletonSupplier;
 
@@ -20,7 +21,8 @@ import org.springframework.util.function.SingletonSupplier;
  * in doubt, with the places where the prompt has such a symbol. All text here has one
  * char for each byte.
  */
-final class PromptText {
+@Internal
+public final class PromptText {
 
 	/** The bytes of the value that are compared, before a symbol in doubt. */
 	private static final int CONTEXT = 12;
@@ -57,7 +59,7 @@ final class PromptText {
 	private final Supplier<Source> source;
 
 	/** The prompt is spelled out only once a question needs it. */
-	PromptText(int[] prompt, Lexicon lexicon) {
+	public PromptText(int[] prompt, Lexicon lexicon) {
 		this.source = SingletonSupplier.of(() -> Source.of(spell(prompt, lexicon)));
 	}
 
@@ -75,7 +77,7 @@ final class PromptText {
 	}
 
 	/** Whether the prompt goes on from the value with a quote and these symbols. */
-	boolean hasQuoteAfter(JsonCursor value, byte[] following) {
+	public boolean hasQuoteAfter(JsonCursor value, byte[] following) {
 		return copies(value, "\"" + chars(following), (_) -> true);
 	}
 
@@ -83,12 +85,12 @@ final class PromptText {
 	 * As {@link #hasQuoteAfter}, for a quote that opens a quotation or stands for inches.
 	 * After {@code Dune} from {@code "Dune" by Herbert}, the quote ends the value.
 	 */
-	boolean hasUnpairedQuoteAfter(JsonCursor value, byte[] following) {
+	public boolean hasUnpairedQuoteAfter(JsonCursor value, byte[] following) {
 		return copiedAt(value, "\"" + chars(following), this::isUnpairedQuote) >= 0;
 	}
 
 	/** The first bytes of the quotation that the prompt opens after the value, if any. */
-	byte[] quotationAfter(JsonCursor value) {
+	public byte[] quotationAfter(JsonCursor value) {
 		String text = text();
 		int quote = copiedAt(value, "\"", (at) -> isUnpairedQuote(at) && !isWordEnd(text, at + 1));
 		return (quote < 0) ? Bytes.NONE
@@ -119,12 +121,12 @@ final class PromptText {
 		return at >= 0 && Bytes.isDigit((byte) text.charAt(at));
 	}
 
-	boolean hasBackslashBefore(JsonCursor value, byte symbol) {
+	public boolean hasBackslashBefore(JsonCursor value, byte symbol) {
 		return copies(value, "\\" + chars(Bytes.of(symbol)), (_) -> true);
 	}
 
 	/** Whether the prompt has a backslash after the value, as a folder's path may. */
-	boolean endsWithBackslashAfter(JsonCursor value) {
+	public boolean endsWithBackslashAfter(JsonCursor value) {
 		String text = text();
 		return value.stringLength() > 0 && copies(value, "\\", (at) -> isWordEnd(text, at + 1))
 				&& !hasQuoteAfter(value, Bytes.NONE);
@@ -140,7 +142,7 @@ final class PromptText {
 	 * @param following the symbols after the backslash, the escape's letter first
 	 * @param raw whether the value has had a backslash that was no escape
 	 */
-	boolean favoursBackslash(JsonCursor value, byte[] following, boolean raw) {
+	public boolean favoursBackslash(JsonCursor value, byte[] following, boolean raw) {
 		String before = context(value);
 		String escape = "\\" + chars(Bytes.of(following[0]));
 		// A last quote or backslash is JSON's own, and no evidence.
@@ -175,7 +177,7 @@ final class PromptText {
 	}
 
 	/** Whether the prompt has a number like 1,250 whose comma follows these digits. */
-	boolean groupsThousandsAfter(byte[] numeral) {
+	public boolean groupsThousandsAfter(byte[] numeral) {
 		String digits = chars(numeral).replace("-", "");
 		return GROUPED_NUMBER.matcher(text()).results().anyMatch((number) -> {
 			String grouped = number.group().replace(",", "");

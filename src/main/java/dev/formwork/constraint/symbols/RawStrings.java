@@ -1,15 +1,15 @@
-package dev.formwork.constraint.reply;
+package dev.formwork.constraint.symbols;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 
-import dev.formwork.constraint.AllowedTokens;
-import dev.formwork.grammar.Matcher;
 import dev.formwork.support.Bytes;
+import dev.formwork.support.Internal;
 
 /** Translates between the inside of a JSON string and text that has no escapes. */
-final class RawStrings {
+@Internal
+public final class RawStrings {
 
 	private static final String ESCAPED = "\"\\\b\f\n\r\t";
 
@@ -20,7 +20,7 @@ final class RawStrings {
 	private RawStrings() {
 	}
 
-	static byte[] escape(byte value) {
+	public static byte[] escape(byte value) {
 		int known = ESCAPED.indexOf(value);
 		if (known >= 0) {
 			return new byte[] { '\\', (byte) ESCAPE_LETTERS.charAt(known) };
@@ -32,7 +32,7 @@ final class RawStrings {
 	 * Writes the text that the JSON at {@code at} stands for: one byte or one escape.
 	 * @return the offset after it, or the JSON's length if the escape is cut short
 	 */
-	static int unescape(byte[] json, int at, ByteArrayOutputStream text) {
+	public static int unescape(byte[] json, int at, ByteArrayOutputStream text) {
 		if (json[at] != '\\') {
 			text.write(json[at]);
 			return at + 1;
@@ -59,17 +59,6 @@ final class RawStrings {
 		while (units.length() == 1 && Character.isHighSurrogate(units.charAt(0)));
 		text.writeBytes(units.toString().getBytes(StandardCharsets.UTF_8));
 		return at;
-	}
-
-	/**
-	 * Most tokens mean the same with and without escapes, so the matcher's own mask
-	 * answers for them. The few others are tried one by one.
-	 * @param inString the matcher, standing inside the string
-	 */
-	static void allow(Matcher inString, Document document, AllowedTokens allowed) {
-		allowed.setTo(inString);
-		allowed.retain(document.lexicon().verbatim());
-		document.addReadable(document.lexicon().notVerbatim(), allowed);
 	}
 
 }

@@ -1,8 +1,9 @@
-package dev.formwork.constraint.reply;
+package dev.formwork.constraint.symbols;
 
 import java.util.stream.IntStream;
 
 import dev.formwork.support.Bytes;
+import dev.formwork.support.Internal;
 
 /**
  * Decides whether an unescaped quote in a JSON string is the string's end or one of its
@@ -14,7 +15,8 @@ import dev.formwork.support.Bytes;
  * unescaped. One that escapes its quotes is taken at its word for as long as it writes
  * JSON.
  */
-record InnerQuote(JsonCursor before, PromptText prompt, boolean afterRawQuote) {
+@Internal
+public record InnerQuote(JsonCursor before, PromptText prompt, boolean afterRawQuote) {
 
 	/** Quotations are counted this far back, so that a long string stays cheap. */
 	private static final int LOOK_BACK = 2048;
@@ -23,7 +25,7 @@ record InnerQuote(JsonCursor before, PromptText prompt, boolean afterRawQuote) {
 	private static final int WORD_AND_GAP = 3;
 
 	/** Whether the quote looks like a character even before anything follows it. */
-	boolean isPossible() {
+	public boolean isPossible() {
 		return this.before.stringLength() == 0 || followsGap() || closesQuotation()
 				|| this.prompt.hasUnpairedQuoteAfter(this.before, Bytes.NONE);
 	}
@@ -33,7 +35,7 @@ record InnerQuote(JsonCursor before, PromptText prompt, boolean afterRawQuote) {
 	 * the symbol that decides
 	 * @param refused whether the matcher refuses that last symbol after a closed string
 	 */
-	boolean isCharacter(byte[] following, boolean refused) {
+	public boolean isCharacter(byte[] following, boolean refused) {
 		byte last = following[following.length - 1];
 		if (last == '}' || last == ']' || Lexicon.isMarker(last)) {
 			return false;
@@ -54,7 +56,7 @@ record InnerQuote(JsonCursor before, PromptText prompt, boolean afterRawQuote) {
 	 * Whether a quote that ends the string also closes a quotation in it. A model that
 	 * copies {@code say "go"} often writes one quote for both.
 	 */
-	boolean isAlsoLastCharacter() {
+	public boolean isAlsoLastCharacter() {
 		return this.afterRawQuote && closesQuotation() && this.prompt.hasQuoteAfter(this.before, Bytes.NONE);
 	}
 
@@ -63,7 +65,7 @@ record InnerQuote(JsonCursor before, PromptText prompt, boolean afterRawQuote) {
 	 * quotation there. No value is meant to end with the space in {@code Press "Save"}. A
 	 * separator such as {@code ", "} is, and so is code such as {@code print(}.
 	 */
-	byte[] copiedQuotation() {
+	public byte[] copiedQuotation() {
 		byte[] end = this.before.tail(WORD_AND_GAP);
 		boolean followsWord = this.before.lastByte() == ' '
 				&& IntStream.range(0, end.length).anyMatch((i) -> isWordByte(end[i]));
