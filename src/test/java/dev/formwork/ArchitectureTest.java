@@ -66,13 +66,15 @@ class ArchitectureTest {
 			grammar:             schema automaton span text trie
 
 			constraint.conflict:
-			constraint:          constraint.reply constraint.conflict grammar schema schema.repair automaton span text trie
-			constraint.reply:    constraint constraint.conflict grammar text trie
+			constraint:          constraint.reply constraint.conflict constraint.symbols \
+			                     grammar schema schema.repair automaton span text trie
+			constraint.symbols:  constraint text trie
+			constraint.reply:    constraint constraint.conflict constraint.symbols grammar text trie
 			constraint.check:    constraint grammar schema schema.repair automaton text
 
 			generation:          generation.prompt generation.scheduler \
 			                     constraint constraint.conflict grammar schema span model text settings
-			generation.prompt:   generation constraint schema model
+			generation.prompt:   generation constraint template schema model
 			generation.scheduler: generation constraint constraint.conflict model text
 
 			web:                 generation constraint constraint.check grammar schema
