@@ -29,9 +29,9 @@ formwork:
   #  admin-password: another-long-random-text
 
   # Defaults for requests that do not set these fields.
-  sampling:
-    # A small model extracts best at 0.
-    temperature: 1
+  #sampling:
+  #  # Without this, each model's own setting applies. A small model extracts best at 0.
+  #  temperature: 0
   constraints:
     # spaced or compact stops a model that pads its output.
     whitespace: flexible
