@@ -8,6 +8,7 @@ import java.util.function.Consumer;
 import dev.formwork.generation.GenerationException.Kind;
 import dev.formwork.generation.RequestTrace.Outcome;
 import dev.formwork.generation.scheduler.CancellationToken;
+import dev.formwork.support.Internal;
 
 /**
  * A running request, as its route sees it. The route calls {@link #poll} until
@@ -52,6 +53,13 @@ public final class Generation implements AutoCloseable {
 	/** The id of the model that answers. */
 	public String model() {
 		return this.model;
+	}
+
+	/** The request's sampling settings, with the model's own where it has set none. */
+	@Internal
+	public Sampling sampling() {
+		ServedModel served = Objects.requireNonNull(this.trace.prepared()).model();
+		return this.trace.request().sampling().on(served.loaded().sampling());
 	}
 
 	public boolean isFinished() {

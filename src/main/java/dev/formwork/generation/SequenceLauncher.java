@@ -40,7 +40,7 @@ final class SequenceLauncher {
 		this.decoding = decoding;
 		this.owner = owner;
 		this.trace = trace;
-		this.sampling = sampling;
+		this.sampling = sampling.on(model.loaded().sampling());
 		this.maxTokens = maxTokens;
 	}
 

@@ -75,8 +75,16 @@ public interface CommonOptions {
 		return Map.of();
 	}
 
-	default Sampling.Penalties penalties() {
-		return Sampling.Penalties.NONE;
+	default @Nullable Float frequencyPenalty() {
+		return null;
+	}
+
+	default @Nullable Float presencePenalty() {
+		return null;
+	}
+
+	default @Nullable Float repetitionPenalty() {
+		return null;
 	}
 
 }

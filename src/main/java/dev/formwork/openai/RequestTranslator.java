@@ -1,5 +1,6 @@
 package dev.formwork.openai;
 
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,10 +12,12 @@ import dev.formwork.constraint.OutputSpec;
 import dev.formwork.generation.GenerationRequest;
 import dev.formwork.generation.LimitProperties;
 import dev.formwork.generation.Sampling;
+import dev.formwork.generation.Sampling.Setting;
 import dev.formwork.support.Internal;
 import dev.formwork.web.ApiException;
 import dev.formwork.web.JsonFields;
 import dev.formwork.web.RequestConstraints;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.stereotype.Component;
 
@@ -64,15 +67,38 @@ public class RequestTranslator {
 	}
 
 	private Sampling sampling(CommonOptions request) {
+		Set<Setting> leftToModel = EnumSet.noneOf(Setting.class);
+		double temperature = first(request.temperature(), this.sampling.temperature(), Setting.TEMPERATURE, leftToModel)
+			.doubleValue();
+		double topP = first(request.topP(), this.sampling.topP(), Setting.TOP_P, leftToModel).doubleValue();
 		// llama.cpp and vLLM spell "no top-k" as -1.
-		int topK = Math.max(0, requireNonNullElse(request.topK(), this.sampling.topK()));
-		return new Sampling(requireNonNullElse(request.temperature(), this.sampling.temperature()),
-				requireNonNullElse(request.topP(), this.sampling.topP()), topK,
-				requireNonNullElse(request.minP(), this.sampling.minP()),
-				(request.seed() != null && request.seed() != -1) ? request.seed()
-						: ThreadLocalRandom.current().nextLong(),
-				request.penalties(), request.biases(), requireNonNullElse(request.minTokens(), 0),
-				request.alternatives());
+		int topK = Math.max(0, first(request.topK(), this.sampling.topK(), Setting.TOP_K, leftToModel).intValue());
+		double minP = first(request.minP(), this.sampling.minP(), Setting.MIN_P, leftToModel).doubleValue();
+		Sampling.Penalties penalties = new Sampling.Penalties(requireNonNullElse(request.frequencyPenalty(), 0f),
+				requireNonNullElse(request.presencePenalty(), 0f), first(request.repetitionPenalty(),
+						this.sampling.repetitionPenalty(), Setting.REPETITION_PENALTY, leftToModel)
+					.floatValue());
+		long seed = (request.seed() != null && request.seed() != -1) ? request.seed()
+				: ThreadLocalRandom.current().nextLong();
+		return new Sampling(temperature, topP, topK, minP, seed, penalties, request.biases(),
+				requireNonNullElse(request.minTokens(), 0), request.alternatives(), leftToModel);
+	}
+
+	/**
+	 * The request's value, or else the property's. With neither, the setting is added to
+	 * {@code leftToModel}, and has the value that changes no probability.
+	 */
+	private static Number first(@Nullable Number requested, @Nullable Number configured, Setting setting,
+			Set<Setting> leftToModel) {
+		Number given = (requested != null) ? requested : configured;
+		if (given != null) {
+			return given;
+		}
+		leftToModel.add(setting);
+		return switch (setting) {
+			case TEMPERATURE, TOP_P, REPETITION_PENALTY -> 1;
+			case TOP_K, MIN_P -> 0;
+		};
 	}
 
 	private static List<String> stop(CommonOptions request) {

@@ -1,16 +1,21 @@
 package dev.formwork.openai;
 
 import jakarta.validation.constraints.DecimalMax;
+import jakarta.validation.constraints.DecimalMin;
 import jakarta.validation.constraints.PositiveOrZero;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.properties.ConfigurationProperties;
-import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.validation.annotation.Validated;
 
-/** The sampling settings for a request that sets none. */
+/**
+ * The sampling settings for a request that sets none. One that is null is left to the
+ * model.
+ */
 @Validated
 @ConfigurationProperties("formwork.sampling")
-record SamplingProperties(@DefaultValue("1") @PositiveOrZero @DecimalMax("2") double temperature,
-		@DefaultValue("1") @PositiveOrZero @DecimalMax("1") double topP, @DefaultValue("0") @PositiveOrZero int topK,
-		@DefaultValue("0") @PositiveOrZero @DecimalMax("1") double minP) {
+record SamplingProperties(@PositiveOrZero @DecimalMax("2") @Nullable Double temperature,
+		@PositiveOrZero @DecimalMax("1") @Nullable Double topP, @PositiveOrZero @Nullable Integer topK,
+		@PositiveOrZero @DecimalMax("1") @Nullable Double minP,
+		@DecimalMin("0.1") @DecimalMax("10") @Nullable Double repetitionPenalty) {
 }

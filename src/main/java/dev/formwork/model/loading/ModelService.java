@@ -13,6 +13,7 @@ import dev.formwork.model.DownloadProgress;
 import dev.formwork.model.LoadedModel;
 import dev.formwork.model.ModelException;
 import dev.formwork.model.ModelSource;
+import dev.formwork.model.SamplingDefaults;
 import dev.formwork.model.TemplateChatFormat;
 import dev.formwork.model.architecture.NetworkLoader;
 import dev.formwork.model.architecture.Transformer;
@@ -84,11 +85,12 @@ class ModelService implements ModelSource, MeterBinder {
 		NetworkLoader.requireSupported(folder);
 		ModelTokenizer tokenizer = TokenizerFiles.load(folder);
 		ChatFormat chatFormat = TemplateChatFormat.load(folder, tokenizer);
+		SamplingDefaults sampling = SamplingDefaults.load(folder);
 		Transformer network = NetworkLoader.load(folder, this.backends::open, this.quantizeBits);
 		network.warmUp();
 		LOG.info("Loaded {} on the {} backend in {} ms", id, this.backends.name(),
 				Duration.ofNanos(System.nanoTime() - start).toMillis());
-		return new LoadedModel(id, this.backends.name(), network, tokenizer, chatFormat);
+		return new LoadedModel(id, this.backends.name(), network, tokenizer, chatFormat, sampling);
 	}
 
 	@Override

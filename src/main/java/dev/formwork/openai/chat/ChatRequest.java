@@ -124,12 +124,6 @@ record ChatRequest(@Nullable String model, @NotEmpty List<@NotNull @Valid ChatMe
 		return biases;
 	}
 
-	@Override
-	public Sampling.Penalties penalties() {
-		return new Sampling.Penalties(requireNonNullElse(this.frequencyPenalty, 0f),
-				requireNonNullElse(this.presencePenalty, 0f), requireNonNullElse(this.repetitionPenalty, 1f));
-	}
-
 	boolean streamsUsage() {
 		return this.streamOptions != null && Boolean.TRUE.equals(this.streamOptions.includeUsage());
 	}

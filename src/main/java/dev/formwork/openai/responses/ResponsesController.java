@@ -57,7 +57,7 @@ class ResponsesController {
 		GenerationRequest request = this.translator.translate(body);
 		try (Generation generation = exchange.start(this.service, request)) {
 			ObjectNode response = ResponseEcho.of(exchange.replyId("resp_"), generation.model(), body,
-					request.sampling());
+					generation.sampling());
 			if (request.streamed()) {
 				stream(response, generation, this.streams.open(exchange));
 				return null;
