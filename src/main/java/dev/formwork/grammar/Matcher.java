@@ -81,6 +81,16 @@ public interface Matcher {
 	 */
 	List<String> schemaPointers();
 
+	/**
+	 * The values that the schema lists for the open or coming value, each as JSON,
+	 * whatever has been written of it. Empty if the value may be anything but a listed
+	 * scalar, or if there are more than {@code most}.
+	 */
+	@Internal
+	default List<String> listedValues(int most) {
+		return List.of();
+	}
+
 	/** What may come next, in words. */
 	String expected();
 

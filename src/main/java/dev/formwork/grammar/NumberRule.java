@@ -1,6 +1,7 @@
 package dev.formwork.grammar;
 
 import java.math.BigDecimal;
+import java.util.Collection;
 import java.util.Objects;
 import java.util.Set;
 
@@ -124,6 +125,11 @@ final class NumberRule {
 
 	int sizeInBytes() {
 		return 300 + 160 * ((shape.values() != null) ? shape.values() : shape.barredValues()).size();
+	}
+
+	/** Null unless the schema lists the numbers. */
+	@Nullable Collection<BigDecimal> listedValues() {
+		return shape.values();
 	}
 
 	boolean hasOneValue() {

@@ -218,6 +218,11 @@ final class StateMatcher implements Matcher {
 	}
 
 	@Override
+	public List<String> listedValues(int most) {
+		return bounded(() -> ListedValues.at(state.valueStart(), most));
+	}
+
+	@Override
 	public String expected() {
 		return bounded(state::expected);
 	}
