@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param wanted for the same, the value as the model was writing it. It is users' text,
  * and stays out of logs and metrics.
  * @param probability for the same, the share of the model's probability that the mask
- * removed
+ * removed. For {@link Type#VALUE_WITHHELD}, the value's confidence.
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record FallbackEvent(Type type, String pointer, String detail, @Nullable String keyword, @Nullable String wanted,
@@ -28,7 +28,7 @@ public record FallbackEvent(Type type, String pointer, String detail, @Nullable 
 	public enum Type {
 
 		KEYWORD_RELAXED, VALIDATION_FAILED, WHITESPACE_CAPPED, DIGITS_CAPPED, CLOSED_EARLY, VALUE_FILLED, TRUNCATED,
-		ENGINE_FAULT, VALUE_OVERRULED, SCHEMA_REPAIRED;
+		ENGINE_FAULT, VALUE_OVERRULED, SCHEMA_REPAIRED, VALUE_WITHHELD, TOOL_SKIPPED;
 
 		/** The name in replies, logs and metrics. */
 		@JsonValue
