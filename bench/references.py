@@ -42,7 +42,7 @@ def auto_class(config: Config) -> Any:
 def save_random(config: Config, dtype: str, folder: Path, shard_size: str) -> None:
     """Saves weights large enough that attention is sharp and every norm and bias matters."""
     folder.mkdir(parents=True, exist_ok=True)
-    write_json(folder / "config.json", config)
+    write_json(folder / "config.json", {key: value for key, value in config.items() if key != "quantization_config"})
     model = auto_class(config).from_config(transformers.AutoConfig.from_pretrained(folder))
     torch.manual_seed(SEED)
     for name, tensor in sorted(model.state_dict().items()):
@@ -52,13 +52,31 @@ def save_random(config: Config, dtype: str, folder: Path, shard_size: str) -> No
             tensor.normal_(0, 0.5)
         else:
             tensor.uniform_(0.4, 1.1)
-    model.to(getattr(torch, dtype)).save_pretrained(folder, max_shard_size=shard_size)
+    # Qwen 3.5 is published with its experts stacked, which transformers would otherwise part.
+    stacked = config["model_type"] == "qwen3_5_moe"
+    model.to(getattr(torch, dtype)).save_pretrained(folder, max_shard_size=shard_size, save_original_format=not stacked)
     (folder / "generation_config.json").unlink(missing_ok=True)
     write_json(folder / "config.json", config, indent=1)
+    if "quantization_config" in config:
+        store_experts_as_blocks(folder / "model.safetensors")
+
+
+def store_experts_as_blocks(file: Path) -> None:
+    """Quantizes gpt-oss's experts to MXFP4, in the layout of OpenAI's checkpoints."""
+    weights: Any = mx.load(str(file))
+    for name in [name for name in weights if ".experts." in name and name.endswith("_proj")]:
+        codes, exponents = mx.quantize(weights.pop(name).swapaxes(1, 2), mode="mxfp4")
+        weights[f"{name}_blocks"] = codes.view(mx.uint8).reshape(*exponents.shape, 16)
+        weights[f"{name}_scales"] = exponents
+    mx.eval(weights)
+    mx.save_safetensors(str(file), weights, {"format": "pt"})
 
 
 def torch_network(config: Config, source: Path | str) -> Network:
-    model = auto_class(config).from_pretrained(source, dtype=torch.float32, attn_implementation="eager")
+    blocks = "quantization_config" in config
+    options = {"quantization_config": transformers.Mxfp4Config(dequantize=True)} if blocks else {}
+    model = auto_class(config).from_pretrained(source, dtype=torch.float32, attn_implementation="eager", **options)
+    model.float()
     return lambda tokens: model(torch.tensor([tokens])).logits[0].tolist()
 
 
@@ -74,7 +92,8 @@ def save_quantized(source: Path, folder: Path, bits: int, group_size: int) -> No
 
     model, config = mlx_utils.load_model(source)
     predicate = override if folder.name.endswith("mixed") else None
-    model, config = mlx_utils.quantize_model(model, config, group_size, bits, quant_predicate=predicate)
+    mode = "mxfp4" if folder.name.endswith("mxfp4") else "affine"
+    model, config = mlx_utils.quantize_model(model, config, group_size, bits, mode, quant_predicate=predicate)
     mlx_utils.save_model(folder, model)
     mlx_utils.save_config(config, folder / "config.json")
 

@@ -102,6 +102,106 @@ GEMMA4_MOE: Config = {
     "top_k_experts": 2,
 }
 
+QWEN35: Config = {
+    "model_type": "qwen3_5_text",
+    "attention_bias": False,
+    "attn_output_gate": True,
+    "full_attention_interval": 3,
+    "head_dim": 16,
+    "num_hidden_layers": 3,
+    "layer_types": ["linear_attention", "linear_attention", "full_attention"],
+    "linear_conv_kernel_dim": 4,
+    "linear_key_head_dim": 12,
+    "linear_num_key_heads": 2,
+    "linear_num_value_heads": 4,
+    "linear_value_head_dim": 8,
+    "mamba_ssm_dtype": "float32",
+    "max_position_embeddings": 1024,
+    "mlp_only_layers": [],
+    "mtp_num_hidden_layers": 1,
+    "rms_norm_eps": 1e-6,
+    "rope_parameters": {
+        "mrope_interleaved": True,
+        "mrope_section": [1, 1, 0],
+        "partial_rotary_factor": 0.25,
+        "rope_theta": 1e4,
+        "rope_type": "default",
+    },
+}
+
+QWEN35_MOE: Config = {
+    **QWEN35,
+    "model_type": "qwen3_5_moe_text",
+    "moe_intermediate_size": 32,
+    "num_experts": 4,
+    "num_experts_per_tok": 2,
+    "shared_expert_intermediate_size": 64,
+}
+
+GPT_OSS: Config = {
+    "model_type": "gpt_oss",
+    "attention_bias": True,
+    "head_dim": 16,
+    "layer_types": ["sliding_attention", "full_attention"],
+    "num_experts_per_tok": 2,
+    "num_local_experts": 4,
+    "rms_norm_eps": 1e-5,
+    "rope_scaling": {
+        "beta_fast": 32.0,
+        "beta_slow": 1.0,
+        "factor": 4.0,
+        "original_max_position_embeddings": 64,
+        "rope_type": "yarn",
+        "truncate": False,
+    },
+    "rope_theta": 150000,
+    "sliding_window": 9,
+    "swiglu_limit": 7.0,
+    "tie_word_embeddings": False,
+}
+
+# The published checkpoints' word on their quantization.
+OPENAI_MXFP4: Config = {
+    "modules_to_not_convert": [
+        "model.layers.*.self_attn",
+        "model.layers.*.mlp.router",
+        "model.embed_tokens",
+        "lm_head",
+    ],
+    "quant_method": "mxfp4",
+}
+
+
+def qwen35(text: Config, tied: bool) -> Config:
+    """Every published size has a vision model beside its text model."""
+    model_type = text["model_type"].removesuffix("_text")
+    vision = {"depth": 1, "hidden_size": 8, "intermediate_size": 8, "num_heads": 2, "num_position_embeddings": 4}
+    return {
+        "model_type": model_type,
+        "tie_word_embeddings": tied,
+        "text_config": {**text, "tie_word_embeddings": tied},
+        "vision_config": {**vision, "model_type": model_type, "out_hidden_size": text["hidden_size"], "patch_size": 2},
+    }
+
+
+def lfm2(width: int) -> Config:
+    return {
+        "model_type": "lfm2",
+        "block_auto_adjust_ff_dim": True,
+        "block_dim": width,
+        "block_ff_dim": 80,
+        "block_ffn_dim_multiplier": 1.0,
+        "block_multiple_of": 32,
+        "conv_L_cache": 3,
+        "conv_bias": False,
+        "hidden_size": width,
+        "max_position_embeddings": 1024,
+        "norm_eps": 1e-5,
+        "num_hidden_layers": 3,
+        "pad_token_id": 0,
+        "rope_theta": 1e6,
+    }
+
 
 def phi3(pairs: int) -> Config:
     """As Phi-4-mini. The prompt is past the original context, so transformers takes the long factors."""
@@ -269,12 +369,22 @@ TINY: dict[str, tuple[Config, str]] = {
         {**SHAPE, **QWEN3_MOE, "head_dim": 16, "moe_intermediate_size": 24, "mlp_only_layers": [0]},
         "bfloat16",
     ),
+    "qwen35": (qwen35({**SHAPE, **QWEN35}, tied=True), "bfloat16"),
+    "qwen35-moe": (qwen35({**SHAPE, **QWEN35_MOE}, tied=False), "bfloat16"),
+    # A low limit, so that random activations reach it.
+    "gpt-oss": ({**SHAPE, **GPT_OSS, "intermediate_size": 24, "swiglu_limit": 1.0}, "bfloat16"),
+    "gpt-oss-blocks": (
+        {**SHAPE, **GPT_OSS, "hidden_size": 64, "intermediate_size": 32, "quantization_config": OPENAI_MXFP4},
+        "bfloat16",
+    ),
+    "lfm2": ({**SHAPE, **lfm2(40), "full_attn_idxs": [1], "conv_bias": True}, "bfloat16"),
 }
 
 WIDE: Config = {**SHAPE, "hidden_size": 128, "intermediate_size": 128, "head_dim": 32, "rms_norm_eps": 1e-6}
 NARROW: Config = {**WIDE, "hidden_size": 64, "intermediate_size": 64, "head_dim": 16}
 
 # By name: the config, the type, and the bits and group size for mlx-lm to quantize to.
+# A name that ends in "mxfp4" is quantized so, and any other in the affine mode.
 QUANTIZED: dict[str, tuple[Config, str, int, int]] = {
     "llama-4bit": (
         {**WIDE, **LLAMA3_ROPE, "model_type": "llama", "tie_word_embeddings": True},
@@ -320,6 +430,26 @@ QUANTIZED: dict[str, tuple[Config, str, int, int]] = {
         "bfloat16",
         8,
         32,
+    ),
+    "qwen35-4bit": (qwen35({**NARROW, **QWEN35}, tied=False), "bfloat16", 4, 32),
+    "qwen35-moe-8bit": (qwen35({**NARROW, **QWEN35_MOE}, tied=False), "bfloat16", 8, 32),
+    # mlx-lm always truncates YaRN's range, whatever the config says.
+    "gpt-oss-mxfp4": (
+        {
+            **NARROW,
+            **GPT_OSS,
+            "rope_scaling": {**GPT_OSS["rope_scaling"], "truncate": True},
+            "quantization_config": OPENAI_MXFP4,
+        },
+        "bfloat16",
+        4,
+        32,
+    ),
+    "lfm2-4bit": (
+        {**NARROW, **lfm2(64), "layer_types": ["conv", "full_attention", "conv"], "tie_embedding": True},
+        "bfloat16",
+        4,
+        64,
     ),
 }
 

@@ -92,6 +92,7 @@ mx::array copy(const void* data, mx::Shape shape) {
 
 mx::array copy(const void* data, mx::Shape shape, mx::Dtype type) {
   if (type == mx::bool_) return copy<bool>(data, shape);
+  if (type == mx::uint8) return copy<uint8_t>(data, shape);
   if (type == mx::uint32) return copy<uint32_t>(data, shape);
   if (type == mx::int32) return copy<int32_t>(data, shape);
   if (type == mx::float16) return copy<mx::float16_t>(data, shape);
@@ -204,8 +205,17 @@ int mlx_softmax_axis(Handle* out, Handle x, int axis, bool precise, Handle s) {
 }
 
 int mlx_add(Handle* out, Handle x, Handle y, Handle s) { ARRAY(mx::add(array(x), array(y), stream(s))); }
+int mlx_subtract(Handle* out, Handle x, Handle y, Handle s) { ARRAY(mx::subtract(array(x), array(y), stream(s))); }
 int mlx_multiply(Handle* out, Handle x, Handle y, Handle s) { ARRAY(mx::multiply(array(x), array(y), stream(s))); }
 int mlx_sigmoid(Handle* out, Handle x, Handle s) { ARRAY(mx::sigmoid(array(x), stream(s))); }
+int mlx_exp(Handle* out, Handle x, Handle s) { ARRAY(mx::exp(array(x), stream(s))); }
+int mlx_logaddexp(Handle* out, Handle x, Handle y, Handle s) { ARRAY(mx::logaddexp(array(x), array(y), stream(s))); }
+int mlx_clip(Handle* out, Handle x, Handle least, Handle most, Handle s) {
+  ARRAY(mx::clip(array(x), maybe(least), maybe(most), stream(s)));
+}
+int mlx_conv1d(Handle* out, Handle x, Handle weights, int stride, int padding, int dilation, int groups, Handle s) {
+  ARRAY(mx::conv1d(array(x), array(weights), stride, padding, dilation, groups, stream(s)));
+}
 int mlx_matmul(Handle* out, Handle x, Handle y, Handle s) { ARRAY(mx::matmul(array(x), array(y), stream(s))); }
 
 int mlx_quantized_matmul(Handle* out, Handle x, Handle codes, Handle scales, Handle biases, bool transpose,

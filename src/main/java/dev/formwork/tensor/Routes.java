@@ -20,6 +20,12 @@ public interface Routes {
 	/** Each route's row times the transpose of its expert's matrix. */
 	Tensor linear(Tensor routed, ExpertMatrices experts);
 
+	/**
+	 * Each route's row plus its expert's bias.
+	 * @param biases one row, with the experts' biases side by side
+	 */
+	Tensor addBias(Tensor routed, Tensor biases);
+
 	/** For each token, the weighted sum of its routes' rows. */
 	Tensor combine(Tensor routed);
 

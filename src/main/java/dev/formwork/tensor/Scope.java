@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The operations of one forward pass, and the owner of their results. A backend may only
  * record the operations, and run them all once the pass ends with {@link #logits} or
- * {@link #evaluate}. No operation changes its arguments, caches apart.
+ * {@link #evaluate}. No operation changes its arguments, caches and states apart.
  */
 public interface Scope extends AutoCloseable {
 
@@ -28,6 +28,30 @@ public interface Scope extends AutoCloseable {
 
 	/** {@code activation(gate) * x}, element by element. */
 	Tensor gate(Activation activation, Tensor gate, Tensor x);
+
+	/**
+	 * The gate of gpt-oss: {@code g * sigmoid(sharpness * g) * (u + 1)}, where {@code g}
+	 * is {@code gate} capped at the limit, and {@code u} is {@code x} clamped to the
+	 * limit on both sides.
+	 */
+	@Internal
+	default Tensor clampedGate(Tensor gate, Tensor x, float sharpness, float limit) {
+		throw lacks("clamped gates");
+	}
+
+	/**
+	 * The product, element by element; a {@code y} of one column multiplies every column
+	 * of {@code x}.
+	 */
+	@Internal
+	default Tensor multiply(Tensor x, Tensor y) {
+		throw lacks("products of tensors");
+	}
+
+	@Internal
+	default Tensor sigmoid(Tensor x) {
+		throw lacks("sigmoid");
+	}
 
 	/**
 	 * Divides each run of {@code width} columns by {@code sqrt(mean square + epsilon)},
@@ -57,6 +81,29 @@ public interface Scope extends AutoCloseable {
 	Tensor attend(Tensor queries, List<Span> spans, List<KvCache> caches, float scale, int window);
 
 	/**
+	 * The same with attention sinks: each query head has one more score in its softmax,
+	 * which belongs to no position and has no value.
+	 * @param sinks one row, with that score for each query head
+	 */
+	@Internal
+	default Tensor attend(Tensor queries, List<Span> spans, List<KvCache> caches, float scale, int window,
+			Tensor sinks) {
+		throw lacks("attention sinks");
+	}
+
+	/** Continues each span from its state, and stages the state after the span. */
+	@Internal
+	default Tensor convolve(Tensor x, Convolution convolution, List<Span> spans, List<RecurrentState> states) {
+		throw lacks("convolutions");
+	}
+
+	/** Continues each span from its state, and stages the state after the span. */
+	@Internal
+	default Tensor deltaRule(DeltaRule.Inputs inputs, DeltaRule rule, List<Span> spans, List<RecurrentState> states) {
+		throw lacks("delta rule");
+	}
+
+	/**
 	 * Sends each row's token to the experts with the highest logits. An expert's weight
 	 * is its softmax probability, times its scale.
 	 * @param renormalizes whether the softmax is over the chosen experts alone
@@ -64,7 +111,7 @@ public interface Scope extends AutoCloseable {
 	 */
 	@Internal
 	default Routes route(Tensor logits, int chosen, boolean renormalizes, @Nullable Tensor scales) {
-		throw new UnsupportedOperationException("This backend has no experts");
+		throw lacks("experts");
 	}
 
 	/** The given rows, in that order. */
@@ -94,5 +141,9 @@ public interface Scope extends AutoCloseable {
 	/** Frees every tensor that this scope has made, whether or not the pass ended. */
 	@Override
 	void close();
+
+	private static UnsupportedOperationException lacks(String operation) {
+		return new UnsupportedOperationException("This backend has no " + operation);
+	}
 
 }

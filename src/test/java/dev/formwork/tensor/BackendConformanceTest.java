@@ -63,6 +63,12 @@ class BackendConformanceTest {
 		checkMatrix(this.random.affine(rows, columns, bits, groupSize, type));
 	}
 
+	@ParameterizedTest
+	@CsvSource({ "5, 32", "131, 96" })
+	void mxfp4Matrices(int rows, int columns) {
+		checkMatrix(this.random.mxfp4(rows, columns));
+	}
+
 	private void checkMatrix(Weights weights) {
 		Matrix matrix = this.backend.matrix(weights);
 		try (Scope scope = this.backend.openScope()) {
@@ -91,6 +97,7 @@ class BackendConformanceTest {
 		float[] x = this.random.floats(tokens * 64);
 		float[] logits = this.random.floats(tokens * count);
 		float[] scales = this.random.floats(count);
+		float[] biases = this.random.floats(count * 37);
 		List<float[]> products = experts.stream().map((weights) -> PlainMath.linear(x, weights)).toList();
 		float[] expected = table(tokens, 37, (token, column) -> {
 			List<Integer> ranked = IntStream.range(0, count)
@@ -101,16 +108,16 @@ class BackendConformanceTest {
 			return ranked.stream()
 				.limit(chosen)
 				.mapToDouble((expert) -> odds.applyAsDouble(expert) * scales[expert]
-						* products.get(expert)[token * 37 + column])
+						* (products.get(expert)[token * 37 + column] + biases[expert * 37 + column]))
 				.sum() / ranked.stream().limit(renormalizes ? chosen : count).mapToDouble(odds).sum();
 		});
 		ExpertMatrices matrices = this.backend.experts(experts);
 		Tensor factors = this.backend.constant(scales);
 		try (Scope scope = this.backend.openScope()) {
 			Routes routes = scope.route(scope.tensor(logits, tokens, count), chosen, renormalizes, factors);
-			assertClose(
-					scope.read(routes.combine(routes.linear(routes.dispatch(scope.tensor(x, tokens, 64)), matrices))),
-					expected, 2e-4f);
+			Tensor routed = routes.linear(routes.dispatch(scope.tensor(x, tokens, 64)), matrices);
+			assertClose(scope.read(routes.combine(routes.addBias(routed, this.backend.constant(biases)))), expected,
+					2e-4f);
 		}
 	}
 
@@ -138,6 +145,32 @@ class BackendConformanceTest {
 		try (Scope scope = this.backend.openScope()) {
 			assertClose(scope.read(scope.gate(activation, scope.tensor(gate, 2, 67), scope.tensor(x, 2, 67))),
 					table(1, gate.length, (_, i) -> PlainMath.activate(activation, gate[i]) * x[i]), 1e-4f);
+		}
+	}
+
+	@Test
+	void aClampedGateCapsTheGateAboveAndTheInputOnBothSides() {
+		float[] gate = table(1, 2 * 67, (_, i) -> (i - 67) * 0.2);
+		float[] x = table(1, gate.length, (_, i) -> i % 21 - 10);
+		try (Scope scope = this.backend.openScope()) {
+			assertClose(scope.read(scope.clampedGate(scope.tensor(gate, 2, 67), scope.tensor(x, 2, 67), 1.7f, 7)),
+					table(1, gate.length, (_, i) -> PlainMath.activate(Activation.SILU, 1.7 * Math.min(gate[i], 7))
+							/ 1.7 * (Math.clamp(x[i], -7, 7) + 1)),
+					1e-4f);
+		}
+	}
+
+	@Test
+	void multipliesByASigmoid() {
+		float[] x = this.random.floats(3 * 37);
+		float[] y = table(3, 37, (row, i) -> (i - 18) * row * 3 + row - 1);
+		try (Scope scope = this.backend.openScope()) {
+			Tensor tensor = scope.tensor(x, 3, 37);
+			Tensor factors = scope.sigmoid(scope.tensor(y, 3, 37));
+			assertClose(scope.read(scope.multiply(tensor, factors)),
+					table(3, 37, (row, i) -> x[row * 37 + i] / (1 + Math.exp(-y[row * 37 + i]))), 1e-5f);
+			assertClose(scope.read(scope.multiply(tensor, scope.sliceColumns(factors, 18, 1))),
+					table(3, 37, (row, i) -> x[row * 37 + i] / (1 + Math.exp(1 - row))), 1e-5f);
 		}
 	}
 

@@ -70,6 +70,33 @@ final class PlainMath {
 		return out;
 	}
 
+	/**
+	 * Each row has a token's queries, keys, values, steps and strengths, in that order.
+	 */
+	static float[] deltaRule(float[] x, DeltaRule rule) {
+		int keyWidth = rule.keyHeads() * rule.keySize();
+		int valueWidth = rule.valueHeads() * rule.valueSize();
+		int columns = 2 * keyWidth + valueWidth + 2 * rule.valueHeads();
+		float[] out = new float[x.length / columns * valueWidth];
+		for (int column = 0; column < valueWidth; column++) {
+			int head = column / rule.valueSize();
+			float[] state = new float[rule.keySize()];
+			for (int row = 0; row < x.length / columns; row++) {
+				int query = row * columns + head / rule.sharing() * rule.keySize();
+				int step = row * columns + 2 * keyWidth + valueWidth + head;
+				double decay = Math.exp(-rule.rate(head) * Math.log1p(Math.exp(x[step] + rule.stepBias(head))));
+				double remembered = decay * dot(state, 0, x, query + keyWidth, state.length);
+				double delta = (x[row * columns + 2 * keyWidth + column] - remembered)
+						/ (1 + Math.exp(-x[step + rule.valueHeads()]));
+				for (int i = 0; i < state.length; i++) {
+					state[i] = (float) (decay * state[i] + delta * x[query + keyWidth + i]);
+				}
+				out[row * valueWidth + column] = (float) dot(state, 0, x, query, state.length);
+			}
+		}
+		return out;
+	}
+
 	private static double dot(float[] a, int aAt, float[] b, int bAt, int count) {
 		double sum = 0;
 		for (int i = 0; i < count; i++) {

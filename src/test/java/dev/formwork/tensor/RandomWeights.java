@@ -2,6 +2,7 @@ package dev.formwork.tensor;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.Random;
 
 /** Seeded test data. Its segments start at odd addresses, as a checkpoint's may. */
@@ -32,6 +33,17 @@ public final class RandomWeights {
 		return new Weights.Affine(rows, columns, bits, groupSize,
 				unaligned(codes.length).copyFrom(MemorySegment.ofArray(codes)), type,
 				reals(groups, type, 0.4f / (1 << bits)), reals(groups, type, 0.2f));
+	}
+
+	public Weights.Mxfp4 mxfp4(int rows, int columns) {
+		byte[] codes = new byte[rows * columns / 2];
+		this.random.nextBytes(codes);
+		MemorySegment exponents = unaligned(rows * columns / Weights.Mxfp4.GROUP_SIZE);
+		for (long i = 0; i < exponents.byteSize(); i++) {
+			exponents.set(ValueLayout.JAVA_BYTE, i, (byte) this.random.nextInt(118, 126));
+		}
+		return new Weights.Mxfp4(rows, columns, unaligned(codes.length).copyFrom(MemorySegment.ofArray(codes)),
+				exponents);
 	}
 
 	private MemorySegment reals(int count, FloatType type, float spread) {

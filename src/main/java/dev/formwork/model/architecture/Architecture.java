@@ -21,19 +21,19 @@ record Architecture(Matrix embedding, float embeddingScale, @Nullable LayerInput
 
 	interface Layer {
 
-		/** The norm that is applied to the layer's input before {@link #attention()}. */
+		/** The norm that is applied to the layer's input before {@link #mixer()}. */
 		RmsNorm inputNorm();
 
-		SelfAttention attention();
+		Mixer mixer();
 
 		/**
-		 * Runs what follows attention: the residual connections and the feed-forward
+		 * Runs what follows the mixer: the residual connections and the feed-forward
 		 * block.
 		 * @param x the layer's input
-		 * @param attended the attention's output
+		 * @param mixed the mixer's output
 		 * @param layerInputs the result of {@link LayerInputs#embed}, if there is one
 		 */
-		Tensor finish(Scope scope, Tensor x, Tensor attended, @Nullable Tensor layerInputs);
+		Tensor finish(Scope scope, Tensor x, Tensor mixed, @Nullable Tensor layerInputs);
 
 	}
 

@@ -6,6 +6,7 @@ import java.util.stream.IntStream;
 import dev.formwork.model.ModelException;
 import dev.formwork.model.architecture.Modules.Linear;
 import dev.formwork.model.checkpoint.Checkpoint;
+import dev.formwork.model.checkpoint.Rearrangement;
 import dev.formwork.tensor.Activation;
 import dev.formwork.tensor.ExpertMatrices;
 import dev.formwork.tensor.Routes;
@@ -23,13 +24,18 @@ import org.jspecify.annotations.Nullable;
  * @param scales a further factor for each expert's weight, if there is one
  */
 record Experts(Linear router, int chosen, boolean renormalizes, @Nullable Tensor scales, Projections projections,
-		Activation activation) implements Mlp {
+		Gating gating) implements Mlp {
 
 	Experts {
 		if (chosen > router.weight().rows()) {
 			throw new ModelException("config.json sends each token to " + chosen + " experts, but there are only "
 					+ router.weight().rows());
 		}
+	}
+
+	Experts(Linear router, int chosen, boolean renormalizes, @Nullable Tensor scales, Projections projections,
+			Activation activation) {
+		this(router, chosen, renormalizes, scales, projections, (scope, gate, up) -> scope.gate(activation, gate, up));
 	}
 
 	@Override
@@ -43,24 +49,47 @@ record Experts(Linear router, int chosen, boolean renormalizes, @Nullable Tensor
 	Tensor apply(Scope scope, Tensor routedBy, Tensor x) {
 		Routes routes = scope.route(this.router.apply(scope, routedBy), this.chosen, this.renormalizes, this.scales);
 		Tensor routed = routes.dispatch(x);
-		Tensor gated = scope.gate(this.activation, routes.linear(routed, this.projections.gate()),
-				routes.linear(routed, this.projections.up()));
-		return routes.combine(routes.linear(gated, this.projections.down()));
+		Tensor gated = this.gating.apply(scope, this.projections.gate().apply(routes, routed),
+				this.projections.up().apply(routes, routed));
+		return routes.combine(this.projections.down().apply(routes, gated));
+	}
+
+	interface Gating {
+
+		Tensor apply(Scope scope, Tensor gate, Tensor up);
+
+	}
+
+	/**
+	 * One of the three linear layers of every expert.
+	 *
+	 * @param biases the experts' biases side by side, if they have any
+	 */
+	record Projection(ExpertMatrices matrices, @Nullable Tensor biases) {
+
+		Tensor apply(Routes routes, Tensor routed) {
+			Tensor product = routes.linear(routed, this.matrices);
+			return (this.biases != null) ? routes.addBias(product, this.biases) : product;
+		}
+
 	}
 
 	/** The matrices of all the experts, from any of the layouts that checkpoints have. */
-	record Projections(ExpertMatrices gate, ExpertMatrices up, ExpertMatrices down) {
+	record Projections(Projection gate, Projection up, Projection down) {
 
 		/** As mlx-lm stores them: three tensors, each with all the experts. */
 		static Projections stacked(Modules modules, String name, Shape shape) {
 			Checkpoint checkpoint = modules.checkpoint();
-			return read(modules, shape, (part, rows, columns) -> checkpoint.stackedMatrices(name + "." + part,
-					shape.count(), rows, columns));
+			return read(shape,
+					(part, rows,
+							columns) -> new Projection(modules.experts(
+									checkpoint.stackedMatrices(name + "." + part, shape.count(), rows, columns),
+									Rearrangement.NONE), modules.bias(name + "." + part, shape.count(), rows)));
 		}
 
 		/** Three tensors for each expert, under its index. */
 		static Projections separate(Modules modules, String name, Shape shape) {
-			return read(modules, shape, (part, rows, columns) -> IntStream.range(0, shape.count())
+			return unbiased(modules, shape, (part, rows, columns) -> IntStream.range(0, shape.count())
 				.mapToObj((expert) -> modules.checkpoint().matrix(name + "." + expert + "." + part, rows, columns))
 				.toList());
 		}
@@ -68,7 +97,7 @@ record Experts(Linear router, int chosen, boolean renormalizes, @Nullable Tensor
 		/** Two tensors, in the first of which each expert's gate lies above its "up". */
 		static Projections fused(Modules modules, String gateAndUp, String down, Shape shape) {
 			Checkpoint checkpoint = modules.checkpoint();
-			return read(modules, shape,
+			return unbiased(modules, shape,
 					(part, rows, columns) -> part.equals("down_proj")
 							? checkpoint.stackedMatrices(down, shape.count(), rows, columns)
 							: checkpoint.stackedMatrices(gateAndUp, shape.count(), 2 * rows, columns)
@@ -77,10 +106,15 @@ record Experts(Linear router, int chosen, boolean renormalizes, @Nullable Tensor
 								.toList());
 		}
 
-		private static Projections read(Modules modules, Shape shape, Layout layout) {
-			return new Projections(modules.experts(layout.read("gate_proj", shape.inner(), shape.width())),
-					modules.experts(layout.read("up_proj", shape.inner(), shape.width())),
-					modules.experts(layout.read("down_proj", shape.width(), shape.inner())));
+		private static Projections unbiased(Modules modules, Shape shape, Layout<List<Weights>> layout) {
+			return read(shape, (part, rows, columns) -> new Projection(
+					modules.experts(layout.read(part, rows, columns), Rearrangement.NONE), null));
+		}
+
+		private static Projections read(Shape shape, Layout<Projection> layout) {
+			return new Projections(layout.read("gate_proj", shape.inner(), shape.width()),
+					layout.read("up_proj", shape.inner(), shape.width()),
+					layout.read("down_proj", shape.width(), shape.inner()));
 		}
 
 	}
@@ -91,9 +125,9 @@ record Experts(Linear router, int chosen, boolean renormalizes, @Nullable Tensor
 	record Shape(int count, int width, int inner) {
 	}
 
-	private interface Layout {
+	private interface Layout<T> {
 
-		List<Weights> read(String projection, int rows, int columns);
+		T read(String projection, int rows, int columns);
 
 	}
 

@@ -75,7 +75,7 @@ final class Gemma3 {
 		config.refuse("attn_logit_softcapping", config.has("attn_logit_softcapping"));
 	}
 
-	record Layer(RmsNorm inputNorm, SelfAttention attention, RmsNorm postAttentionNorm, Mlp mlp,
+	record Layer(RmsNorm inputNorm, Mixer mixer, RmsNorm postAttentionNorm, Mlp mlp,
 			RmsNorm postFeedForwardNorm) implements Architecture.Layer {
 
 		/**
@@ -87,8 +87,8 @@ final class Gemma3 {
 		}
 
 		@Override
-		public Tensor finish(Scope scope, Tensor x, Tensor attended, @Nullable Tensor layerInputs) {
-			Tensor h = scope.add(x, this.postAttentionNorm.apply(scope, attended));
+		public Tensor finish(Scope scope, Tensor x, Tensor mixed, @Nullable Tensor layerInputs) {
+			Tensor h = scope.add(x, this.postAttentionNorm.apply(scope, mixed));
 			Tensor fed = this.mlp.apply(scope, h);
 			return scope.add(h, this.postFeedForwardNorm.apply(scope, fed));
 		}

@@ -183,13 +183,13 @@ final class Gemma4 {
 		}
 
 		@Override
-		public SelfAttention attention() {
-			return this.core.attention();
+		public Mixer mixer() {
+			return this.core.mixer();
 		}
 
 		@Override
-		public Tensor finish(Scope scope, Tensor x, Tensor attended, @Nullable Tensor layerInputs) {
-			Tensor h = this.core.finish(scope, x, attended, null);
+		public Tensor finish(Scope scope, Tensor x, Tensor mixed, @Nullable Tensor layerInputs) {
+			Tensor h = this.core.finish(scope, x, mixed, null);
 			if (this.inputGate != null && layerInputs != null) {
 				h = this.inputGate.apply(scope, h, layerInputs);
 			}

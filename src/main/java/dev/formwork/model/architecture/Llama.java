@@ -2,7 +2,6 @@ package dev.formwork.model.architecture;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntPredicate;
 
 import dev.formwork.model.architecture.Modules.Linear;
 import dev.formwork.model.architecture.Modules.RmsNorm;
@@ -26,6 +25,8 @@ class Llama {
 
 	final int width;
 
+	final int layerCount;
+
 	final int headSize;
 
 	final int queryWidth;
@@ -36,6 +37,7 @@ class Llama {
 		this.modules = modules;
 		this.config = modules.config();
 		this.width = this.config.size("hidden_size");
+		this.layerCount = this.config.size("num_hidden_layers");
 		int heads = this.config.size("num_attention_heads", 32);
 		this.headSize = this.config.size("head_dim", this.width / heads);
 		this.queryWidth = heads * this.headSize;
@@ -45,29 +47,51 @@ class Llama {
 	final Architecture load() {
 		this.config.refuse("hidden_act", !this.config.text("hidden_act", "silu").equals("silu"));
 		this.config.refuse("rope_traditional", this.config.flag("rope_traditional", false));
-		int count = this.config.size("num_hidden_layers");
 		RopeScaling rope = rope();
-		IntPredicate sliding = this.config.slidingLayers(count, this::slidesByDefault);
 		Multipliers multipliers = multipliers();
 		List<Architecture.Layer> layers = new ArrayList<>();
-		for (int i = 0; i < count; i++) {
+		for (int i = 0; i < this.layerCount; i++) {
 			String name = "layers." + i + ".";
-			Projections projections = projections(name + "self_attn.");
-			SelfAttention attention = new SelfAttention(projections.query(), headNorm(name + "self_attn.q_norm"),
-					new SelfAttention.Writer(projections.key(), headNorm(name + "self_attn.k_norm"),
-							projections.value(), null),
-					this.modules.linear(name + "self_attn.o_proj", this.queryWidth, this.width),
-					hasRope(i) ? rope.rope() : new Rope(new float[0], this.headSize, 1),
-					rope.scoreFactor() * multipliers.attention(), sliding.test(i)
-							? this.config.size("sliding_window", SelfAttention.NO_WINDOW) : SelfAttention.NO_WINDOW,
-					i);
-			layers.add(new Layer(this.modules.norm(name + "input_layernorm", this.width), attention,
-					this.modules.norm(name + "post_attention_layernorm", this.width), mlp(name),
+			Mixer mixer = mixer(i, name, rope);
+			layers.add(new Layer(norm(name + storedName("input_layernorm"), this.width), mixer,
+					norm(name + storedName("post_attention_layernorm"), this.width), mlp(name),
 					multipliers.residual()));
 		}
 		Matrix embedding = this.modules.table("embed_tokens", this.width);
-		return new Architecture(embedding, multipliers.embedding(), null, layers, this.modules.norm("norm", this.width),
+		return new Architecture(embedding, multipliers.embedding(), null, layers, norm(storedName("norm"), this.width),
 				this.modules.head(embedding, true), multipliers.logits(), 0, contextLength());
+	}
+
+	/** What the family's checkpoints call a module. */
+	String storedName(String llamaName) {
+		return llamaName;
+	}
+
+	RmsNorm norm(String name, int width) {
+		return this.modules.norm(name, width);
+	}
+
+	/**
+	 * @param name the layer's name, with a dot at its end
+	 */
+	Mixer mixer(int layer, String name, RopeScaling rope) {
+		return attention(layer, name + "self_attn.", rope);
+	}
+
+	final SelfAttention attention(int layer, String name, RopeScaling rope) {
+		Projections projections = projections(name);
+		return new SelfAttention(projections.query(), headNorm(name + storedName("q_norm")),
+				new SelfAttention.Writer(projections.key(), headNorm(name + storedName("k_norm")), projections.value(),
+						null),
+				this.modules.linear(name + storedName("o_proj"), this.queryWidth, this.width),
+				hasRope(layer) ? rope.rope() : new Rope(new float[0], this.headSize, 1),
+				rope.scoreFactor() * multipliers().attention(), window(layer), layer);
+	}
+
+	/** How many positions a layer's attention sees. */
+	int window(int layer) {
+		return this.config.slidingLayers(this.layerCount, this::slidesByDefault).test(layer)
+				? this.config.size("sliding_window", SelfAttention.NO_WINDOW) : SelfAttention.NO_WINDOW;
 	}
 
 	/** Whether a layer has a sliding window, where the config lists no layer types. */
@@ -94,7 +118,12 @@ class Llama {
 	}
 
 	final double ropeTheta() {
-		return this.config.section("rope_parameters").number("rope_theta", this.config.number("rope_theta", 10_000));
+		return this.config.section("rope_parameters")
+			.number("rope_theta", this.config.number("rope_theta", defaultRopeTheta()));
+	}
+
+	double defaultRopeTheta() {
+		return 10_000;
 	}
 
 	Projections projections(String attention) {
@@ -132,12 +161,12 @@ class Llama {
 	record Multipliers(float embedding, float attention, float residual, float logits) {
 	}
 
-	private record Layer(RmsNorm inputNorm, SelfAttention attention, RmsNorm postAttentionNorm, Mlp mlp,
+	private record Layer(RmsNorm inputNorm, Mixer mixer, RmsNorm postAttentionNorm, Mlp mlp,
 			float residual) implements Architecture.Layer {
 
 		@Override
-		public Tensor finish(Scope scope, Tensor x, Tensor attended, @Nullable Tensor layerInputs) {
-			Tensor h = add(scope, x, attended);
+		public Tensor finish(Scope scope, Tensor x, Tensor mixed, @Nullable Tensor layerInputs) {
+			Tensor h = add(scope, x, mixed);
 			return add(scope, h, this.mlp.apply(scope, this.postAttentionNorm.apply(scope, h)));
 		}
 

@@ -7,8 +7,11 @@ import java.util.stream.IntStream;
 import dev.formwork.model.ModelException;
 import dev.formwork.model.checkpoint.Checkpoint;
 import dev.formwork.model.checkpoint.ModelConfig;
+import dev.formwork.model.checkpoint.Rearrangement;
+import dev.formwork.model.checkpoint.WeightTransfer;
 import dev.formwork.tensor.Activation;
 import dev.formwork.tensor.Backend;
+import dev.formwork.tensor.Convolution;
 import dev.formwork.tensor.ExpertMatrices;
 import dev.formwork.tensor.Matrix;
 import dev.formwork.tensor.Scope;
@@ -32,19 +35,33 @@ record Modules(Checkpoint checkpoint, Backend backend, int quantizeBits) {
 	}
 
 	private Matrix matrix(Weights weights) {
-		return Checkpoint.load(List.of(weights), this.quantizeBits, (one) -> this.backend.matrix(one.getFirst()));
+		return matrix(weights, Rearrangement.NONE);
 	}
 
-	ExpertMatrices experts(List<Weights> weights) {
+	Matrix matrix(Weights weights, Rearrangement rearrangement) {
+		return WeightTransfer.copy(List.of(weights), rearrangement, this.quantizeBits,
+				(one) -> this.backend.matrix(one.getFirst()));
+	}
+
+	ExpertMatrices experts(List<Weights> weights, Rearrangement rearrangement) {
 		if (weights.stream().map(Modules::encodingOf).distinct().count() > 1) {
 			throw new ModelException("The experts of one layer are stored in different types or quantizations");
 		}
-		return Checkpoint.load(weights, this.quantizeBits, this.backend::experts);
+		return WeightTransfer.copy(weights, rearrangement, this.quantizeBits, this.backend::experts);
 	}
 
 	private static List<?> encodingOf(Weights weights) {
 		return (weights instanceof Weights.Affine affine) ? List.of(affine.type(), affine.bits(), affine.groupSize())
-				: List.of(weights.type());
+				: List.of(weights.type(), weights.getClass());
+	}
+
+	/**
+	 * @param tapsSetting the name of the setting that says how many rows it sums
+	 */
+	Convolution convolution(String name, int columns, String tapsSetting) {
+		int taps = config().size(tapsSetting);
+		config().refuse(tapsSetting, taps < 2);
+		return this.checkpoint.convolution(name, columns, taps);
 	}
 
 	/** Projections with no bias that are stored as one matrix, one above the other. */
@@ -67,7 +84,7 @@ record Modules(Checkpoint checkpoint, Backend backend, int quantizeBits) {
 
 	Matrix head(Matrix embedding, boolean tiedByDefault) {
 		boolean separate = this.checkpoint.has("lm_head.weight");
-		if (config().flag("tie_word_embeddings", tiedByDefault && !separate)) {
+		if (config().flag("tie_embedding", config().flag("tie_word_embeddings", tiedByDefault && !separate))) {
 			this.checkpoint.ignore("lm_head.");
 			return embedding;
 		}
@@ -75,9 +92,13 @@ record Modules(Checkpoint checkpoint, Backend backend, int quantizeBits) {
 	}
 
 	Linear linear(String name, int inputs, int outputs) {
-		String bias = name + ".bias";
-		return new Linear(matrix(name, outputs, inputs),
-				this.checkpoint.has(bias) ? this.backend.constant(this.checkpoint.vector(bias, outputs)) : null);
+		return new Linear(matrix(name, outputs, inputs), bias(name, outputs));
+	}
+
+	/** A module's bias as one row, if it has one. */
+	@Nullable Tensor bias(String module, Integer... shape) {
+		String name = module + ".bias";
+		return this.checkpoint.has(name) ? this.backend.constant(this.checkpoint.numbers(name, shape)) : null;
 	}
 
 	RmsNorm norm(String name, int width) {
@@ -102,7 +123,7 @@ record Modules(Checkpoint checkpoint, Backend backend, int quantizeBits) {
 	}
 
 	private float epsilon() {
-		return (float) config().number("rms_norm_eps", 1e-6);
+		return (float) config().number("norm_eps", config().number("rms_norm_eps", 1e-6));
 	}
 
 	/**

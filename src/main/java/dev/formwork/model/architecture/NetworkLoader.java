@@ -38,8 +38,8 @@ public final class NetworkLoader {
 		String modelType = config.text("model_type", "");
 		Function<Modules, Architecture> architecture = architecture(config);
 		try (Checkpoint checkpoint = new Checkpoint(folder, config)) {
-			// Gemma's activations outgrow half floats.
-			boolean overflows = modelType.startsWith("gemma") && checkpoint.floatType() == FloatType.F16;
+			// The activations of these families outgrow half floats.
+			boolean overflows = modelType.matches("gemma.*|gpt_oss") && checkpoint.floatType() == FloatType.F16;
 			Backend backend = backends.apply(overflows ? FloatType.BF16 : checkpoint.floatType());
 			try {
 				requireRoom(checkpoint.bytes(quantizeBits), backend);
@@ -62,26 +62,31 @@ public final class NetworkLoader {
 			case "llama" -> (modules) -> new Llama(modules).load();
 			case "mistral", "ministral", "ministral3" -> (modules) -> new Mistral(modules).load();
 			case "qwen2", "qwen3", "qwen3_moe" -> (modules) -> new Qwen(modules).load();
+			case "qwen3_5", "qwen3_5_text", "qwen3_5_moe", "qwen3_5_moe_text" ->
+				(modules) -> new Qwen35(modules).load();
+			case "gpt_oss" -> (modules) -> new GptOss(modules).load();
+			case "lfm2" -> (modules) -> new Lfm2(modules).load();
 			case "smollm3" -> (modules) -> new SmolLm3(modules).load();
 			case "granite", "granitemoe" -> (modules) -> new Granite(modules).load();
 			case "phi3" -> (modules) -> new Phi3(modules).load();
 			case "gemma3", "gemma3_text" -> Gemma3::load;
 			case "gemma4", "gemma4_text", "gemma4_unified", "gemma4_unified_text" -> Gemma4::load;
 			default -> throw new ModelException("The architecture '" + modelType + "' (model_type in config.json)"
-					+ " is not supported. Llama, Mistral, Qwen2, Qwen3, SmolLM3, Granite, Phi-3, Gemma 3 and Gemma 4 are");
+					+ " is not supported. Llama, Mistral, Qwen2, Qwen3, Qwen 3.5, gpt-oss, LFM2, SmolLM3, Granite, Phi-3,"
+					+ " Gemma 3 and Gemma 4 are");
 		};
 	}
 
 	private static void refuseOtherQuantizations(ModelConfig quantization) {
 		String method = quantization.text("quant_method", quantization.text("mode", "affine"));
-		if (!method.equals("affine")) {
+		if (!method.equals("affine") && !method.equals("mxfp4")) {
 			throw new ModelException("The checkpoint is quantized with " + method + ", which is not supported:"
-					+ " use MLX's affine quantization, or the original weights with formwork.quantize");
+					+ " use MXFP4, MLX's affine quantization, or the original weights with formwork.quantize");
 		}
 	}
 
 	private static void checkUnused(List<String> unused, int layers) {
-		if (unused.contains("layers." + layers + ".input_layernorm.weight")) {
+		if (unused.stream().anyMatch((name) -> name.startsWith("layers." + layers + "."))) {
 			throw new ModelException("The weights have more layers than the " + layers + " in config.json");
 		}
 		if (!unused.isEmpty()) {

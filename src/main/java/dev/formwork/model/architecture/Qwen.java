@@ -39,12 +39,21 @@ final class Qwen extends Llama {
 		}
 		Experts.Shape shape = new Experts.Shape(checkpoint.rows(name + "gate"), this.width,
 				this.config.size("moe_intermediate_size"));
-		Experts.Projections projections = checkpoint.has(name + "switch_mlp.up_proj.weight")
-				? Experts.Projections.stacked(this.modules, name + "switch_mlp", shape)
-				: Experts.Projections.separate(this.modules, name + "experts", shape);
 		return new Experts(this.modules.linear(name + "gate", this.width, shape.count()),
 				this.config.size("num_experts_per_tok", 8), this.config.flag("norm_topk_prob", false), null,
-				projections, Activation.SILU);
+				expertProjections(this.modules, name, shape), Activation.SILU);
+	}
+
+	/**
+	 * @param mlp the name of the mixture, with a dot at its end
+	 */
+	static Experts.Projections expertProjections(Modules modules, String mlp, Experts.Shape shape) {
+		if (modules.checkpoint().has(mlp + "switch_mlp.up_proj.weight")) {
+			return Experts.Projections.stacked(modules, mlp + "switch_mlp", shape);
+		}
+		return modules.checkpoint().has(mlp + "experts.gate_up_proj")
+				? Experts.Projections.fused(modules, mlp + "experts.gate_up_proj", mlp + "experts.down_proj", shape)
+				: Experts.Projections.separate(modules, mlp + "experts", shape);
 	}
 
 }

@@ -21,13 +21,34 @@ record RopeScaling(Rope rope, float scoreFactor) {
 	 * @param theta the base, unless the parameters have their own
 	 */
 	static RopeScaling read(ModelConfig parameters, double theta, int headSize) {
+		parameters.refuse("partial_rotary_factor",
+				parameters.number("partial_rotary_factor", 1) != 1 && !type(parameters).equals("proportional"));
+		// YaRN scales both queries and keys, so the scores grow by its square.
+		double length = length(parameters);
+		return new RopeScaling(new Rope(frequencies(parameters, theta, headSize)), (float) (length * length));
+	}
+
+	/** The same for an embedding that turns, and scales, only a head's first columns. */
+	static RopeScaling readPartial(ModelConfig parameters, double theta, int headSize, int turning) {
+		return new RopeScaling(new Rope(frequencies(parameters, theta, turning), headSize, (float) length(parameters)),
+				1);
+	}
+
+	private static String type(ModelConfig parameters) {
+		return parameters.text("rope_type", parameters.text("type", "default"));
+	}
+
+	private static double length(ModelConfig parameters) {
+		return type(parameters).equals("yarn") ? yarnLength(parameters) : 1;
+	}
+
+	private static float[] frequencies(ModelConfig parameters, double theta, int headSize) {
 		if (headSize == 0 || headSize % 2 != 0) {
 			throw new ModelException("config.json implies a head of " + headSize + " columns, which cannot be paired");
 		}
 		double base = parameters.number("rope_theta", theta);
-		String type = parameters.text("rope_type", parameters.text("type", "default"));
+		String type = type(parameters);
 		double turning = parameters.number("partial_rotary_factor", 1);
-		parameters.refuse("partial_rotary_factor", turning != 1 && !type.equals("proportional"));
 		IntToDoubleFunction kept = switch (type) {
 			case "default" -> (_) -> 1;
 			case "linear" -> (_) -> 1 / parameters.number("factor");
@@ -45,9 +66,7 @@ record RopeScaling(Rope rope, float scoreFactor) {
 				throw new ModelException("The RoPE settings in config.json give no usable frequencies");
 			}
 		}
-		// YaRN scales both queries and keys, so the scores grow by its square.
-		double length = type.equals("yarn") ? yarnLength(parameters) : 1;
-		return new RopeScaling(new Rope(frequencies), (float) (length * length));
+		return frequencies;
 	}
 
 	static double frequency(double base, int pair, int headSize) {

@@ -8,7 +8,6 @@ import dev.formwork.model.LanguageModel;
 import dev.formwork.model.architecture.Architecture.Layer;
 import dev.formwork.support.Internal;
 import dev.formwork.tensor.Backend;
-import dev.formwork.tensor.KvCache;
 import dev.formwork.tensor.Logits;
 import dev.formwork.tensor.Scope;
 import dev.formwork.tensor.Span;
@@ -20,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * <p>
  * The batch is ragged: the tokens of all steps are the rows of one tensor, without
  * padding, and a {@link RowLayout} says whose they are. A prefill chunk of 100 tokens and
- * two decode steps make 102 rows. Only attention treats the sequences separately, since
- * each has its own KV cache.
+ * two decode steps make 102 rows. Only a {@link Mixer} treats the sequences separately,
+ * since each has its own cache.
  * <p>
  * Once the last layer that has a cache has written it, the rows that need no logits are
  * dropped. In the example, 3 rows go on, or 2 if more of the prompt follows the chunk.
@@ -33,16 +32,16 @@ public final class Transformer implements LanguageModel {
 
 	private final Architecture architecture;
 
-	/** The attention of the layers that have a cache, which are the first ones. */
-	private final List<SelfAttention> writers;
+	/** What the layers keep of a sequence. Later layers than these keep nothing. */
+	private final List<Mixer.Memory> memories;
 
 	Transformer(Backend backend, Architecture architecture) {
 		this.backend = backend;
 		this.architecture = architecture;
-		this.writers = architecture.layers()
+		this.memories = architecture.layers()
 			.stream()
-			.map(Layer::attention)
-			.takeWhile((attention) -> attention.writer() != null)
+			.map((layer) -> layer.mixer().memory())
+			.takeWhile((memory) -> !memory.equals(Mixer.Memory.NONE))
 			.toList();
 	}
 
@@ -63,8 +62,11 @@ public final class Transformer implements LanguageModel {
 	@Override
 	public long cacheBytes(int tokens) {
 		long bytes = 0;
-		for (SelfAttention writer : this.writers) {
-			bytes += this.backend.cacheBytes(writer.cacheHeads(), writer.headSize(), tokens);
+		for (Mixer.Memory memory : this.memories) {
+			Mixer.Heads heads = memory.keysAndValues();
+			bytes += (heads != null) ? this.backend.cacheBytes(heads.count(), heads.size(), tokens) : 0;
+			// A pass holds both the state that it reads and the one that it writes.
+			bytes += (tokens > 0) ? 2 * memory.stateBytes() : 0;
 		}
 		return bytes;
 	}
@@ -76,9 +78,12 @@ public final class Transformer implements LanguageModel {
 
 	@Override
 	public Cache newCache() {
-		return new SequenceCache(this.writers.stream()
-			.map((writer) -> this.backend.newCache(writer.cacheHeads(), writer.headSize()))
-			.toList(), 0);
+		return SequenceCache.empty(this.backend, this.memories);
+	}
+
+	@Override
+	public boolean isRecurrent() {
+		return this.memories.stream().anyMatch((memory) -> memory.states() > 0);
 	}
 
 	/** A pass that throws leaves every cache at the length that it had. */
@@ -87,7 +92,7 @@ public final class Transformer implements LanguageModel {
 		Scope scope = this.backend.openScope();
 		try {
 			Logits logits = run(scope, steps);
-			steps.forEach((step) -> cacheOf(step).length += step.tokens().length);
+			steps.forEach((step) -> cacheOf(step).commit(step.tokens().length));
 			return new RunningPass(scope, logits, List.copyOf(steps), logitsWidth(), this.architecture.logitCap());
 		}
 		catch (RuntimeException | Error ex) {
@@ -105,9 +110,8 @@ public final class Transformer implements LanguageModel {
 		Tensor layerInputs = (model.layerInputs() != null) ? model.layerInputs().embed(scope, tokens, x) : null;
 		for (int i = 0; i < model.layers().size(); i++) {
 			Layer layer = model.layers().get(i);
-			Tensor normed = layer.inputNorm().apply(scope, x);
-			layer.attention().write(scope, layout, normed);
-			if (i == this.writers.size() - 1) {
+			Tensor written = layer.mixer().write(scope, layout, layer.inputNorm().apply(scope, x));
+			if (i == this.memories.size() - 1) {
 				// The caches are complete, so only the rows that lead to logits go on.
 				int[] rows = lastRowsOf(steps);
 				if (rows.length == 0) {
@@ -117,11 +121,11 @@ public final class Transformer implements LanguageModel {
 				if (rows.length < tokens.length) {
 					layout = lastRows(steps);
 					x = scope.selectRows(x, rows);
-					normed = scope.selectRows(normed, rows);
+					written = scope.selectRows(written, rows);
 					layerInputs = (layerInputs != null) ? scope.selectRows(layerInputs, rows) : null;
 				}
 			}
-			x = layer.finish(scope, x, layer.attention().read(scope, layout, normed), layerInputs);
+			x = layer.finish(scope, x, layer.mixer().read(scope, layout, written), layerInputs);
 			scope.keepOnly(x, Objects.requireNonNullElse(layerInputs, x));
 		}
 		x = model.norm().apply(scope, x);
@@ -148,7 +152,7 @@ public final class Transformer implements LanguageModel {
 	private static RowLayout allRows(List<Step> steps) {
 		return new RowLayout(
 				steps.stream().map((step) -> new Span(step.cache().length(), step.tokens().length)).toList(),
-				steps.stream().map((step) -> cacheOf(step).layers).toList());
+				steps.stream().map(Transformer::cacheOf).toList());
 	}
 
 	private static RowLayout lastRows(List<Step> steps) {
@@ -180,35 +184,6 @@ public final class Transformer implements LanguageModel {
 	@Override
 	public void close() {
 		this.backend.close();
-	}
-
-	private static final class SequenceCache implements Cache {
-
-		private final List<KvCache> layers;
-
-		private int length;
-
-		SequenceCache(List<KvCache> layers, int length) {
-			this.layers = layers;
-			this.length = length;
-		}
-
-		@Override
-		public int length() {
-			return this.length;
-		}
-
-		@Override
-		public Cache copyPrefix(int length) {
-			Objects.checkFromToIndex(0, length, this.length);
-			return new SequenceCache(this.layers.stream().map((layer) -> layer.copyPrefix(length)).toList(), length);
-		}
-
-		@Override
-		public void close() {
-			this.layers.forEach(KvCache::close);
-		}
-
 	}
 
 }

@@ -1,7 +1,6 @@
 package dev.formwork.model.checkpoint;
 
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -14,6 +13,7 @@ import java.util.stream.IntStream;
 
 import dev.formwork.model.ModelException;
 import dev.formwork.support.Internal;
+import dev.formwork.tensor.Convolution;
 import dev.formwork.tensor.FloatType;
 import dev.formwork.tensor.Weights;
 
@@ -32,8 +32,9 @@ public final class Checkpoint implements AutoCloseable {
 	/** The prefixes under which transformers and MLX checkpoints store the text model. */
 	private static final Pattern PREFIX = Pattern.compile("^(?:model\\.|language_model\\.)*+");
 
-	private static final Pattern OTHER_MODALITY = Pattern
-		.compile("(vision_|audio_|embed_vision|embed_audio|multi_modal_projector).*");
+	/** The weights for images and audio, and for predicting several tokens at once. */
+	private static final Pattern NOT_TEXT_MODEL = Pattern
+		.compile("(vision_|visual\\.|audio_|embed_vision|embed_audio|multi_modal_projector|mtp\\.).*");
 
 	private static final Set<Integer> AFFINE_BITS = Set.of(2, 3, 4, 5, 6, 8);
 
@@ -52,7 +53,7 @@ public final class Checkpoint implements AutoCloseable {
 		try {
 			Safetensors.map(folder, this.arena).forEach((stored, tensor) -> {
 				String name = PREFIX.matcher(stored).replaceFirst("");
-				if (!OTHER_MODALITY.matcher(name).matches()) {
+				if (!NOT_TEXT_MODEL.matcher(name).matches()) {
 					this.tensors.put(name, tensor);
 				}
 			});
@@ -69,7 +70,8 @@ public final class Checkpoint implements AutoCloseable {
 
 	/** The type that the model computes in. */
 	public FloatType floatType() {
-		return get(has("embed_tokens.scales") ? "embed_tokens.scales" : "embed_tokens.weight").floatType();
+		StoredTensor reals = get(has("embed_tokens.scales") ? "embed_tokens.scales" : "embed_tokens.weight");
+		return reals.holdsBytes() ? FloatType.BF16 : reals.floatType();
 	}
 
 	/**
@@ -81,7 +83,9 @@ public final class Checkpoint implements AutoCloseable {
 		for (Map.Entry<String, StoredTensor> entry : this.tensors.entrySet()) {
 			StoredTensor tensor = entry.getValue();
 			long size = tensor.data().byteSize();
-			if (quantizeBits > 0 && entry.getKey().endsWith(".weight") && !tensor.dtype().equals("U32")) {
+			// transformers stores some stacks of experts as bare parameters.
+			boolean isMatrix = entry.getKey().endsWith(".weight") || entry.getKey().endsWith("_proj");
+			if (quantizeBits > 0 && isMatrix && !tensor.dtype().equals("U32")) {
 				size = size / tensor.floatType().bytes() * quantizeBits / Byte.SIZE
 						+ 2 * size / AffineQuantizer.GROUP_SIZE;
 			}
@@ -104,13 +108,31 @@ public final class Checkpoint implements AutoCloseable {
 	}
 
 	public float[] vector(String name, int length) {
-		StoredTensor tensor = get(name).requireShape(length);
+		return numbers(name, length);
+	}
+
+	/** All the numbers of a small tensor, in the order in which they are stored. */
+	public float[] numbers(String name, Integer... shape) {
+		StoredTensor tensor = get(name).requireShape(shape);
 		FloatType type = tensor.floatType();
-		float[] values = new float[length];
-		for (int i = 0; i < length; i++) {
+		float[] values = new float[Math.toIntExact(tensor.data().byteSize() / type.bytes())];
+		for (int i = 0; i < values.length; i++) {
 			values[i] = type.get(tensor.data(), i);
 		}
 		return values;
+	}
+
+	/**
+	 * A depthwise convolution. Its two layouts have the same numbers in the same order.
+	 */
+	public Convolution convolution(String module, int columns, int taps) {
+		return new Convolution(isMlxConvolution(module) ? numbers(module + ".weight", columns, taps, 1)
+				: numbers(module + ".weight", columns, 1, taps), taps);
+	}
+
+	/** Whether a convolution's taps are its second dimension, and not its third. */
+	public boolean isMlxConvolution(String module) {
+		return get(module + ".weight").size(2, 3) == 1;
 	}
 
 	public int rows(String module) {
@@ -120,31 +142,6 @@ public final class Checkpoint implements AutoCloseable {
 	/** The length of a tensor that has one dimension. */
 	public int vectorLength(String name) {
 		return get(name).size(0, 1);
-	}
-
-	/**
-	 * Copies matrices of this checkpoint to a backend, and then gives their pages back,
-	 * so that they are resident once.
-	 * @param quantizeBits what plain matrices are quantized to on the way, or 0
-	 */
-	public static <T> T load(List<Weights> matrices, int quantizeBits, Function<List<Weights>, T> backend) {
-		try (Arena arena = Arena.ofShared()) {
-			return backend.apply(matrices.stream()
-				.map((weights) -> (quantizeBits > 0 && weights instanceof Weights.Dense dense)
-						? AffineQuantizer.quantize(dense, quantizeBits, arena) : weights)
-				.toList());
-		}
-		finally {
-			matrices.forEach(Checkpoint::release);
-		}
-	}
-
-	private static void release(Weights weights) {
-		List<MemorySegment> segments = switch (weights) {
-			case Weights.Dense dense -> List.of(dense.data());
-			case Weights.Affine affine -> List.of(affine.codes(), affine.scales(), affine.biases());
-		};
-		segments.forEach(MemorySegment::unload);
 	}
 
 	/**
@@ -160,7 +157,30 @@ public final class Checkpoint implements AutoCloseable {
 		// transformers stores some stacks as bare parameters, with no ".weight".
 		Weights all = matrix(module, Math.multiplyExact(count, rows), columns,
 				(name) -> get(has(module) ? module : name).unstacked(count, rows));
+		return split(all, count);
+	}
+
+	/** The same for MXFP4 as OpenAI stores it, in blocks of 16 bytes. */
+	public List<Weights> stackedBlocks(String module, int count, int rows, int columns) {
+		int groups = Math.ceilDiv(columns, Weights.Mxfp4.GROUP_SIZE);
+		StoredTensor blocks = get(module + "_blocks").requireShape(count, rows, groups, Weights.Mxfp4.GROUP_SIZE / 2);
+		return split(mxfp4(Math.multiplyExact(count, rows), columns, blocks,
+				get(module + "_scales").requireShape(count, rows, groups)), count);
+	}
+
+	private static List<Weights> split(Weights all, int count) {
+		int rows = all.rows() / count;
 		return IntStream.range(0, count).mapToObj((index) -> all.slice(index * rows, rows)).toList();
+	}
+
+	private static Weights mxfp4(int rows, int columns, StoredTensor codes, StoredTensor exponents) {
+		long count = (long) rows * columns;
+		if (!exponents.holdsBytes() || columns % Weights.Mxfp4.GROUP_SIZE != 0 || codes.data().byteSize() != count / 2
+				|| exponents.data().byteSize() != count / Weights.Mxfp4.GROUP_SIZE) {
+			throw new ModelException(
+					codes.name() + " is not MXFP4 of " + columns + " columns, with a byte for the scale of each 32");
+		}
+		return new Weights.Mxfp4(rows, columns, codes.data(), exponents.data());
 	}
 
 	private Weights matrix(String module, int rows, int columns, Function<String, StoredTensor> tensors) {
@@ -169,6 +189,9 @@ public final class Checkpoint implements AutoCloseable {
 			return new Weights.Dense(rows, columns, weight.floatType(), weight.requireShape(rows, columns).data());
 		}
 		StoredTensor scales = tensors.apply(module + ".scales");
+		if (scales.holdsBytes()) {
+			return mxfp4(rows, columns, weight, scales);
+		}
 		int bits = (int) ((long) weight.size(1, 2) * Integer.SIZE / columns);
 		int groupSize = columns / scales.size(1, 2);
 		if (!weight.dtype().equals("U32") || !has(module + ".biases") || !AFFINE_BITS.contains(bits)

@@ -63,6 +63,14 @@ public record ModelConfig(JsonNode settings, JsonNode outer) {
 		return get(name).asInt(fallback);
 	}
 
+	/** A list of whole numbers, which is empty if the setting is absent. */
+	public List<Integer> counts(String name) {
+		if (has(name) && !(get(name).isArray() && get(name).valueStream().allMatch(JsonNode::isInt))) {
+			throw invalid(name, "a list of whole numbers");
+		}
+		return get(name).valueStream().map(JsonNode::asInt).toList();
+	}
+
 	public double number(String name) {
 		if (!get(name).isNumber() || get(name).asDouble() < 0) {
 			throw invalid(name, "a number, not negative");
@@ -98,14 +106,22 @@ public record ModelConfig(JsonNode settings, JsonNode outer) {
 	 * @param fallback the answer where the checkpoint lists no {@code layer_types}
 	 */
 	public IntPredicate slidingLayers(int layers, IntPredicate fallback) {
+		return layersOfType("sliding_attention", layers, fallback);
+	}
+
+	/**
+	 * Which layers are of a family's second type, beside {@code full_attention}.
+	 * @param fallback the answer where the checkpoint lists no {@code layer_types}
+	 */
+	public IntPredicate layersOfType(String second, int layers, IntPredicate fallback) {
 		if (!has("layer_types")) {
 			return fallback;
 		}
 		List<String> types = get("layer_types").valueStream().map((type) -> type.asString("")).toList();
-		if (types.size() < layers || !List.of("full_attention", "sliding_attention").containsAll(types)) {
-			throw invalid("layer_types", "full_attention or sliding_attention for each of " + layers + " layers");
+		if (types.size() < layers || !List.of("full_attention", second).containsAll(types)) {
+			throw invalid("layer_types", "full_attention or " + second + " for each of " + layers + " layers");
 		}
-		return (layer) -> types.get(layer).equals("sliding_attention");
+		return (layer) -> types.get(layer).equals(second);
 	}
 
 	/** Refuses a checkpoint that uses a feature, rather than run it wrongly. */

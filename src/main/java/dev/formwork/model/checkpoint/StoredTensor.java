@@ -20,8 +20,12 @@ record StoredTensor(String name, String dtype, List<Integer> shape, MemorySegmen
 			case "F16" -> FloatType.F16;
 			case "F32" -> FloatType.F32;
 			default -> throw new ModelException(this.name + " is stored as " + this.dtype
-					+ ", which is not supported: use a checkpoint in BF16, F16, F32 or MLX's affine quantization");
+					+ ", which is not supported: use a checkpoint in BF16, F16, F32, MXFP4 or MLX's affine quantization");
 		};
+	}
+
+	boolean holdsBytes() {
+		return this.dtype.equals("U8");
 	}
 
 	/** The size of one dimension, of a tensor that has to have this many. */

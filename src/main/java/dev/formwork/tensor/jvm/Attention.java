@@ -5,6 +5,7 @@ import java.util.Arrays;
 
 import dev.formwork.tensor.jvm.Kernel.Operands;
 import jdk.incubator.vector.FloatVector;
+import org.jspecify.annotations.Nullable;
 
 import static dev.formwork.tensor.jvm.PagedCache.BLOCK_POSITIONS;
 import static dev.formwork.tensor.jvm.Simd.FLOATS;
@@ -38,7 +39,10 @@ final class Attention {
 
 	private float[] mixed = {};
 
-	void run(Task task, JvmTensor input, float scale, int window, JvmTensor out) {
+	/**
+	 * @param sinks the score of each query head's sink, if the layer has sinks
+	 */
+	void run(Task task, JvmTensor input, float scale, int window, @Nullable JvmTensor sinks, JvmTensor out) {
 		int headSize = task.cache().headSize();
 		int valueRows = PagedCache.valueRows(headSize);
 		int firstBlock = firstSeen(task.position(0), window) / BLOCK_POSITIONS;
@@ -54,7 +58,8 @@ final class Attention {
 		}
 		score(task, firstBlock, positions, stride);
 		for (int query = 0; query < task.count(); query++) {
-			softmax(task, query, window, firstBlock, stride);
+			float sink = (sinks != null) ? sinks.data()[task.queryHead(query)] : Float.NEGATIVE_INFINITY;
+			softmax(task, query, window, sink, firstBlock, stride);
 		}
 		mix(task, firstBlock, positions, stride);
 		for (int query = 0; query < task.count(); query++) {
@@ -77,7 +82,7 @@ final class Attention {
 	 * not see. The scales of the cached keys are applied before it, and those of the
 	 * values after it.
 	 */
-	private void softmax(Task task, int query, int window, int firstBlock, int stride) {
+	private void softmax(Task task, int query, int window, float sink, int firstBlock, int stride) {
 		int row = query * stride;
 		int from = row + firstSeen(task.position(query), window) - firstBlock * BLOCK_POSITIONS;
 		int to = row + task.position(query) + 1 - firstBlock * BLOCK_POSITIONS;
@@ -87,9 +92,10 @@ final class Attention {
 			applyScales(row + block * BLOCK_POSITIONS, task.cache().keyScales(firstBlock + block, task.head()));
 		}
 		fillOutside(row, from, to, row + count, Float.NEGATIVE_INFINITY);
-		FloatLoops.exponentiate(this.scores, row, count, FloatLoops.max(this.scores, row, count));
+		float max = Math.max(sink, FloatLoops.max(this.scores, row, count));
+		FloatLoops.exponentiate(this.scores, row, count, max);
 		fillOutside(row, from, to, row + count, 0);
-		this.normalisers[query] = 1 / FloatLoops.sum(this.scores, row, count);
+		this.normalisers[query] = 1 / (FloatLoops.sum(this.scores, row, count) + (float) Math.exp(sink - max));
 		for (int block = 0; block < blocks; block++) {
 			applyScales(row + block * BLOCK_POSITIONS, task.cache().valueScales(firstBlock + block, task.head()));
 		}
@@ -151,10 +157,13 @@ final class Attention {
 			return this.firstPosition + (this.first + query) / this.sharing;
 		}
 
+		int queryHead(int query) {
+			return this.head * this.sharing + (this.first + query) % this.sharing;
+		}
+
 		int start(int query, JvmTensor tensor) {
-			int number = this.first + query;
-			return tensor.start(this.firstRow + number / this.sharing)
-					+ (this.head * this.sharing + number % this.sharing) * this.cache.headSize();
+			return tensor.start(this.firstRow + (this.first + query) / this.sharing)
+					+ queryHead(query) * this.cache.headSize();
 		}
 
 	}

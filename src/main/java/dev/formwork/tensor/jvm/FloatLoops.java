@@ -1,6 +1,7 @@
 package dev.formwork.tensor.jvm;
 
 import dev.formwork.tensor.Activation;
+import dev.formwork.tensor.Scope;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorOperators;
 import jdk.incubator.vector.VectorShuffle;
@@ -54,11 +55,29 @@ final class FloatLoops {
 		return sums.lane(0);
 	}
 
+	/** Takes any count. */
 	static void add(float[] x, int at, float[] y, int yAt, float[] out, int count) {
-		for (int i = 0; i < count; i += LANES) {
+		int i = 0;
+		for (; i < FLOATS.loopBound(count); i += LANES) {
 			FloatVector.fromArray(FLOATS, x, at + i)
 				.add(FloatVector.fromArray(FLOATS, y, yAt + i))
 				.intoArray(out, at + i);
+		}
+		for (; i < count; i++) {
+			out[at + i] = x[at + i] + y[yAt + i];
+		}
+	}
+
+	/** Adds {@code x} times the factors to {@code out}. Takes any count of factors. */
+	static void addProducts(float[] x, int at, float[] factors, float[] out, int outAt) {
+		int i = 0;
+		for (; i < FLOATS.loopBound(factors.length); i += LANES) {
+			FloatVector.fromArray(FLOATS, x, at + i)
+				.fma(FloatVector.fromArray(FLOATS, factors, i), FloatVector.fromArray(FLOATS, out, outAt + i))
+				.intoArray(out, outAt + i);
+		}
+		for (; i < factors.length; i++) {
+			out[outAt + i] += x[at + i] * factors[i];
 		}
 	}
 
@@ -79,6 +98,12 @@ final class FloatLoops {
 		}
 		for (; i < count; i++) {
 			out[outAt + i] = x[at + i] * factor;
+		}
+	}
+
+	static void multiply(float[] x, float[] y, float[] out, int at, int count) {
+		for (int i = at; i < at + count; i += LANES) {
+			FloatVector.fromArray(FLOATS, x, i).mul(FloatVector.fromArray(FLOATS, y, i)).intoArray(out, i);
 		}
 	}
 
@@ -168,6 +193,29 @@ final class FloatLoops {
 				.mul(FloatVector.fromArray(FLOATS, x, i))
 				.div(FloatVector.fromArray(FLOATS, out, i).add(1))
 				.intoArray(out, i);
+		}
+	}
+
+	/** See {@link Scope#clampedGate}. */
+	static void clampedGate(float[] gate, float[] x, float sharpness, float limit, float[] out, int at, int count) {
+		for (int i = at; i < at + count; i += LANES) {
+			FloatVector.fromArray(FLOATS, gate, i).min(limit).mul(-sharpness).intoArray(out, i);
+		}
+		exponentiate(out, at, count, 0);
+		for (int i = at; i < at + count; i += LANES) {
+			FloatVector.fromArray(FLOATS, gate, i)
+				.min(limit)
+				.mul(FloatVector.fromArray(FLOATS, x, i).min(limit).max(-limit).add(1))
+				.div(FloatVector.fromArray(FLOATS, out, i).add(1))
+				.intoArray(out, i);
+		}
+	}
+
+	static void sigmoid(float[] x, float[] out, int at, int count) {
+		scale(x, at, -1, out, at, count);
+		exponentiate(out, at, count, 0);
+		for (int i = at; i < at + count; i += LANES) {
+			FloatVector.broadcast(FLOATS, 1).div(FloatVector.fromArray(FLOATS, out, i).add(1)).intoArray(out, i);
 		}
 	}
 

@@ -35,10 +35,13 @@ public final class JvmBackend implements Backend {
 
 	private final Attention[] attentionByWorker;
 
+	private final JvmRecurrence recurrence;
+
 	private JvmBackend(int threads) {
 		this.workers = new Workers(threads);
 		this.product = new MatrixProduct(this.workers);
 		this.attentionByWorker = Stream.generate(Attention::new).limit(threads).toArray(Attention[]::new);
+		this.recurrence = new JvmRecurrence(this.memory, this.workers);
 	}
 
 	/** Opens a backend that uses every core. */
@@ -106,7 +109,7 @@ public final class JvmBackend implements Backend {
 	@Override
 	public Scope openScope() {
 		this.memory.requireOpen();
-		return new JvmScope(this.workers, this.pool, this.product, this.attentionByWorker);
+		return new JvmScope(this.workers, this.pool, this.product, this.attentionByWorker, this.recurrence);
 	}
 
 	@Override

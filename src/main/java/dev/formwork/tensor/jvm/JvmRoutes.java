@@ -28,6 +28,9 @@ final class JvmRoutes implements Routes {
 	/** By row. */
 	private final int[] tokens;
 
+	/** The same. */
+	private final int[] experts;
+
 	/** By expert, and one more: the row at which its routes begin. */
 	private final int[] firstRows;
 
@@ -51,9 +54,11 @@ final class JvmRoutes implements Routes {
 		int[] next = this.firstRows.clone();
 		this.rows = new int[experts.length];
 		this.tokens = new int[experts.length];
+		this.experts = new int[experts.length];
 		for (int route = 0; route < experts.length; route++) {
 			this.rows[route] = next[experts[route]]++;
 			this.tokens[this.rows[route]] = route / chosen;
+			this.experts[this.rows[route]] = experts[route];
 		}
 	}
 
@@ -91,6 +96,15 @@ final class JvmRoutes implements Routes {
 		JvmTensor out = this.scope.allocate(routed.rows(), experts.rows());
 		this.product.multiply((JvmTensor) routed, ((PanelExperts) experts).matrices(), this.firstRows, out);
 		return out;
+	}
+
+	@Override
+	public Tensor addBias(Tensor routed, Tensor biases) {
+		int columns = routed.columns();
+		JvmScope.requireEqual((this.firstRows.length - 1) * columns, biases.columns());
+		JvmTensor out = this.scope.allocate(routed.rows(), columns);
+		return this.scope.eachRow(out, JvmScope.LIGHT, (row) -> FloatLoops.add(((JvmTensor) routed).data(),
+				out.start(row), ((JvmTensor) biases).data(), this.experts[row] * columns, out.data(), columns));
 	}
 
 	@Override

@@ -7,9 +7,12 @@ import java.util.Objects;
 import java.util.function.IntConsumer;
 
 import dev.formwork.tensor.Activation;
+import dev.formwork.tensor.Convolution;
+import dev.formwork.tensor.DeltaRule;
 import dev.formwork.tensor.KvCache;
 import dev.formwork.tensor.Logits;
 import dev.formwork.tensor.Matrix;
+import dev.formwork.tensor.RecurrentState;
 import dev.formwork.tensor.Rope;
 import dev.formwork.tensor.Routes;
 import dev.formwork.tensor.Scope;
@@ -36,11 +39,15 @@ final class JvmScope implements Scope {
 
 	private final Attention[] attentionByWorker;
 
+	private final JvmRecurrence recurrence;
+
 	private final List<JvmTensor> owned = new ArrayList<>();
 
 	private final IdentityHashMap<Rope, RotaryTable> rotaryTables = new IdentityHashMap<>();
 
-	JvmScope(Workers workers, FloatPool pool, MatrixProduct product, Attention[] attentionByWorker) {
+	JvmScope(Workers workers, FloatPool pool, MatrixProduct product, Attention[] attentionByWorker,
+			JvmRecurrence recurrence) {
+		this.recurrence = recurrence;
 		this.workers = workers;
 		this.pool = pool;
 		this.product = product;
@@ -95,6 +102,32 @@ final class JvmScope implements Scope {
 	}
 
 	@Override
+	public Tensor clampedGate(Tensor gate, Tensor x, float sharpness, float limit) {
+		requireEqual(gate.columns(), x.columns());
+		JvmTensor out = allocate(x.rows(), x.columns());
+		return eachRow(out, HEAVY, (row) -> FloatLoops.clampedGate(data(gate), data(x), sharpness, limit, out.data(),
+				out.start(row), out.stride()));
+	}
+
+	@Override
+	public Tensor multiply(Tensor x, Tensor y) {
+		JvmTensor out = allocate(x.rows(), x.columns());
+		if (y.columns() == 1) {
+			return eachRow(out, LIGHT, (row) -> FloatLoops.scale(data(x), out.start(row),
+					data(y)[((JvmTensor) y).start(row)], out.data(), out.start(row), out.columns()));
+		}
+		requireEqual(x.columns(), y.columns());
+		return eachRow(out, LIGHT,
+				(row) -> FloatLoops.multiply(data(x), data(y), out.data(), out.start(row), out.stride()));
+	}
+
+	@Override
+	public Tensor sigmoid(Tensor x) {
+		JvmTensor out = allocate(x.rows(), x.columns());
+		return eachRow(out, HEAVY, (row) -> FloatLoops.sigmoid(data(x), out.data(), out.start(row), out.stride()));
+	}
+
+	@Override
 	public Tensor rmsNorm(Tensor x, int width, @Nullable Tensor weight, float epsilon) {
 		JvmTensor out = allocate(x.rows(), x.columns());
 		return eachRow(out, LIGHT, (row) -> {
@@ -145,6 +178,12 @@ final class JvmScope implements Scope {
 
 	@Override
 	public Tensor attend(Tensor queries, List<Span> spans, List<KvCache> caches, float scale, int window) {
+		return attend(queries, spans, caches, scale, window, null);
+	}
+
+	@Override
+	public Tensor attend(Tensor queries, List<Span> spans, List<KvCache> caches, float scale, int window,
+			@Nullable Tensor sinks) {
 		List<Attention.Task> tasks = new ArrayList<>();
 		long work = 0;
 		int firstRow = 0;
@@ -168,8 +207,18 @@ final class JvmScope implements Scope {
 		}
 		JvmTensor out = allocate(queries.rows(), queries.columns());
 		this.workers.forEach(tasks.size(), work, (task, worker) -> this.attentionByWorker[worker].run(tasks.get(task),
-				(JvmTensor) queries, scale, window, out));
+				(JvmTensor) queries, scale, window, (JvmTensor) sinks, out));
 		return out;
+	}
+
+	@Override
+	public Tensor convolve(Tensor x, Convolution convolution, List<Span> spans, List<RecurrentState> states) {
+		return this.recurrence.convolve(this, (JvmTensor) x, convolution, spans, states);
+	}
+
+	@Override
+	public Tensor deltaRule(DeltaRule.Inputs inputs, DeltaRule rule, List<Span> spans, List<RecurrentState> states) {
+		return this.recurrence.deltaRule(this, inputs, rule, spans, states);
 	}
 
 	@Override

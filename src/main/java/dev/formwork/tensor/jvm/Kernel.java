@@ -20,7 +20,7 @@ interface Kernel {
 	 * What all the tiles of one product have in common.
 	 *
 	 * @param streamBytes the distance from one stream to the next
-	 * @param scales the address of an affine matrix's scales and biases
+	 * @param scales the address of a quantized matrix's scales and biases
 	 * @param groupSize how many columns share a scale
 	 * @param groupSums for an affine matrix, the sum of each group of {@code x}, at that
 	 * group's index in {@code x} divided by the group size
@@ -31,7 +31,7 @@ interface Kernel {
 
 		private static final float[] NO_SUMS = {};
 
-		/** The operands for a matrix that is not affine. */
+		/** The operands for a matrix that is not quantized. */
 		Operands(float[] x, int xStride, float[] out, int outStride, long streamBytes) {
 			this(x, xStride, out, outStride, streamBytes, 0, 0, NO_SUMS);
 		}

@@ -4,7 +4,9 @@ import java.lang.constant.ConstantDescs;
 import java.lang.invoke.MethodHandles;
 import java.nio.ByteOrder;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
+import dev.formwork.tensor.Weights;
 import dev.formwork.tensor.jvm.Encoding.Reals;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
@@ -46,6 +48,8 @@ final class KernelTemplate implements Kernel {
 
 	private static final int BITS = SHAPE.encoding().codeBits();
 
+	private static final boolean QUANTIZED = SHAPE.encoding().isQuantized();
+
 	private static final boolean AFFINE = SHAPE.encoding().isAffine();
 
 	private static final int PANELS_PER_STREAM = SHAPE.encoding().panelsPerStream();
@@ -54,7 +58,20 @@ final class KernelTemplate implements Kernel {
 
 	private static final long REALS_BYTES = SHAPE.encoding().realsBytes();
 
+	private static final long GROUP_BYTES = SHAPE.encoding().groupBytes();
+
+	/**
+	 * For each panel of a stream: a mask of affine codes, or the shift of 4-bit floats.
+	 */
 	private static final int[] CODE_MASKS = codeMasks();
+
+	/** The bits of the value of each 4-bit float. */
+	private static final int[] FLOAT_4_VALUES = IntStream.range(0, 16)
+		.map((code) -> Float.floatToRawIntBits(Weights.Mxfp4.decode(code)))
+		.toArray();
+
+	/** Twice the eight magnitudes of a 4-bit float, in a hexadecimal digit each. */
+	private static final int FLOAT_4_DOUBLED = 0xC8643210;
 
 	/** The bits of a half float once they are shifted to their places in a float. */
 	private static final int F16_FIELDS = 0x8FFFE000;
@@ -72,7 +89,7 @@ final class KernelTemplate implements Kernel {
 	@Override
 	public void multiply(Operands operands, long weights, int panel, int columns, int xAt, int outAt, float[] tile) {
 		long stream = weights + panel / PANELS_PER_STREAM * operands.streamBytes();
-		if (!AFFINE) {
+		if (!QUANTIZED) {
 			sum(operands, stream, panel, columns, xAt, tile);
 			addSums(operands, outAt, tile);
 			return;
@@ -93,7 +110,7 @@ final class KernelTemplate implements Kernel {
 		long firstStream = bounded(stream);
 		long secondStream = bounded(stream + operands.streamBytes());
 		IntVector mask0 = codeMask(panel);
-		IntVector mask1 = (AFFINE && PANELS > 1) ? codeMask(panel + 1) : mask0;
+		IntVector mask1 = (QUANTIZED && PANELS > 1) ? codeMask(panel + 1) : mask0;
 		IntVector mask2 = (PANELS > 2) ? codeMask(panel + 2) : mask1;
 		IntVector mask3 = (PANELS > 2) ? codeMask(panel + 3) : mask1;
 		FloatVector zero = FloatVector.zero(FLOATS);
@@ -118,7 +135,7 @@ final class KernelTemplate implements Kernel {
 			high0 = high.fma(input, high0);
 			if (SLOTS > 1) {
 				if (1 % TOKENS == 0) {
-					words = AFFINE ? words : words(secondStream + offset);
+					words = QUANTIZED ? words : words(secondStream + offset);
 					low = low(words, mask1);
 					high = high(words, secondStream + offset, mask1);
 				}
@@ -128,7 +145,7 @@ final class KernelTemplate implements Kernel {
 			}
 			if (SLOTS > 2) {
 				if (2 % TOKENS == 0) {
-					words = AFFINE ? words : words(secondStream + offset);
+					words = QUANTIZED ? words : words(secondStream + offset);
 					low = low(words, mask2);
 					high = high(words, secondStream + offset, mask2);
 				}
@@ -138,7 +155,7 @@ final class KernelTemplate implements Kernel {
 			}
 			if (SLOTS > 3) {
 				if (3 % TOKENS == 0) {
-					words = AFFINE ? words : words(secondStream + offset);
+					words = QUANTIZED ? words : words(secondStream + offset);
 					low = low(words, mask3);
 					high = high(words, secondStream + offset, mask3);
 				}
@@ -192,11 +209,11 @@ final class KernelTemplate implements Kernel {
 		int groupShift = Integer.numberOfTrailingZeros(operands.groupSize());
 		for (int offset = 0; offset < PANELS; offset++) {
 			int panel = firstPanel + offset;
-			long scalesAt = bounded(operands.scales() + ((long) panel * groups + group) * 2 * REALS_BYTES);
+			long scalesAt = bounded(operands.scales() + ((long) panel * groups + group) * GROUP_BYTES);
 			// The code was masked but not shifted down, so the scale is divided to match.
-			float unshift = Float.intBitsToFloat((Float.MAX_EXPONENT - codeShift(panel)) << 23);
+			float unshift = AFFINE ? Float.intBitsToFloat((Float.MAX_EXPONENT - codeShift(panel)) << 23) : 1;
 			IntVector scales = words(scalesAt);
-			IntVector biases = words(scalesAt + REALS_BYTES);
+			IntVector biases = AFFINE ? words(scalesAt + REALS_BYTES) : IntVector.zero(INTS);
 			FloatVector lowScale = lowReals(scales).mul(unshift);
 			FloatVector highScale = highReals(scales, scalesAt).mul(unshift);
 			FloatVector lowBias = lowReals(biases);
@@ -205,7 +222,7 @@ final class KernelTemplate implements Kernel {
 				int from = (offset * TOKENS + token) * PANEL_ROWS;
 				int to = outAt + token * operands.outStride() + offset * PANEL_ROWS;
 				FloatVector inputSum = FloatVector.broadcast(FLOATS,
-						operands.groupSums()[(xAt + token * operands.xStride()) >> groupShift]);
+						AFFINE ? operands.groupSums()[(xAt + token * operands.xStride()) >> groupShift] : 0);
 				FloatVector.fromArray(FLOATS, tile, from)
 					.fma(lowScale, lowBias.fma(inputSum, FloatVector.fromArray(FLOATS, out, to)))
 					.intoArray(out, to);
@@ -236,11 +253,30 @@ final class KernelTemplate implements Kernel {
 
 	/** One column of the first half of a panel's rows. */
 	private static FloatVector low(IntVector words, IntVector mask) {
-		return AFFINE ? toFloats(words.and(mask)) : lowReals(words);
+		if (!QUANTIZED) {
+			return lowReals(words);
+		}
+		return AFFINE ? toFloats(words.and(mask)) : fromFloat4(words.lanewise(VectorOperators.LSHR, mask));
 	}
 
 	private static FloatVector high(IntVector words, long address, IntVector mask) {
-		return AFFINE ? toFloats(words.lanewise(VectorOperators.LSHR, 16).and(mask)) : highReals(words, address);
+		return QUANTIZED ? low(words.lanewise(VectorOperators.LSHR, 16), mask) : highReals(words, address);
+	}
+
+	/** Decodes the lowest four bits of each lane. */
+	private static FloatVector fromFloat4(IntVector codes) {
+		if (LANES == 16) {
+			// One vector holds the whole table, and the selection ignores higher bits.
+			return codes.selectFrom(IntVector.fromArray(INTS, FLOAT_4_VALUES, 0)).reinterpretAsFloats();
+		}
+		// A shift counts only five bits, which leaves the code's sign out.
+		IntVector doubled = IntVector.broadcast(INTS, FLOAT_4_DOUBLED)
+			.lanewise(VectorOperators.LSHR, codes.lanewise(VectorOperators.LSHL, 2))
+			.and(15);
+		return toFloats(doubled).mul(0.5f)
+			.reinterpretAsInts()
+			.or(codes.lanewise(VectorOperators.LSHL, 28).and(Integer.MIN_VALUE))
+			.reinterpretAsFloats();
 	}
 
 	private static FloatVector lowReals(IntVector words) {
@@ -273,7 +309,7 @@ final class KernelTemplate implements Kernel {
 	private static int[] codeMasks() {
 		int[] masks = new int[PANELS_PER_STREAM * LANES];
 		for (int i = 0; i < masks.length; i++) {
-			masks[i] = ((1 << BITS) - 1) << codeShift(i / LANES);
+			masks[i] = AFFINE ? ((1 << BITS) - 1) << codeShift(i / LANES) : codeShift(i / LANES);
 		}
 		return masks;
 	}

@@ -28,10 +28,12 @@ final class Kernels {
 
 	private Kernels(Encoding encoding) {
 		this.panelsAtOnce = Math.max(2, encoding.panelsPerStream());
+		// Decoding four panels of 4-bit floats is more code than the JIT will inline.
+		int widest = (encoding.codes() == Encoding.Codes.FLOAT_4) ? 2 : this.panelsAtOnce;
 		for (int tokens = 1; tokens <= MAX_TOKENS; tokens++) {
 			// More panels hide the latency of few tokens' sums, if the registers allow.
-			boolean wide = tokens == 1 || (tokens == 2 && !encoding.isAffine());
-			this.panelsByTokens[tokens] = wide ? this.panelsAtOnce : 1;
+			boolean wide = tokens == 1 || (tokens == 2 && !encoding.isQuantized());
+			this.panelsByTokens[tokens] = wide ? widest : 1;
 			this.byTokens[tokens] = define(new Shape(encoding, tokens, this.panelsByTokens[tokens]));
 		}
 	}

@@ -5,7 +5,6 @@ import java.lang.foreign.MemorySegment;
 import dev.formwork.tensor.FloatType;
 import dev.formwork.tensor.Matrix;
 import dev.formwork.tensor.Weights;
-import dev.formwork.tensor.jvm.Encoding.Reals;
 
 import static dev.formwork.tensor.jvm.NativeMemory.ALL;
 import static dev.formwork.tensor.jvm.Simd.LANES;
@@ -51,10 +50,12 @@ final class PanelMatrix implements Matrix {
 		this.rows = weights.rows();
 		this.columns = weights.columns();
 		this.type = weights.type();
-		this.groupSize = (weights instanceof Weights.Affine affine) ? affine.groupSize() : 0;
-		// Codes of other widths are widened, and cost the memory of the next width up.
-		int codeBits = (weights instanceof Weights.Affine affine) ? ((affine.bits() <= 4) ? 4 : 8) : 0;
-		this.encoding = new Encoding(Reals.of(this.type), codeBits);
+		this.groupSize = switch (weights) {
+			case Weights.Dense _ -> 0;
+			case Weights.Affine affine -> affine.groupSize();
+			case Weights.Mxfp4 _ -> Weights.Mxfp4.GROUP_SIZE;
+		};
+		this.encoding = Encoding.of(weights);
 		this.kernels = Kernels.of(this.encoding);
 		int panels = Simd.padded(this.rows) / PANEL_ROWS;
 		int streams = panels / this.encoding.panelsPerStream();
@@ -100,7 +101,7 @@ final class PanelMatrix implements Matrix {
 
 	void readRow(int row, float[] out, int at) {
 		long stream = streamOf(row);
-		if (!this.encoding.isAffine()) {
+		if (!this.encoding.isQuantized()) {
 			long first = stream + this.encoding.offsetOfReal(row % PANEL_ROWS);
 			for (int column = 0; column < this.columns; column++) {
 				out[at + column] = real(first + (long) column * this.encoding.columnBytes());
@@ -111,10 +112,11 @@ final class PanelMatrix implements Matrix {
 		int mask = (1 << this.encoding.codeBits()) - 1;
 		for (int first = 0; first < this.columns; first += this.groupSize) {
 			float scale = real(scaleOf(row, first / this.groupSize));
-			float bias = real(scaleOf(row, first / this.groupSize) + this.encoding.realsBytes());
+			boolean affine = this.encoding.isAffine();
+			float bias = affine ? real(scaleOf(row, first / this.groupSize) + this.encoding.realsBytes()) : 0;
 			for (int column = first; column < first + this.groupSize; column++) {
-				int word = ALL.get(JAVA_INT_UNALIGNED, wordOf(stream, row, column));
-				out[at + column] = scale * ((word >>> shift) & mask) + bias;
+				int code = (ALL.get(JAVA_INT_UNALIGNED, wordOf(stream, row, column)) >>> shift) & mask;
+				out[at + column] = scale * (affine ? code : Weights.Mxfp4.decode(code)) + bias;
 			}
 		}
 	}
@@ -133,34 +135,43 @@ final class PanelMatrix implements Matrix {
 				}
 			}
 			case Weights.Affine affine -> {
-				for (int lane = 0; lane < LANES; lane++) {
-					packLane(affine, firstRow + lane, endRow);
+				packCodes(affine.codes(), affine.bits(), firstRow, endRow);
+				int groups = this.columns / this.groupSize;
+				for (int row = firstRow; row < endRow; row++) {
+					copyReals(affine.scales(), row, groups, scaleOf(row, 0), this.encoding.groupBytes());
+					copyReals(affine.biases(), row, groups, scaleOf(row, 0) + this.encoding.realsBytes(),
+							this.encoding.groupBytes());
+				}
+			}
+			case Weights.Mxfp4 mxfp4 -> {
+				packCodes(mxfp4.codes(), Weights.Mxfp4.BITS, firstRow, endRow);
+				for (int row = firstRow; row < endRow; row++) {
+					for (int group = 0; group < this.columns / this.groupSize; group++) {
+						this.type.set(ALL, scaleOf(row, group) / this.type.bytes(), mxfp4.scale(row, group));
+					}
 				}
 			}
 		}
 	}
 
-	/** Packs the rows of a stream that share a lane with this one. */
-	private void packLane(Weights.Affine weights, int firstRow, int endRow) {
-		int[] words = new int[this.columns];
-		int groups = this.columns / this.groupSize;
-		int realsBytes = this.encoding.realsBytes();
-		for (int row = firstRow; row < endRow; row += LANES) {
-			mergeCodes(weights, row, codeShift(row), words);
-			copyReals(weights.scales(), row, groups, scaleOf(row, 0), 2L * realsBytes);
-			copyReals(weights.biases(), row, groups, scaleOf(row, 0) + realsBytes, 2L * realsBytes);
-		}
-		long first = wordOf(streamOf(firstRow), firstRow, 0);
-		for (int column = 0; column < words.length; column++) {
-			ALL.set(JAVA_INT_UNALIGNED, first + (long) column * VECTOR_BYTES, words[column]);
+	/** Packs the rows of one stream, a lane at a time. */
+	private void packCodes(MemorySegment codes, int bits, int firstRow, int endRow) {
+		for (int lane = 0; lane < LANES; lane++) {
+			int[] words = new int[this.columns];
+			for (int row = firstRow + lane; row < endRow; row += LANES) {
+				mergeCodes(codes, bits, row, codeShift(row), words);
+			}
+			long first = wordOf(streamOf(firstRow), lane, 0);
+			for (int column = 0; column < words.length; column++) {
+				ALL.set(JAVA_INT_UNALIGNED, first + (long) column * VECTOR_BYTES, words[column]);
+			}
 		}
 	}
 
 	/** Shifts each of a row's codes into its column's word. */
-	private static void mergeCodes(Weights.Affine weights, int row, int shift, int[] words) {
-		int bits = weights.bits();
+	private static void mergeCodes(MemorySegment codes, int bits, int row, int shift, int[] words) {
 		long rowBytes = (long) words.length * bits / Byte.SIZE;
-		int[] packed = weights.codes().asSlice(row * rowBytes, rowBytes).toArray(JAVA_INT_UNALIGNED);
+		int[] packed = codes.asSlice(row * rowBytes, rowBytes).toArray(JAVA_INT_UNALIGNED);
 		long unread = 0;
 		int unreadBits = 0;
 		int column = 0;
@@ -205,12 +216,12 @@ final class PanelMatrix implements Matrix {
 	}
 
 	private long scaleOf(int row, int group) {
-		return this.scales + row / PANEL_ROWS * scaleBytesPerPanel() + 2L * group * this.encoding.realsBytes()
+		return this.scales + row / PANEL_ROWS * scaleBytesPerPanel() + (long) group * this.encoding.groupBytes()
 				+ this.encoding.offsetOfReal(row % PANEL_ROWS);
 	}
 
 	private long scaleBytesPerPanel() {
-		return this.encoding.isAffine() ? 2L * (this.columns / this.groupSize) * this.encoding.realsBytes() : 0;
+		return this.encoding.isQuantized() ? (long) (this.columns / this.groupSize) * this.encoding.groupBytes() : 0;
 	}
 
 }

@@ -24,11 +24,11 @@ enum AttentionShape {
 
 	private static final long NO_WINDOW = -1;
 
-	long[] words(long mode, long mask, long stream) {
+	long[] words(long mode, long mask, long sinks, long stream) {
 		return switch (this) {
-			case PLAIN -> new long[] { mode, mask, 0, stream, 0, 0 };
-			case FORCE_FUSED -> new long[] { mode, mask, 0, 0, stream, 0 };
-			case WINDOW_SIZE -> new long[] { NO_WINDOW, mode, mask, 0, 0, stream };
+			case PLAIN -> new long[] { mode, mask, sinks, stream, 0, 0 };
+			case FORCE_FUSED -> new long[] { mode, mask, sinks, 0, stream, 0 };
+			case WINDOW_SIZE -> new long[] { NO_WINDOW, mode, mask, sinks, 0, stream };
 		};
 	}
 
@@ -48,7 +48,7 @@ enum AttentionShape {
 			if (hasStream(graph, x, new long[] { mode, x.handle(), 0, 0, 0, stream })) {
 				return WINDOW_SIZE;
 			}
-			return hasStream(graph, x, FORCE_FUSED.words(mode, 0, stream)) ? FORCE_FUSED : PLAIN;
+			return hasStream(graph, x, FORCE_FUSED.words(mode, 0, 0, stream)) ? FORCE_FUSED : PLAIN;
 		}
 	}
 

@@ -5,7 +5,7 @@ import dev.formwork.tensor.FloatType;
 /** The members of {@code mlx_dtype} that are used. */
 enum ElementType {
 
-	BOOL(0, 1), UINT32(3, 4), INT32(7, 4), FLOAT16(9, 2), FLOAT32(10, 4), BFLOAT16(12, 2);
+	BOOL(0, 1), UINT8(1, 1), UINT32(3, 4), INT32(7, 4), FLOAT16(9, 2), FLOAT32(10, 4), BFLOAT16(12, 2);
 
 	final int code;
 

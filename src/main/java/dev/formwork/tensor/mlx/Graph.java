@@ -6,7 +6,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.LongConsumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +27,8 @@ final class Graph implements AutoCloseable {
 	private static final long ABSENT = 0;
 
 	private static final MemorySegment AFFINE = Arena.global().allocateFrom("affine");
+
+	private static final MemorySegment MXFP4 = Arena.global().allocateFrom("mxfp4");
 
 	private static final MemorySegment CAUSAL = Arena.global().allocateFrom("causal");
 
@@ -126,6 +131,10 @@ final class Graph implements AutoCloseable {
 		return apply(MlxFunction.ADD, x, y);
 	}
 
+	MlxArray subtract(MlxArray x, MlxArray y) {
+		return apply(MlxFunction.SUBTRACT, x, y);
+	}
+
 	MlxArray multiply(MlxArray x, MlxArray y) {
 		return apply(MlxFunction.MULTIPLY, x, y);
 	}
@@ -134,14 +143,35 @@ final class Graph implements AutoCloseable {
 		return apply(MlxFunction.SIGMOID, x);
 	}
 
+	MlxArray exp(MlxArray x) {
+		return apply(MlxFunction.EXP, x);
+	}
+
+	/** {@code log(exp(x) + exp(y))}, without overflow. */
+	MlxArray logAddExp(MlxArray x, MlxArray y) {
+		return apply(MlxFunction.LOGADDEXP, x, y);
+	}
+
+	MlxArray clip(MlxArray x, @Nullable MlxArray least, MlxArray most) {
+		return apply(MlxFunction.CLIP, x, handleOf(least), most);
+	}
+
+	/**
+	 * Convolves each column of {@code [1, rows, columns]} by itself, without padding.
+	 * @param weights {@code [columns, taps, 1]}
+	 */
+	MlxArray depthwiseConvolution(MlxArray x, MlxArray weights, int columns) {
+		return apply(MlxFunction.CONV1D, x, weights, 1, 0, 1, columns);
+	}
+
 	MlxArray matmul(MlxArray x, MlxArray y) {
 		return apply(MlxFunction.MATMUL, x, y);
 	}
 
 	/** {@code x} times the transpose of the weights. */
 	MlxArray quantizedMatmul(MlxArray x, Quantized weights) {
-		return apply(MlxFunction.QUANTIZED_MATMUL, x, weights.codes(), weights.scales(), weights.biases(), true,
-				present(weights.groupSize()), present(weights.bits()), AFFINE);
+		return apply(MlxFunction.QUANTIZED_MATMUL, x, weights.codes(), weights.scales(), handleOf(weights.biases()),
+				true, present(weights.groupSize()), present(weights.bits()), weights.mode());
 	}
 
 	/** Each matrix of {@code x} times the one of the stack that its index names. */
@@ -153,17 +183,17 @@ final class Graph implements AutoCloseable {
 	MlxArray gatherQuantizedMatmul(MlxArray x, Quantized stack, MlxArray indices, boolean sorted) {
 		long[] words = this.signatures.gather().words(sorted, this.stream);
 		return own(MlxFunction.GATHER_QMM, x.handle(), stack.codes().handle(), stack.scales().handle(),
-				stack.biases().handle(), ABSENT, indices.handle(), true, present(stack.groupSize()),
-				present(stack.bits()), AFFINE, words[0], words[1], words[2]);
+				handleOf(stack.biases()), ABSENT, indices.handle(), true, present(stack.groupSize()),
+				present(stack.bits()), stack.mode(), words[0], words[1], words[2]);
 	}
 
 	MlxArray dequantize(Quantized weights) {
-		return apply(MlxFunction.DEQUANTIZE, weights.codes(), weights.scales(), weights.biases(),
-				present(weights.groupSize()), present(weights.bits()), AFFINE, ABSENT, ABSENT);
+		return apply(MlxFunction.DEQUANTIZE, weights.codes(), weights.scales(), handleOf(weights.biases()),
+				present(weights.groupSize()), present(weights.bits()), weights.mode(), ABSENT, ABSENT);
 	}
 
 	MlxArray rmsNorm(MlxArray x, @Nullable MlxArray weight, float epsilon) {
-		return apply(MlxFunction.FAST_RMS_NORM, x, (weight != null) ? weight.handle() : ABSENT, epsilon);
+		return apply(MlxFunction.FAST_RMS_NORM, x, handleOf(weight), epsilon);
 	}
 
 	/**
@@ -177,15 +207,16 @@ final class Graph implements AutoCloseable {
 	}
 
 	/** The last query sees every key, and each one before it one key fewer. */
-	MlxArray causalAttention(MlxArray queries, MlxArray keys, MlxArray values, float scale) {
+	MlxArray causalAttention(MlxArray queries, MlxArray keys, MlxArray values, float scale, @Nullable MlxArray sinks) {
 		return attention(queries, keys, values, scale,
-				this.signatures.attention().words(CAUSAL.address(), ABSENT, this.stream));
+				this.signatures.attention().words(CAUSAL.address(), ABSENT, handleOf(sinks), this.stream));
 	}
 
 	/** Each query sees the keys that the mask marks, or without one every key. */
-	MlxArray maskedAttention(MlxArray queries, MlxArray keys, MlxArray values, float scale, @Nullable MlxArray mask) {
-		return attention(queries, keys, values, scale, this.signatures.attention()
-			.words(NO_MODE.address(), (mask != null) ? mask.handle() : ABSENT, this.stream));
+	MlxArray maskedAttention(MlxArray queries, MlxArray keys, MlxArray values, float scale, @Nullable MlxArray mask,
+			@Nullable MlxArray sinks) {
+		return attention(queries, keys, values, scale,
+				this.signatures.attention().words(NO_MODE.address(), handleOf(mask), handleOf(sinks), this.stream));
 	}
 
 	MlxArray attention(MlxArray queries, MlxArray keys, MlxArray values, float scale, long[] words) {
@@ -274,6 +305,10 @@ final class Graph implements AutoCloseable {
 		}
 	}
 
+	private static long handleOf(@Nullable MlxArray array) {
+		return (array != null) ? array.handle() : ABSENT;
+	}
+
 	/** An {@code mlx_optional_int}: the value, then a flag that it is there. */
 	private static long present(int value) {
 		return 1L << Integer.SIZE | value;
@@ -285,8 +320,32 @@ final class Graph implements AutoCloseable {
 		return ones;
 	}
 
-	/** A matrix in MLX's affine quantization. */
-	record Quantized(MlxArray codes, MlxArray scales, MlxArray biases, int groupSize, int bits) {
+	/**
+	 * A quantized matrix, or a stack of them.
+	 *
+	 * @param biases those of the affine mode; null for MXFP4
+	 */
+	record Quantized(MlxArray codes, MlxArray scales, @Nullable MlxArray biases, int groupSize, int bits) {
+
+		List<MlxArray> arrays() {
+			return Stream.of(this.codes, this.scales, this.biases).filter(Objects::nonNull).toList();
+		}
+
+		/** The same quantization, with a change to each array. */
+		Quantized map(UnaryOperator<MlxArray> change) {
+			return withArrays(arrays().stream().map(change).toList());
+		}
+
+		/** The same quantization, with other {@link #arrays()}. */
+		Quantized withArrays(List<MlxArray> arrays) {
+			return new Quantized(arrays.get(0), arrays.get(1), (this.biases != null) ? arrays.get(2) : null,
+					this.groupSize, this.bits);
+		}
+
+		private MemorySegment mode() {
+			return (this.biases != null) ? AFFINE : MXFP4;
+		}
+
 	}
 
 }

@@ -14,6 +14,7 @@ import dev.formwork.tensor.KvCache;
 import dev.formwork.tensor.Rope;
 import dev.formwork.tensor.Span;
 import dev.formwork.tensor.Tensor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The operations of one pass that depend on where a row stands in its sequence. Each
@@ -48,8 +49,9 @@ final class MlxAttention {
 		MlxArray rowPositions = this.positions.computeIfAbsent(List.copyOf(spans), (_) -> this.shared
 			.integers(spans.stream().flatMapToInt((span) -> IntStream.range(span.position(), span.end())).toArray()));
 		MlxArray heads = this.graph.reshape(MlxTensor.arrayOf(x), x.rows(), -1, 1, rope.headSize());
-		heads = (rope.amplitude() != 1) ? this.graph.multiply(heads, this.backend.amplitudes(rope)) : heads;
-		return this.graph.reshape(this.graph.rope(heads, 2 * rope.pairs(), rowPositions, this.backend.periods(rope)),
+		heads = (rope.amplitude() != 1) ? this.graph.multiply(heads, this.backend.constants().amplitudes(rope)) : heads;
+		return this.graph.reshape(
+				this.graph.rope(heads, 2 * rope.pairs(), rowPositions, this.backend.constants().periods(rope)),
 				x.rows(), x.columns());
 	}
 
@@ -62,27 +64,31 @@ final class MlxAttention {
 		}
 	}
 
-	MlxArray attend(Tensor queries, List<Span> spans, List<KvCache> caches, float scale, int window) {
+	MlxArray attend(Tensor queries, List<Span> spans, List<KvCache> caches, float scale, int window,
+			@Nullable Tensor sinks) {
+		MlxArray sinkScores = (sinks != null) ? this.graph.reshape(MlxTensor.arrayOf(sinks), -1) : null;
 		List<MlxArray> parts = new ArrayList<>();
 		for (int i = 0, row = 0; i < spans.size(); row += spans.get(i++).rows()) {
 			MlxCache cache = (MlxCache) caches.get(i);
 			Span span = spans.get(i);
-			MlxArray heads = attend(heads(queries, row, span, cache), span, cache, scale, window);
+			MlxArray heads = attend(heads(queries, row, span, cache), span, cache, scale, window, sinkScores);
 			parts.add(this.graph.reshape((span.rows() == 1) ? heads : this.graph.transpose(heads, 0, 2, 1, 3),
 					span.rows(), queries.columns()));
 		}
 		return (parts.size() == 1) ? parts.getFirst() : this.graph.concatenate(parts, 0);
 	}
 
-	private MlxArray attend(MlxArray queries, Span span, MlxCache cache, float scale, int window) {
+	private MlxArray attend(MlxArray queries, Span span, MlxCache cache, float scale, int window,
+			@Nullable MlxArray sinks) {
 		int first = Math.max(0, span.position() - window + 1);
 		int keys = span.end() - first;
 		List<MlxArray> seen = cache.view(this.graph, first, span.end());
 		if (span.rows() > 1 && keys <= window) {
-			return this.graph.causalAttention(queries, seen.getFirst(), seen.getLast(), scale);
+			return this.graph.causalAttention(queries, seen.getFirst(), seen.getLast(), scale, sinks);
 		}
 		return this.graph.maskedAttention(queries, seen.getFirst(), seen.getLast(), scale,
-				(span.rows() > 1) ? this.masks.computeIfAbsent(new Band(span.rows(), keys, window), this::mask) : null);
+				(span.rows() > 1) ? this.masks.computeIfAbsent(new Band(span.rows(), keys, window), this::mask) : null,
+				sinks);
 	}
 
 	/** The arrays of every cache that this pass has written. */

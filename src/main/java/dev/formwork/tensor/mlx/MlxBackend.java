@@ -1,18 +1,15 @@
 package dev.formwork.tensor.mlx;
 
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 
 import dev.formwork.tensor.Backend;
 import dev.formwork.tensor.ExpertMatrices;
 import dev.formwork.tensor.Matrix;
-import dev.formwork.tensor.Rope;
+import dev.formwork.tensor.RecurrentState;
 import dev.formwork.tensor.Scope;
 import dev.formwork.tensor.Tensor;
 import dev.formwork.tensor.Weights;
@@ -37,13 +34,11 @@ final class MlxBackend implements Backend {
 
 	private final List<MlxArray> permanent = new ArrayList<>();
 
-	private final Map<Float, MlxArray> scalars = new HashMap<>();
-
-	private final Map<Rope, MlxArray> periods = new HashMap<>();
-
-	private final Map<Rope, MlxArray> amplitudes = new HashMap<>();
+	private final MlxConstants constants;
 
 	private final Set<MlxCache> caches = new HashSet<>();
+
+	private final Set<MlxArray> states = new HashSet<>();
 
 	private @Nullable MlxScope scope;
 
@@ -54,6 +49,7 @@ final class MlxBackend implements Backend {
 		this.type = type;
 		this.stream = device.openStream();
 		this.root = new Graph(device.library(), this.stream, signatures);
+		this.constants = new MlxConstants(this::permanentArray, type);
 	}
 
 	@Override
@@ -116,37 +112,16 @@ final class MlxBackend implements Backend {
 		return this.type;
 	}
 
-	/**
-	 * A cached constant in the activations' type. One of another type would make MLX
-	 * promote the result to a wider type.
-	 */
-	MlxArray scalar(float value) {
-		return this.scalars.computeIfAbsent(value,
-				(_) -> permanentArray((graph) -> graph.cast(graph.floats(new float[] { value }, 1), this.type)));
+	MlxConstants constants() {
+		return this.constants;
 	}
 
 	/**
-	 * The reciprocals of the frequencies, which MLX calls {@code freqs}. An infinite one
-	 * leaves its pair unrotated.
+	 * Takes ownership of an array, until the state frees it or this backend is closed.
 	 */
-	MlxArray periods(Rope rope) {
-		return this.periods.computeIfAbsent(rope, (_) -> {
-			float[] values = new float[rope.pairs()];
-			for (int pair = 0; pair < values.length; pair++) {
-				values[pair] = 1 / rope.frequency(pair);
-			}
-			return permanentArray((graph) -> graph.floats(values, values.length));
-		});
-	}
-
-	/** A factor for each column of a head. */
-	MlxArray amplitudes(Rope rope) {
-		return this.amplitudes.computeIfAbsent(rope, (_) -> {
-			float[] values = new float[rope.headSize()];
-			Arrays.fill(values, 1);
-			Arrays.fill(values, 0, 2 * rope.pairs(), rope.amplitude());
-			return permanentArray((graph) -> graph.cast(graph.floats(values, values.length), this.type));
-		});
+	StateArray newState(MlxArray array) {
+		this.states.add(array);
+		return new StateArray(this, array);
 	}
 
 	void forget(MlxCache cache) {
@@ -170,6 +145,7 @@ final class MlxBackend implements Backend {
 			this.scope.close();
 		}
 		List.copyOf(this.caches).forEach(MlxCache::close);
+		this.states.forEach(MlxArray::free);
 		this.permanent.forEach(MlxArray::free);
 		this.device.closeStream(this.stream);
 	}
@@ -200,6 +176,16 @@ final class MlxBackend implements Backend {
 		if (!Thread.currentThread().equals(this.thread)) {
 			throw new IllegalStateException("This backend belongs to the thread " + this.thread.getName());
 		}
+	}
+
+	record StateArray(MlxBackend backend, MlxArray array) implements RecurrentState.Buffer {
+
+		@Override
+		public void free() {
+			this.backend.states.remove(this.array);
+			this.array.free();
+		}
+
 	}
 
 }

@@ -1,7 +1,8 @@
 package dev.formwork.tensor.mlx;
 
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 import dev.formwork.tensor.ExpertMatrices;
 import dev.formwork.tensor.Weights;
@@ -25,18 +26,18 @@ sealed interface MlxExperts extends ExpertMatrices {
 	 * On a CPU, plain experts are held in float32, the one type that MLX gathers there.
 	 */
 	static MlxExperts copyOf(List<Weights> weights, Graph graph, ElementType activations, boolean gpu) {
-		ElementType type = (gpu || weights.getFirst() instanceof Weights.Affine) ? activations : ElementType.FLOAT32;
+		ElementType type = (!gpu && weights.getFirst() instanceof Weights.Dense) ? ElementType.FLOAT32 : activations;
 		List<MlxMatrix> matrices = weights.stream().map((one) -> MlxMatrix.copyOf(one, graph, type)).toList();
 		int rows = matrices.getFirst().rows();
 		int columns = matrices.getFirst().columns();
-		Function<Integer, MlxArray> stack = (part) -> graph.reshape(
+		IntFunction<MlxArray> stack = (part) -> graph.reshape(
 				graph.concatenate(matrices.stream().map((matrix) -> matrix.arrays().get(part)).toList(), 0),
 				matrices.size(), rows, -1);
-		return switch (weights.getFirst()) {
-			case Weights.Dense _ ->
+		return switch (matrices.getFirst()) {
+			case MlxMatrix.Dense _ ->
 				new Dense(rows, columns, graph.transpose(stack.apply(0), 0, 2, 1), type, activations);
-			case Weights.Affine affine -> new Affine(rows, columns, new Graph.Quantized(stack.apply(0), stack.apply(1),
-					stack.apply(2), affine.groupSize(), affine.bits()));
+			case MlxMatrix.Quantized first -> new Quantized(rows, columns,
+					first.parts().withArrays(IntStream.range(0, first.arrays().size()).mapToObj(stack).toList()));
 		};
 	}
 
@@ -56,7 +57,7 @@ sealed interface MlxExperts extends ExpertMatrices {
 
 	}
 
-	record Affine(int rows, int columns, Graph.Quantized parts) implements MlxExperts {
+	record Quantized(int rows, int columns, Graph.Quantized parts) implements MlxExperts {
 
 		@Override
 		public MlxArray project(Graph graph, MlxArray x, MlxArray experts, boolean sorted) {
@@ -65,7 +66,7 @@ sealed interface MlxExperts extends ExpertMatrices {
 
 		@Override
 		public List<MlxArray> arrays() {
-			return List.of(this.parts.codes(), this.parts.scales(), this.parts.biases());
+			return this.parts.arrays();
 		}
 
 	}

@@ -91,9 +91,19 @@ enum MlxFunction {
 
 	ADD("status pointer handle handle handle"),
 
+	SUBTRACT("status pointer handle handle handle"),
+
 	MULTIPLY("status pointer handle handle handle"),
 
 	SIGMOID("status pointer handle handle"),
+
+	EXP("status pointer handle handle"),
+
+	LOGADDEXP("status pointer handle handle handle"),
+
+	CLIP("status pointer handle handle handle handle"),
+
+	CONV1D("status pointer handle handle int int int int handle"),
 
 	MATMUL("status pointer handle handle handle"),
 

@@ -31,7 +31,7 @@ sealed interface MlxMatrix extends Matrix {
 			}
 			case Weights.Affine affine -> {
 				int groups = columns / affine.groupSize();
-				yield new Affine(rows, columns,
+				yield new Quantized(rows, columns,
 						new Graph.Quantized(
 								graph.array(affine.codes(), ElementType.UINT32, rows,
 										columns * affine.bits() / Integer.SIZE),
@@ -39,6 +39,12 @@ sealed interface MlxMatrix extends Matrix {
 								copy(graph, affine.biases(), affine.type(), type, rows, groups), affine.groupSize(),
 								affine.bits()));
 			}
+			case Weights.Mxfp4 mxfp4 -> new Quantized(rows, columns,
+					new Graph.Quantized(
+							graph.array(mxfp4.codes(), ElementType.UINT32, rows,
+									columns * Weights.Mxfp4.BITS / Integer.SIZE),
+							graph.array(mxfp4.exponents(), ElementType.UINT8, rows, columns / Weights.Mxfp4.GROUP_SIZE),
+							null, Weights.Mxfp4.GROUP_SIZE, Weights.Mxfp4.BITS));
 		};
 	}
 
@@ -66,7 +72,7 @@ sealed interface MlxMatrix extends Matrix {
 
 	}
 
-	record Affine(int rows, int columns, Graph.Quantized parts) implements MlxMatrix {
+	record Quantized(int rows, int columns, Graph.Quantized parts) implements MlxMatrix {
 
 		@Override
 		public MlxArray project(Graph graph, MlxArray x) {
@@ -75,14 +81,12 @@ sealed interface MlxMatrix extends Matrix {
 
 		@Override
 		public MlxArray takeRows(Graph graph, MlxArray indices) {
-			return graph.dequantize(new Graph.Quantized(graph.takeRows(this.parts.codes(), indices),
-					graph.takeRows(this.parts.scales(), indices), graph.takeRows(this.parts.biases(), indices),
-					this.parts.groupSize(), this.parts.bits()));
+			return graph.dequantize(this.parts.map((array) -> graph.takeRows(array, indices)));
 		}
 
 		@Override
 		public List<MlxArray> arrays() {
-			return List.of(this.parts.codes(), this.parts.scales(), this.parts.biases());
+			return this.parts.arrays();
 		}
 
 	}

@@ -71,6 +71,13 @@ final class MlxRoutes implements Routes {
 	}
 
 	@Override
+	public Tensor addBias(Tensor routed, Tensor biases) {
+		MlxArray byExpert = this.graph.reshape(MlxTensor.arrayOf(biases), -1, routed.columns());
+		return new MlxTensor(this.graph.add(MlxTensor.arrayOf(routed), this.graph.takeRows(byExpert, this.experts)),
+				routes(), routed.columns());
+	}
+
+	@Override
 	public Tensor combine(Tensor routed) {
 		MlxArray rows = MlxTensor.arrayOf(routed);
 		rows = (this.unsorting != null) ? this.graph.takeRows(rows, this.unsorting) : rows;

@@ -8,9 +8,12 @@ import java.util.List;
 import java.util.Objects;
 
 import dev.formwork.tensor.Activation;
+import dev.formwork.tensor.Convolution;
+import dev.formwork.tensor.DeltaRule;
 import dev.formwork.tensor.KvCache;
 import dev.formwork.tensor.Logits;
 import dev.formwork.tensor.Matrix;
+import dev.formwork.tensor.RecurrentState;
 import dev.formwork.tensor.Rope;
 import dev.formwork.tensor.Routes;
 import dev.formwork.tensor.Scope;
@@ -31,11 +34,14 @@ final class MlxScope implements Scope {
 
 	private final MlxAttention attention;
 
+	private final MlxRecurrence recurrence;
+
 	MlxScope(MlxBackend backend, Graph graph) {
 		this.backend = backend;
 		this.graph = graph;
 		this.shared = graph.sibling();
 		this.attention = new MlxAttention(backend, graph, this.shared);
+		this.recurrence = new MlxRecurrence(backend, graph);
 	}
 
 	@Override
@@ -46,8 +52,9 @@ final class MlxScope implements Scope {
 
 	@Override
 	public Tensor embed(Matrix table, int[] ids) {
-		return new MlxTensor(((MlxMatrix) table).takeRows(this.graph, indices(ids, table.rows())), ids.length,
-				table.columns());
+		MlxArray rows = ((MlxMatrix) table).takeRows(this.graph, indices(ids, table.rows()));
+		// MXFP4 is dequantized to bfloat16, whatever the model computes in.
+		return new MlxTensor(this.graph.cast(rows, this.backend.type()), ids.length, table.columns());
 	}
 
 	@Override
@@ -62,7 +69,7 @@ final class MlxScope implements Scope {
 
 	@Override
 	public Tensor scale(Tensor x, float factor) {
-		return like(x, this.graph.multiply(arrayOf(x), this.backend.scalar(factor)));
+		return like(x, this.graph.multiply(arrayOf(x), this.backend.constants().scalar(factor)));
 	}
 
 	@Override
@@ -73,11 +80,32 @@ final class MlxScope implements Scope {
 			case GELU_TANH -> {
 				MlxArray square = this.graph.multiply(input, input);
 				yield this.graph.multiply(input,
-						this.graph.add(this.graph.multiply(square, this.backend.scalar(Activation.GELU_CUBIC)),
-								this.backend.scalar(Activation.GELU_LINEAR)));
+						this.graph.add(
+								this.graph.multiply(square, this.backend.constants().scalar(Activation.GELU_CUBIC)),
+								this.backend.constants().scalar(Activation.GELU_LINEAR)));
 			}
 		};
 		return like(x, this.graph.multiply(this.graph.multiply(this.graph.sigmoid(logit), input), arrayOf(x)));
+	}
+
+	@Override
+	public Tensor clampedGate(Tensor gate, Tensor x, float sharpness, float limit) {
+		MlxArray capped = this.graph.clip(arrayOf(gate), null, this.backend.constants().scalar(limit));
+		MlxArray clamped = this.graph.clip(arrayOf(x), this.backend.constants().scalar(-limit),
+				this.backend.constants().scalar(limit));
+		MlxArray openness = this.graph.sigmoid(this.graph.multiply(capped, this.backend.constants().scalar(sharpness)));
+		return like(x, this.graph.multiply(this.graph.multiply(capped, openness),
+				this.graph.add(clamped, this.backend.constants().scalar(1))));
+	}
+
+	@Override
+	public Tensor multiply(Tensor x, Tensor y) {
+		return like(x, this.graph.multiply(arrayOf(x), arrayOf(y)));
+	}
+
+	@Override
+	public Tensor sigmoid(Tensor x) {
+		return like(x, this.graph.sigmoid(arrayOf(x)));
 	}
 
 	@Override
@@ -102,7 +130,23 @@ final class MlxScope implements Scope {
 
 	@Override
 	public Tensor attend(Tensor queries, List<Span> spans, List<KvCache> caches, float scale, int window) {
-		return like(queries, this.attention.attend(queries, spans, caches, scale, window));
+		return like(queries, this.attention.attend(queries, spans, caches, scale, window, null));
+	}
+
+	@Override
+	public Tensor attend(Tensor queries, List<Span> spans, List<KvCache> caches, float scale, int window,
+			Tensor sinks) {
+		return like(queries, this.attention.attend(queries, spans, caches, scale, window, sinks));
+	}
+
+	@Override
+	public Tensor convolve(Tensor x, Convolution convolution, List<Span> spans, List<RecurrentState> states) {
+		return like(x, this.recurrence.convolve(x, convolution, spans, states));
+	}
+
+	@Override
+	public Tensor deltaRule(DeltaRule.Inputs inputs, DeltaRule rule, List<Span> spans, List<RecurrentState> states) {
+		return like(inputs.values(), this.recurrence.deltaRule(inputs, rule, spans, states));
 	}
 
 	@Override
@@ -133,7 +177,7 @@ final class MlxScope implements Scope {
 		MlxArray scores = this.graph.readable(arrayOf(linear(x, head)));
 		// MLX reuses an intermediate result's memory only if no handle is left.
 		this.graph.keepOnly(List.of(scores));
-		List<MlxArray> outputs = new ArrayList<>(this.attention.writtenArrays());
+		List<MlxArray> outputs = writtenArrays();
 		outputs.add(scores);
 		this.graph.startEvaluating(outputs);
 		int width = head.rows();
@@ -153,7 +197,13 @@ final class MlxScope implements Scope {
 	@Override
 	public void evaluate() {
 		this.graph.keepOnly(List.of());
-		this.graph.evaluate(this.attention.writtenArrays());
+		this.graph.evaluate(writtenArrays());
+	}
+
+	private List<MlxArray> writtenArrays() {
+		List<MlxArray> arrays = new ArrayList<>(this.attention.writtenArrays());
+		arrays.addAll(this.recurrence.writtenArrays());
+		return arrays;
 	}
 
 	@Override

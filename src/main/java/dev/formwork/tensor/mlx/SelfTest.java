@@ -56,8 +56,15 @@ final class SelfTest {
 	private void arithmetic() {
 		MlxArray x = matrix(2, 1, 2, 3, 4);
 		expect("add", this.graph.add(x, matrix(1, 5, 7)), 6, 9, 8, 11);
+		expect("subtract", this.graph.subtract(x, matrix(1, 5, 7)), -4, -5, -2, -3);
 		expect("multiply", this.graph.multiply(x, matrix(1, 5, 7)), 5, 14, 15, 28);
 		expect("sigmoid", this.graph.sigmoid(matrix(1, 0, 2)), 0.5f, 0.881f);
+		expect("exp", this.graph.exp(matrix(1, 0, 2)), 1, 7.389f);
+		expect("logaddexp", this.graph.logAddExp(matrix(1, 0, 100), matrix(1, 0)), 0.693f, 100);
+		expect("clip", this.graph.clip(x, matrix(1, 2), matrix(1, 3)), 2, 2, 3, 3);
+		expect("clip", this.graph.clip(x, null, matrix(1, 3)), 1, 2, 3, 3);
+		expect("conv1d", this.graph.depthwiseConvolution(this.graph.reshape(matrix(3, 1, 2, 3, 4, 5, 6), 1, 3, 2),
+				this.graph.reshape(matrix(2, 1, 2, 3, -1), 2, 2, 1), 2), 7, 2, 13, 6);
 		expect("matmul", this.graph.matmul(x, matrix(2, 5, 7)), 19, 43);
 		expect("fast_rms_norm", this.graph.rmsNorm(matrix(1, 1, 7), this.graph.reshape(matrix(1, 6, 12), 2), 11), 1,
 				14);
@@ -85,6 +92,11 @@ final class SelfTest {
 			x[1] = 1;
 			x[39] = 2;
 			expect("quantized_matmul", this.graph.quantizedMatmul(matrix(1, x), weights), 4 + 2 * 9);
+			// As MXFP4 the codes are 0, 0.5, 1, 1.5, 2, 3, 4 and 6, here times 4 and 1/2.
+			Graph.Quantized mxfp4 = new Graph.Quantized(weights.codes(), this.graph
+				.array(arena.allocateFrom(ValueLayout.JAVA_BYTE, (byte) 129, (byte) 126), ElementType.UINT8, 1, 2),
+					null, 32, 4);
+			expect("quantized_matmul", this.graph.quantizedMatmul(matrix(1, x), mxfp4), 2 + 2 * 3);
 		}
 	}
 
@@ -120,12 +132,15 @@ final class SelfTest {
 		MlxArray values = heads(8, 16, 2);
 		float scale = 1f / HEAD_SIZE;
 		String name = "fast_scaled_dot_product_attention";
-		expect(name, this.graph.maskedAttention(queries, keys, values, scale, null), repeated(8, 8));
-		expect(name, this.graph.causalAttention(queries, keys, values, scale), repeated(14, 8));
+		expect(name, this.graph.maskedAttention(queries, keys, values, scale, null, null), repeated(8, 8));
+		expect(name, this.graph.causalAttention(queries, keys, values, scale, null), repeated(14, 8));
+		// A sink with the weight 4.
+		MlxArray sinks = this.graph.reshape(matrix(1, (float) Math.log(4)), 1);
+		expect(name, this.graph.causalAttention(queries, keys, values, scale, sinks), repeated(7, 64f / 12));
 		try (Arena arena = Arena.ofConfined()) {
 			MemorySegment visible = arena.allocateFrom(ValueLayout.JAVA_BYTE, new byte[] { 1, 0, 1, 0, 1, 0 });
 			expect(name, this.graph.maskedAttention(queries, keys, values, scale,
-					this.graph.array(visible, ElementType.BOOL, 2, 3)), repeated(3.2f, 16));
+					this.graph.array(visible, ElementType.BOOL, 2, 3), null), repeated(3.2f, 16));
 		}
 	}
 

@@ -19,7 +19,8 @@ class MlxHalfPrecisionTest {
 
 	@ParameterizedTest
 	@CsvSource({ "llama-4bit, F16, 0.05", "qwen3-8bit, F16, 0.05", "mistral, F16, 0.05", "llama-4bit, BF16, 0.4",
-			"gemma3, BF16, 0.4", "gemma4-mixed, BF16, 0.4" })
+			"gemma3, BF16, 0.4", "gemma4-mixed, BF16, 0.4", "qwen35-4bit, BF16, 0.4", "lfm2-4bit, BF16, 0.4",
+			"gpt-oss-mxfp4, BF16, 0.4" })
 	void staysCloseToTheReference(String name, FloatType type, float tolerance) {
 		Mlx mlx = TestMlx.load();
 		Reference reference = Reference.read(name + "/expected.json");

@@ -44,7 +44,12 @@ class NetworkLoaderTest {
 					mistral      | {"model_type": "mamba"}                             | architecture 'mamba'
 					mistral      | {"model_type": null}                                | model_type in config.json
 					mistral      | {"quantization_config": {"quant_method": "awq"}}    | quantized with awq
-					llama-4bit   | {"quantization": {"mode": "mxfp4"}}                 | quantized with mxfp4
+					llama-4bit   | {"quantization": {"mode": "nvfp4"}}                 | quantized with nvfp4
+					qwen35       | {"output_gate_type": "sigmoid"}                     | output_gate_type to "sigmoid"
+					lfm2         | {"conv_L_cache": 4}                                 | config.json implies [40, 1, 4]
+					lfm2         | {"full_attn_idxs": "one"}                           | a list of whole numbers
+					lfm2         | {"full_attn_idxs": [0]}                             | lack layers.0.self_attn.q_proj
+					gpt-oss      | {"num_local_experts": 3}                            | config.json implies [3, 40]
 					gemma4-small | {"enable_moe_block": true}                          | no num_experts
 					granitemoe   | {"num_experts_per_tok": 7}                          | to 7 experts, but there are only 6
 					granitemoe   | {"num_local_experts": 5}                            | config.json implies [5, 48, 40]

@@ -2,6 +2,7 @@ package dev.formwork.model.architecture;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 import dev.formwork.model.LanguageModel;
 import dev.formwork.model.LanguageModel.Cache;
@@ -36,7 +37,7 @@ class TransformerTest {
 	@ParameterizedTest
 	@ValueSource(strings = { "llama", "qwen2", "qwen3", "mistral", "ministral3-multimodal", "gemma3",
 			"gemma3-multimodal", "gemma4-small", "gemma4-multimodal", "gemma4-moe", "smollm3", "granite", "granitemoe",
-			"phi3", "qwen3-moe" })
+			"phi3", "qwen3-moe", "qwen35", "qwen35-moe", "gpt-oss", "gpt-oss-blocks", "lfm2" })
 	void matchesTransformers(String name) {
 		try (LanguageModel model = load(name)) {
 			Reference.read(name + "/expected.json").check(model, TOLERANCE);
@@ -45,7 +46,8 @@ class TransformerTest {
 
 	@ParameterizedTest
 	@ValueSource(strings = { "llama-4bit", "qwen3-8bit", "gemma4-mixed", "gemma4-moe-4bit", "smollm3-4bit",
-			"granite-8bit", "granitemoe-4bit", "phi3-4bit", "qwen3-moe-8bit" })
+			"granite-8bit", "granitemoe-4bit", "phi3-4bit", "qwen3-moe-8bit", "qwen35-4bit", "qwen35-moe-8bit",
+			"gpt-oss-mxfp4", "lfm2-4bit" })
 	void matchesMlxLm(String name) {
 		try (LanguageModel model = load(name)) {
 			Reference.read(name + "/expected.json").check(model, TOLERANCE);
@@ -53,7 +55,8 @@ class TransformerTest {
 	}
 
 	@ParameterizedTest
-	@ValueSource(strings = { "llama-4bit", "gemma3", "gemma4-small", "granitemoe", "qwen3-moe-8bit" })
+	@ValueSource(strings = { "llama-4bit", "gemma3", "gemma4-small", "granitemoe", "qwen3-moe-8bit", "qwen35-moe",
+			"lfm2", "gpt-oss-blocks" })
 	void aMixedBatchGetsWhatEachSequenceWouldAlone(String name) {
 		Reference reference = Reference.read(name + "/expected.json");
 		int[] prompt = reference.prompt();
@@ -89,7 +92,30 @@ class TransformerTest {
 	}
 
 	@ParameterizedTest
-	@ValueSource(strings = { "llama-4bit", "gemma3", "gemma4-small" })
+	@ValueSource(strings = { "qwen35", "lfm2" })
+	void aHybridIsCopiedAtItsSnapshotsAlone(String name) {
+		Reference reference = Reference.read(name + "/expected.json");
+		int[] prompt = reference.prompt();
+		try (LanguageModel model = load(name); Cache original = model.newCache()) {
+			for (int length : new int[] { 5, 10, 20, 30 }) {
+				logitsAfter(model, original, Arrays.copyOfRange(prompt, original.length(), length));
+				original.snapshot();
+			}
+			logitsAfter(model, original, 3, 1, 4);
+			assertThat(IntStream.of(4, 5, 19, 20, 32, 33).map(original::restorable)).containsExactly(0, 5, 5, 20, 30,
+					33);
+			assertThatIllegalArgumentException().isThrownBy(() -> original.copyPrefix(10));
+			for (int length : new int[] { 0, 5, 20, 30 }) {
+				try (Cache copy = original.copyPrefix(length)) {
+					assertThat(logitsAfter(model, copy, Arrays.copyOfRange(prompt, length, 41)))
+						.containsExactly(reference.logits()[3], within(TOLERANCE));
+				}
+			}
+		}
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "llama-4bit", "gemma3", "gemma4-small", "qwen35", "lfm2" })
 	void earlierRowsHaveTheLogitsOfShorterPrompts(String name) {
 		Reference reference = Reference.read(name + "/expected.json");
 		int[] prompt = reference.prompt();

@@ -87,7 +87,7 @@ class SafetensorsFuzzer {
 		Weights matrix = checkpoint.matrix("embed_tokens", checkpoint.rows("embed_tokens"), COLUMNS);
 		matrix.get(0, 0);
 		matrix.get(matrix.rows() - 1, COLUMNS - 1);
-		Checkpoint.load(List.of(matrix), 0, List::size);
+		WeightTransfer.copy(List.of(matrix), Rearrangement.NONE, 0, List::size);
 	}
 
 	private static void orRefusal(Runnable use) {

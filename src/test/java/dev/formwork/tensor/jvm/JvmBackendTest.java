@@ -10,6 +10,7 @@ import dev.formwork.tensor.RandomWeights;
 import dev.formwork.tensor.Scope;
 import dev.formwork.tensor.Span;
 import dev.formwork.tensor.Tensor;
+import dev.formwork.tensor.jvm.Encoding.Codes;
 import dev.formwork.tensor.jvm.Encoding.Reals;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -107,8 +108,9 @@ class JvmBackendTest {
 	 */
 	@Test
 	void theKernelsCompileToCodeThatAllocatesNothing() {
-		for (Encoding encoding : List.of(new Encoding(Reals.BF16, 0), new Encoding(Reals.F16, 0),
-				new Encoding(Reals.BF16, 8), new Encoding(Reals.F16, 4))) {
+		for (Encoding encoding : List.of(new Encoding(Reals.BF16, Codes.NONE), new Encoding(Reals.F16, Codes.NONE),
+				new Encoding(Reals.BF16, Codes.AFFINE_8), new Encoding(Reals.F16, Codes.AFFINE_4),
+				new Encoding(Reals.BF16, Codes.FLOAT_4))) {
 			assertThat(JitWarmUp.run(this.backend, List.of(encoding))).as("%s", encoding).isTrue();
 		}
 	}
