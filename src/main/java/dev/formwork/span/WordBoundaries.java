@@ -4,6 +4,8 @@ import java.lang.Character.UnicodeScript;
 import java.util.EnumSet;
 import java.util.Set;
 
+import dev.formwork.automaton.Alphabet;
+
 /**
  * Where a span may begin and end. It may not split a word, part a character from its
  * accents, or have whitespace at either end. A word is a run of letters and digits, so
@@ -43,7 +45,7 @@ final class WordBoundaries {
 	}
 
 	private static boolean isVisible(int c) {
-		return c != EDGE && !Character.isWhitespace(c) && !Character.isSpaceChar(c);
+		return c != EDGE && !Alphabet.isSurrogate(c) && !Character.isWhitespace(c) && !Character.isSpaceChar(c);
 	}
 
 	private static boolean isInWord(int c) {

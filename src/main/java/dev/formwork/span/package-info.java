@@ -1,6 +1,8 @@
 /**
  * The spans of a request's texts, which {@code x-verbatim} holds a string to. It knows
- * nothing of JSON. {@link dev.formwork.span.WordBoundaries} defines a span.
+ * nothing of JSON. {@link dev.formwork.span.WordBoundaries} defines a span,
+ * {@link dev.formwork.span.SpanFinder} finds one, and {@link dev.formwork.span.Spans}
+ * lists them all.
  */
 @NullMarked
 package dev.formwork.span;
