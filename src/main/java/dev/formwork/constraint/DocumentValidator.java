@@ -4,7 +4,9 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.regex.PatternSyntaxException;
 
 import com.networknt.schema.ExecutionContext;
@@ -84,6 +86,7 @@ public final class DocumentValidator {
 		.formats(OWN_FORMATS.stream().map(OwnFormat::new).toList())
 		.format(new RegexFormat())
 		.keyword(Evaluation.REFERENCE)
+		.keyword(new VerbatimKeyword())
 		.build();
 
 	private static final int LONGEST_MESSAGE = 1000;
@@ -95,10 +98,27 @@ public final class DocumentValidator {
 
 	private final SchemaDocument document;
 
-	private volatile @Nullable Schema schema;
+	/** Built at its first use, and shared with the validators for other texts. */
+	private final AtomicReference<@Nullable Schema> schema;
 
+	private final Predicate<String> isSpan;
+
+	/** It knows no text, so every string but the empty one passes {@code x-verbatim}. */
 	public DocumentValidator(SchemaDocument document) {
+		this(document, new AtomicReference<>(), (value) -> !value.isEmpty());
+	}
+
+	private DocumentValidator(SchemaDocument document, AtomicReference<@Nullable Schema> schema,
+			Predicate<String> isSpan) {
 		this.document = document;
+		this.schema = schema;
+		this.isSpan = isSpan;
+	}
+
+	/** A validator for which these strings pass {@code x-verbatim}. */
+	@Internal
+	public DocumentValidator withSpans(Predicate<String> isSpan) {
+		return new DocumentValidator(document, schema, isSpan);
 	}
 
 	/**
@@ -129,7 +149,7 @@ public final class DocumentValidator {
 			try {
 				JsonNode value = JSON.readTree(json);
 				return value.isMissingNode() ? Optional.empty()
-						: evaluate(value, (schema, spelled) -> Evaluation.cause(schema, spelled, pointer));
+						: evaluate(value, (schema, spelled) -> Evaluation.cause(schema, isSpan, spelled, pointer));
 			}
 			catch (JacksonException | NumberFormatException | BeyondReachException | WorkBudget.ExhaustedException
 					| StackOverflowError unchecked) {
@@ -149,7 +169,7 @@ public final class DocumentValidator {
 			if (value.isMissingNode()) {
 				return Optional.of(new Violation("", "the text is empty"));
 			}
-			return evaluate(value, Evaluation::firstError)
+			return evaluate(value, (schema, spelled) -> Evaluation.firstError(schema, isSpan, spelled))
 				.map((error) -> new Violation(error.getInstanceLocation().toString(),
 						Texts.keepStart(error.getMessage(), LONGEST_MESSAGE)));
 		}
@@ -204,14 +224,14 @@ public final class DocumentValidator {
 	}
 
 	private Schema schema() {
-		Schema known = schema;
+		Schema known = schema.get();
 		if (known == null) {
 			known = SchemaRegistry
 				.withDefaultDialect(DIALECT,
 						(registry) -> registry.schemaRegistryConfig(CONFIG)
 							.schemaLoader((loader) -> loader.fetchRemoteResources(false).allow((_) -> false)))
 				.getSchema(withOneSpellingPerNumber(document.upgraded()));
-			schema = known;
+			schema.set(known);
 		}
 		return known;
 	}

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 import com.networknt.schema.Error;
 import com.networknt.schema.ExecutionContext;
@@ -47,6 +48,8 @@ final class Evaluation extends ExecutionContext {
 
 	private final Map<Question, Optional<Failed>> verdicts = new HashMap<>();
 
+	private final Predicate<String> isSpan;
+
 	private final @Nullable CauseSearch search;
 
 	/** The subschemas that have failed within the one that is running, for the search. */
@@ -57,9 +60,10 @@ final class Evaluation extends ExecutionContext {
 	 */
 	private @Nullable JsonNode watched;
 
-	private Evaluation(Schema schema, @Nullable CauseSearch search) {
+	private Evaluation(Schema schema, Predicate<String> isSpan, @Nullable CauseSearch search) {
 		super(schema.createExecutionContext().getExecutionConfig());
 		this.definitions = schema.getSchemaNode().path("$defs");
+		this.isSpan = isSpan;
 		this.search = search;
 	}
 
@@ -67,17 +71,22 @@ final class Evaluation extends ExecutionContext {
 	 * @param schema made from {@code SchemaDocument.upgraded()}
 	 * @param document in which no container is shared
 	 */
-	static Optional<Error> firstError(Schema schema, JsonNode document) {
-		Evaluation evaluation = new Evaluation(schema, null);
+	static Optional<Error> firstError(Schema schema, Predicate<String> isSpan, JsonNode document) {
+		Evaluation evaluation = new Evaluation(schema, isSpan, null);
 		schema.validate(evaluation, document);
 		return evaluation.getErrors().stream().findFirst();
 	}
 
 	/** As {@link #firstError}, for the best cause at or under a place in the document. */
-	static Optional<Cause> cause(Schema schema, JsonNode document, String pointer) {
-		Evaluation evaluation = new Evaluation(schema, new CauseSearch(pointer));
+	static Optional<Cause> cause(Schema schema, Predicate<String> isSpan, JsonNode document, String pointer) {
+		Evaluation evaluation = new Evaluation(schema, isSpan, new CauseSearch(pointer));
 		schema.validate(evaluation, document);
 		return evaluation.failedInside.stream().findFirst().map((root) -> root.failure().cause());
+	}
+
+	/** Whether a string satisfies {@code x-verbatim}. */
+	boolean isSpan(String value) {
+		return this.isSpan.test(value);
 	}
 
 	@SuppressWarnings("ReferenceEquality")

@@ -1,6 +1,9 @@
 package dev.formwork.grammar;
 
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 import dev.formwork.automaton.WorkBudget;
 import dev.formwork.schema.ArrayShape;
@@ -176,6 +179,28 @@ final class ArrayRule implements ContainerRule {
 	@Override
 	public ContainerProgress start() {
 		return new ArrayProgress(this, 0, 0);
+	}
+
+	@Override
+	public Stream<ValueRule> members() {
+		return Arrays.stream(items).flatMap(Arrays::stream);
+	}
+
+	@Override
+	public Stream<ValueRule> neededMembers() {
+		return quotas.isEmpty() ? members().limit(shape.min()) : members();
+	}
+
+	@Override
+	public ArrayRule withMembers(UnaryOperator<ValueRule> replacement, WorkBudget budget) {
+		budget.spend(3L * costs.length * countCombinations(quotas));
+		ValueRule[][] replaced = Arrays.stream(items)
+			.map((rules) -> Arrays.stream(rules).map(replacement).toArray(ValueRule[]::new))
+			.toArray(ValueRule[][]::new);
+		ArrayRule copy = new ArrayRule(shape, quotas, replaced, separator, budget);
+		copy.unique = unique;
+		copy.impossible = impossible;
+		return copy;
 	}
 
 }

@@ -5,26 +5,21 @@ import java.util.List;
 import dev.formwork.schema.Relaxation;
 import dev.formwork.schema.SchemaDocument;
 import dev.formwork.schema.SchemaException;
+import dev.formwork.support.Internal;
 
 /**
  * A schema compiled for one vocabulary. Safe for use by several threads.
  */
 public final class Grammar {
 
-	private final ValueRule root;
+	private final RuleCompiler.CompiledRules rules;
 
 	private final Spacing spacing;
 
 	private final TokenIndex index;
 
-	private final List<Relaxation> relaxed;
-
-	private final long sizeInBytes;
-
 	private Grammar(RuleCompiler.CompiledRules rules, Spacing spacing, TokenIndex index) {
-		this.root = rules.root();
-		this.relaxed = List.copyOf(rules.relaxed());
-		this.sizeInBytes = rules.sizeInBytes();
+		this.rules = rules;
 		this.spacing = spacing;
 		this.index = index;
 	}
@@ -37,18 +32,32 @@ public final class Grammar {
 		return new Grammar(RuleCompiler.compile(document, options), Spacing.of(options), index);
 	}
 
+	/**
+	 * A grammar that holds the strings under {@code x-verbatim} to one request's text.
+	 * Its size counts only what the call has built. This one is left as it is, and allows
+	 * every value that some text would.
+	 * @throws SchemaException if the text leaves the schema no value, or takes too much
+	 * work
+	 */
+	@Internal
+	public Grammar boundTo(QuotableText text) {
+		return rules.dependingOnText().isEmpty() ? this
+				: new Grammar(TextBinder.bind(rules, text, index), spacing, index);
+	}
+
 	/** The keywords that this grammar does not enforce. */
 	public List<Relaxation> relaxed() {
-		return relaxed;
+		return rules.relaxed();
 	}
 
 	/** An estimate of the memory that the grammar keeps alive. */
 	public long sizeInBytes() {
-		return sizeInBytes;
+		return rules.sizeInBytes();
 	}
 
 	public Matcher newMatcher() {
-		return new StateMatcher(index, ValueStart.root(spacing, new ValueConstraint(root, ValueSet.EMPTY), false));
+		return new StateMatcher(index,
+				ValueStart.root(spacing, new ValueConstraint(rules.root(), ValueSet.EMPTY), false));
 	}
 
 	TokenIndex index() {

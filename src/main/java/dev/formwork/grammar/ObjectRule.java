@@ -4,7 +4,9 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import dev.formwork.automaton.Language;
 import dev.formwork.automaton.WorkBudget;
@@ -170,6 +172,40 @@ final class ObjectRule implements ContainerRule {
 	public ObjectProgress start() {
 		return new ObjectProgress(this, 0, allBreaches, ObjectProgress.NO_KEYS, required, 0, new TakenKeys(names),
 				Map.of());
+	}
+
+	@Override
+	public Stream<ValueRule> members() {
+		return rulesOf(IntStream.range(0, keys.length));
+	}
+
+	@Override
+	public Stream<ValueRule> neededMembers() {
+		return needsOptionalKeys() ? members() : rulesOf(required.stream().filter((key) -> key < keys.length));
+	}
+
+	private Stream<ValueRule> rulesOf(IntStream numbers) {
+		return numbers.boxed().flatMap((key) -> keys[key].values().stream()).map(ValueOption::rule);
+	}
+
+	@Override
+	public ObjectRule withMembers(UnaryOperator<ValueRule> replacement, WorkBudget budget) {
+		Key[] replaced = new Key[keys.length];
+		for (int key = 0; key < keys.length; key++) {
+			List<ValueOption> values = keys[key].values()
+				.stream()
+				.map((value) -> new ValueOption(replacement.apply(value.rule()), value.breaches()))
+				.toList();
+			replaced[key] = switch (keys[key]) {
+				case Name name -> new Name(name.length(), values, name.position(), name.implied());
+				case KeyClass others ->
+					new KeyClass(others.length(), values, others.language(), others.size(), others.declared());
+			};
+		}
+		ObjectRule copy = new ObjectRule(shape, names, replaced, order, sequence, Integer.bitCount(allBreaches),
+				separator, budget);
+		copy.closed = closed;
+		return copy;
 	}
 
 	sealed interface Key {

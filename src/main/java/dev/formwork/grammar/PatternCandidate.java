@@ -27,8 +27,7 @@ record PatternCandidate(Language language, int state, int length, @Nullable Word
 	private static final String PREFERRED = "a0123456789bcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_. ";
 
 	static @Nullable PatternCandidate start(Language language, WordTrie barred, int constraintId) {
-		boolean barsNothing = !barred.isWord && barred.edges().labels.length == 0;
-		return new PatternCandidate(language, language.dfa().start(), 0, barsNothing ? null : barred, constraintId)
+		return new PatternCandidate(language, language.dfa().start(), 0, barred.isEmpty() ? null : barred, constraintId)
 			.ifAlive();
 	}
 

@@ -35,12 +35,8 @@ import static dev.formwork.grammar.ParseState.requireLive;
  * The first pass makes a rule for every node that the root reaches, from the
  * {@link Normalizer}'s alternatives for it.
  * <p>
- * The second finds each rule's cost, the length of its shortest value. Every cost starts
- * at {@link Cost#NEVER}, and is lowered from the members' costs until none changes, as in
- * the Bellman-Ford algorithm. This is also the textbook test for which symbols of a
- * grammar are productive. A rule that stays at NEVER has no value, like an object that
- * requires a member of its own schema. The matcher never enters such a rule, which is why
- * it has no dead ends.
+ * The second leaves it to {@link RuleCosts} to find which of them have a value, and how
+ * long the shortest is.
  */
 final class RuleCompiler {
 
@@ -82,6 +78,8 @@ final class RuleCompiler {
 	/** The rules that the one being filled refers to. */
 	private List<ValueRule> members = new ArrayList<>();
 
+	private final long maxWork;
+
 	private final long maxBytes;
 
 	private long keptBytes;
@@ -97,7 +95,8 @@ final class RuleCompiler {
 	private RuleCompiler(SchemaDocument document, GrammarOptions options) {
 		this.options = options;
 		this.budget = WorkBudget.current();
-		this.maxBytes = document.limits().maxWork() / STEPS_PER_BYTE_KEPT;
+		this.maxWork = document.limits().maxWork();
+		this.maxBytes = maxWork / STEPS_PER_BYTE_KEPT;
 		this.normalizer = new Normalizer(document, budget);
 		this.nodes = normalizer.nodes();
 		this.objects = new ObjectCompiler(this);
@@ -134,10 +133,7 @@ final class RuleCompiler {
 			fill(rules.get(i));
 		}
 		List<ValueRule> order = membersFirst(root);
-		do {
-			findCosts(order);
-		}
-		while (reopenObjects() || UniqueItemsCheck.findImpossibleArray(rules, normalizer, budget));
+		RuleCosts.settle(order, normalizer::relax, budget);
 		if (!root.isSatisfiable() && unspellable != null) {
 			throw new SchemaException(Kind.UNENFORCEABLE, nodes.pointerOf(unspellable), "",
 					"it allows only strings that are never generated, such as a leap second or a lone surrogate");
@@ -146,9 +142,13 @@ final class RuleCompiler {
 			throw Contradictions.explain(root, normalizer);
 		}
 		for (ValueRule rule : rules) {
-			checkLength(rule);
+			if (RuleCosts.isTooLong(rule)) {
+				throw new SchemaException(Kind.TOO_COMPLEX, nodes.pointerOf(rule.node), "",
+						"its shortest value has more than " + EndingWriter.MAX_VALUE_BYTES + " bytes");
+			}
 		}
-		return new CompiledRules(root, normalizer.relaxations(), sizeInBytes);
+		return new CompiledRules(root, List.copyOf(normalizer.relaxations()), sizeInBytes,
+				TextBinder.dependingOnText(order), maxWork);
 	}
 
 	ValueRule ruleOf(Node node) {
@@ -224,7 +224,9 @@ final class RuleCompiler {
 		}
 		catch (BeyondReachException ex) {
 			normalizer.relax(new Origin(nodes.pointerOf(node), "format"), ex.reason());
-			return StringRule.ANY;
+			Origin verbatim = shape.verbatim();
+			return (verbatim == null) ? StringRule.ANY
+					: new StringRule.UnboundRule(StringRule.ANY, shape.span() != null, verbatim);
 		}
 	}
 
@@ -292,52 +294,13 @@ final class RuleCompiler {
 		return order;
 	}
 
-	private void findCosts(List<ValueRule> order) {
-		rules.forEach((rule) -> rule.cost = Cost.NEVER);
-		for (boolean fell = true; fell;) {
-			fell = false;
-			budget.spend(2L * rules.size());
-			for (ValueRule rule : order) {
-				fell |= rule.updateCost();
-			}
-		}
-	}
-
 	/**
-	 * Allows undeclared keys again in each object that cannot be finished without them.
-	 * Returns whether there was one.
+	 * @param dependingOnText the rules that {@link TextBinder} must copy for each
+	 * request, members first
+	 * @param maxWork the steps that it may take
 	 */
-	private boolean reopenObjects() {
-		boolean reopened = false;
-		for (ValueRule rule : rules) {
-			for (ContainerRule container : rule.objects) {
-				if (container instanceof ObjectRule object && object.closed && object.needsOptionalKeys()
-						&& object.cost() == Cost.NEVER) {
-					object.closed = false;
-					reopened = true;
-				}
-			}
-		}
-		return reopened;
-	}
-
-	private void checkLength(ValueRule rule) {
-		long longest = 0;
-		for (StringRule string : rule.strings) {
-			longest = Math.max(longest, (string.cost() < Cost.NEVER) ? string.cost() : 0);
-		}
-		for (ContainerRule[] containers : List.of(rule.arrays, rule.objects)) {
-			for (ContainerRule container : containers) {
-				longest = Math.max(longest, (container.cost() < Cost.NEVER) ? container.cost() : 0);
-			}
-		}
-		if (longest > EndingWriter.MAX_VALUE_BYTES) {
-			throw new SchemaException(Kind.TOO_COMPLEX, nodes.pointerOf(rule.node), "",
-					"its shortest value has more than " + EndingWriter.MAX_VALUE_BYTES + " bytes");
-		}
-	}
-
-	record CompiledRules(ValueRule root, List<Relaxation> relaxed, long sizeInBytes) {
+	record CompiledRules(ValueRule root, List<Relaxation> relaxed, long sizeInBytes, List<ValueRule> dependingOnText,
+			long maxWork) {
 	}
 
 }

@@ -3,10 +3,10 @@ package dev.formwork.grammar;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One alternative for the string that is being read: a list of words, or a regular
- * language. A candidate exists only while it can still be completed.
+ * One alternative for the string that is being read: a list of words, a regular language,
+ * or the spans of a text. A candidate exists only while it can still be completed.
  */
-sealed interface StringCandidate permits WordCandidate, PatternCandidate {
+sealed interface StringCandidate permits WordCandidate, PatternCandidate, SpanCandidate {
 
 	/** Tells the {@link StringContext} which of its constraints this candidate serves. */
 	int constraintId();

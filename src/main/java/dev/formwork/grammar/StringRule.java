@@ -2,11 +2,15 @@ package dev.formwork.grammar;
 
 import java.util.BitSet;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 import dev.formwork.automaton.Dfa;
 import dev.formwork.automaton.Language;
 import dev.formwork.automaton.WorkBudget;
+import dev.formwork.schema.Origin;
 import dev.formwork.schema.StringShape;
+import dev.formwork.span.Spans;
+import dev.formwork.trie.TokenSet;
 import org.jspecify.annotations.Nullable;
 
 /** One alternative for a string value. */
@@ -15,16 +19,17 @@ sealed interface StringRule {
 	StringRule ANY = new PatternRule(Language.ANYTHING, WordTrie.EMPTY, 2);
 
 	static StringRule of(StringShape shape, WorkBudget budget) {
+		StringRule forAnyText = forAnyText(shape, budget);
+		Origin verbatim = shape.verbatim();
+		return (verbatim == null) ? forAnyText : new UnboundRule(forAnyText, shape.span() != null, verbatim);
+	}
+
+	private static StringRule forAnyText(StringShape shape, WorkBudget budget) {
 		Set<String> words = shape.words();
 		if (words != null) {
 			budget.spend(20L * words.size());
-			String[] sorted = WordTrie.sorted(shape.certain().acceptsAnything() ? words
-					: words.stream().filter(shape.certain()::matches).toList());
-			long cost = Cost.NEVER;
-			for (String word : sorted) {
-				cost = Math.min(cost, 1 + JsonChars.spelledLength(word, 0));
-			}
-			return new WordRule(WordTrie.of(sorted), cost);
+			return WordRule.of(WordTrie.sorted(shape.certain().acceptsAnything() ? words
+					: words.stream().filter(shape.certain()::matches).toList()));
 		}
 		if (shape.equals(StringShape.ANY)) {
 			return ANY;
@@ -48,7 +53,23 @@ sealed interface StringRule {
 	 */
 	@Nullable StringCandidate start(ValueSet taken, int constraintId);
 
+	/** Whether it is quick to see that there are so many strings. */
+	boolean surelyHas(int strings);
+
 	record WordRule(WordTrie trie, long cost) implements StringRule {
+
+		static WordRule of(String[] sorted) {
+			long cost = Cost.NEVER;
+			for (String word : sorted) {
+				cost = Math.min(cost, 1 + JsonChars.spelledLength(word, 0));
+			}
+			return new WordRule(WordTrie.of(sorted), cost);
+		}
+
+		@Override
+		public boolean surelyHas(int strings) {
+			return trie.to >= strings;
+		}
 
 		@Override
 		public @Nullable StringCandidate start(ValueSet taken, int constraintId) {
@@ -82,20 +103,115 @@ sealed interface StringRule {
 
 		@Override
 		public @Nullable StringCandidate start(ValueSet taken, int constraintId) {
-			WordTrie all = barred;
-			if (!taken.words().isEmpty()) {
-				all = taken.wordTrie();
-				for (int i = 0; i < barred.to; i++) {
-					all = all.with(barred.word(i));
-				}
-			}
-			return PatternCandidate.start(language, all, constraintId);
+			return PatternCandidate.start(language, taken.wordsAnd(barred), constraintId);
 		}
 
-		boolean isInexhaustible() {
+		@Override
+		public boolean surelyHas(int strings) {
 			return cost < Cost.NEVER && (language.dfa().acceptsAnything() ? language.max() >= AMPLE_LENGTH
 					: language.min() <= language.dfa().shortest(0, 0) && language.max() == Dfa.NEVER
 							&& language.dfa().countStrings() == Dfa.NEVER);
+		}
+
+	}
+
+	/**
+	 * A string that must pass or fail {@code x-verbatim}, as the cached grammar has it.
+	 * Until it is bound to a request's text, it allows whatever some text would.
+	 *
+	 * @param forAnyText a {@link WordRule} or a {@link PatternRule}
+	 * @param isSpan false if the string must not be a span
+	 */
+	record UnboundRule(StringRule forAnyText, boolean isSpan, Origin origin) implements StringRule {
+
+		@Override
+		public long cost() {
+			return forAnyText.cost();
+		}
+
+		@Override
+		public @Nullable StringCandidate start(ValueSet taken, int constraintId) {
+			return forAnyText.start(taken, constraintId);
+		}
+
+		@Override
+		public boolean surelyHas(int strings) {
+			return forAnyText.surelyHas(strings);
+		}
+
+		StringRule boundTo(QuotableText text, TokenIndex index) {
+			if (forAnyText instanceof PatternRule pattern) {
+				Spans spans = text.spansIn(pattern.language());
+				return isSpan ? SpanRule.of(spans, pattern.barred(), text.firstTokensOf(spans, index))
+						: NonSpanRule.of(pattern, spans);
+			}
+			Spans spans = text.spansIn(SpanRule.ANY_TEXT);
+			WordTrie trie = ((WordRule) forAnyText).trie();
+			return WordRule.of(IntStream.range(0, trie.to).mapToObj(trie::word).filter((word) -> {
+				WorkBudget.charge(2L + 2L * word.length());
+				return spans.contains(word) == isSpan;
+			}).toArray(String[]::new));
+		}
+
+	}
+
+	/** The spans of one request's text that a pattern allows. */
+	record SpanRule(Spans spans, WordTrie barred, TokenSet firstTokens, long cost) implements StringRule {
+
+		/** The language of {@code x-verbatim} with no other keyword. */
+		private static final Language ANY_TEXT = new Language(Dfa.ANYTHING, 1, Dfa.NEVER);
+
+		static SpanRule of(Spans spans, WordTrie barred, TokenSet firstTokens) {
+			SpanCandidate start = SpanCandidate.start(spans, barred, firstTokens, 0);
+			return new SpanRule(spans, barred, firstTokens,
+					(start == null) ? Cost.NEVER : 1 + JsonChars.spelledLength(start.shortestRest(), 0));
+		}
+
+		@Override
+		public @Nullable StringCandidate start(ValueSet taken, int constraintId) {
+			return SpanCandidate.start(spans, taken.wordsAnd(barred), firstTokens, constraintId);
+		}
+
+		@Override
+		public boolean surelyHas(int strings) {
+			return false;
+		}
+
+	}
+
+	/**
+	 * The strings of a pattern that are not spans of one request's text.
+	 *
+	 * @param barred the spans, and the pattern's own barred words
+	 */
+	record NonSpanRule(PatternRule pattern, WordTrie barred, long cost) implements StringRule {
+
+		static StringRule of(PatternRule pattern, Spans spans) {
+			Spans.Prefix root = spans.root();
+			if (root == null) {
+				return pattern;
+			}
+			WordTrie barred = WordTrie.ofSpans(root);
+			for (int i = 0; i < pattern.barred().to; i++) {
+				barred = barred.with(pattern.barred().word(i));
+			}
+			PatternCandidate start = PatternCandidate.start(pattern.language(), barred, 0);
+			return new NonSpanRule(pattern, barred,
+					(start == null) ? Cost.NEVER : 1 + JsonChars.spelledLength(start.shortestRest(), 0));
+		}
+
+		@Override
+		public @Nullable StringCandidate start(ValueSet taken, int constraintId) {
+			WordTrie all = barred;
+			for (String word : taken.words().toList()) {
+				all = all.with(word);
+			}
+			return PatternCandidate.start(pattern.language(), all, constraintId);
+		}
+
+		@Override
+		public boolean surelyHas(int strings) {
+			return pattern.surelyHas(strings);
 		}
 
 	}

@@ -7,6 +7,7 @@ import java.util.List;
 
 import dev.formwork.automaton.Dfa;
 import dev.formwork.automaton.WorkBudget;
+import dev.formwork.schema.Node;
 import dev.formwork.support.Bytes;
 import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +31,8 @@ final class StringState extends ParseState implements OpenValue {
 	private final boolean blank;
 
 	/**
-	 * The characters so far, if the context will need them. A word's text comes from its
-	 * trie, so they are kept only for a pattern.
+	 * The characters so far, if the context will need them. A word or a span knows its
+	 * own text, so they are kept only for a pattern.
 	 */
 	private final @Nullable PersistentList<Integer> text;
 
@@ -44,6 +45,12 @@ final class StringState extends ParseState implements OpenValue {
 		this.text = text;
 	}
 
+	/** An open string that is a whole document. */
+	static StringState alone(StringCandidate candidate) {
+		ValueConstraint unread = new ValueConstraint(new ValueRule(Node.ANYTHING, List.of()), ValueSet.EMPTY);
+		return open(ValueStart.root(new Spacing(0, false), unread, false), List.of(candidate));
+	}
+
 	static StringState open(StringContext context, List<StringCandidate> candidates) {
 		boolean free = false;
 		for (int i = 0; i < candidates.size(); i++) {
@@ -53,9 +60,17 @@ final class StringState extends ParseState implements OpenValue {
 				(free && (context.isKey() || context.captures())) ? PersistentList.empty() : null);
 	}
 
-	/** This state with a single candidate in place of its own. */
-	StringState withOnly(WordCandidate candidate) {
+	/** This state with a single candidate in place of its own, which is not a pattern. */
+	StringState withOnly(StringCandidate candidate) {
 		return new StringState(context, new StringCandidate[] { candidate }, partial, false, null);
+	}
+
+	StringState withoutSpans() {
+		return new StringState(context,
+				Arrays.stream(candidates)
+					.filter((one) -> !(one instanceof SpanCandidate))
+					.toArray(StringCandidate[]::new),
+				partial, blank, text);
 	}
 
 	@Override
@@ -106,11 +121,17 @@ final class StringState extends ParseState implements OpenValue {
 		for (StringCandidate candidate : candidates) {
 			if (candidate.canEnd()) {
 				constraintIds.set(candidate.constraintId());
-				word = (candidate instanceof WordCandidate words) ? words.node().word(words.node().from) : word;
+				word = (candidate instanceof WordCandidate words) ? words.node().word(words.node().from)
+						: (candidate instanceof SpanCandidate span && context.captures()) ? span.prefix().text() : word;
 			}
 		}
 		return constraintIds.isEmpty() ? null
 				: context.after(constraintIds, (word == null && text != null) ? PersistentList.text(text) : word);
+	}
+
+	/** The state after the closing quote, for this candidate alone. */
+	ParseState after(SpanCandidate span) {
+		return context.after(span.constraintId(), context.captures() ? span.prefix().text() : null);
 	}
 
 	@Override
@@ -157,7 +178,7 @@ final class StringState extends ParseState implements OpenValue {
 
 	@Override
 	public boolean leavesAChoice() {
-		return someWords().size() > 1 || Arrays.stream(candidates).anyMatch(PatternCandidate.class::isInstance);
+		return someWords().size() > 1 || !Arrays.stream(candidates).allMatch(WordCandidate.class::isInstance);
 	}
 
 	/** Whether nothing has been written since the opening quote. */
@@ -180,6 +201,9 @@ final class StringState extends ParseState implements OpenValue {
 		List<String> options = new ArrayList<>(someWords().stream().map(Phrases::quoted).toList());
 		if (Arrays.stream(candidates).anyMatch(PatternCandidate.class::isInstance)) {
 			options.addFirst(context.isKey() ? "a new key" : "a string");
+		}
+		else if (Arrays.stream(candidates).anyMatch(SpanCandidate.class::isInstance)) {
+			options.addFirst("a span of the messages");
 		}
 		return Phrases.either(options);
 	}
@@ -205,6 +229,9 @@ final class StringState extends ParseState implements OpenValue {
 				Dfa dfa = pattern.language().dfa();
 				options
 					.add(dfa.acceptsAnything(pattern.state()) ? "more text" : "text that fits the pattern or format");
+			}
+			if (candidate instanceof SpanCandidate span && span.continuesWithin(0, Character.MAX_CODE_POINT)) {
+				options.add("text from the messages");
 			}
 		}
 		int written = Arrays.stream(candidates)

@@ -17,8 +17,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Adds to a mask the tokens that start inside a string.
  * <p>
- * For a {@link WordCandidate}, it walks the trie of words and the trie of tokens
- * together. For a {@link PatternCandidate}, it takes the cached {@link StringTokens}.
+ * A {@link SpanCandidate} is left to {@link SpanWalk}. For a {@link WordCandidate}, it
+ * walks the trie of words and the trie of tokens together. For a
+ * {@link PatternCandidate}, it takes the cached {@link StringTokens}.
  * <p>
  * Those know only the automaton, and not the listed words: the ones that the pattern
  * bars, or that another candidate allows. Suppose that an object takes any key and
@@ -33,10 +34,16 @@ final class StringWalk {
 
 	static void collect(StringState state, TokenNode node, MaskWalk walk) {
 		int patterns = 0;
+		int spans = 0;
 		boolean anyListed = false;
 		for (StringCandidate candidate : state.candidates) {
+			spans += (candidate instanceof SpanCandidate) ? 1 : 0;
 			patterns += (candidate instanceof PatternCandidate) ? 1 : 0;
 			anyListed |= candidate.listedWords() != null;
+		}
+		if (spans > 0) {
+			collectWithSpans(state, spans, node, walk);
+			return;
 		}
 		if ((patterns == 0) ? state.partial != JsonChars.READY : node.isSmall()) {
 			walk.stepThrough(node, state);
@@ -59,6 +66,21 @@ final class StringWalk {
 		if (patterns > 0 && anyListed) {
 			correctForListedWords(state, node, walk);
 		}
+	}
+
+	private static void collectWithSpans(StringState state, int spans, TokenNode node, MaskWalk walk) {
+		boolean hasOthers = spans < state.candidates.length;
+		int ways = spans + (hasOthers ? 1 : 0);
+		walk.fork(ways);
+		for (StringCandidate candidate : state.candidates) {
+			if (candidate instanceof SpanCandidate span) {
+				SpanWalk.collect(state, span, node, walk);
+			}
+		}
+		if (hasOthers) {
+			collect(state.withoutSpans(), node, walk);
+		}
+		walk.join(ways);
 	}
 
 	/**

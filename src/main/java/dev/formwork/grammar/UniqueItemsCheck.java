@@ -4,10 +4,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.BiConsumer;
 
 import dev.formwork.automaton.WorkBudget;
 import dev.formwork.schema.ArrayShape.Quota;
-import dev.formwork.schema.Normalizer;
 import dev.formwork.schema.Origin;
 
 import static dev.formwork.grammar.ParseState.requireLive;
@@ -34,14 +34,14 @@ final class UniqueItemsCheck {
 	 * Checks the arrays until one turns out impossible, and returns whether one did. The
 	 * caller must then compute the costs again.
 	 */
-	static boolean findImpossibleArray(List<ValueRule> rules, Normalizer normalizer, WorkBudget budget) {
+	static boolean findImpossibleArray(List<ValueRule> rules, BiConsumer<Origin, String> relax, WorkBudget budget) {
 		List<ArrayRule> demanding = new ArrayList<>();
 		for (ValueRule rule : rules) {
 			for (ContainerRule container : rule.arrays) {
 				if (container instanceof ArrayRule array && array.cost() < Cost.NEVER) {
 					Origin repeating = array.shape.repeating();
 					if (repeating != null && array.shape.hasDuplicates() == null) {
-						normalizer.relax(repeating, "an array would have to repeat an item");
+						relax.accept(repeating, "an array would have to repeat an item");
 					}
 					if (array.unique && (array.shape.min() > 1 || !array.quotas.isEmpty())) {
 						demanding.add(array);
@@ -58,7 +58,7 @@ final class UniqueItemsCheck {
 			}
 			if (!proved) {
 				array.unique = false;
-				normalizer.relax(requireLive(array.shape.unique()),
+				relax.accept(requireLive(array.shape.unique()),
 						"earlier items might use up the values that a required one needs");
 			}
 		}
@@ -91,9 +91,8 @@ final class UniqueItemsCheck {
 
 	/** How many values a rule has, counting no further than {@code enough}. */
 	private static int countValues(ValueRule rule, int enough, WorkBudget budget) {
-		if (Arrays.stream(rule.numbers).anyMatch(NumberRule::isInexhaustible) || Arrays.stream(rule.strings)
-			.anyMatch((string) -> (string instanceof StringRule.WordRule words) ? words.trie().to >= enough
-					: ((StringRule.PatternRule) string).isInexhaustible())) {
+		if (Arrays.stream(rule.numbers).anyMatch(NumberRule::isInexhaustible)
+				|| Arrays.stream(rule.strings).anyMatch((string) -> string.surelyHas(enough))) {
 			return enough;
 		}
 		ValueSet found = ValueSet.EMPTY;

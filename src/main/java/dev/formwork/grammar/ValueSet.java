@@ -14,6 +14,18 @@ record ValueSet(WordTrie wordTrie, PersistentList<String> words, PersistentList<
 				: new ValueSet(wordTrie, words, others.plus(value));
 	}
 
+	/** The strings among these values, and the words of a sorted list. */
+	WordTrie wordsAnd(WordTrie listed) {
+		if (words.isEmpty()) {
+			return listed;
+		}
+		WordTrie all = wordTrie;
+		for (int i = 0; i < listed.to; i++) {
+			all = all.with(listed.word(i));
+		}
+		return all;
+	}
+
 	boolean isEmpty() {
 		return words.isEmpty() && others.isEmpty();
 	}

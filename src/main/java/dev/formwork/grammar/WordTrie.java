@@ -2,9 +2,13 @@ package dev.formwork.grammar;
 
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.stream.IntStream;
 
 import dev.formwork.automaton.WorkBudget;
+import dev.formwork.span.Spans;
 import org.jspecify.annotations.Nullable;
+
+import static java.util.Objects.requireNonNull;
 
 /**
  * A node of an immutable trie over code points. A trie starts as a sorted array, in which
@@ -27,19 +31,24 @@ final class WordTrie {
 
 	private final String[] words;
 
+	/** Stands in for the array in a trie of spans, which are too many to list. */
+	private final Spans.@Nullable Prefix spans;
+
 	/** Threads may race to set this, and then set equal values. */
 	private @Nullable Edges edges;
 
 	private WordTrie(String[] words, int from, int to, int offset) {
 		this.words = words;
+		this.spans = null;
 		this.from = from;
 		this.to = to;
 		this.offset = offset;
 		this.isWord = from < to && words[from].length() == offset;
 	}
 
-	private WordTrie(boolean isWord, Edges edges) {
+	private WordTrie(boolean isWord, @Nullable Edges edges, Spans.@Nullable Prefix spans) {
 		this.words = EMPTY.words;
+		this.spans = spans;
 		this.from = 0;
 		this.to = 0;
 		this.offset = 0;
@@ -63,6 +72,11 @@ final class WordTrie {
 		return new WordTrie(sorted, 0, sorted.length, 0);
 	}
 
+	/** As with {@link #with}, {@link #word} and {@link #indexOf} do not apply to it. */
+	static WordTrie ofSpans(Spans.Prefix prefix) {
+		return new WordTrie(prefix.isSpan(), null, prefix);
+	}
+
 	private static int compare(String a, String b) {
 		for (int i = 0; i < Math.min(a.length(), b.length()); i++) {
 			if (a.charAt(i) != b.charAt(i)) {
@@ -70,6 +84,10 @@ final class WordTrie {
 			}
 		}
 		return a.length() - b.length();
+	}
+
+	boolean isEmpty() {
+		return !isWord && edges().labels.length == 0;
 	}
 
 	String word(int index) {
@@ -98,7 +116,7 @@ final class WordTrie {
 	Edges edges() {
 		Edges known = edges;
 		if (known == null) {
-			known = split();
+			known = (spans == null) ? split() : split(spans);
 			edges = known;
 		}
 		return known;
@@ -118,6 +136,17 @@ final class WordTrie {
 			start = children[i].to;
 		}
 		return new Edges(labels, children);
+	}
+
+	private static Edges split(Spans.Prefix prefix) {
+		int[] labels = IntStream
+			.iterate(prefix.nextCharacter(0), (c) -> c != Spans.NO_CHARACTER, (c) -> prefix.nextCharacter(c + 1))
+			.toArray();
+		WorkBudget.charge(30L * labels.length);
+		return new Edges(labels,
+				Arrays.stream(labels)
+					.mapToObj((c) -> ofSpans(requireNonNull(prefix.next(c))))
+					.toArray(WordTrie[]::new));
 	}
 
 	private int endOfRun(int start) {
@@ -150,9 +179,9 @@ final class WordTrie {
 			WordTrie child = path[i].child(codePoints[i]);
 			path[i + 1] = (child == null) ? EMPTY : child;
 		}
-		WordTrie node = new WordTrie(true, path[codePoints.length].edges());
+		WordTrie node = new WordTrie(true, path[codePoints.length].edges(), null);
 		for (int i = codePoints.length - 1; i >= 0; i--) {
-			node = new WordTrie(path[i].isWord, path[i].edges().with(codePoints[i], node));
+			node = new WordTrie(path[i].isWord, path[i].edges().with(codePoints[i], node), null);
 		}
 		return node;
 	}

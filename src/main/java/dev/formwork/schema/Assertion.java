@@ -47,6 +47,10 @@ sealed interface Assertion {
 	record Format(String name) implements Assertion {
 	}
 
+	/** {@code x-verbatim}. */
+	record Verbatim() implements Assertion {
+	}
+
 	record PrefixItems(List<Subschema> items) implements Assertion {
 	}
 

@@ -98,6 +98,7 @@ final class FailingValues {
 			case Assertion.Length(int min, int max) -> outside(StringShape.of(new Language(Dfa.ANYTHING, min, max)));
 			case Assertion.Pattern(var source) -> outside(StringShape.of(keys.pattern(source)));
 			case Assertion.Format(var name) -> outside(Formats.shapeOf(name));
+			case Assertion.Verbatim() -> none.with(StringShape.exceptSpans(keyword.origin()));
 			case Assertion.PrefixItems(var items) -> {
 				List<ArrayShape> cases = new ArrayList<>();
 				for (int i = 0; i < items.size(); i++) {

@@ -83,6 +83,10 @@ final class KeyLanguages {
 		}
 		Dfa others = Dfa.ANYTHING;
 		for (StringShape shape : generated.strings()) {
+			Origin verbatim = shape.verbatim();
+			if (verbatim != null) {
+				normalizer.relax(verbatim, "the masks hold values to the text, but not keys");
+			}
 			others = Automata.difference(others, shape.toDfa(budget), budget);
 		}
 		Dfa forbidden = toBeKept ? others : Automata.complement(others, budget);

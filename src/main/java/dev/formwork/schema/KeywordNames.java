@@ -4,9 +4,11 @@ import java.util.List;
 
 import dev.formwork.support.Internal;
 
-/** The keywords of JSON Schema, in all the drafts that are read. */
+/** The keywords of JSON Schema, in all the drafts that are read, and Formwork's own. */
 @Internal
 public final class KeywordNames {
+
+	public static final String VERBATIM = "x-verbatim";
 
 	public static final List<String> ALL = List.of("""
 			type enum const minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength pattern \
@@ -15,7 +17,7 @@ public final class KeywordNames {
 			dependencies dependentRequired dependentSchemas allOf anyOf oneOf not if then else unevaluatedItems \
 			unevaluatedProperties $ref $dynamicRef $recursiveRef $defs definitions $schema $id id $anchor \
 			$dynamicAnchor $recursiveAnchor $vocabulary $comment title description default examples deprecated \
-			readOnly writeOnly contentEncoding contentMediaType contentSchema""".split(" ", -1));
+			readOnly writeOnly contentEncoding contentMediaType contentSchema x-verbatim""".split(" ", -1));
 
 	private KeywordNames() {
 	}

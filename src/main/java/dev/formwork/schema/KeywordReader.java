@@ -33,10 +33,11 @@ final class KeywordReader {
 	 */
 	private static final List<String> ORDER = List.of("""
 			type enum const:6 $ref $dynamicRef:2020 $recursiveRef:2019 allOf minimum maximum exclusiveMinimum \
-			exclusiveMaximum multipleOf minLength maxLength pattern format prefixItems:2020 items minItems maxItems \
-			contains:6 uniqueItems properties patternProperties additionalProperties propertyNames:6 required \
-			minProperties maxProperties dependencies dependentRequired:2019 dependentSchemas:2019 anyOf if:7 oneOf \
-			not unevaluatedItems:2019 unevaluatedProperties:2019""".split(" ", -1));
+			exclusiveMaximum multipleOf minLength maxLength pattern format x-verbatim prefixItems:2020 items \
+			minItems maxItems contains:6 uniqueItems properties patternProperties additionalProperties \
+			propertyNames:6 required minProperties maxProperties dependencies dependentRequired:2019 \
+			dependentSchemas:2019 anyOf if:7 oneOf not unevaluatedItems:2019 unevaluatedProperties:2019""".split(" ",
+			-1));
 
 	/** The types of a {@code response_format} and of a tool. */
 	private static final Set<String> WRAPPER_TYPES = Set.of("json_schema", "function");
@@ -123,15 +124,13 @@ final class KeywordReader {
 			case "maxLength" -> new Assertion.Length(0, count(name));
 			case "pattern" -> new Assertion.Pattern(pattern(name, string(name)));
 			case "format" -> Formats.isDefined(string(name)) ? new Assertion.Format(string(name)) : null;
+			case KeywordNames.VERBATIM -> flag(name) ? new Assertion.Verbatim() : null;
 			case "prefixItems" -> new Assertion.PrefixItems(schemas(name));
 			case "items" -> items(value);
 			case "minItems" -> new Assertion.ItemCount(minimum(name), NO_MAXIMUM);
 			case "maxItems" -> new Assertion.ItemCount(0, count(name));
 			case "contains" -> contains();
-			case "uniqueItems" -> {
-				require(value.isBoolean(), name, "it must be true or false");
-				yield value.booleanValue() ? new Assertion.UniqueItems() : null;
-			}
+			case "uniqueItems" -> flag(name) ? new Assertion.UniqueItems() : null;
 			case "properties" -> new Assertion.Properties(schemasByName(name));
 			case "patternProperties" -> {
 				value.propertyNames().forEach((source) -> pattern(name, source));
@@ -308,6 +307,11 @@ final class KeywordReader {
 		catch (PatternSyntaxException ex) {
 			throw invalid(name, "not an ECMA-262 pattern: " + ex.getDescription() + " near character " + ex.getIndex());
 		}
+	}
+
+	private boolean flag(String name) {
+		require(at.node.path(name).isBoolean(), name, "it must be true or false");
+		return isTrue(name);
 	}
 
 	private boolean isTrue(String name) {

@@ -81,6 +81,7 @@ final class PassingValues {
 			case Assertion.Length(int min, int max) -> all.with(StringShape.of(new Language(Dfa.ANYTHING, min, max)));
 			case Assertion.Pattern(var source) -> all.with(StringShape.of(keys.pattern(source)));
 			case Assertion.Format(var name) -> all.with(Formats.shapeOf(name));
+			case Assertion.Verbatim() -> all.with(StringShape.ofSpans(keyword.origin()));
 			case Assertion.PrefixItems(var items) ->
 				all.with(ArrayShape.ofItems(items.stream().map(nodes::passing).toList(), Node.ANYTHING));
 			case Assertion.Items(int from, var item) ->

@@ -164,6 +164,17 @@ public final class SchemaDocument {
 	}
 
 	/**
+	 * Whether a subschema that the root reaches has {@code x-verbatim}.
+	 * @throws SchemaException if the schema is invalid
+	 */
+	@Internal
+	public boolean hasVerbatim() {
+		return subschemas().stream()
+			.flatMap((subschema) -> subschema.keywords.stream())
+			.anyMatch((keyword) -> keyword.assertion() instanceof Assertion.Verbatim);
+	}
+
+	/**
 	 * A SHA-256 that ignores whitespace and the order of keywords, but not the order of
 	 * {@code properties}, which changes the grammar.
 	 */

@@ -89,7 +89,7 @@ public record Shapes(int literals, List<NumberShape> numbers, List<StringShape> 
 				}
 			}
 			for (StringShape shape : part.strings) {
-				if (shape.words() == null || !shape.certain().acceptsAnything()) {
+				if (shape.words() == null || !shape.certain().acceptsAnything() || shape.verbatim() != null) {
 					strings.add(shape);
 				}
 				else {

@@ -57,6 +57,7 @@ final class UpgradedSchema {
 			case Assertion.PropertyCount(int min, int max) -> range(out, "Properties", min, max);
 			case Assertion.Pattern(var source) -> out.put("pattern", source);
 			case Assertion.Format(var name) -> out.put("format", name);
+			case Assertion.Verbatim() -> out.put(KeywordNames.VERBATIM, true);
 			case Assertion.PrefixItems(var items) when items.isEmpty() -> {
 			}
 			case Assertion.PrefixItems(var items) -> references(out.putArray("prefixItems"), items);

@@ -32,6 +32,11 @@ public final class TokenSet {
 		return new TokenSet(ids, NO_WORDS);
 	}
 
+	/** The members of a mask, which must not change afterwards. */
+	public static TokenSet of(long[] mask) {
+		return new TokenSet(NO_IDS, mask);
+	}
+
 	public void addTo(long[] mask) {
 		for (int id : ids) {
 			TokenBits.add(mask, id);

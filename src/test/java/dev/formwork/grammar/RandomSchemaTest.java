@@ -19,6 +19,7 @@ import dev.formwork.grammar.GrammarOptions.Whitespace;
 import dev.formwork.schema.SchemaDocument;
 import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.SchemaLimits;
+import dev.formwork.span.SpanFinder;
 import dev.formwork.support.Bytes;
 import dev.formwork.text.Vocabulary;
 import org.junit.jupiter.api.Test;
@@ -66,10 +67,15 @@ class RandomSchemaTest {
 			RandomSchemas generator = new RandomSchemas(random);
 			String schema = generator.schema();
 			try {
-				check(SchemaDocument.parse(schema, SchemaLimits.DEFAULTS), generator, random);
+				check(SchemaDocument.parse(schema, SchemaLimits.DEFAULTS), List.of(), generator, random);
 				RandomNumbers numbers = new RandomNumbers(random);
 				schema = numbers.schema();
 				checkNumbers(SchemaDocument.parse(schema, SchemaLimits.DEFAULTS), numbers, random);
+				generator = new RandomSchemas(random, true);
+				List<String> texts = generator.texts();
+				String verbatim = generator.schema();
+				schema = verbatim + " with the texts " + texts;
+				check(SchemaDocument.parse(verbatim, SchemaLimits.DEFAULTS), texts, generator, random);
 			}
 			catch (AssertionError | RuntimeException ex) {
 				failures.add("seed " + seed + ": " + schema + "\n" + ex.toString().strip()
@@ -82,20 +88,24 @@ class RandomSchemaTest {
 		assertThat(counts.get("enforced")).as("fully enforced schemas")
 			.isGreaterThan(10 * (counts.getOrDefault("relaxed", 0) + counts.getOrDefault("too complex", 0)));
 		assertThat(counts.get("valid documents")).isGreaterThan(5 * counts.get("enforced"));
+		assertThat(counts.get("masks in a span")).isGreaterThan(counts.get("enforced") / 2);
 		assertThat(counts).containsKeys("documents that keep the flexible order only when rearranged", "valid numbers",
 				"numerals that need an exponent");
 	}
 
-	private void check(SchemaDocument document, RandomSchemas generator, Random random) {
+	private void check(SchemaDocument document, List<String> texts, RandomSchemas generator, Random random) {
 		TokenIndex index = switch (random.nextInt(6)) {
 			case 0 -> TestVocabularies.BYTE_LEVEL;
 			case 1 -> TestVocabularies.BYTE_FALLBACK;
 			default -> TestVocabularies.SMALL;
 		};
-		DocumentValidator validator = new DocumentValidator(document);
+		SpanFinder finder = new SpanFinder(texts);
+		DocumentValidator validator = new DocumentValidator(document)
+			.withSpans((value) -> finder.find(value).isPresent());
+		QuotableText quotable = new QuotableText(texts);
 		Grammar grammar = null;
 		try {
-			grammar = Grammar.compile(document, GrammarOptions.AS_THE_SPEC_READS, index);
+			grammar = Grammar.compile(document, GrammarOptions.AS_THE_SPEC_READS, index).boundTo(quotable);
 		}
 		catch (SchemaException ex) {
 			assertThat(ex.kind()).as(ex.getMessage()).isNotEqualTo(SchemaException.Kind.INVALID);
@@ -106,7 +116,8 @@ class RandomSchemaTest {
 		}
 		boolean exact = grammar == null || grammar.relaxed().isEmpty();
 		count((grammar == null) ? "unsatisfiable" : exact ? "enforced" : "relaxed");
-		Grammar flexible = (grammar == null) ? null : Grammar.compile(document, FLEXIBLE_ORDER, index);
+		Grammar flexible = (grammar == null) ? null
+				: Grammar.compile(document, FLEXIBLE_ORDER, index).boundTo(quotable);
 		for (int i = 0; i < DOCUMENTS; i++) {
 			String text = generator.value(1 + random.nextInt(3));
 			boolean valid = validator.check(text).isEmpty();
@@ -123,7 +134,7 @@ class RandomSchemaTest {
 			walk(flexible, validator, random, "in flexible order");
 			GrammarOptions options = new GrammarOptions(any(Whitespace.values(), random), random.nextBoolean() ? 40 : 2,
 					any(PropertyOrder.values(), random), any(AdditionalProperties.values(), random));
-			walk(Grammar.compile(document, options, index), validator, random, options.toString());
+			walk(Grammar.compile(document, options, index).boundTo(quotable), validator, random, options.toString());
 		}
 	}
 
@@ -241,6 +252,7 @@ class RandomSchemaTest {
 			int[] allowed = replayedMask(matcher, vocabulary, place);
 			assertEndingValidates(matcher, text, grammar.relaxed().isEmpty() ? validator : null, place);
 			assertThat(matcher.expected()).as(place).isNotEmpty();
+			count(matcher.expected().contains("text from the messages") ? "masks in a span" : "other masks");
 			assertThat(matcher.isFinished()).as(place).isEqualTo(allowed.length == 0);
 			if (allowed.length == 0) {
 				return;

@@ -57,8 +57,25 @@ final class RandomSchemas {
 	/** If so, a whole number keeps its plain spelling. */
 	private boolean mentionsInteger;
 
+	/** Whether subschemas get {@code x-verbatim}. */
+	private final boolean verbatim;
+
 	RandomSchemas(Random random) {
+		this(random, false);
+	}
+
+	RandomSchemas(Random random, boolean verbatim) {
 		this.random = random;
+		this.verbatim = verbatim;
+	}
+
+	/** Messages for {@code x-verbatim}, made of the words that documents have. */
+	List<String> texts() {
+		return IntStream.range(0, random.nextInt(1, 3))
+			.mapToObj((_) -> IntStream.range(0, random.nextInt(8))
+				.mapToObj((_) -> pick(WORDS).translateEscapes() + pick(List.of(" ", " ", " ", "", ",", "\\")))
+				.collect(Collectors.joining()))
+			.toList();
 	}
 
 	String schema() {
@@ -66,11 +83,26 @@ final class RandomSchemas {
 		inDefinition = true;
 		String definition = schema(theme, 2, false);
 		inDefinition = false;
-		Map<String, String> root = keywords(theme, 2 + random.nextInt(2), false);
+		Map<String, String> root = (verbatim && theme == Theme.SCALAR) ? arrayOfStrings()
+				: keywords(theme, 2 + random.nextInt(2), false);
 		root.put("$defs", "{\"d\":" + definition + "}");
 		String schema = object(root);
 		mentionsInteger = schema.contains("integer");
 		return schema;
+	}
+
+	/**
+	 * Left to chance, few walks would meet a span, and fewer one that must not repeat.
+	 */
+	private Map<String, String> arrayOfStrings() {
+		Map<String, String> item = keywords(Theme.SCALAR, 1, true);
+		item.put("type", quoted("string"));
+		Map<String, String> array = new LinkedHashMap<>();
+		array.put("type", quoted("array"));
+		array.put("items", object(item));
+		array.put("minItems", "" + random.nextInt(4));
+		array.put("uniqueItems", "" + random.nextBoolean());
+		return array;
 	}
 
 	private String schema(Theme theme, int depth, boolean belowMember) {
@@ -87,6 +119,10 @@ final class RandomSchemas {
 		if (random.nextInt(3) > 0) {
 			keywords.put("type", (random.nextInt(6) == 0) ? strings(TYPES, 3) : quoted(
 					(theme == Theme.SCALAR) ? pick(TYPES.subList(0, 5)) : (theme == Theme.ARRAY) ? "array" : "object"));
+		}
+		if (verbatim && theme == Theme.SCALAR && random.nextInt(3) > 0) {
+			keywords.put("x-verbatim", "true");
+			keywords.computeIfPresent("type", (_, type) -> random.nextBoolean() ? type : quoted("string"));
 		}
 		for (int count = random.nextInt((theme == Theme.SCALAR) ? 3 : 4)
 				+ Math.min(1, Math.max(0, depth)); count > 0; count--) {
