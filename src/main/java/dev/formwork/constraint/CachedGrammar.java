@@ -25,6 +25,8 @@ public final class CachedGrammar {
 
 	private final DocumentValidator validator;
 
+	private final boolean hasVerbatim;
+
 	private final GrammarOptions options;
 
 	private final Duration compileTime;
@@ -46,6 +48,7 @@ public final class CachedGrammar {
 		this.schema = schema;
 		this.grammar = grammar;
 		this.validator = new DocumentValidator(document);
+		this.hasVerbatim = document.hasVerbatim();
 		this.options = options;
 		this.compileTime = compileTime;
 		this.id = schema.written().fingerprint().substring(0, ID_LENGTH);
@@ -76,6 +79,11 @@ public final class CachedGrammar {
 
 	DocumentValidator validator() {
 		return this.validator;
+	}
+
+	/** Whether the validator, if not the grammar too, needs each request's text. */
+	boolean hasVerbatim() {
+		return this.hasVerbatim;
 	}
 
 	public GrammarOptions options() {

@@ -1,18 +1,25 @@
 package dev.formwork.constraint;
 
 import java.util.List;
+import java.util.function.Predicate;
 
 import dev.formwork.grammar.Grammar;
+import dev.formwork.grammar.QuotableText;
 import dev.formwork.schema.Relaxation;
 import dev.formwork.schema.SchemaDocument;
+import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.repair.RepairedSchema;
 import dev.formwork.support.Internal;
 
-/** One request's schema, repaired, with the grammar that it shares with its equals. */
-public record CompiledSchema(SchemaDocument document, CachedGrammar cached) {
+/**
+ * One request's schema, repaired. It shares its grammar and its validator with its
+ * equals, until {@code x-verbatim} binds them to the request's text.
+ */
+public record CompiledSchema(SchemaDocument document, CachedGrammar cached, Grammar grammar,
+		DocumentValidator validator) {
 
-	public Grammar grammar() {
-		return this.cached.grammar();
+	public CompiledSchema(SchemaDocument document, CachedGrammar cached) {
+		this(document, cached, cached.grammar(), cached.validator());
 	}
 
 	/** The schema as it was written, and its repairs. */
@@ -31,10 +38,28 @@ public record CompiledSchema(SchemaDocument document, CachedGrammar cached) {
 			.toList();
 	}
 
-	/** Shared like the grammar, so that it is built once. */
-	@Internal
-	public DocumentValidator validator() {
-		return this.cached.validator();
+	/** Refuses a schema with a relaxed keyword, as {@code strict} asks. */
+	void requireEnforced() {
+		if (!this.grammar.relaxed().isEmpty()) {
+			Relaxation first = relaxed().getFirst();
+			throw new SchemaException(SchemaException.Kind.UNENFORCEABLE, first.pointer(), first.keyword(),
+					first.reason() + "; without \"strict\": true it is checked once the output is complete");
+		}
+	}
+
+	/**
+	 * @param isSpan tells the validator which strings are spans of the text
+	 * @throws SchemaException if the text leaves the schema no value, or takes too much
+	 * work
+	 */
+	CompiledSchema boundTo(QuotableText text, Predicate<String> isSpan) {
+		try {
+			return new CompiledSchema(this.document, this.cached, this.grammar.boundTo(text),
+					this.validator.withSpans(isSpan));
+		}
+		catch (SchemaException ex) {
+			throw ex.movedTo(repaired().pointerAsWritten(ex.pointer()));
+		}
 	}
 
 }

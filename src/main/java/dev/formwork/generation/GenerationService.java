@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 
+import dev.formwork.constraint.BoundPlan;
 import dev.formwork.constraint.ConstrainedDecodingService;
 import dev.formwork.constraint.FallbackLog;
 import dev.formwork.constraint.OutputPlan;
@@ -12,6 +14,7 @@ import dev.formwork.generation.GenerationException.Kind;
 import dev.formwork.generation.prompt.PromptWriter;
 import dev.formwork.generation.scheduler.CancellationToken;
 import dev.formwork.generation.scheduler.Sequence;
+import dev.formwork.grammar.Grammar;
 
 import org.springframework.stereotype.Service;
 
@@ -92,17 +95,26 @@ public class GenerationService {
 		ServedModel model = this.models.get(request.model());
 		cancellation.expireAfter(this.limits.requestTime());
 		checkLogitBias(request.sampling(), model.loaded().network().logitsWidth());
-		OutputPlan plan = this.decoding.plan(request.output(), model.dialect(), (grammar) -> {
+		Consumer<Grammar> book = (grammar) -> {
 			grammars.addGrammar(grammar);
 			if (cancellation.isServerClosing()) {
 				throw Shutdown.refusal();
 			}
-		});
+		};
+		OutputPlan compiled = this.decoding.plan(request.output(), model.dialect(), book);
 		ticket.takeTurn();
 		int maxTokens = Objects.requireNonNullElse(request.maxTokens(), this.limits.outputTokens());
-		PromptWriter prompts = new PromptWriter(model.loaded(), model.contextLength(), plan,
-				request.templateVariables(), maxTokens);
+		PromptWriter prompts = promptWriter(model, compiled, request, maxTokens);
+		// The prompt comes first, so that text too long for the context is never indexed.
 		int[] prompt = prompts.write(request.messages());
+		ticket.endTurn();
+		BoundPlan bound = BoundPlan.of(compiled, quotableTexts(request.messages()), book);
+		OutputPlan plan = bound.plan();
+		if (bound.dropsAnything()) {
+			ticket.takeTurn();
+			prompts = promptWriter(model, plan, request, maxTokens);
+			prompt = prompts.write(request.messages());
+		}
 		trace.prepare(model, plan, prompt.length);
 
 		SequenceLauncher launcher = new SequenceLauncher(model, plan, this.decoding,
@@ -111,10 +123,23 @@ public class GenerationService {
 		SplittableRandom seeds = new SplittableRandom(request.sampling().seed());
 		List<ChoiceRunner> choices = new ArrayList<>();
 		for (int index = 0; index < request.choices(); index++) {
-			choices.add(new ChoiceRunner(trace.id(), index, request, plan, prompts, launcher,
-					new FallbackRecorder(trace, this.fallbacks), seeds.split(), mailbox));
+			FallbackRecorder recorder = new FallbackRecorder(trace, this.fallbacks);
+			recorder.recordAll(bound.skippedTools(), null);
+			choices.add(new ChoiceRunner(trace.id(), index, request, plan, prompts, launcher, recorder, seeds.split(),
+					mailbox));
 		}
 		return new Generation(model.loaded().id(), prompt, choices, mailbox, cancellation, trace, grammars);
+	}
+
+	private PromptWriter promptWriter(ServedModel model, OutputPlan plan, GenerationRequest request, int maxTokens) {
+		return new PromptWriter(model.loaded(), model.contextLength(), plan, request.templateVariables(), maxTokens);
+	}
+
+	private static List<String> quotableTexts(List<Message> messages) {
+		return messages.stream()
+			.filter((message) -> message.role() == Message.Role.USER || message.role() == Message.Role.TOOL)
+			.map(Message::content)
+			.toList();
 	}
 
 	private static void checkLogitBias(Sampling sampling, int width) {

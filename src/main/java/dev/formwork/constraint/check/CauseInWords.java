@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 import dev.formwork.constraint.Cause;
+import dev.formwork.schema.KeywordNames;
 import dev.formwork.support.Texts;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
@@ -40,6 +41,7 @@ final class CauseInWords {
 				subject + " has " + size(value) + ", more than the maximum, " + demand;
 			case "pattern" -> subject + " does not match the pattern " + demand;
 			case "format" -> subject + " does not have the format " + demand;
+			case KeywordNames.VERBATIM -> subject + " is not a span of a user message or a tool result";
 			case "uniqueItems" -> "The array has the same item twice";
 			case "contains" -> "The array has no item that matches contains";
 			case "minContains" -> "The array has fewer than " + demand + " items that match contains";

@@ -20,7 +20,8 @@ final class NearMisses {
 
 	static final NearMisses KEYWORDS = new NearMisses(KeywordNames.ALL,
 			Map.of("min", "minimum", "max", "maximum", "regex", "pattern", "regexp", "pattern", "minlen", "minLength",
-					"maxlen", "maxLength", "unique", "uniqueItems", "choices", "enum", "property", "properties"),
+					"maxlen", "maxLength", "unique", "uniqueItems", "choices", "enum", "property", "properties",
+					"verbatim", KeywordNames.VERBATIM),
 			Set.of("example", "schema", "cost", "when"));
 
 	static final NearMisses FORMATS = new NearMisses(Formats.names(),

@@ -98,6 +98,12 @@ final class SchemaNotes {
 					+ (position.declaresDialect() ? "in a schema with $schema" : "without repair_schema")
 					+ "; add \"null\" to the type");
 		}
+		if (keyword.equals(KeywordNames.VERBATIM) && value.booleanValue(false)) {
+			return Optional.of(mayBeString(position.node().path("type"))
+					? "This check has no messages, so here x-verbatim allows any string but the empty one"
+					: "x-verbatim has no effect here, because it applies only to a string. "
+							+ "For the strings in an array or an object, put it on their own schemas");
+		}
 		if (keyword.equals("format") && value.isString()) {
 			return NearMisses.FORMATS.meantBy(value.stringValue())
 				.map((meant) -> "'%s' is not a known format, and is ignored. Did you mean '%s'?"
@@ -111,6 +117,11 @@ final class SchemaNotes {
 		}
 		return NearMisses.KEYWORDS.meantBy(keyword)
 			.map((meant) -> "'%s' is not a keyword, and is ignored. Did you mean '%s'?".formatted(keyword, meant));
+	}
+
+	private static boolean mayBeString(JsonNode type) {
+		return type.isArray() ? type.valueStream().anyMatch(SchemaNotes::mayBeString)
+				: type.stringValue("string").equals("string");
 	}
 
 	private void add(String pointer, String detail) {
