@@ -1,8 +1,13 @@
 package dev.formwork.constraint;
 
 import java.util.List;
+import java.util.stream.Stream;
 
+import dev.formwork.grammar.GrammarOptions;
+import dev.formwork.grammar.GrammarOptions.PropertyOrder;
+import dev.formwork.grammar.GrammarOptions.Whitespace;
 import dev.formwork.support.Internal;
+import dev.formwork.text.Tokenizer;
 
 /**
  * How a model writes tool calls. One call is {@code opener + beforeName + name +
@@ -29,12 +34,28 @@ public enum CallFormat {
 	/**
 	 * For a model whose template has no format that is known: the prompt describes it.
 	 */
-	DESCRIBED("{\"name\": \"", "", "\", \"arguments\": ", "}", "\n{\"name\": \"", "", "");
+	DESCRIBED("{\"name\": \"", "", "\", \"arguments\": ", "}", "\n{\"name\": \"", "", ""),
+
+	/** Qwen since 3.5, and Qwen3-Coder: a tag for each argument. */
+	QWEN_XML("<tool_call>", "\n<function=", ">\n", "function>\n</tool_call>", "\n<tool_call>", "",
+			"<tool_call> </tool_call>"),
+
+	/** gpt-oss: a call is a message of its own, addressed to the tool. */
+	HARMONY("<|channel|>commentary to=functions.", "", " <|constrain|>json<|message|>", "", "", "",
+			"<|start|> <|end|> <|channel|> <|constrain|> <|message|>"),
+
+	/** Granite 3's list, in which the model writes the arguments before the name. */
+	GRANITE("<tool_call>", "[{\"name\": \"", "\", \"arguments\": ", "}", ", ", "]", "<|tool_call|>"),
+
+	/** SmolLM2-1.7B's list, which its template does not know: the prompt describes it. */
+	SMOLLM_2("<tool_call>", "[{\"name\": \"", "\", \"arguments\": ", "}", ", ", "]</tool_call>", "");
 
 	@Internal
 	public static final String GEMMA_QUOTE = "<|\"|>";
 
-	private static final String LLAMA_TYPED_OPENER = "{\"type\": \"function\", \"name\": \"";
+	/** Llama also echoes the shape in which its template shows the tools. */
+	private static final List<String> LLAMA_OPENERS = List.of(LLAMA_3.opener, "{\"type\": \"function\", \"name\": \"",
+			"{\"type\": \"function\", \"function\": \"", "{\"type\": \"function\", \"function\": {\"name\": \"");
 
 	@Internal
 	public final String opener;
@@ -69,19 +90,26 @@ public enum CallFormat {
 	}
 
 	/** Recognises a format by what a chat template writes for the calls in a history. */
-	static CallFormat of(String template) {
+	@Internal
+	public static CallFormat of(String template, Tokenizer tokenizer) {
 		if (!template.contains("tools")) {
 			return DESCRIBED;
 		}
 		if (template.contains(GEMMA_4.opener) && template.contains(GEMMA_QUOTE)) {
-			return GEMMA_4;
+			return tokenizer.addedToken(GEMMA_QUOTE).isPresent() ? GEMMA_4 : DESCRIBED;
+		}
+		if (template.contains("<|channel|>commentary")) {
+			return HARMONY;
+		}
+		if (template.contains("<|start_of_role|>") && template.contains("<|tool_call|>")) {
+			return GRANITE;
 		}
 		if (template.contains(MISTRAL.opener)) {
 			return template.contains(MISTRAL.afterName) ? MISTRAL : MISTRAL_LIST;
 		}
-		// Some templates put XML between Hermes's tags.
-		if (template.contains(HERMES.opener) && !template.contains("<function=") && !template.contains("<arg_key>")) {
-			return HERMES;
+		// GLM and its followers put an XML of their own between Hermes's tags.
+		if (template.contains(HERMES.opener) && !template.contains("<arg_key>")) {
+			return template.contains("<function=") ? QWEN_XML : HERMES;
 		}
 		return (template.contains("<|start_header_id|>") && template.contains("\"parameters\": ")) ? LLAMA_3
 				: DESCRIBED;
@@ -107,8 +135,8 @@ public enum CallFormat {
 	@Internal
 	public List<String> openers() {
 		return switch (this) {
-			case LLAMA_3 -> List.of(this.opener, "<|python_tag|>" + this.opener, LLAMA_TYPED_OPENER,
-					"<|python_tag|>" + LLAMA_TYPED_OPENER);
+			case LLAMA_3 -> LLAMA_OPENERS.stream().flatMap((one) -> Stream.of(one, "<|python_tag|>" + one)).toList();
+			case GRANITE -> List.of(this.opener, "<|tool_call|>");
 			case DESCRIBED -> List.of(this.opener, "{\"name\":\"");
 			default -> List.of(this.opener);
 		};
@@ -117,7 +145,30 @@ public enum CallFormat {
 	/** What stands between one call and the next one's name. */
 	@Internal
 	public String beforeNextName() {
-		return this.separator + ((this == MISTRAL_LIST) ? this.beforeName.substring(1) : this.beforeName);
+		return this.separator + (this.beforeName.startsWith("[") ? this.beforeName.substring(1) : this.beforeName);
+	}
+
+	/**
+	 * Whether the calls are a JSON list after a tag. The model lays such a list out as it
+	 * likes, and writes an empty one to decline.
+	 */
+	@Internal
+	public boolean isTaggedList() {
+		return this == GRANITE || this == SMOLLM_2;
+	}
+
+	/** A request's options, as they apply to arguments in this format. */
+	GrammarOptions forArguments(GrammarOptions asked) {
+		return switch (this) {
+			// The notation has no whitespace, and the model sorts its keys.
+			case GEMMA_4 -> new GrammarOptions(Whitespace.COMPACT, asked.maxWhitespace(),
+					(asked.propertyOrder() == PropertyOrder.FLEXIBLE) ? PropertyOrder.ANY : asked.propertyOrder(),
+					asked.additionalProperties());
+			// The notation ends a number with a space, which the client never gets.
+			case QWEN_XML -> new GrammarOptions(Whitespace.FLEXIBLE, GrammarOptions.DEFAULTS.maxWhitespace(),
+					asked.propertyOrder(), asked.additionalProperties());
+			default -> asked;
+		};
 	}
 
 }

@@ -8,7 +8,6 @@ import java.util.function.Consumer;
 import dev.formwork.constraint.reply.ReplyDecoder;
 import dev.formwork.grammar.Grammar;
 import dev.formwork.grammar.GrammarOptions;
-import dev.formwork.grammar.GrammarOptions.Whitespace;
 import dev.formwork.schema.Relaxation;
 import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.SchemaException.Kind;
@@ -71,11 +70,7 @@ public class ConstrainedDecodingService {
 
 	private CompiledSchema compile(OutputSpec.Tool tool, GrammarOptions options, RepairMode repairs,
 			ModelDialect dialect, Consumer<Grammar> onCompiled) {
-		if (dialect.callFormat() == CallFormat.GEMMA_4) {
-			// Its notation has no whitespace.
-			options = new GrammarOptions(Whitespace.COMPACT, options.maxWhitespace(), options.propertyOrder(),
-					options.additionalProperties());
-		}
+		options = dialect.callFormat().forArguments(options);
 		try {
 			CompiledSchema parameters = compile(tool.parameters(), options, repairs, dialect);
 			if (!parameters.grammar().newMatcher().advance(Bytes.of('{'))) {

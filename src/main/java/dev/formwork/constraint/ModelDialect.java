@@ -20,14 +20,24 @@ public final class ModelDialect {
 
 	private final @Nullable ReasoningFormat reasoningFormat;
 
+	private final TemplateCoverage coverage;
+
 	/**
 	 * @param template the source of the model's chat template
 	 */
 	public ModelDialect(Tokenizer tokenizer, String template) {
-		CallFormat calls = CallFormat.of(template);
-		boolean lacksQuote = calls == CallFormat.GEMMA_4 && tokenizer.addedToken(CallFormat.GEMMA_QUOTE).isEmpty();
-		this.callFormat = lacksQuote ? CallFormat.DESCRIBED : calls;
-		this.reasoningFormat = ReasoningFormat.of(template, tokenizer).orElse(null);
+		this(tokenizer, CallFormat.of(template, tokenizer), ReasoningFormat.of(template, tokenizer).orElse(null),
+				TemplateCoverage.ALL);
+	}
+
+	@Internal
+	public ModelDialect(Tokenizer tokenizer, CallFormat calls, @Nullable ReasoningFormat reasoning,
+			TemplateCoverage coverage) {
+		this.callFormat = calls;
+		// Harmony's reasoning is one of its messages, and has no markers of its own.
+		this.reasoningFormat = (calls == CallFormat.HARMONY) ? null : reasoning;
+		this.coverage = (calls == CallFormat.DESCRIBED || calls == CallFormat.SMOLLM_2) ? TemplateCoverage.NONE
+				: coverage;
 		List<String> markers = new ArrayList<>(this.callFormat.markers());
 		if (this.reasoningFormat != null) {
 			markers.addAll(List.of(this.reasoningFormat.open, this.reasoningFormat.close));
@@ -52,6 +62,29 @@ public final class ModelDialect {
 	@Internal
 	public @Nullable ReasoningFormat reasoningFormat() {
 		return this.reasoningFormat;
+	}
+
+	@Internal
+	public TemplateCoverage coverage() {
+		return this.coverage;
+	}
+
+	/**
+	 * What the chat template prints in the model's call format. The server writes the
+	 * rest into the messages' text.
+	 *
+	 * @param tools whether it shows the tools that are offered
+	 * @param calls whether it prints earlier calls and their results
+	 * @param reasoning whether it prints the reasoning before a call that awaits its
+	 * answer
+	 */
+	@Internal
+	public record TemplateCoverage(boolean tools, boolean calls, boolean reasoning) {
+
+		public static final TemplateCoverage ALL = new TemplateCoverage(true, true, true);
+
+		static final TemplateCoverage NONE = new TemplateCoverage(false, false, false);
+
 	}
 
 }

@@ -67,8 +67,15 @@ public record OutputSpec(@Nullable Answer answer, List<Tool> tools, ToolUse tool
 	 *
 	 * @param enabled null if the request does not say
 	 * @param budget the most tokens that reasoning may take
+	 * @param effort OpenAI's name for a level, such as {@code low}, if the request has
+	 * one
 	 */
-	public record Thinking(@Nullable Boolean enabled, int budget) {
+	public record Thinking(@Nullable Boolean enabled, int budget, @Nullable String effort) {
+
+		public Thinking(@Nullable Boolean enabled, int budget) {
+			this(enabled, budget, null);
+		}
+
 	}
 
 }

@@ -26,7 +26,7 @@ public enum ReasoningFormat {
 		this.close = close;
 	}
 
-	static Optional<ReasoningFormat> of(String template, Tokenizer tokenizer) {
+	public static Optional<ReasoningFormat> of(String template, Tokenizer tokenizer) {
 		// Some templates never mention the markers that their model writes.
 		return Arrays.stream(values())
 			.filter((format) -> template.contains(format.open) || template.contains(format.close))

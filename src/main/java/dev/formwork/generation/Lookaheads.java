@@ -118,6 +118,10 @@ final class Lookaheads {
 		List<Finding> findings = new ArrayList<>();
 		for (Followed followed : this.conflicts) {
 			int call = followed.conflict().call();
+			if (call >= calls.size()) {
+				// The reply ended before the model named this call, so it was dropped.
+				continue;
+			}
 			CompiledSchema schema = (call < 0) ? Objects.requireNonNull(this.plan.answer())
 					: this.plan.tool(calls.get(call).name());
 			OverruledValues document = byCall.computeIfAbsent(call,

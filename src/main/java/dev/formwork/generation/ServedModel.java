@@ -14,9 +14,9 @@ public final class ServedModel {
 
 	private final Scheduler scheduler;
 
-	ServedModel(LoadedModel loaded, SchedulerProperties properties) {
+	ServedModel(LoadedModel loaded, ModelDialect dialect, SchedulerProperties properties) {
 		this.loaded = loaded;
-		this.dialect = new ModelDialect(loaded.tokenizer(), loaded.chatFormat().source());
+		this.dialect = dialect;
 		this.scheduler = new Scheduler(loaded.network(), loaded.tokenizer().vocabulary(), properties);
 	}
 

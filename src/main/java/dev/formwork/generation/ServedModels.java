@@ -44,14 +44,19 @@ public class ServedModels implements AutoCloseable {
 
 	private final SchedulerProperties properties;
 
+	private final DialectProperties dialects;
+
 	private final Duration longestWait;
 
 	private final Shutdown shutdown;
 
 	private final Map<String, ModelThread> modelThreads = new ConcurrentHashMap<>();
 
-	ServedModels(ModelSource source, SchedulerProperties properties, LimitProperties limits, Shutdown shutdown) {
+	ServedModels(ModelSource source, SchedulerProperties properties, DialectProperties dialects, LimitProperties limits,
+			Shutdown shutdown) {
+		dialects.requireServed(source.ids());
 		this.source = source;
+		this.dialects = dialects;
 		this.properties = properties;
 		this.longestWait = limits.requestTime();
 		this.shutdown = shutdown;
@@ -148,7 +153,7 @@ public class ServedModels implements AutoCloseable {
 		try {
 			LoadedModel loaded = this.source.load(id);
 			try (LanguageModel network = loaded.network()) {
-				ServedModel served = new ServedModel(loaded, this.properties);
+				ServedModel served = new ServedModel(loaded, this.dialects.dialectOf(loaded), this.properties);
 				ModelWarmUp.run(served);
 				int context = served.contextLength();
 				logger.info("Serving {} on the {} backend, with a context of {} tokens{}", id, loaded.backend(),

@@ -11,7 +11,9 @@ public interface ChatFormat {
 	 * Control tokens come from the template alone: the same spelling in an argument
 	 * reaches the model as text.
 	 * @param messages in the shape that chat templates read, made of maps, lists,
-	 * strings, numbers, booleans and nulls
+	 * strings, numbers, booleans and nulls. Content in which the server has written a
+	 * call is a {@link dev.formwork.template.Text}, whose markup counts as the
+	 * template's.
 	 * @param variables the template's other variables, such as {@code tools}
 	 * @throws IllegalArgumentException if the template refuses the conversation
 	 */

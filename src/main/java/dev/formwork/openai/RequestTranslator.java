@@ -3,6 +3,7 @@ package dev.formwork.openai;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
@@ -142,7 +143,8 @@ public class RequestTranslator {
 		if (budget == null || budget < 0) {
 			budget = (effort != null && effort != ReasoningEffort.NONE) ? effort.budget : Integer.MAX_VALUE;
 		}
-		return new OutputSpec.Thinking(enabled, budget);
+		return new OutputSpec.Thinking(enabled, budget,
+				(effort != null) ? effort.name().toLowerCase(Locale.ROOT) : null);
 	}
 
 }

@@ -1,7 +1,9 @@
 package dev.formwork.template;
 
 import java.util.BitSet;
+import java.util.List;
 
+import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +43,18 @@ public final class Text implements Comparable<Text> {
 		return new Text(value, all);
 	}
 
-	static Text plain(String value) {
+	/** The parts one after another, each with its markup. For use outside a rendering. */
+	@Internal
+	public static Text join(List<Text> parts) {
+		return RenderBudget.run(() -> {
+			Builder joined = new Builder();
+			parts.forEach(joined::append);
+			return joined.build();
+		});
+	}
+
+	@Internal
+	public static Text plain(String value) {
 		return new Text(value, NO_MARKUP);
 	}
 

@@ -18,6 +18,7 @@ import dev.formwork.testing.TestServer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import static dev.formwork.openai.StructuredOutputTest.CITY;
 import static dev.formwork.openai.StructuredOutputTest.PARIS;
@@ -29,6 +30,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 class ToolsTest {
 
 	private static final String OSLO = "{\"city\":\"Oslo\"}";
+
+	private static final String XML_CALL = "<tool_call>\n<function=%s>\n<parameter=city>\n%s\n</parameter>\n</function>\n</tool_call>";
 
 	/**
 	 * Each model's way of calling {@code get} for Paris and then {@code get_weather} for
@@ -44,8 +47,17 @@ class ToolsTest {
 			List.of("[TOOL_CALLS]get[ARGS]" + PARIS, "[TOOL_CALLS]get_weather[ARGS]" + OSLO, ""), "mistral-list",
 			List.of("[TOOL_CALLS][{\"name\": \"get\", \"arguments\": " + PARIS + "}",
 					", {\"name\": \"get_weather\", \"arguments\": " + OSLO + "}", "]"),
-			"gemma", List.of("<|tool_call>call:get{city:<|\"|>Paris<|\"|>}<tool_call|>",
-					"<|tool_call>call:get_weather{city:<|\"|>Oslo<|\"|>}<tool_call|>", ""));
+			"gemma",
+			List.of("<|tool_call>call:get{city:<|\"|>Paris<|\"|>}<tool_call|>",
+					"<|tool_call>call:get_weather{city:<|\"|>Oslo<|\"|>}<tool_call|>", ""),
+			"qwen-xml",
+			List.of(XML_CALL.formatted("get", "Paris"), "\n" + XML_CALL.formatted("get_weather", "Oslo"), ""),
+			"harmony", List.of("<|channel|>commentary to=functions.get <|constrain|>json<|message|>" + PARIS, "", ""),
+			"granite",
+			List.of("<tool_call>[{\"arguments\": " + PARIS + ", \"name\": \"get\"}",
+					", {\"arguments\": " + OSLO + ", \"name\": \"get_weather\"}", "]"),
+			"SmolLM2-1.7B", List.of("<tool_call>[{\"name\": \"get\", \"arguments\": " + PARIS + "}",
+					", {\"name\": \"get_weather\", \"arguments\": " + OSLO + "}", "]</tool_call>"));
 
 	static final Set<String> MODELS = CALLS.keySet();
 
@@ -59,6 +71,31 @@ class ToolsTest {
 		return CALLS.get(model).getFirst() + CALLS.get(model).getLast();
 	}
 
+	private static String asAnswer(String text, String model) {
+		return (model.equals("harmony") ? "<|channel|>final<|message|>" : "") + text;
+	}
+
+	@ParameterizedTest
+	@FieldSource("MODELS")
+	void withinAnyBudgetACallIsValidOrReportedAsTruncated(String model) {
+		String story = oneCall(model).replace("Paris", "Paris" + " word".repeat(200));
+		int whole = 0;
+		for (int budget = 1; budget <= 120; budget++) {
+			Reply reply = this.server.send(withTools(says(story), model).with("tool_choice", "required")
+				.with("max_tokens", budget)
+				.streamed(true));
+			assertThat(reply.usage("completion_tokens")).isLessThanOrEqualTo(budget);
+			assertThat(reply.fallbackTypes()).as(reply.text())
+				.containsExactly(reply.valid() ? "closed_early" : "truncated");
+			assertThat(reply.valid() || whole == 0).as("a budget of %d after a smaller one sufficed", budget).isTrue();
+			if (reply.valid()) {
+				assertThat(reply.calls()).singleElement().asString().matches("get \\{\"city\":\"(Paris( word)*)?\"}");
+				whole++;
+			}
+		}
+		assertThat(whole).isGreaterThan(40);
+	}
+
 	@ParameterizedTest
 	@FieldSource("MODELS")
 	void theModelsOwnFormatBecomesCalls(String model) {
@@ -67,7 +104,7 @@ class ToolsTest {
 				Reply reply = this.server
 					.send(withTools(says(String.join("", CALLS.get(model))), model).with("tool_choice", choice)
 						.streamed(streamed));
-				assertThat(reply.calls()).isEqualTo(model.equals("llama") ? List.of("get " + PARIS)
+				assertThat(reply.calls()).isEqualTo(CALLS.get(model).get(1).isEmpty() ? List.of("get " + PARIS)
 						: List.of("get " + PARIS, "get_weather " + OSLO));
 				assertThat(reply.finishReason()).isEqualTo("tool_calls");
 				assertThat(reply.content()).isEmpty();
@@ -91,7 +128,7 @@ class ToolsTest {
 	@FieldSource("MODELS")
 	void underAutoTheModelMayJustTalk(String model) {
 		for (String text : List.of("Hello\n\nworld\n", "{\"nam", "{\"named\": 1}")) {
-			assertStopsWith(text, this.server.send(withTools(says(text), model).streamed(true)));
+			assertStopsWith(text, this.server.send(withTools(says(asAnswer(text, model)), model).streamed(true)));
 		}
 	}
 
@@ -120,7 +157,8 @@ class ToolsTest {
 		assertThat(this.server.send(withTools(says(oneCall(model)), model).schema(person)).calls())
 			.containsExactly("get " + PARIS);
 		for (String answer : List.of("{\"name\": \"Ada\"}", "{\"name\": \"get\"}")) {
-			assertStopsWith(answer, this.server.send(withTools(says(answer), model).schema(person).streamed(true)));
+			assertStopsWith(answer,
+					this.server.send(withTools(says(asAnswer(answer, model)), model).schema(person).streamed(true)));
 		}
 	}
 
@@ -183,6 +221,29 @@ class ToolsTest {
 	void llamaMayOpenACallWithItsPythonTag() {
 		assertThat(this.server.send(withTools(says("<|python_tag|>" + oneCall("llama")), "llama")).calls())
 			.containsExactly("get " + PARIS);
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "\"get\", \"parameters\": %s}", "{\"name\": \"get\", \"parameters\": %s}}" })
+	void llamaMayEchoTheShapeOfItsTools(String rest) {
+		String call = "{\"type\": \"function\", \"function\": " + rest.formatted(PARIS);
+		assertThat(this.server.send(withTools(says(call), "llama")).calls()).containsExactly("get " + PARIS);
+	}
+
+	@Test
+	void gemmaMayWriteItsArgumentsSorted() {
+		Reply reply = this.server.send(chat(says("<|tool_call>call:go{from:1,to:2}<tool_call|>")).model("gemma")
+			.tool("go", "{\"properties\": {\"to\": {}, \"from\": {}}, \"required\": [\"to\", \"from\"]}"));
+		assertThat(reply.calls()).containsExactly("go {\"from\":1,\"to\":2}");
+	}
+
+	@Test
+	void gemmasEmptyThoughtIsTakenAndDropped() {
+		Script script = says("<|channel>thought\n<channel|>Sunny")
+			.then((turn) -> turn.boost("?", turn.output().isEmpty() ? 20 : 0));
+		Reply reply = this.server.send(withTools(script, "gemma").streamed(true));
+		assertStopsWith("Sunny", reply);
+		assertThat(reply.reasoning()).isEmpty();
 	}
 
 	@Test
@@ -283,9 +344,9 @@ class ToolsTest {
 		assertThat(this.server.send(afterCalls(run, 2).model(model).tool("get", CITY)).status()).isEqualTo(200);
 		assertThat(run.prompt()).contains("sun 0", "sun 1");
 		this.server.send(afterCalls(run, 1).model(model).tool("get", CITY));
-		var call = Pattern
-			.compile("(<\\|?tool_call>|\\[TOOL_CALLS]|\\{\"name\": \"get\", \"parameters\").{0,70}Paris[^}]*}",
-					Pattern.DOTALL)
+		var call = Pattern.compile(
+				"(<\\|?tool_call>|\\[TOOL_CALLS]|\\{\"name\": \"get\", \"parameters\"| to=functions).{0,70}Paris[^}]*?(}|</function>)",
+				Pattern.DOTALL)
 			.matcher(run.prompt().substring(run.prompt().indexOf(run.tag())));
 		assertThat(call.find()).as(run.prompt()).isTrue();
 		text.set(call.group());

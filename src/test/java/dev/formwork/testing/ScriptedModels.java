@@ -35,13 +35,19 @@ public final class ScriptedModels implements ModelSource {
 	public static final String PUBLISHED = "published/";
 
 	public static final List<String> PUBLISHED_TEMPLATES = List.of("qwen2_5", "qwen3", "llama3_1", "llama3_2", "gemma4",
-			"mistral_medium_3_5");
+			"mistral_medium_3_5", "qwen3_5_think", "qwen3_coder", "gptoss");
 
 	private static final String TURNS = """
 			{% for message in messages %}<|im_start|>{{ message.role }}
 			{{ message.content }}{{ message.tool_calls | tojson if message.tool_calls }}\
 			{{ ' for ' ~ message.tool_call_id if message.tool_call_id }}\
 			{{ ' after ' ~ message.reasoning_content if message.reasoning_content }}<|im_end|>
+			{% endfor %}<|im_start|>assistant
+			""";
+
+	private static final String CONTENTS_ONLY = """
+			{% for message in messages %}<|im_start|>{{ message.role }}
+			{{ message.content }}<|im_end|>
 			{% endfor %}<|im_start|>assistant
 			""";
 
@@ -53,7 +59,10 @@ public final class ScriptedModels implements ModelSource {
 			{% elif enable_thinking is false %}<think></think>{% endif %}""", "llama",
 			"{# <|start_header_id|> \"parameters\": #}" + TOOLS, "mistral", "{# [TOOL_CALLS] [ARGS] #}" + TOOLS,
 			"mistral-list", "{# [TOOL_CALLS] #}" + TOOLS, "gemma", "{# <|tool_call> <|\"|> <|channel> #}" + TOOLS,
-			"no-system", "{{ raise_exception('no system role') if messages[0].role != 'user' }}" + TURNS);
+			"qwen-xml", "{# <tool_call> <function= #}" + TOOLS, "harmony", "{# <|channel|>commentary #}" + TOOLS,
+			"granite", "{# <|start_of_role|> <|tool_call|> #}{{ tools | tojson if tools }}" + CONTENTS_ONLY,
+			"SmolLM2-1.7B", CONTENTS_ONLY, "no-system",
+			"{{ raise_exception('no system role') if messages[0].role != 'user' }}" + TURNS);
 
 	private final Map<String, ScriptedNetwork> networks = new ConcurrentHashMap<>();
 
@@ -129,6 +138,7 @@ public final class ScriptedModels implements ModelSource {
 		public int[] encode(List<Map<String, Object>> messages, Map<String, Object> variables) {
 			Map<String, Object> all = new HashMap<>(Map.of("messages", messages, "add_generation_prompt", true,
 					"bos_token", "", "eos_token", "<|endoftext|>"));
+			all.put("tools", null);
 			all.putAll(variables);
 			try {
 				String text = this.template.render(all, LocalDateTime.of(2026, 1, 1, 0, 0)).toString();

@@ -20,7 +20,8 @@ public final class ScriptedTokenizer implements Tokenizer {
 	public static final List<String> ENDS = List.of("<|im_end|>", "<|endoftext|>", "<|eot_id|>");
 
 	private static final List<String> CONTROLS = List.of("<|im_start|>", "<|python_tag|>", "[TOOL_CALLS]", "[ARGS]",
-			"<|tool_call>", "<tool_call|>", "<|\"|>", "<|channel>", "<channel|>");
+			"<|tool_call>", "<tool_call|>", "<|\"|>", "<|channel>", "<channel|>", "<|tool_call|>", "<|start|>",
+			"<|end|>", "<|channel|>", "<|constrain|>", "<|message|>");
 
 	private static final List<String> TEXT_MARKERS = List.of("<think>", "</think>", "<tool_call>", "</tool_call>");
 
@@ -28,7 +29,7 @@ public final class ScriptedTokenizer implements Tokenizer {
 			"\"}}", "\"}}\n", "}}", "}}\n", "},", "[\"", "\"]", "]}", ",}", ",]", " [", "\n\n", "  ", "    ", "\n  ",
 			"\"\"", "00", "name", "city", "values", "story", "arguments", "parameters", "weather", "get", "thought",
 			"Paris", "Oslo", "Ada", "true", "false", "null", " the", " and", " word", " more", "Hello", " world", "é",
-			"say \"", "a\\b", "\":\"/");
+			"say \"", "a\\b", "\":\"/", "</", ">\n", ">(", "parameter", "function");
 
 	private final List<byte[]> spellings = new ArrayList<>();
 

@@ -32,7 +32,7 @@ record ClosingPlan(List<Step> steps) {
 
 	/** Returns null if the ending clearly takes more than {@code budget} tokens. */
 	static @Nullable ClosingPlan of(Document document, int budget) {
-		if (document.matcher().endingLength() > (long) MOST_BYTES_PER_TOKEN * budget) {
+		if (document.endingLength() > (long) MOST_BYTES_PER_TOKEN * budget) {
 			return null;
 		}
 		Ending ending = document.matcher().ending();
@@ -48,7 +48,7 @@ record ClosingPlan(List<Step> steps) {
 	/** The tokens in which the model can write a document's required values. */
 	static int room(Document document, int budget) {
 		ClosingPlan plan = of(document, budget);
-		return (plan != null) ? plan.steps.size() + plan.reserve() : budget;
+		return (plan != null) ? plan.steps.size() + plan.reserve() + document.tokensForName() : budget;
 	}
 
 	/** The tokens that the model may want for its values, beyond the placeholders'. */

@@ -1,7 +1,8 @@
 package dev.formwork.constraint.reply;
 
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.constraint.Channel;
@@ -16,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * A value that a grammar governs: the answer, or one call's arguments. Its
  * {@link Notation} turns the model's symbols into JSON, which goes to the matcher and
  * then to the client. While the notation may still read the latest symbols another way,
- * their JSON is held back.
+ * their JSON is held back. So are arguments that precede their tool's name, until only
+ * one of the {@link CandidateTools} is left.
  */
 final class Document implements Phase {
 
@@ -26,7 +28,7 @@ final class Document implements Phase {
 
 	private final Channel channel;
 
-	private final Supplier<Phase> next;
+	private final Function<Document, Phase> next;
 
 	private Matcher matcher;
 
@@ -40,15 +42,18 @@ final class Document implements Phase {
 	/** How many bytes the client has got. */
 	private int released;
 
+	private boolean awaitsName;
+
 	/**
 	 * @param next gives the phase that follows once no more of the value may come
 	 */
-	Document(Lexicon lexicon, Channel channel, Matcher matcher, Notation notation, Supplier<Phase> next) {
+	Document(Lexicon lexicon, Channel channel, Matcher matcher, Notation notation, Function<Document, Phase> next) {
 		this.lexicon = lexicon;
 		this.channel = channel;
 		this.matcher = matcher;
 		this.notation = notation;
 		this.next = next;
+		this.awaitsName = matcher instanceof CandidateTools;
 	}
 
 	@Override
@@ -82,12 +87,18 @@ final class Document implements Phase {
 		boolean finished = this.matcher.isFinished() && this.cursor.position() != Position.IN_NUMBER
 				&& !after.mayReopenString();
 		Mark undecided = finished ? null : after.undecidedSince();
+		if (this.awaitsName
+				&& ((undecided != null) ? undecided.matcher() : this.matcher) instanceof CandidateTools tools
+				&& tools.names().size() == 1) {
+			output.write(Channel.CALL, tools.names().getFirst().getBytes(StandardCharsets.UTF_8));
+			this.awaitsName = false;
+		}
 		release((undecided != null) ? undecided.length() - this.released : this.held.length, output);
-		return finished ? this.next.get() : this;
+		return finished ? this.next.apply(this) : this;
 	}
 
 	private void release(int count, Output output) {
-		if (count > 0) {
+		if (count > 0 && !this.awaitsName) {
 			boolean all = count == this.held.length;
 			output.write(this.channel, all ? this.held : Arrays.copyOf(this.held, count));
 			this.held = all ? Bytes.NONE : Arrays.copyOfRange(this.held, count, this.held.length);
@@ -132,9 +143,7 @@ final class Document implements Phase {
 
 	/** A copy in which the open number will lose any exponent that it ends up with. */
 	Document withPlainNumber() {
-		Document copy = copy();
-		copy.notation = this.notation.withPlainNumber();
-		return copy;
+		return in(this.notation.withPlainNumber());
 	}
 
 	/** This place, to come back to for as long as the notation is undecided. */
@@ -202,7 +211,35 @@ final class Document implements Phase {
 		copy.cursor = this.cursor;
 		copy.held = this.held;
 		copy.released = this.released;
+		copy.awaitsName = this.awaitsName;
 		return copy;
+	}
+
+	/** A copy that reads on from another state of the notation. */
+	Document in(Notation state) {
+		Document copy = copy();
+		copy.notation = state;
+		return copy;
+	}
+
+	@Override
+	public boolean awaitsName() {
+		return this.awaitsName;
+	}
+
+	/** The tokens that the call needs after this document, for its name. */
+	int tokensForName() {
+		return (this.awaitsName && this.matcher instanceof CandidateTools tools) ? tools.tokensForName() : 0;
+	}
+
+	/** The JSON that the client has yet to get. */
+	byte[] held() {
+		return this.held;
+	}
+
+	/** The symbols in the shortest ending, as {@link Matcher#endingLength()}. */
+	int endingLength() {
+		return this.notation.endingLength(this.matcher);
 	}
 
 	/** Whether the symbol would lengthen a number that has a digit last. */

@@ -40,13 +40,33 @@ final class Fork implements Phase {
 		this.depth = depth;
 	}
 
+	/** Passes over the symbols, if they come before the phase. */
+	static Fork skipping(Lexicon lexicon, byte[] symbols, Phase next) {
+		return of(lexicon, List.of(new Route(symbols, (_) -> next.copy())), next);
+	}
+
 	/** No route may be the start of another. */
 	static Fork of(Lexicon lexicon, List<Route> routes, @Nullable Phase otherwise) {
+		return of(lexicon, routes, otherwise, null, false);
+	}
+
+	/** A fork that must be taken, and leads to {@code atEnd} if the reply stops in it. */
+	static Fork settlingTo(Lexicon lexicon, List<Route> routes, @Nullable Phase atEnd) {
+		return of(lexicon, routes, null, atEnd, false);
+	}
+
+	/** A fork between the tools that the arguments just written may be for. */
+	static Fork ofNames(Lexicon lexicon, List<Route> routes) {
+		return of(lexicon, routes, null, null, true);
+	}
+
+	private static Fork of(Lexicon lexicon, List<Route> routes, @Nullable Phase otherwise, @Nullable Phase atEnd,
+			boolean namesCall) {
 		List<Route> sorted = routes.stream()
 			.sorted(Comparator.comparing(Route::symbols, Arrays::compareUnsigned))
 			.toList();
 		byte[][] symbols = sorted.stream().map(Route::symbols).toArray(byte[][]::new);
-		return new Fork(new Routes(lexicon, sorted, symbols), otherwise, 0, symbols.length, 0);
+		return new Fork(new Routes(lexicon, sorted, symbols, atEnd, namesCall), otherwise, 0, symbols.length, 0);
 	}
 
 	@Override
@@ -96,8 +116,13 @@ final class Fork implements Phase {
 
 	@Override
 	public Phase settle(Output output) {
-		Phase other = (leave(Output.NOWHERE) != null) ? leave(output) : null;
+		Phase other = (leave(Output.NOWHERE) != null) ? leave(output) : this.routes.atEnd();
 		return (other != null) ? other.settle(output) : this;
+	}
+
+	@Override
+	public boolean awaitsName() {
+		return this.routes.namesCall();
 	}
 
 	/**
@@ -108,7 +133,8 @@ final class Fork implements Phase {
 	}
 
 	@SuppressWarnings("ArrayRecordComponent")
-	private record Routes(Lexicon lexicon, List<Route> sorted, byte[][] symbols) {
+	private record Routes(Lexicon lexicon, List<Route> sorted, byte[][] symbols, @Nullable Phase atEnd,
+			boolean namesCall) {
 	}
 
 }

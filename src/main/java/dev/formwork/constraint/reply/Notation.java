@@ -1,6 +1,7 @@
 package dev.formwork.constraint.reply;
 
 import dev.formwork.constraint.AllowedTokens;
+import dev.formwork.grammar.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,11 @@ interface Notation {
 	/** Whether the quote that has just closed a string looks like a character of it. */
 	default boolean mayReopenString() {
 		return false;
+	}
+
+	/** About how many symbols spell the matcher's ending. */
+	default int endingLength(Matcher matcher) {
+		return matcher.endingLength();
 	}
 
 	/** The symbol that ends a string value. */

@@ -35,6 +35,14 @@ sealed interface Phase permits Prose, Fork, Document, Lookahead, Phase.Finished 
 		return this;
 	}
 
+	/**
+	 * Whether a call is under way whose tool is not yet known. The client has had nothing
+	 * of such a call.
+	 */
+	default boolean awaitsName() {
+		return false;
+	}
+
 	default Phase copy() {
 		return this;
 	}

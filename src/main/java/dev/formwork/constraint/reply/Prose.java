@@ -39,6 +39,11 @@ final class Prose implements Phase {
 				Bytes.NONE, true);
 	}
 
+	/** Text with no exit, which may end only once it has more than line breaks. */
+	static Prose nonEmptyText(Lexicon lexicon) {
+		return new Prose(text(lexicon, Bytes.NONE).rules, Bytes.NONE, false);
+	}
+
 	static Prose until(Lexicon lexicon, Channel channel, byte[] exit, Supplier<Phase> next) {
 		return new Prose(new Rules(lexicon, channel, exit, next, Bytes.NONE), Bytes.NONE, channel != Channel.REASONING);
 	}
@@ -56,6 +61,9 @@ final class Prose implements Phase {
 	@Override
 	public @Nullable Phase read(byte symbol, Output output) {
 		if (symbol == Lexicon.END) {
+			if (!mayEnd()) {
+				return null;
+			}
 			settle(output);
 			return Finished.INSTANCE;
 		}
@@ -63,7 +71,10 @@ final class Prose implements Phase {
 			return this;
 		}
 		if (this.rules.exit().length == 0) {
-			return write(symbol, output) ? this : null;
+			if (!write(symbol, output)) {
+				return null;
+			}
+			return this.begun ? this : new Prose(this.rules, Bytes.NONE, true);
 		}
 		byte[] pending = (this.held.length == 0) ? Bytes.of(symbol) : Bytes.concat(this.held, Bytes.of(symbol));
 		int start = 0;
@@ -79,6 +90,10 @@ final class Prose implements Phase {
 			return this;
 		}
 		return new Prose(this.rules, Arrays.copyOfRange(pending, start, pending.length), true);
+	}
+
+	private boolean mayEnd() {
+		return this.begun || isReasoning();
 	}
 
 	private boolean mayLeadOut(byte[] pending, int start) {
@@ -118,8 +133,8 @@ final class Prose implements Phase {
 	public void allow(AllowedTokens allowed) {
 		Lexicon lexicon = this.rules.lexicon();
 		allowed.setTo(lexicon.text());
-		for (int token : lexicon.endTokens()) {
-			allowed.add(token);
+		if (mayEnd()) {
+			Arrays.stream(lexicon.endTokens()).forEach(allowed::add);
 		}
 		byte[] exit = this.rules.exit();
 		if (exit.length > 0 && Lexicon.isMarker(exit[0])) {

@@ -214,8 +214,8 @@ public final class ReplyDecoder {
 	}
 
 	private ValueWatch.Step stepIn(Document document) {
-		return new ValueWatch.Step(document, this.used,
-				(document.channel() == Channel.ARGUMENTS) ? this.calls - 1 : -1);
+		int call = document.awaitsName() ? this.calls : this.calls - 1;
+		return new ValueWatch.Step(document, this.used, (document.channel() == Channel.ARGUMENTS) ? call : -1);
 	}
 
 	public boolean offer(int token) {
@@ -256,7 +256,7 @@ public final class ReplyDecoder {
 				? document.channel() == Channel.ARGUMENTS && !document.matcher().ending().placeholders().isEmpty()
 				: this.calls == 0 && this.spec.toolUse().required();
 		this.pressure = reason;
-		if (needsModel) {
+		if (needsModel || this.phase.awaitsName()) {
 			hurry(reason);
 		}
 		else if (!closeNow()) {
@@ -303,7 +303,8 @@ public final class ReplyDecoder {
 		if (trial == null) {
 			throw new IllegalStateException("The matcher refused a token that it had allowed");
 		}
-		switch (this.windDown.judge(document, this.lexicon.symbols(token), trial.after(), this.limit - this.used)) {
+		int budget = this.limit - this.used - document.tokensForName();
+		switch (this.windDown.judge(document, this.lexicon.symbols(token), trial.after(), budget)) {
 			case WindDown.Keep _ -> commit(trial);
 			case WindDown.CloseNow _ -> abandon(this.pressure);
 			case WindDown.Resample _ -> {
@@ -361,9 +362,11 @@ public final class ReplyDecoder {
 	private void commit(Trial trial) {
 		int token = trial.token();
 		Phase after = trial.after();
-		List<Piece> pieces = (trial.origin() == Origin.CLOSING) ? this.windDown.releaseWith(trial.pieces())
-				: this.windDown.pass(this.phase, this.lexicon.symbols(token), after, trial.pieces(),
-						this.limit - this.used - 1);
+		// Once the client has a call's name, the arguments so far cannot be taken back.
+		boolean namesCall = this.phase.awaitsName() && !after.awaitsName();
+		int left = this.limit - this.used - 1 - ((after instanceof Document next) ? next.tokensForName() : 0);
+		List<Piece> pieces = (trial.origin() == Origin.CLOSING || namesCall) ? this.windDown.releaseWith(trial.pieces())
+				: this.windDown.pass(this.phase, this.lexicon.symbols(token), after, trial.pieces(), left);
 		this.phase = after;
 		this.previous = token;
 		this.withheld = -1;
@@ -384,7 +387,7 @@ public final class ReplyDecoder {
 	}
 
 	private boolean endsReply(Phase after) {
-		return !(after instanceof Document)
+		return !(after instanceof Document) && !after.awaitsName()
 				&& (after instanceof Phase.Finished || this.calls >= this.maxCalls || this.interruptedAt != null);
 	}
 
@@ -404,7 +407,7 @@ public final class ReplyDecoder {
 			this.limit = this.used + Math.clamp((long) ClosingPlan.room(document, left) + forNumber, 1, left);
 			this.hurried = false;
 		}
-		else if (this.phase instanceof Document || !owesDocument()) {
+		else if (this.phase instanceof Document || (!owesDocument() && !this.phase.awaitsName())) {
 			runOut();
 		}
 	}
@@ -415,7 +418,7 @@ public final class ReplyDecoder {
 
 	/**
 	 * Writes the shortest ending at once, whatever the budget.
-	 * @return false if there is none, or it would make up a tool's arguments
+	 * @return false if there is none, or it would make up a tool's name or arguments
 	 */
 	private boolean closeNow() {
 		this.limit = Integer.MAX_VALUE;
@@ -427,7 +430,7 @@ public final class ReplyDecoder {
 			return false;
 		}
 		List<Placeholder> placeholders = document.matcher().ending().placeholders();
-		if (document.channel() == Channel.ARGUMENTS && !placeholders.isEmpty()) {
+		if (document.awaitsName() || (document.channel() == Channel.ARGUMENTS && !placeholders.isEmpty())) {
 			return false;
 		}
 		interrupt();
@@ -447,7 +450,8 @@ public final class ReplyDecoder {
 		settle();
 		boolean whole = (this.phase instanceof Document document)
 				? document.matcher().canEnd() && this.spec.constraints().onBudget() != OnBudget.CUT : !owesDocument();
-		end(whole ? Outcome.CLOSED_EARLY : Outcome.TRUNCATED);
+		// A call with no name is dropped, which leaves the calls before it whole.
+		end((this.phase.awaitsName() ? this.calls > 0 : whole) ? Outcome.CLOSED_EARLY : Outcome.TRUNCATED);
 	}
 
 	/** Gives the client all that is held back, since no more tokens will decide it. */
@@ -520,6 +524,10 @@ public final class ReplyDecoder {
 		private Snapshot(Phase phase, Lexicon lexicon) {
 			this.phase = phase;
 			this.lexicon = lexicon;
+		}
+
+		Phase phase() {
+			return this.phase;
 		}
 
 		public Optional<Matcher> matcher() {

@@ -1,11 +1,9 @@
 package dev.formwork.constraint.reply;
 
 import java.io.ByteArrayOutputStream;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
 
 import dev.formwork.constraint.CallFormat;
@@ -26,13 +24,9 @@ import org.springframework.util.function.SingletonSupplier;
  * answer or calls.
  * <p>
  * For Qwen with one tool and {@code tool_choice: auto}, the chain is {@link Prose} up to
- * {@code <tool_call>}, a {@link Fork} over the tools' <em>heads</em> (the text from there
- * to the arguments' opening brace), a {@link Document} for the arguments, and a fork
- * between the end of the reply and another head.
+ * {@code <tool_call>}, and then the phases of the {@link CallLayout}.
  */
 final class ReplyLayout {
-
-	private static final byte[] OPEN_BRACE = Bytes.of('{');
 
 	/** Enough tokens for an opening marker that is spelled as text, and line breaks. */
 	private static final int PROMPT_TAIL = 16;
@@ -41,25 +35,27 @@ final class ReplyLayout {
 
 	private final Lexicon lexicon;
 
-	private final CallFormat calls;
+	private final CallFormat format;
 
 	private final int[] prompt;
 
 	private final JsonNotation json;
 
-	private final Supplier<Phase> afterCall = SingletonSupplier.of(this::afterCall);
-
-	private final Supplier<Phase> afterOpener = SingletonSupplier.of(this::afterOpener);
+	private final CallLayout calls;
 
 	ReplyLayout(OutputPlan plan, int[] prompt) {
 		this.prompt = prompt;
 		this.json = JsonNotation.start(new PromptText(prompt, plan.dialect().lexicon()));
 		this.plan = plan;
 		this.lexicon = plan.dialect().lexicon();
-		this.calls = plan.dialect().callFormat();
+		this.format = plan.dialect().callFormat();
+		this.calls = new CallLayout(plan, this.json);
 	}
 
 	Phase start() {
+		if (this.format == CallFormat.HARMONY) {
+			return new HarmonyLayout(this.plan, this.calls, answer()).start();
+		}
 		Phase body = body();
 		ReasoningFormat format = this.plan.dialect().reasoningFormat();
 		if (format == null) {
@@ -74,7 +70,9 @@ final class ReplyLayout {
 			return reasoning;
 		}
 		if (Boolean.FALSE.equals(this.plan.spec().thinks())) {
-			return body;
+			// After a tool's result, the larger Gemma 4s write an empty thought.
+			boolean mayWriteEmpty = format == ReasoningFormat.CHANNEL && !(body instanceof Document);
+			return mayWriteEmpty ? skipping(format.open + format.label + "\n" + format.close, body) : body;
 		}
 		return Fork.of(this.lexicon,
 				List.of(new Route(this.lexicon.spell(format.open + format.label), (_) -> reasoning)), body);
@@ -98,52 +96,62 @@ final class ReplyLayout {
 
 	/** The most calls that the reply may make. */
 	int maxCalls() {
-		return (this.plan.spec().toolUse().parallel() && !this.calls.separator.isEmpty()) ? Integer.MAX_VALUE : 1;
+		return this.calls.maxCalls();
 	}
 
 	/** The tokens to keep back from reasoning so that any one document can be written. */
 	int roomForDocument(int maxTokens) {
-		int room = (this.plan.answer() != null) ? ClosingPlan.room(answer(this.plan.answer()), maxTokens) : 0;
-		for (String tool : this.plan.tools().keySet()) {
-			int head = this.lexicon.encodeGreedily(head(this.calls.opener + this.calls.beforeName, tool)).length;
-			if (arguments(tool, Output.NOWHERE) instanceof Document arguments) {
-				head += ClosingPlan.room(arguments, maxTokens);
-			}
-			room = Math.max(room, head);
-		}
-		return room;
+		Document answer = answer();
+		int room = Math.max((answer != null) ? ClosingPlan.room(answer, maxTokens) : 0,
+				this.calls.roomForCall(maxTokens));
+		return room + ((this.format == CallFormat.HARMONY) ? HarmonyLayout.headerTokens(this.lexicon) : 0);
 	}
 
 	private Phase skipping(String text, Phase next) {
-		return Fork.of(this.lexicon, List.of(new Route(this.lexicon.spell(text), (_) -> next.copy())), next);
+		return Fork.skipping(this.lexicon, this.lexicon.spell(text), next);
 	}
 
 	private Phase body() {
-		Phase answer = (this.plan.answer() != null) ? answer(this.plan.answer()) : null;
+		Phase answer = answer();
 		if (this.plan.tools().isEmpty()) {
 			return (answer != null) ? answer : Prose.text(this.lexicon, callMarkersWithText());
 		}
 		if (this.plan.spec().toolUse().required()) {
-			return heads(List.of(this.calls.opener), null);
+			List<String> openers = this.format.isTaggedList() ? this.format.openers() : List.of(this.format.opener);
+			return Fork.of(this.lexicon, this.calls.firstHeads(openers), null);
 		}
 		if (answer != null) {
 			// An answer may begin as a call does, so only a call's whole head decides.
-			return heads(this.calls.openers(), answer);
+			return Fork.of(this.lexicon, callsOrDecline(this.format.openers(), answer), answer);
 		}
-		if (this.calls.opensAnywhere()) {
-			return Prose.until(this.lexicon, Channel.TEXT, this.lexicon.spell(this.calls.opener), this.afterOpener);
-		}
-		List<Route> openers = this.calls.openers()
+		Phase text = Prose.text(this.lexicon, Bytes.NONE);
+		Supplier<Phase> afterOpener = SingletonSupplier
+			.of(() -> Fork.of(this.lexicon, callsOrDecline(List.of(""), Prose.nonEmptyText(this.lexicon)), null));
+		List<Route> openers = this.format.openers()
 			.stream()
-			.map((opener) -> new Route(this.lexicon.spell(opener), (_) -> this.afterOpener.get()))
+			.map((opener) -> new Route(this.lexicon.spell(opener), (_) -> afterOpener.get()))
 			.toList();
-		return Fork.of(this.lexicon, openers, Prose.text(this.lexicon, Bytes.NONE));
+		if (!this.format.opensAnywhere()) {
+			return Fork.of(this.lexicon, openers, text);
+		}
+		Phase untilCall = Prose.until(this.lexicon, Channel.TEXT, this.lexicon.spell(this.format.opener), afterOpener);
+		return (openers.size() > 1) ? Fork.of(this.lexicon, openers, untilCall) : untilCall;
+	}
+
+	/** An empty list of calls is dropped, and the model goes on to its answer. */
+	private List<Route> callsOrDecline(List<String> openers, Phase answer) {
+		List<Route> routes = new ArrayList<>(this.calls.firstHeads(openers));
+		if (this.format.isTaggedList()) {
+			Phase afterList = skipping("</tool_call>", answer);
+			openers.forEach((opener) -> routes.add(new Route(this.lexicon.spell(opener + "[]"), (_) -> afterList)));
+		}
+		return routes;
 	}
 
 	/** Some clients describe tools in the prompt, and read the calls from the text. */
 	private byte[] callMarkersWithText() {
 		ByteArrayOutputStream markers = new ByteArrayOutputStream();
-		for (String spelling : this.calls.markers()) {
+		for (String spelling : this.format.markers()) {
 			byte first = this.lexicon.spell(spelling)[0];
 			if (Lexicon.isMarker(first) && this.lexicon.vocabulary().isText(this.lexicon.markerToken(first))) {
 				markers.write(first);
@@ -152,57 +160,18 @@ final class ReplyLayout {
 		return markers.toByteArray();
 	}
 
-	private Document answer(CompiledSchema schema) {
+	private @Nullable Document answer() {
+		CompiledSchema schema = this.plan.answer();
+		if (schema == null) {
+			return null;
+		}
 		boolean plain = this.plan.isPlainText();
 		Document answer = new Document(this.lexicon, Channel.ANSWER, schema.grammar().newMatcher(),
-				plain ? new PlainTextNotation() : this.json, () -> Phase.Finished.INSTANCE);
+				plain ? new PlainTextNotation() : this.json, (_) -> Phase.Finished.INSTANCE);
 		if (plain && !answer.match(Bytes.of('"'))) {
 			throw new IllegalStateException("A plain answer's schema must allow a string");
 		}
 		return answer;
-	}
-
-	private Phase afterOpener() {
-		return heads(List.of(""), null);
-	}
-
-	private Phase heads(List<String> openers, @Nullable Phase otherwise) {
-		List<Route> routes = new ArrayList<>();
-		openers.forEach((opener) -> addHeads(opener + this.calls.beforeName, routes));
-		return Fork.of(this.lexicon, routes, otherwise);
-	}
-
-	private Phase afterCall() {
-		List<Route> routes = new ArrayList<>();
-		byte[] last = this.lexicon.spell(this.calls.afterArguments + this.calls.afterLastCall);
-		routes.add(new Route(Bytes.concat(last, Bytes.of(Lexicon.END)), (_) -> Phase.Finished.INSTANCE));
-		if (maxCalls() > 1) {
-			addHeads(this.calls.afterArguments + this.calls.beforeNextName(), routes);
-		}
-		return Fork.of(this.lexicon, routes, null);
-	}
-
-	private void addHeads(String beforeName, List<Route> routes) {
-		for (String tool : this.plan.tools().keySet()) {
-			routes.add(new Route(head(beforeName, tool), (output) -> arguments(tool, output)));
-		}
-	}
-
-	/**
-	 * Ends with the arguments' brace, so that no tool's head is the start of another's.
-	 */
-	private byte[] head(String beforeName, String tool) {
-		return Bytes.concat(this.lexicon.spell(beforeName), tool.getBytes(StandardCharsets.UTF_8),
-				this.lexicon.spell(this.calls.afterName), OPEN_BRACE);
-	}
-
-	private Phase arguments(String tool, Output output) {
-		output.write(Channel.CALL, tool.getBytes(StandardCharsets.UTF_8));
-		Notation notation = (this.calls == CallFormat.GEMMA_4)
-				? GemmaNotation.start(this.lexicon.spell(CallFormat.GEMMA_QUOTE)[0]) : this.json;
-		Document arguments = new Document(this.lexicon, Channel.ARGUMENTS, this.plan.tool(tool).grammar().newMatcher(),
-				notation, this.afterCall);
-		return Objects.requireNonNull(arguments.read(OPEN_BRACE, output));
 	}
 
 }

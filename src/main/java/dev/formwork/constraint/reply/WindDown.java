@@ -74,7 +74,7 @@ final class WindDown {
 		int left = budget - 1;
 		this.hopelessBytes = Math.max(0, this.hopelessBytes - symbols.length);
 		if (!isPlanning() || !(after instanceof Document next)
-				|| (long) next.matcher().endingLength() * ClosingPlan.MOST_TOKENS_PER_BYTE <= left) {
+				|| (long) next.endingLength() * ClosingPlan.MOST_TOKENS_PER_BYTE <= left) {
 			return keep(null);
 		}
 		Proposal token = new Proposal(before, symbols, next, ClosingPlan.of(next, left), budget);
@@ -164,7 +164,7 @@ final class WindDown {
 	 */
 	List<Piece> pass(Phase before, byte[] symbols, Phase after, List<Piece> pieces, int left) {
 		if (isPlanning() && before instanceof Document from && after instanceof Document to) {
-			long ending = Math.max(from.matcher().endingLength(), to.matcher().endingLength());
+			long ending = Math.max(from.endingLength(), to.endingLength());
 			if (left < ending + OptionalHoldback.WINDOW && ending <= (left + 1L) * ClosingPlan.MOST_BYTES_PER_TOKEN) {
 				return this.holdback.pass(from, symbols, to, pieces);
 			}
@@ -198,7 +198,7 @@ final class WindDown {
 	 * punctuation.
 	 */
 	private int excess(Document document, @Nullable ClosingPlan plan, int budget) {
-		long beyondPlanning = document.matcher().endingLength() - (long) ClosingPlan.MOST_BYTES_PER_TOKEN * budget;
+		long beyondPlanning = document.endingLength() - (long) ClosingPlan.MOST_BYTES_PER_TOKEN * budget;
 		if (plan == null || beyondPlanning > 0) {
 			return (int) beyondPlanning;
 		}
@@ -247,7 +247,7 @@ final class WindDown {
 		}
 
 		boolean shortensEnding() {
-			return this.after.matcher().endingLength() < this.before.matcher().endingLength();
+			return this.after.endingLength() < this.before.endingLength();
 		}
 
 		/** A string shares what is spare with the values that come after it. */

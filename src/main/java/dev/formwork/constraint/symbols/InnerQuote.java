@@ -31,6 +31,7 @@ public record InnerQuote(JsonCursor before, PromptText prompt, boolean afterRawQ
 	}
 
 	/**
+	 * Whether the quote is a character, given what came after it.
 	 * @param following the symbols after the quote: whitespace, at most one comma, and
 	 * the symbol that decides
 	 * @param refused whether the matcher refuses that last symbol after a closed string

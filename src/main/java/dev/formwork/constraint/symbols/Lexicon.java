@@ -110,7 +110,7 @@ public final class Lexicon {
 
 	private static boolean dependsOnNotation(int symbol) {
 		return (symbol & 0xFF) < ' ' || symbol == '"' || symbol == '\\' || symbol == ':' || symbol == '}'
-				|| isMarker(symbol);
+				|| symbol == '<' || symbol == '>' || isMarker(symbol);
 	}
 
 	/** Whether a symbol is a marker or the end, and not a byte of text. */

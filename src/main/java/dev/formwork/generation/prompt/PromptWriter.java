@@ -7,6 +7,7 @@ import java.util.Map;
 
 import dev.formwork.constraint.CallFormat;
 import dev.formwork.constraint.OutputPlan;
+import dev.formwork.constraint.OutputSpec;
 import dev.formwork.generation.GenerationException;
 import dev.formwork.generation.GenerationException.Kind;
 import dev.formwork.generation.Message;
@@ -61,9 +62,21 @@ public final class PromptWriter {
 		if (thinks != null) {
 			this.variables.put("enable_thinking", thinks);
 		}
-		if (!plan.tools().isEmpty() && this.callFormat != CallFormat.DESCRIBED) {
+		if (!plan.tools().isEmpty() && plan.dialect().coverage().tools()) {
 			this.variables.put("tools", TemplateInput.tools(plan));
 		}
+		if (this.callFormat == CallFormat.HARMONY) {
+			this.variables.putIfAbsent("reasoning_effort", harmonyEffort(plan.spec()));
+		}
+	}
+
+	/** The nearest of the three levels that gpt-oss was trained on. */
+	private static String harmonyEffort(OutputSpec spec) {
+		return switch (Boolean.FALSE.equals(spec.thinks()) ? "none" : spec.thinking().effort()) {
+			case "none", "minimal", "low" -> "low";
+			case "high", "xhigh", "max" -> "high";
+			case null, default -> "medium";
+		};
 	}
 
 	/**
@@ -112,8 +125,9 @@ public final class PromptWriter {
 		for (; first < messages.size() && messages.get(first).role() == Role.SYSTEM; first++) {
 			system.add(messages.get(first).content());
 		}
-		if (!this.plan.tools().isEmpty() && this.callFormat == CallFormat.DESCRIBED) {
-			system.add(Instructions.tools(this.plan));
+		String tools = ToolInstructions.describe(this.plan, first > 0 || answer != null);
+		if (tools != null) {
+			system.add(tools);
 		}
 		if (answer != null) {
 			system.add(answer);
@@ -149,7 +163,8 @@ public final class PromptWriter {
 
 	private int[] render(List<Message> turns) {
 		int[] prompt = this.model.chatFormat()
-			.encode(TemplateInput.messages(turns, this.callFormat), this.variables, countingLimit());
+			.encode(TemplateInput.messages(turns, this.callFormat, this.plan.dialect().coverage()), this.variables,
+					countingLimit());
 		if (prompt.length == 0) {
 			throw new IllegalArgumentException("they make an empty prompt");
 		}

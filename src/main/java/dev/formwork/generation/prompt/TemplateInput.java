@@ -11,15 +11,16 @@ import java.util.Objects;
 import java.util.UUID;
 
 import dev.formwork.constraint.CallFormat;
+import dev.formwork.constraint.ModelDialect.TemplateCoverage;
 import dev.formwork.constraint.OutputPlan;
-import dev.formwork.constraint.OutputSpec;
 import dev.formwork.generation.Message;
 import dev.formwork.generation.Message.Role;
-import dev.formwork.generation.ToolCall;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Puts messages and tools into the shapes that chat templates read. */
 final class TemplateInput {
@@ -32,49 +33,58 @@ final class TemplateInput {
 	private TemplateInput() {
 	}
 
-	static List<Map<String, Object>> messages(List<Message> messages, CallFormat format) {
+	/** Calls and results that the template does not print go into the turns' text. */
+	static List<Map<String, Object>> messages(List<Message> conversation, CallFormat format,
+			TemplateCoverage coverage) {
+		boolean printsCalls = coverage.calls();
+		List<Message> messages = printsCalls ? CallTurns.rearrange(conversation, format, coverage.reasoning())
+				: conversation;
 		Map<String, String> toolsByCall = new HashMap<>();
 		List<Map<String, Object>> turns = new ArrayList<>();
-		StringBuilder results = new StringBuilder();
+		List<Message> results = new ArrayList<>();
 		for (int i = 0; i < messages.size(); i++) {
 			Message message = messages.get(i);
 			message.calls().forEach((call) -> toolsByCall.put(call.id(), call.name()));
-			if (message.role() == Role.TOOL && format == CallFormat.DESCRIBED) {
-				// Results go into one turn, since some templates insist that roles
-				// alternate.
-				results.append(Instructions.toolResult(toolsByCall.get(message.callId()), message.content()));
-				if (i + 1 == messages.size() || messages.get(i + 1).role() != Role.TOOL) {
-					turns.add(turn(Message.of(Role.USER, ""), results + Instructions.AFTER_TOOL_RESULTS));
-					results.setLength(0);
-				}
-			}
-			else if (message.role() == Role.TOOL) {
+			if (message.role() == Role.TOOL && (printsCalls || format == CallFormat.GRANITE)) {
 				turns.add(resultTurn(message, toolsByCall.get(message.callId()), format));
 			}
-			else if (format == CallFormat.DESCRIBED || message.calls().isEmpty()) {
-				turns.add(turn(message, withCallsAsText(message)));
+			else if (message.role() == Role.TOOL) {
+				// Results go into one turn, since some templates insist that roles
+				// alternate.
+				results.add(message);
+				if (i + 1 == messages.size() || messages.get(i + 1).role() != Role.TOOL) {
+					turns.add(turn(Message.of(Role.USER, ""), CallText.results(format, results, toolsByCall)));
+					results.clear();
+				}
 			}
-			else if (format == CallFormat.LLAMA_3) {
-				// Its template takes one call in a turn.
-				message.calls().forEach((call) -> turns.add(callingTurn(message, List.of(call), format)));
+			else if (message.calls().isEmpty()) {
+				turns.add(turn(message, message.content()));
 			}
 			else {
-				turns.add(callingTurn(message, message.calls(), format));
+				turns.add(printsCalls ? callingTurn(message, format)
+						: turn(message, CallText.write(format, message.content(), message.calls())));
 			}
 		}
 		return turns;
 	}
 
 	static List<Map<String, Object>> tools(OutputPlan plan) {
-		List<Map<String, Object>> tools = new ArrayList<>();
-		for (OutputSpec.Tool tool : plan.spec().tools()) {
-			Map<String, Object> function = new LinkedHashMap<>();
-			function.put("name", tool.name());
-			function.put("description", Objects.requireNonNullElse(tool.description(), ""));
-			function.put("parameters", plain(plan.tool(tool.name()).document().source()));
-			tools.add(wrap(function));
-		}
-		return tools;
+		CallFormat format = plan.dialect().callFormat();
+		// These templates print a parameter's own type, and follow no reference or union.
+		boolean flat = format == CallFormat.GEMMA_4 || format == CallFormat.HARMONY;
+		return plan.spec().tools().stream().map((tool) -> {
+			JsonNode parameters = plan.tool(tool.name()).document().source();
+			return tool(tool.name(), Objects.requireNonNullElse(tool.description(), ""),
+					flat ? FlatSchema.of(parameters) : parameters);
+		}).toList();
+	}
+
+	static Map<String, Object> tool(String name, String description, JsonNode parameters) {
+		Map<String, Object> function = new LinkedHashMap<>();
+		function.put("name", name);
+		function.put("description", description);
+		function.put("parameters", plain(parameters));
+		return wrap(function);
 	}
 
 	private static Map<String, Object> resultTurn(Message result, @Nullable String tool, CallFormat format) {
@@ -86,15 +96,9 @@ final class TemplateInput {
 		return turn;
 	}
 
-	private static String withCallsAsText(Message message) {
-		List<String> lines = new ArrayList<>(message.content().isEmpty() ? List.of() : List.of(message.content()));
-		message.calls().forEach((call) -> lines.add(CallFormat.DESCRIBED.write(call.name(), call.arguments())));
-		return String.join("\n", lines);
-	}
-
-	private static Map<String, Object> callingTurn(Message message, List<ToolCall> calls, CallFormat format) {
+	private static Map<String, Object> callingTurn(Message message, CallFormat format) {
 		Map<String, Object> turn = turn(message, message.content());
-		turn.put("tool_calls", calls.stream().map((call) -> {
+		turn.put("tool_calls", message.calls().stream().map((call) -> {
 			Map<String, Object> function = new LinkedHashMap<>();
 			function.put("name", call.name());
 			function.put("arguments", arguments(call.arguments()));
@@ -105,7 +109,7 @@ final class TemplateInput {
 		return turn;
 	}
 
-	private static Map<String, Object> turn(Message message, String content) {
+	private static Map<String, Object> turn(Message message, Object content) {
 		Map<String, Object> turn = new LinkedHashMap<>();
 		turn.put("role", message.role().name().toLowerCase(Locale.ROOT));
 		turn.put("content", content);
@@ -124,12 +128,16 @@ final class TemplateInput {
 
 	/** Templates expect a map. Arguments that are not a JSON object stay a string. */
 	private static Object arguments(String text) {
+		return (parse(text.isBlank() ? "{}" : text) instanceof ObjectNode arguments) ? plain(arguments) : text;
+	}
+
+	/** A missing node if the text is not JSON. */
+	static JsonNode parse(String text) {
 		try {
-			JsonNode arguments = JSON.readTree(text.isBlank() ? "{}" : text);
-			return arguments.isObject() ? plain(arguments) : text;
+			return JSON.readTree(text);
 		}
 		catch (JacksonException ex) {
-			return text;
+			return MissingNode.getInstance();
 		}
 	}
 

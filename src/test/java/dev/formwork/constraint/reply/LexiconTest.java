@@ -30,7 +30,7 @@ class LexiconTest {
 	void aMarkersTokenSpellsItsSymbolAndNotItsText() {
 		assertThat(LEXICON.encodeGreedily(LEXICON.spell("name</think>[ARGS]"))).containsExactly(TOKENIZER.id("name"),
 				TOKENIZER.id("</think>"), TOKENIZER.id("[ARGS]"));
-		assertThat(LEXICON.longestToken(utf8("</think>"), 0)).isEqualTo('<');
+		assertThat(LEXICON.longestToken(utf8("</think>"), 0)).isEqualTo(TOKENIZER.id("</"));
 		assertThat(ReadableTokens.anyExtends(LEXICON, utf8("</think"), ANY_TEXT)).isFalse();
 		assertThat(ReadableTokens.anyExtends(LEXICON, utf8("<think"), ANY_TEXT)).isTrue();
 	}

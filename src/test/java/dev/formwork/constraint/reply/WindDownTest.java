@@ -38,7 +38,7 @@ class WindDownTest {
 		Grammar grammar = Grammar.compile(SchemaDocument.parse(schema, SchemaLimits.DEFAULTS), GrammarOptions.DEFAULTS,
 				INDEX);
 		Document start = new Document(LEXICON, channel, grammar.newMatcher(),
-				JsonNotation.start(new PromptText(new int[0], LEXICON)), () -> Phase.Finished.INSTANCE);
+				JsonNotation.start(new PromptText(new int[0], LEXICON)), (_) -> Phase.Finished.INSTANCE);
 		return (Document) start.read(utf8(written), Output.NOWHERE);
 	}
 
