@@ -11,10 +11,10 @@ import org.springframework.boot.actuate.info.InfoContributor;
 import org.springframework.stereotype.Component;
 
 /**
- * Loads the first model at the start, and describes it in {@code /actuator/info}. Runners
- * run after the web server has started and before readiness is reported, so probes answer
- * during a download, readiness waits for a warm model, and a model that fails stops the
- * start.
+ * Loads the first model at the start, checks the others, and describes it in
+ * {@code /actuator/info}. Runners run after the web server has started and before
+ * readiness is reported, so probes answer during a download, readiness waits for a warm
+ * model, and a model that fails stops the start.
  */
 @Component
 class DefaultModelLoader implements ApplicationRunner, InfoContributor {
@@ -27,6 +27,7 @@ class DefaultModelLoader implements ApplicationRunner, InfoContributor {
 
 	@Override
 	public void run(ApplicationArguments arguments) {
+		this.models.ids().stream().skip(1).forEach(this.models::check);
 		try {
 			this.models.load(this.models.resolve(null)).join();
 		}

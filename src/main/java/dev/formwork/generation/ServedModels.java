@@ -14,7 +14,10 @@ import dev.formwork.generation.GenerationException.Kind;
 import dev.formwork.generation.scheduler.SchedulerProperties;
 import dev.formwork.model.LanguageModel;
 import dev.formwork.model.LoadedModel;
+import dev.formwork.model.ModelException;
 import dev.formwork.model.ModelSource;
+import dev.formwork.settings.BadSettingException;
+import dev.formwork.support.Internal;
 import dev.formwork.support.Texts;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -51,6 +54,9 @@ public class ServedModels implements AutoCloseable {
 	private final Shutdown shutdown;
 
 	private final Map<String, ModelThread> modelThreads = new ConcurrentHashMap<>();
+
+	/** Why a model cannot be loaded, where another try would fail alike. */
+	private final Map<String, String> lastingFaults = new ConcurrentHashMap<>();
 
 	ServedModels(ModelSource source, SchedulerProperties properties, DialectProperties dialects, LimitProperties limits,
 			Shutdown shutdown) {
@@ -89,10 +95,12 @@ public class ServedModels implements AutoCloseable {
 	 */
 	public ServedModel get(@Nullable String name) {
 		String id = resolve(name);
+		requireUsable(id);
 		try {
 			return await(load(id));
 		}
 		catch (ExecutionException ex) {
+			requireUsable(id);
 			throw unavailable(id,
 					"could not be loaded: " + ((ex.getCause() != null) ? ex.getCause() : ex).getMessage());
 		}
@@ -102,6 +110,45 @@ public class ServedModels implements AutoCloseable {
 		catch (InterruptedException ex) {
 			Thread.currentThread().interrupt();
 			throw unavailable(id, "was still loading when the server stopped.");
+		}
+	}
+
+	/** Why a model will not load until it is corrected and the server restarted. */
+	@Internal
+	public Optional<String> lastingFault(String id) {
+		return Optional.ofNullable(this.lastingFaults.get(id));
+	}
+
+	/**
+	 * Refuses a model that has a lasting fault.
+	 * @throws GenerationException if it has one
+	 */
+	@Internal
+	public void requireUsable(String id) {
+		lastingFault(id).ifPresent((fault) -> {
+			throw new GenerationException(Kind.MODEL_UNUSABLE,
+					"The model '%s' cannot be served until it is corrected and the server restarted. %s".formatted(id,
+							fault));
+		});
+	}
+
+	/** Looks for a lasting fault in the files that are at hand, without loading. */
+	void check(String id) {
+		try {
+			this.source.check(id);
+		}
+		catch (ModelException ex) {
+			noteFailure(id, ex);
+		}
+	}
+
+	private void noteFailure(String id, Throwable failure) {
+		if (failure instanceof BadSettingException || (failure instanceof ModelException ex && ex.isLasting())) {
+			this.lastingFaults.put(id, String.valueOf(failure.getMessage()));
+			// The default model's failure stops the start, with its own message.
+			if (!id.equals(ids().getFirst())) {
+				logger.warn("The model {} is not served. {}", id, failure.getMessage());
+			}
 		}
 	}
 
@@ -164,7 +211,11 @@ public class ServedModels implements AutoCloseable {
 			}
 		}
 		catch (RuntimeException | Error ex) {
-			// The next request for this model loads it again.
+			// Unless the fault is lasting, the next request for this model loads it
+			// again.
+			if (!ready.isDone()) {
+				noteFailure(id, ex);
+			}
 			this.modelThreads.remove(id);
 			if (!ready.completeExceptionally(ex)) {
 				logger.error("The model {} has stopped", id, ex);

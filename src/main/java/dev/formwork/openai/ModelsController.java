@@ -24,17 +24,24 @@ class ModelsController {
 		this.models = models;
 	}
 
-	@Operation(summary = "List the configured models, the default first")
+	@Operation(summary = "List the models that can be served, the default first")
 	@GetMapping("/v1/models")
 	ModelList list() {
-		return new ModelList("list", this.models.ids().stream().map(this::describe).toList());
+		return new ModelList("list",
+				this.models.ids()
+					.stream()
+					.filter((id) -> this.models.lastingFault(id).isEmpty())
+					.map(this::describe)
+					.toList());
 	}
 
 	@Operation(summary = "Describe a model, without loading it")
 	@GetMapping("/v1/models/{*id}")
 	Model get(@PathVariable String id) {
 		// The variable keeps the slash in front of it, which a folder's id has too.
-		return describe(this.models.resolve(this.models.ids().contains(id) ? id : id.replaceFirst("^/", "")));
+		String resolved = this.models.resolve(this.models.ids().contains(id) ? id : id.replaceFirst("^/", ""));
+		this.models.requireUsable(resolved);
+		return describe(resolved);
 	}
 
 	private Model describe(String id) {

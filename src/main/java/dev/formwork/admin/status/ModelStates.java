@@ -48,6 +48,9 @@ class ModelStates implements MeterBinder {
 					(status.busyFor().compareTo(this.stall) > 0) ? Availability.STALLED : Availability.READY,
 					new Serving(served.loaded().backend(), served.contextLength(), status), null);
 		}
+		if (this.models.lastingFault(id).isPresent()) {
+			return new ModelState(id, Availability.UNUSABLE, null, null);
+		}
 		DownloadProgress download = this.source.download(id).orElse(null);
 		return new ModelState(id, (download != null) ? Availability.DOWNLOADING
 				: loading ? Availability.LOADING : Availability.NOT_LOADED, null, download);
@@ -81,7 +84,10 @@ class ModelStates implements MeterBinder {
 		NOT_LOADED, DOWNLOADING, LOADING, READY,
 
 		/** Its thread has work, and has not finished a step for too long. */
-		STALLED
+		STALLED,
+
+		/** It cannot be loaded, and another try would fail alike. */
+		UNUSABLE
 
 	}
 

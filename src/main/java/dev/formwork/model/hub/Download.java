@@ -68,7 +68,7 @@ final class Download {
 		String commit = retrying(this.client::commit, () -> 0);
 		Map<String, RemoteFile> files = retrying(() -> this.client.files(commit), () -> 0);
 		NeededFiles.missing(files.keySet()).ifPresent((missing) -> {
-			throw new HubException(this.model + " cannot be served: it lacks " + missing);
+			throw HubException.lasting(this.model + " cannot be served: it lacks " + missing);
 		});
 		fetch(commit, NeededFiles.settings(files.keySet()), files);
 		beforeWeights.accept(this.cache.snapshot(commit));

@@ -1,11 +1,14 @@
 package dev.formwork.model.hub;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+
+import dev.formwork.support.Internal;
 
 /** Finds a model's files in the hub's cache, and downloads them if they are not there. */
 public final class Hub {
@@ -72,9 +75,25 @@ public final class Hub {
 		}
 	}
 
+	/** The folder in the cache that holds a model's {@code config.json}, if one does. */
+	@Internal
+	public Optional<Path> cachedConfig(String id) {
+		ModelId model = ModelId.parse(id);
+		RepositoryCache cache = new RepositoryCache(this.settings.cache(), model.repository());
+		try {
+			return cache.commit(model.revision())
+				.map(cache::snapshot)
+				.filter((folder) -> Files.exists(folder.resolve("config.json")));
+		}
+		catch (IOException ex) {
+			throw new HubException("The model cache in %s cannot be read (%s)".formatted(this.settings.cache(), ex),
+					ex);
+		}
+	}
+
 	private Download download(ModelId model, RepositoryCache cache, DownloadListener listener, String missing) {
 		if (this.settings.offline()) {
-			throw new HubException("HF_HUB_OFFLINE forbids downloading %s, and the cache in %s lacks %s"
+			throw HubException.lasting("HF_HUB_OFFLINE forbids downloading %s, and the cache in %s lacks %s"
 				.formatted(model, this.settings.cache(), missing));
 		}
 		return new Download(model, new HubClient(this.settings, model), cache, listener, this.retryPause);

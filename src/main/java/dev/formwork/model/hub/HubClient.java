@@ -211,9 +211,10 @@ final class HubClient {
 	 */
 	private HubException refusal(int status, String code, String quote) {
 		if (this.tokenRefusal != null && !code.equals("RevisionNotFound")) {
-			return new HubException(("%s refused the token in HF_TOKEN or the token file, and %s without it (HTTP %d)."
-					+ " If the model is private or gated, set a new token.%s")
-				.formatted(host(), this.model, status, this.tokenRefusal));
+			return HubException
+				.lasting(("%s refused the token in HF_TOKEN or the token file, and %s without it (HTTP %d)."
+						+ " If the model is private or gated, set a new token.%s")
+					.formatted(host(), this.model, status, this.tokenRefusal));
 		}
 		String access = this.token.isPresent() ? "check that the token in HF_TOKEN or the token file may read it"
 				: (this.settings.withholdsToken() ? "unset HF_HUB_DISABLE_IMPLICIT_TOKEN and " : "")
@@ -223,7 +224,8 @@ final class HubClient {
 			case "RevisionNotFound" -> "It has no revision '" + this.model.revision() + "'.";
 			default -> "Check the id's spelling. If the model is private or gated, " + access + ".";
 		};
-		return new HubException("%s refused %s (HTTP %d). %s%s".formatted(host(), this.model, status, advice, quote));
+		return HubException
+			.lasting("%s refused %s (HTTP %d). %s%s".formatted(host(), this.model, status, advice, quote));
 	}
 
 	/** A file's bytes from {@code offset} on. */

@@ -19,6 +19,7 @@ import dev.formwork.model.architecture.NetworkLoader;
 import dev.formwork.model.architecture.Transformer;
 import dev.formwork.model.hub.DownloadListener;
 import dev.formwork.model.hub.Hub;
+import dev.formwork.model.hub.HubException;
 import dev.formwork.text.ModelTokenizer;
 import dev.formwork.text.TokenizerFiles;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -75,8 +76,26 @@ class ModelService implements ModelSource, MeterBinder {
 			return load(id, folder(id));
 		}
 		catch (RuntimeException ex) {
-			throw new ModelException("Cannot load " + id + ": " + ex.getMessage(), ex);
+			throw failure(id, ex);
 		}
+	}
+
+	@Override
+	public void check(String id) {
+		try {
+			localFolder(id).or(() -> Hub.fromEnvironment(System.getenv()).cachedConfig(id))
+				.ifPresent(NetworkLoader::requireSupported);
+		}
+		catch (RuntimeException ex) {
+			throw failure(id, ex);
+		}
+	}
+
+	/** The readers of a model's files throw these two for what they cannot take. */
+	private static ModelException failure(String id, RuntimeException cause) {
+		boolean lasting = cause instanceof ModelException || cause instanceof IllegalArgumentException
+				|| (cause instanceof HubException hub && hub.isLasting());
+		return new ModelException("Cannot load " + id + ": " + cause.getMessage(), cause, lasting);
 	}
 
 	private LoadedModel load(String id, Path folder) {
@@ -99,10 +118,15 @@ class ModelService implements ModelSource, MeterBinder {
 	}
 
 	private Path folder(String id) {
+		return localFolder(id).orElseGet(() -> snapshot(id));
+	}
+
+	/** Empty if the id is one of the hub's. */
+	private static Optional<Path> localFolder(String id) {
 		// A shell leaves the tilde in "--formwork.models=~/model" as it is.
 		Path path = id.startsWith("~/") ? Path.of(System.getProperty("user.home"), id.substring(2)) : Path.of(id);
 		if (Files.isDirectory(path)) {
-			return path;
+			return Optional.of(path);
 		}
 		if (Files.exists(path)) {
 			throw new ModelException("It is a file, and formwork.models takes the folder that holds config.json,"
@@ -111,6 +135,10 @@ class ModelService implements ModelSource, MeterBinder {
 		if (!Hub.isModelId(id)) {
 			throw new ModelException("It is neither a folder nor a hub id such as " + CPU_DEFAULT);
 		}
+		return Optional.empty();
+	}
+
+	private Path snapshot(String id) {
 		DownloadListener log = DownloadListener.logging();
 		try {
 			return Hub.fromEnvironment(System.getenv()).snapshot(id, (file, done, all) -> {
