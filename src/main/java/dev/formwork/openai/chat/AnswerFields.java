@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
+import dev.formwork.constraint.AnchoredPattern;
 import dev.formwork.constraint.OutputSpec;
 import dev.formwork.constraint.OutputSpec.Answer;
 import dev.formwork.openai.ResponseFormat;
@@ -77,7 +78,8 @@ final class AnswerFields {
 		if (!regex.isString()) {
 			throw ApiException.invalid(param, "must be a string");
 		}
-		return plainText("pattern", JsonNodeFactory.instance.stringNode("^(?:" + regex.stringValue() + ")$"), param);
+		return plainText("pattern", JsonNodeFactory.instance.stringNode(AnchoredPattern.of(regex.stringValue(), param)),
+				param);
 	}
 
 	private static Answer plainText(String keyword, JsonNode value, String param) {

@@ -226,6 +226,22 @@ class ChatCompletionsTest {
 		assertThat(cutShort.fallbacks()).containsExactly("closed_early");
 	}
 
+	@ParameterizedTest
+	@ValueSource(strings = { "a)|(b", "a)(b", "a)\\", "a)[", "(?i)a)|(b", "a)?(?:" })
+	void aRegularExpressionCannotCloseTheGroupAroundIt(String regex) {
+		assertThat(this.server.send(chat(says("a and more")).with("guided_regex", regex))
+			.error(400, "schema_invalid", "guided_regex")).contains("unmatched )");
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "a\\Q)|(\\Eb", "[[:alpha:])|(]" })
+	void bracketsThatAreTextOnlyToPcreLoseNoAnchor(String regex) {
+		Request request = chat(says("aQ and more")).with("guided_regex", regex);
+		for (boolean repair : new boolean[] { true, false }) {
+			assertThat(this.server.send(request.constraint("repair_schema", repair)).content()).isIn("a)|(b", "a");
+		}
+	}
+
 	@Test
 	void modelsAreListedAndLoadedOnlyAtFirstUse() {
 		assertThat(this.server.get("/v1/models").json().at("/data/0/id").asString()).isEqualTo("plain");
