@@ -97,7 +97,7 @@ public final class MemoryLedger {
 		private Reservation() {
 		}
 
-		void addWaitingBytes(int bytes) {
+		public void addWaitingBytes(int bytes) {
 			synchronized (MemoryLedger.this) {
 				MemoryLedger.this.waitingBodies.charge(bytes);
 				this.waitingBytes += bytes;

@@ -9,10 +9,9 @@ import org.springframework.stereotype.Component;
 
 /**
  * Admits requests, and bounds the number of those that the model has not begun. A request
- * holds a {@link Ticket} from its first byte, so that uploads count too, until the
- * scheduler admits its first sequence. Through the ticket it books its body in the
- * {@link MemoryLedger} and, if the body is large, takes turns in the
- * {@link HeavyWorkQueue}.
+ * holds a {@link Ticket} from the end of its upload until the scheduler admits its first
+ * sequence. Through the ticket it books its body in the {@link MemoryLedger} and, if the
+ * body is large, takes turns in the {@link HeavyWorkQueue}.
  */
 @Component
 public class WaitingRoom {

@@ -1,8 +1,6 @@
 package dev.formwork.web;
 
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 
 import dev.formwork.generation.GenerationException;
 import dev.formwork.generation.LimitProperties;
@@ -15,14 +13,14 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 
 import org.springframework.beans.factory.annotation.Qualifier;
-import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 import org.springframework.web.filter.OncePerRequestFilter;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 
 /**
- * Reads the body of each POST to the API within the limits on one body and on all waiting
- * ones, and opens its {@link Exchange}.
+ * Reads the body of each POST to the API, and opens its {@link Exchange}. A request takes
+ * its place in the {@link WaitingRoom} only once its body is whole, so that slow uploads
+ * keep nobody out.
  */
 @Component
 class BodyFilter extends OncePerRequestFilter {
@@ -33,7 +31,7 @@ class BodyFilter extends OncePerRequestFilter {
 
 	private final MemoryLedger ledger;
 
-	private final long maxBytes;
+	private final LimitProperties limits;
 
 	private final HandlerExceptionResolver errors;
 
@@ -42,7 +40,7 @@ class BodyFilter extends OncePerRequestFilter {
 		this.waitingRoom = waitingRoom;
 		this.shutdown = shutdown;
 		this.ledger = ledger;
-		this.maxBytes = limits.requestBody().toBytes();
+		this.limits = limits;
 		this.errors = errors;
 	}
 
@@ -54,13 +52,13 @@ class BodyFilter extends OncePerRequestFilter {
 	@Override
 	protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
 			throws ServletException, IOException {
-		try (Shutdown.Visit _ = this.shutdown.admit();
-				WaitingRoom.Ticket ticket = this.waitingRoom.enter();
-				Exchange exchange = new Exchange(request, response, ticket)) {
-			request.setAttribute(Exchange.ATTRIBUTE, exchange);
-			byte[] body = read(request, ticket);
-			exchange.setBody(body);
-			try (MemoryLedger.Reservation memory = this.ledger.open()) {
+		try (Shutdown.Visit _ = this.shutdown.admit()) {
+			byte[] body = receive(request);
+			try (WaitingRoom.Ticket ticket = this.waitingRoom.enter();
+					MemoryLedger.Reservation memory = this.ledger.open();
+					Exchange exchange = new Exchange(request, response, body, ticket)) {
+				request.setAttribute(Exchange.ATTRIBUTE, exchange);
+				ticket.grow(body.length);
 				memory.addParsedBody(body);
 				ticket.takeTurn();
 				chain.doFilter(new BufferedRequest(request, body), response);
@@ -71,23 +69,9 @@ class BodyFilter extends OncePerRequestFilter {
 		}
 	}
 
-	private byte[] read(HttpServletRequest request, WaitingRoom.Ticket ticket) throws IOException {
-		checkSize(request.getContentLengthLong());
-		InputStream input = request.getInputStream();
-		ByteArrayOutputStream body = new ByteArrayOutputStream();
-		byte[] buffer = new byte[8192];
-		for (int count = input.read(buffer); count >= 0; count = input.read(buffer)) {
-			checkSize((long) body.size() + count);
-			ticket.grow(count);
-			body.write(buffer, 0, count);
-		}
-		return body.toByteArray();
-	}
-
-	private void checkSize(long bytes) {
-		if (bytes > this.maxBytes) {
-			throw new ApiException(HttpStatus.CONTENT_TOO_LARGE, "request_too_large", null,
-					"The body is larger than " + this.maxBytes + " bytes (formwork.limits.request-body).");
+	private byte[] receive(HttpServletRequest request) throws IOException {
+		try (MemoryLedger.Reservation memory = this.ledger.open()) {
+			return new Upload(this.limits, memory, System::nanoTime).read(request);
 		}
 	}
 

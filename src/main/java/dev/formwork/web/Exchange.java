@@ -39,13 +39,14 @@ public final class Exchange implements AutoCloseable {
 
 	private final WaitingRoom.Ticket ticket;
 
-	private byte[] body = {};
+	private final byte[] body;
 
 	private @Nullable AsyncContext watch;
 
-	Exchange(HttpServletRequest request, HttpServletResponse response, WaitingRoom.Ticket ticket) {
+	Exchange(HttpServletRequest request, HttpServletResponse response, byte[] body, WaitingRoom.Ticket ticket) {
 		this.request = request;
 		this.response = response;
+		this.body = body;
 		this.ticket = ticket;
 	}
 
@@ -66,10 +67,6 @@ public final class Exchange implements AutoCloseable {
 
 	public WaitingRoom.Ticket ticket() {
 		return this.ticket;
-	}
-
-	void setBody(byte[] body) {
-		this.body = body;
 	}
 
 	public Generation start(GenerationService service, GenerationRequest request) {

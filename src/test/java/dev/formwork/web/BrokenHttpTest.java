@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
 
 import dev.formwork.testing.Request;
 import dev.formwork.testing.ScriptedModels;
@@ -31,7 +33,7 @@ class BrokenHttpTest {
 	@BeforeAll
 	static void start() {
 		server = TestServer.start(new ScriptedModels(), "server.tomcat.connection-timeout=1s",
-				"formwork.limits.waiting-requests=1");
+				"formwork.limits.waiting-requests=1", "formwork.limits.upload-time=1500ms");
 	}
 
 	@AfterAll
@@ -61,10 +63,30 @@ class BrokenHttpTest {
 	}
 
 	@Test
-	void aBodyThatIsCutOrStallsGivesItsPlaceBack() throws IOException {
+	void aBodyThatIsCutOrStallsIsRefused() throws IOException {
 		assertThat(error(HALF_A_POST, true)).contains("ended before");
 		assertThat(error(HALF_A_POST, false)).contains("did not arrive");
 		await().until(() -> server.send(chat(says("Hello"))).status() == 200);
+	}
+
+	@Test
+	void slowUploadsKeepNobodyOutAndAreEndedAtTheDeadline() throws IOException {
+		URI address = URI.create(server.url(""));
+		try (Socket one = new Socket(address.getHost(), address.getPort());
+				Socket other = new Socket(address.getHost(), address.getPort())) {
+			for (Socket slow : List.of(one, other)) {
+				slow.getOutputStream().write(HALF_A_POST.getBytes(StandardCharsets.UTF_8));
+			}
+			await().pollInterval(Duration.ofMillis(100)).until(() -> {
+				one.getOutputStream().write(' ');
+				assertThat(server.post("/v1/chat/completions", "{}").status()).isEqualTo(400);
+				return one.getInputStream().available() > 0;
+			});
+			one.shutdownOutput();
+			assertThat(one.getInputStream().readAllBytes()).asString(StandardCharsets.UTF_8)
+				.startsWith("HTTP/1.1 408")
+				.contains("request_timeout", "formwork.limits.upload-time");
+		}
 	}
 
 }
