@@ -67,8 +67,8 @@ public final class Generation implements AutoCloseable {
 	}
 
 	/**
-	 * Waits for progress, and passes on all the events that there are by then. A request
-	 * that is not streamed may have events of an attempt that is later discarded.
+	 * Waits for progress, and passes on events that there are by then. A request that is
+	 * not streamed may have events of an attempt that is later discarded.
 	 * @throws GenerationException if the request fails
 	 */
 	public void poll(Duration timeout, Consumer<GenerationEvent> listener) {
@@ -97,7 +97,11 @@ public final class Generation implements AutoCloseable {
 
 	private void deliver(Duration timeout, Consumer<GenerationEvent> listener) {
 		try {
-			this.mailbox.deliver(timeout, listener);
+			this.mailbox.deliver(timeout, (event) -> {
+				this.trace.setWriting(true);
+				listener.accept(event);
+				this.trace.setWriting(false);
+			});
 		}
 		catch (InterruptedException ex) {
 			Thread.currentThread().interrupt();

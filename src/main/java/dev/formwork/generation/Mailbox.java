@@ -13,17 +13,23 @@ import java.util.function.Consumer;
  */
 final class Mailbox {
 
+	/** A request with a slow client has to notice a cancellation within its backlog. */
+	private static final int MOST_AT_ONCE = 256;
+
 	private final BlockingQueue<Delivery> deliveries = new LinkedBlockingQueue<>();
 
 	void post(Delivery delivery) {
 		this.deliveries.add(delivery);
 	}
 
-	/** Waits for a delivery, and runs it and all that follow it without a wait. */
+	/**
+	 * Waits for a delivery, and runs it and the first few that follow it without a wait.
+	 */
 	void deliver(Duration timeout, Consumer<GenerationEvent> listener) throws InterruptedException {
 		Delivery delivery = this.deliveries.poll(timeout.toNanos(), TimeUnit.NANOSECONDS);
-		for (; delivery != null; delivery = this.deliveries.poll()) {
+		for (int left = MOST_AT_ONCE - 1; delivery != null; left--) {
 			delivery.run(listener);
+			delivery = (left > 0) ? this.deliveries.poll() : null;
 		}
 	}
 

@@ -148,7 +148,7 @@ public final class RequestTrace {
 		this.observer.onFallback(this, event, (schema != null) ? schema.cached() : null);
 	}
 
-	/** Time between two polls of the generation counts as writing to the client. */
+	/** Time between two polls, and in their listener, counts as writing to the client. */
 	void setWriting(boolean writing) {
 		this.writingSince = System.nanoTime();
 		this.writing = writing;

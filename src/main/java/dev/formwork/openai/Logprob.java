@@ -1,6 +1,7 @@
 package dev.formwork.openai;
 
 import java.nio.charset.StandardCharsets;
+import java.util.AbstractList;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -20,10 +21,26 @@ import org.jspecify.annotations.Nullable;
 public record Logprob(String token, double logprob, List<Integer> bytes,
 		@JsonInclude(JsonInclude.Include.NON_NULL) @JsonProperty("top_logprobs") @Nullable List<Logprob> topLogprobs) {
 
+	/**
+	 * A view that makes each element as it is serialized. A copy would take four times
+	 * the memory of the tokens, for as long as the client takes to read it.
+	 */
 	public static List<Logprob> of(List<TokenLogprob> tokens) {
-		return tokens.stream()
-			.map((token) -> of(token, token.alternatives().stream().map((other) -> of(other, null)).toList()))
-			.toList();
+		return new AbstractList<>() {
+
+			@Override
+			public Logprob get(int index) {
+				TokenLogprob token = tokens.get(index);
+				return Logprob.of(token,
+						token.alternatives().stream().map((other) -> Logprob.of(other, null)).toList());
+			}
+
+			@Override
+			public int size() {
+				return tokens.size();
+			}
+
+		};
 	}
 
 	private static Logprob of(TokenLogprob token, @Nullable List<Logprob> alternatives) {

@@ -15,10 +15,13 @@ import org.springframework.http.HttpHeaders;
 
 /**
  * Writes server-sent events. Events are buffered until the generation has no more ready,
- * and then go out in one write.
+ * and then go out in one write. The buffer has a fixed size, so a slow client's backlog
+ * stays in the generation, where it is far smaller than as JSON.
  */
 @Internal
 public final class EventStream {
+
+	private static final int BUFFER_BYTES = 32 << 10;
 
 	private final Exchange exchange;
 
@@ -26,7 +29,9 @@ public final class EventStream {
 
 	private final long keepAliveNanos;
 
-	private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
+	private final Buffer pending = new Buffer();
+
+	private boolean clientGone;
 
 	private long lastWrite = System.nanoTime();
 
@@ -43,7 +48,7 @@ public final class EventStream {
 
 	public void send(Object data) {
 		append("data: ");
-		this.pending.writeBytes(this.json.writeValueAsBytes(data));
+		this.json.writeValue(this.pending, data);
 		append("\n\n");
 	}
 
@@ -77,18 +82,27 @@ public final class EventStream {
 	}
 
 	private void flush() {
-		if (this.pending.size() == 0) {
-			if (System.nanoTime() - this.lastWrite < this.keepAliveNanos) {
-				return;
-			}
+		if (this.pending.size() == 0 && System.nanoTime() - this.lastWrite >= this.keepAliveNanos) {
 			append(": keep-alive\n\n");
 		}
+		if (this.pending.size() > 0) {
+			transmit();
+		}
+		if (this.clientGone) {
+			throw new Exchange.ClientGoneException();
+		}
+	}
+
+	/** A failure waits for the next {@link #flush}, as this may run inside a listener. */
+	private void transmit() {
 		try {
-			this.pending.writeTo(this.exchange.response().getOutputStream());
-			this.exchange.response().flushBuffer();
+			if (!this.clientGone) {
+				this.pending.writeTo(this.exchange.response().getOutputStream());
+				this.exchange.response().flushBuffer();
+			}
 		}
 		catch (IOException ex) {
-			throw new Exchange.ClientGoneException();
+			this.clientGone = true;
 		}
 		this.pending.reset();
 		this.lastWrite = System.nanoTime();
@@ -96,6 +110,18 @@ public final class EventStream {
 
 	private void append(String text) {
 		this.pending.writeBytes(text.getBytes(StandardCharsets.UTF_8));
+	}
+
+	private final class Buffer extends ByteArrayOutputStream {
+
+		@Override
+		public synchronized void write(byte[] bytes, int offset, int length) {
+			if (size() + length > BUFFER_BYTES) {
+				transmit();
+			}
+			super.write(bytes, offset, length);
+		}
+
 	}
 
 }

@@ -8,6 +8,7 @@ import java.util.function.Consumer;
 import dev.formwork.generation.Completion;
 import dev.formwork.generation.GenerationEvent;
 import dev.formwork.generation.Ids;
+import dev.formwork.generation.TokenLogprob;
 import dev.formwork.generation.ToolCall;
 import dev.formwork.generation.Usage;
 import dev.formwork.openai.Logprob;
@@ -58,7 +59,7 @@ final class ResponseWriter {
 			case GenerationEvent.Reasoning reasoning ->
 				append(textItem(ItemKind.REASONING), reasoning.text(), List.of());
 			case GenerationEvent.Content content ->
-				append(textItem(ItemKind.MESSAGE), content.text(), Logprob.of(content.logprobs()));
+				append(textItem(ItemKind.MESSAGE), content.text(), content.logprobs());
 			case GenerationEvent.CallBegun call -> open(ItemKind.CALL,
 					(item) -> item.put("call_id", call.id()).put("name", call.name()).put("arguments", ""));
 			case GenerationEvent.Arguments arguments -> {
@@ -143,7 +144,7 @@ final class ResponseWriter {
 		});
 		ObjectNode part = item.node().withArray("content").addObject().put("type", kind.part).put("text", "");
 		if (kind == ItemKind.MESSAGE) {
-			part.putPOJO("logprobs", item.logprobs()).putArray("annotations");
+			part.putPOJO("logprobs", Logprob.of(item.logprobs())).putArray("annotations");
 		}
 		this.listener.accept(event("response.content_part.added", item).set("part", part));
 		return item;
@@ -163,11 +164,12 @@ final class ResponseWriter {
 		return this.open;
 	}
 
-	private void append(OutputItem item, String text, List<Logprob> logprobs) {
+	private void append(OutputItem item, String text, List<TokenLogprob> logprobs) {
 		item.text().append(text);
 		item.logprobs().addAll(logprobs);
 		ObjectNode delta = event("response." + item.kind().part + ".delta", item).put("delta", text);
-		this.listener.accept((item.kind() == ItemKind.MESSAGE) ? delta.putPOJO("logprobs", logprobs) : delta);
+		this.listener
+			.accept((item.kind() == ItemKind.MESSAGE) ? delta.putPOJO("logprobs", Logprob.of(logprobs)) : delta);
 	}
 
 	private void close(String status) {
@@ -185,7 +187,8 @@ final class ResponseWriter {
 		else {
 			ObjectNode part = item.node().withObject("/content/0").put("text", text);
 			done.put("text", text);
-			this.listener.accept((item.kind() == ItemKind.MESSAGE) ? done.putPOJO("logprobs", item.logprobs()) : done);
+			this.listener.accept(
+					(item.kind() == ItemKind.MESSAGE) ? done.putPOJO("logprobs", Logprob.of(item.logprobs())) : done);
 			this.listener.accept(event("response.content_part.done", item).set("part", part));
 		}
 		item.node().put("status", status);
@@ -226,7 +229,8 @@ final class ResponseWriter {
 
 	}
 
-	private record OutputItem(ItemKind kind, int index, ObjectNode node, StringBuilder text, List<Logprob> logprobs) {
+	private record OutputItem(ItemKind kind, int index, ObjectNode node, StringBuilder text,
+			List<TokenLogprob> logprobs) {
 	}
 
 }
