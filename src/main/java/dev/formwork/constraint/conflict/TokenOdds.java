@@ -20,6 +20,9 @@ public final class TokenOdds {
 
 	private final int likeliest;
 
+	/** The softmax's denominator, or 0 until it is needed. */
+	private double total;
+
 	/**
 	 * Reads the logits, and keeps them without copying.
 	 * @param logits a whole row, of which the first {@code size} are tokens
@@ -65,16 +68,33 @@ public final class TokenOdds {
 	/** The probability of all the tokens that pass the test. */
 	public double of(IntPredicate test) {
 		float max = this.logits[this.likeliest];
-		double total = 0;
+		double all = 0;
 		double passing = 0;
 		for (int token = 0; token < this.size; token++) {
 			if (this.logits[token] > max - NEGLIGIBLE_GAP) {
 				double weight = Math.exp(this.logits[token] - max);
-				total += weight;
+				all += weight;
 				passing += test.test(token) ? weight : 0;
 			}
 		}
-		return passing / total;
+		this.total = all;
+		return passing / all;
+	}
+
+	public double of(int token) {
+		return Math.exp(logOf(token));
+	}
+
+	/** The log probability of some tokens together, however small that is. */
+	public double logOf(int... tokens) {
+		if (this.total == 0) {
+			of((_) -> false);
+		}
+		double weight = 0;
+		for (int token : tokens) {
+			weight += Math.exp(this.logits[token] - this.logits[this.likeliest]);
+		}
+		return Math.log(Math.max(weight, Double.MIN_NORMAL) / this.total);
 	}
 
 }

@@ -81,9 +81,8 @@ final class ConflictFinder {
 				&& "{[".indexOf(Bytes.firstVisible(document.lexicon().symbols(token))) >= 0;
 		if (document.cursor().position() == Position.BEFORE_VALUE && isShape.test(odds.likeliest())
 				&& !isFull(document)) {
-			// A container where none may come is a shape and not a value: small models
-			// would
-			// echo the schema there. What counts is the model's choice among the rest.
+			// A container where none may come is a shape and not a value: a small model
+			// would echo the schema there. What counts is its choice among the rest.
 			odds = odds.without(isShape);
 		}
 		int likeliest = odds.likeliest();
@@ -99,7 +98,7 @@ final class ConflictFinder {
 		// One lookahead shows the rest of a value, whatever else is forbidden in it.
 		Subject subject = new Subject(call, claim.pointer(), claim.site(), claim.items(), claim.written().length == 0);
 		double removed = odds.of((token) -> !allowed.contains(token));
-		boolean clear = removed > CLEARLY && odds.of((token) -> token == likeliest) >= LEAST_FOR_LIKELIEST;
+		boolean clear = removed > CLEARLY && odds.of(likeliest) >= LEAST_FOR_LIKELIEST;
 		if (!clear || (subject.equals(this.lastSubject) && position < this.lastPosition + Conflict.LOOKAHEAD_TOKENS)) {
 			return null;
 		}
