@@ -25,6 +25,8 @@ public final class CancellationToken {
 	/** By {@link System#nanoTime()}. Null until the time limit is set. */
 	private volatile @Nullable Long deadline;
 
+	private volatile long windDownNanos;
+
 	/**
 	 * @param serverClosing whether a shutdown wants replies to be wound down
 	 * @param serverStopped whether a shutdown allows no further forward pass
@@ -52,12 +54,27 @@ public final class CancellationToken {
 		return this.finishRequested;
 	}
 
-	/** Sets the time limit, counted from this call. */
+	/** Sets the time limit, counted from this call, with no limit on winding down. */
 	public void expireAfter(Duration time) {
+		expireAfter(time, Duration.ofNanos(Long.MAX_VALUE));
+	}
+
+	/**
+	 * Sets the time limit, counted from this call.
+	 * @param windDownTime how long after it the model may go on writing required values
+	 */
+	public void expireAfter(Duration time, Duration windDownTime) {
+		this.windDownNanos = windDownTime.toNanos();
 		this.deadline = System.nanoTime() + time.toNanos();
 	}
 
-	boolean isExpired() {
+	/** Whether the time limit has passed, and the time for winding down as well. */
+	boolean isOverdue() {
+		Long deadline = this.deadline;
+		return deadline != null && System.nanoTime() - deadline > this.windDownNanos;
+	}
+
+	public boolean isExpired() {
 		Long deadline = this.deadline;
 		return deadline != null && System.nanoTime() - deadline > 0;
 	}
@@ -76,6 +93,10 @@ public final class CancellationToken {
 	@Nullable String timeoutReason() {
 		if (isServerClosing()) {
 			return "the server is stopping";
+		}
+		if (isOverdue()) {
+			return "the time for a request ran out (formwork.limits.request-time), and the required values "
+					+ "were not written within formwork.limits.wind-down-time";
 		}
 		return isExpired() ? "the time for a request ran out (formwork.limits.request-time)" : null;
 	}
