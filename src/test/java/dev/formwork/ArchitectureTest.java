@@ -41,50 +41,54 @@ class ArchitectureTest {
 	 * One row for each package and each sub-package, with the packages that it may use. A
 	 * name stands for that package alone. Every package may use {@code support}.
 	 */
-	private static final Map<String, List<String>> MAY_USE = table("""
-			support:
-			launcher:
-			settings:
-			security:            settings
+	private static final Map<String, List<String>> MAY_USE = table(
+			"""
+					support:
+					launcher:
+					settings:
+					security:            settings
 
-			text:
-			template:
-			tensor:
-			tensor.jvm:          tensor
-			tensor.mlx:          tensor
-			model.hub:
-			model:               template text
-			model.checkpoint:    model tensor text
-			model.architecture:  model model.checkpoint tensor
-			model.loading:       model model.architecture model.hub tensor tensor.jvm tensor.mlx text
+					text:
+					template:
+					tensor:
+					tensor.jvm:          tensor
+					tensor.mlx:          tensor
+					model.hub:
+					model:               template text
+					model.checkpoint:    model tensor text
+					model.architecture:  model model.checkpoint tensor
+					model.loading:       model model.architecture model.hub tensor tensor.jvm tensor.mlx text
 
-			automaton:
-			schema:              automaton
-			schema.repair:       schema automaton
-			trie:
-			span:                automaton
-			grammar:             schema automaton span text trie
+					automaton:
+					schema:              automaton
+					schema.repair:       schema automaton
+					trie:
+					span:                automaton
+					grammar:             schema automaton span text trie
 
-			constraint.conflict:
-			constraint:          constraint.reply constraint.conflict constraint.symbols \
-			                     grammar schema schema.repair automaton span text trie
-			constraint.symbols:  constraint text trie
-			constraint.reply:    constraint constraint.conflict constraint.symbols grammar text trie
-			constraint.check:    constraint grammar schema schema.repair automaton text
+					constraint.conflict:
+					constraint:          constraint.reply constraint.conflict constraint.symbols \
+					                     grammar schema schema.repair automaton span text trie
+					constraint.symbols:  constraint text trie
+					constraint.reply:    constraint constraint.confidence constraint.conflict constraint.symbols grammar text trie
+					constraint.confidence: constraint constraint.conflict constraint.symbols schema
+					constraint.labels:   constraint constraint.conflict constraint.reply constraint.symbols trie
+					constraint.check:    constraint grammar schema schema.repair automaton text
 
-			generation:          generation.prompt generation.scheduler \
-			                     constraint constraint.conflict grammar schema span model text settings
-			generation.prompt:   generation constraint template schema model
-			generation.scheduler: generation constraint constraint.conflict model text
+					generation:          generation.prompt generation.scheduler \
+					                     constraint constraint.confidence constraint.conflict constraint.labels constraint.reply \
+					                     constraint.symbols grammar schema span model text settings
+					generation.prompt:   generation constraint template schema model
+					generation.scheduler: generation constraint constraint.conflict constraint.labels constraint.reply model text
 
-			web:                 generation constraint constraint.check grammar schema
-			openai:              web generation constraint constraint.check model security
-			openai.chat:         openai web generation constraint
-			openai.responses:    openai web generation constraint
+					web:                 generation constraint constraint.check grammar schema
+					openai:              web generation constraint constraint.check model security
+					openai.chat:         openai web generation constraint
+					openai.responses:    openai web generation constraint
 
-			admin:               generation constraint grammar schema model text security
-			admin.status:        admin generation constraint grammar model
-			""");
+					admin:               generation constraint grammar schema model text security
+					admin.status:        admin generation constraint grammar model
+					""");
 
 	/** The aim is about 25. */
 	private static final int MAX_FILES = 28;

@@ -19,6 +19,13 @@ public final class AllowedTokens {
 		this.words = new long[TokenBits.wordsFor(vocabularySize)];
 	}
 
+	@Internal
+	public AllowedTokens copy() {
+		AllowedTokens copy = new AllowedTokens(this.words.length * Long.SIZE);
+		copy.setTo(this);
+		return copy;
+	}
+
 	public boolean contains(int token) {
 		return TokenBits.contains(this.words, token);
 	}

@@ -3,8 +3,10 @@ package dev.formwork.constraint;
 import dev.formwork.grammar.GrammarOptions.AdditionalProperties;
 import dev.formwork.grammar.GrammarOptions.PropertyOrder;
 import dev.formwork.grammar.GrammarOptions.Whitespace;
+import jakarta.validation.constraints.DecimalMax;
 import jakarta.validation.constraints.Max;
 import jakarta.validation.constraints.Min;
+import jakarta.validation.constraints.PositiveOrZero;
 
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.ConstructorBinding;
@@ -22,7 +24,9 @@ public record ConstraintProperties(@DefaultValue("flexible") Whitespace whitespa
 		@DefaultValue("40") @Min(0) @Max(256) int maxWhitespace, @DefaultValue("flexible") PropertyOrder propertyOrder,
 		@DefaultValue("closed") AdditionalProperties additionalProperties, @DefaultValue("close") OnBudget onBudget,
 		@DefaultValue("true") boolean describeSchema, @DefaultValue("report") OnConflict onConflict,
-		@DefaultValue("true") boolean repairSchema) {
+		@DefaultValue("true") boolean repairSchema, @DefaultValue("false") boolean fields,
+		@DefaultValue("0") @PositiveOrZero @DecimalMax("1") double minConfidence,
+		@DefaultValue("sampled") Labels labels) {
 
 	@ConstructorBinding
 	public ConstraintProperties {
@@ -32,6 +36,6 @@ public record ConstraintProperties(@DefaultValue("flexible") Whitespace whitespa
 	public ConstraintProperties(Whitespace whitespace, int maxWhitespace, PropertyOrder propertyOrder,
 			AdditionalProperties additionalProperties, OnBudget onBudget, boolean describeSchema) {
 		this(whitespace, maxWhitespace, propertyOrder, additionalProperties, onBudget, describeSchema,
-				OnConflict.REPORT, true);
+				OnConflict.REPORT, true, false, 0, Labels.SAMPLED);
 	}
 }

@@ -10,13 +10,27 @@ import dev.formwork.support.Internal;
  * @param describeSchema whether the prompt shows the schema to the model
  * @param repairSchema whether a schema is read as its author meant it, where the
  * specification would read it otherwise
+ * @param fields whether the report describes each scalar
+ * @param minConfidence values with less confidence are withheld, where the schema allows
  */
 public record Constraints(GrammarOptions grammar, OnBudget onBudget, boolean describeSchema, OnConflict onConflict,
-		boolean repairSchema) {
+		boolean repairSchema, boolean fields, double minConfidence, Labels labels) {
 
-	/** Reports overruled values, and repairs schemas. */
+	/** Reports overruled values, repairs schemas, and samples labels. */
 	public Constraints(GrammarOptions grammar, OnBudget onBudget, boolean describeSchema) {
-		this(grammar, onBudget, describeSchema, OnConflict.REPORT, true);
+		this(grammar, onBudget, describeSchema, OnConflict.REPORT, true, false, 0, Labels.SAMPLED);
+	}
+
+	@Internal
+	public Constraints describingSchema() {
+		return new Constraints(this.grammar, this.onBudget, true, this.onConflict, this.repairSchema, this.fields,
+				this.minConfidence, this.labels);
+	}
+
+	/** Whether each value's confidence has to be worked out. */
+	@Internal
+	public boolean needsConfidence() {
+		return this.fields || this.minConfidence > 0;
 	}
 
 	/**

@@ -63,6 +63,12 @@ public final class JsonSchemaLogitsProcessor {
 		return this.decoder.unjudgedPositions();
 	}
 
+	/** The first of the {@link #unjudgedPositions()}, or -1. */
+	@Internal
+	public int firstUnjudgedPosition() {
+		return this.decoder.firstUnjudgedPosition();
+	}
+
 	/**
 	 * Sets the first of the {@link #unjudgedPositions()} against what the model wanted.
 	 * @param logits the whole row that the model would have chosen that token from

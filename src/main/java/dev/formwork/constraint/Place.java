@@ -4,6 +4,7 @@ import java.util.Optional;
 
 import dev.formwork.constraint.reply.ReplyDecoder;
 import dev.formwork.grammar.Matcher;
+import dev.formwork.support.Internal;
 
 /**
  * Where a sequence stood after one of its tokens. It never changes, so any thread may ask
@@ -20,6 +21,11 @@ public final class Place {
 	/** A matcher of the caller's own, if a document is being written. */
 	public Optional<Matcher> matcher() {
 		return this.snapshot.matcher();
+	}
+
+	@Internal
+	public ReplyDecoder.Snapshot snapshot() {
+		return this.snapshot;
 	}
 
 	public boolean isReasoning() {

@@ -2,6 +2,7 @@ package dev.formwork.generation;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
@@ -13,6 +14,7 @@ import dev.formwork.constraint.FallbackEvent;
 import dev.formwork.constraint.OnConflict;
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.Piece;
+import dev.formwork.constraint.confidence.Transcript;
 import dev.formwork.constraint.conflict.Conflict;
 import dev.formwork.generation.Completion.FinishReason;
 import dev.formwork.generation.FallbackRecorder.Finding;
@@ -97,11 +99,11 @@ final class ChoiceRunner {
 		switch (event) {
 			case SequenceEvent.Token token -> {
 				attempt.lookaheads.addToReply(token.id());
-				attempt.reply.add(token, listener);
+				attempt.reply.add(token, whileWriting(listener));
 			}
 			case SequenceEvent.Conflicted(Conflict conflict) -> attempt.lookaheads.add(conflict);
 			case SequenceEvent.Release(List<Piece> pieces) ->
-				pieces.forEach((piece) -> attempt.reply.add(piece, listener));
+				pieces.forEach((piece) -> attempt.reply.add(piece, whileWriting(listener)));
 			case SequenceEvent.Fallback(FallbackEvent fallback) ->
 				this.fallbacks.record(new Finding(fallback, attempt.trace.schema()));
 			case SequenceEvent.End(Outcome outcome) -> attempt.outcome = outcome;
@@ -136,7 +138,7 @@ final class ChoiceRunner {
 	/** Validates an attempt, and then completes the choice, retries or throws. */
 	private void finish(Attempt attempt, Outcome outcome, Consumer<GenerationEvent> listener) {
 		ReplyAssembler reply = attempt.reply;
-		reply.finish(listener);
+		reply.finish(whileWriting(listener));
 		Optional.ofNullable(attempt.trace.schema())
 			.ifPresent((schema) -> schema.cached().countReply(outcome != Outcome.COMPLETE));
 		List<ToolCall> calls = reply.calls();
@@ -146,10 +148,15 @@ final class ChoiceRunner {
 		complaints.forEach(this.fallbacks::record);
 		boolean rejected = outcome == Outcome.COMPLETE && !complaints.isEmpty();
 		// The values of a rejected attempt never reach the client as an answer.
-		List<Finding> overruled = rejected ? List.of()
-				: attempt.lookaheads.overruledIn(reply.content(), calls).stream().filter(this::isNotFilled).toList();
+		Map<Integer, List<Finding>> byCall = rejected ? Map.of()
+				: attempt.lookaheads.overruledIn(reply.content(), calls);
+		List<Finding> overruled = byCall.values().stream().flatMap(List::stream).filter(this::isNotFilled).toList();
 		overruled.forEach(this.fallbacks::record);
-		Completion result = completionOf(reply, outcome, whole && complaints.isEmpty());
+		boolean valid = whole && complaints.isEmpty();
+		ReplyReview review = ReplyReview.of(reply, attempt.transcript, this.plan, this.request.messages(),
+				this.fallbacks.events(), byCall, valid);
+		review.withheld().forEach(this.fallbacks::record);
+		Completion result = completionOf(reply, review, outcome, valid);
 		if (outcome == Outcome.FAILED || (!complaints.isEmpty() && hasEngineFault())) {
 			throw new GenerationException(Kind.ENGINE_FAULT, "The engine failed while it was writing this reply. "
 					+ "The request is not at fault; the server's log has the cause under " + this.requestId + ".",
@@ -166,7 +173,38 @@ final class ChoiceRunner {
 					result);
 		}
 		this.completion = result;
+		if (holdsDocuments()) {
+			releaseDocuments(result, listener);
+		}
 		listener.accept(new GenerationEvent.Finished(this.index, result));
+	}
+
+	/**
+	 * Whether a value may yet be withheld when the reply ends. A stream then gets no part
+	 * of a document until all of it is settled.
+	 */
+	private boolean holdsDocuments() {
+		return this.plan.spec().constraints().minConfidence() > 0;
+	}
+
+	private Consumer<GenerationEvent> whileWriting(Consumer<GenerationEvent> listener) {
+		return !holdsDocuments() ? listener : (event) -> {
+			if (event instanceof GenerationEvent.Reasoning
+					|| (event instanceof GenerationEvent.Content && this.plan.answer() == null)) {
+				listener.accept(event);
+			}
+		};
+	}
+
+	private void releaseDocuments(Completion result, Consumer<GenerationEvent> listener) {
+		if (this.plan.answer() != null && !result.content().isEmpty()) {
+			listener.accept(new GenerationEvent.Content(this.index, result.content(), result.logprobs()));
+		}
+		for (int i = 0; i < result.calls().size(); i++) {
+			ToolCall call = result.calls().get(i);
+			listener.accept(new GenerationEvent.CallBegun(this.index, i, call.id(), call.name()));
+			listener.accept(new GenerationEvent.Arguments(this.index, i, call.arguments()));
+		}
 	}
 
 	/** Each is recorded once, however often its tool is called. */
@@ -204,13 +242,13 @@ final class ChoiceRunner {
 		return this.fallbacks.has((event) -> event.type() == FallbackEvent.Type.ENGINE_FAULT);
 	}
 
-	private Completion completionOf(ReplyAssembler reply, Outcome outcome, boolean valid) {
-		List<ToolCall> calls = reply.calls();
+	private Completion completionOf(ReplyAssembler reply, ReplyReview review, Outcome outcome, boolean valid) {
+		List<ToolCall> calls = review.calls();
 		FinishReason reason = (outcome != Outcome.COMPLETE) ? FinishReason.LENGTH
 				: calls.isEmpty() ? FinishReason.STOP : FinishReason.TOOL_CALLS;
 		ConstraintReport report = this.plan.spec().isConstrained()
-				? new ConstraintReport(valid, reply.forcedTokens(), this.fallbacks.events()) : null;
-		return new Completion(reply.reasoning(), reply.content(), calls, reply.logprobs(), reason, report);
+				? new ConstraintReport(valid, reply.forcedTokens(), this.fallbacks.events(), review.fields()) : null;
+		return new Completion(reply.reasoning(), review.content(), calls, reply.logprobs(), reason, report);
 	}
 
 	private void retry(Completion rejected, String complaints) {
@@ -269,6 +307,8 @@ final class ChoiceRunner {
 
 		private final SequenceTrace trace;
 
+		private final Transcript transcript;
+
 		private final ReplyAssembler reply;
 
 		private final Lookaheads lookaheads;
@@ -279,6 +319,7 @@ final class ChoiceRunner {
 		Attempt(SequenceLauncher.Launched launched, ReplyAssembler reply, Lookaheads lookaheads) {
 			this.sequence = launched.sequence();
 			this.trace = launched.trace();
+			this.transcript = launched.transcript();
 			this.reply = reply;
 			this.lookaheads = lookaheads;
 		}

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 
 import dev.formwork.constraint.CompiledSchema;
@@ -112,10 +113,13 @@ final class Lookaheads {
 		}
 	}
 
-	/** An event for each value of the finished reply that a conflict changed. */
-	List<Finding> overruledIn(String content, List<ToolCall> calls) {
+	/**
+	 * An event for each value of the finished reply that a conflict changed, by the index
+	 * of its call. An answer's are under -1.
+	 */
+	Map<Integer, List<Finding>> overruledIn(String content, List<ToolCall> calls) {
 		Map<Integer, OverruledValues> byCall = new HashMap<>();
-		List<Finding> findings = new ArrayList<>();
+		Map<Integer, List<Finding>> findings = new TreeMap<>();
 		for (Followed followed : this.conflicts) {
 			int call = followed.conflict().call();
 			if (call >= calls.size()) {
@@ -128,7 +132,8 @@ final class Lookaheads {
 					(_) -> (call < 0) ? OverruledValues.inAnswer(this.plan, schema, content)
 							: OverruledValues.inCall(this.plan, calls.get(call).name(), calls.get(call).arguments()));
 			document.judge(followed.conflict(), followed.symbols().toByteArray())
-				.ifPresent((event) -> findings.add(new Finding(event, schema)));
+				.ifPresent((event) -> findings.computeIfAbsent(call, (_) -> new ArrayList<>())
+					.add(new Finding(event, schema)));
 		}
 		return findings;
 	}

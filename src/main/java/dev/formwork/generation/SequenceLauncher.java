@@ -7,7 +7,9 @@ import java.util.function.Consumer;
 import dev.formwork.constraint.ConstrainedDecodingService;
 import dev.formwork.constraint.JsonSchemaLogitsProcessor;
 import dev.formwork.constraint.OutputPlan;
+import dev.formwork.constraint.confidence.Transcript;
 import dev.formwork.constraint.conflict.Conflict;
+import dev.formwork.constraint.reply.OddsRecorder;
 import dev.formwork.generation.scheduler.Sequence;
 import dev.formwork.generation.scheduler.SequenceEvent;
 import dev.formwork.generation.scheduler.SequenceObserver;
@@ -33,6 +35,8 @@ final class SequenceLauncher {
 
 	private final int maxTokens;
 
+	private final LabelScoring labels;
+
 	SequenceLauncher(ServedModel model, OutputPlan plan, ConstrainedDecodingService decoding, Sequence.Owner owner,
 			RequestTrace trace, Sampling sampling, int maxTokens) {
 		this.model = model;
@@ -42,18 +46,22 @@ final class SequenceLauncher {
 		this.trace = trace;
 		this.sampling = sampling.on(model.loaded().sampling());
 		this.maxTokens = maxTokens;
+		this.labels = new LabelScoring(model, plan, sampling, "");
 	}
 
 	/** Starts an attempt at a choice. */
 	Launched startReply(int choice, int[] prompt, SplittableRandom random, Consumer<SequenceEvent> events) {
 		int budget = Math.min(this.maxTokens, roomAfter(prompt.length));
 		SequenceTrace trace = this.trace.beginAttempt(choice, this.plan, prompt.length, budget);
+		Transcript transcript = new Transcript();
+		OddsRecorder odds = (this.plan.spec().isConstrained() && this.plan.spec().constraints().needsConfidence())
+				? new OddsRecorder(this.plan.dialect().lexicon(), transcript) : null;
 		Sequence sequence = new Sequence(this.owner, Sequence.Purpose.REPLY,
-				new Sequence.Input(prompt, budget, this.sampling, random, vocabulary()),
+				new Sequence.Input(prompt, budget, this.sampling, random, vocabulary(), odds, this.labels.newChooser()),
 				(listener) -> this.decoding.newProcessor(this.plan, prompt, budget, listener), trace.recorder(),
 				events);
 		this.model.scheduler().submit(sequence);
-		return new Launched(sequence, trace);
+		return new Launched(sequence, trace, transcript);
 	}
 
 	/**
@@ -63,7 +71,7 @@ final class SequenceLauncher {
 	 */
 	Sequence startLookahead(int[] tokens, Conflict conflict, int maxTokens, Consumer<SequenceEvent> events) {
 		Sequence sequence = new Sequence(this.owner, Sequence.Purpose.LOOKAHEAD,
-				new Sequence.Input(tokens, maxTokens, GREEDY, new SplittableRandom(0), vocabulary()),
+				new Sequence.Input(tokens, maxTokens, GREEDY, new SplittableRandom(0), vocabulary(), null, null),
 				(listener) -> JsonSchemaLogitsProcessor.lookingAhead(this.plan, conflict, maxTokens, listener),
 				SequenceObserver.NONE, events);
 		this.model.scheduler().submit(sequence);
@@ -79,7 +87,10 @@ final class SequenceLauncher {
 		return this.model.loaded().tokenizer().vocabulary();
 	}
 
-	record Launched(Sequence sequence, SequenceTrace trace) {
+	/**
+	 * @param transcript stays empty unless the request needs confidences
+	 */
+	record Launched(Sequence sequence, SequenceTrace trace, Transcript transcript) {
 	}
 
 }

@@ -1,6 +1,7 @@
 package dev.formwork.generation;
 
 import dev.formwork.constraint.ModelDialect;
+import dev.formwork.constraint.labels.LabelBiases;
 import dev.formwork.generation.scheduler.Scheduler;
 import dev.formwork.generation.scheduler.SchedulerProperties;
 import dev.formwork.model.LoadedModel;
@@ -13,6 +14,8 @@ public final class ServedModel {
 	private final ModelDialect dialect;
 
 	private final Scheduler scheduler;
+
+	private final LabelBiases labelBiases = new LabelBiases();
 
 	ServedModel(LoadedModel loaded, ModelDialect dialect, SchedulerProperties properties) {
 		this.loaded = loaded;
@@ -34,6 +37,10 @@ public final class ServedModel {
 
 	public SchedulerStatus status() {
 		return this.scheduler.status();
+	}
+
+	LabelBiases labelBiases() {
+		return this.labelBiases;
 	}
 
 	Scheduler scheduler() {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonAnySetter;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.formwork.constraint.ConstraintProperties;
 import dev.formwork.constraint.Constraints;
+import dev.formwork.constraint.Labels;
 import dev.formwork.constraint.OnBudget;
 import dev.formwork.constraint.OnConflict;
 import dev.formwork.grammar.GrammarOptions;
@@ -32,18 +33,28 @@ public record RequestConstraints(@Schema(implementation = String.class, allowabl
 		@JsonProperty("describe_schema") @Nullable Boolean describeSchema,
 		@Schema(implementation = String.class,
 				allowableValues = { "report", "fail" }) @JsonProperty("on_conflict") @Nullable OnConflict onConflict,
-		@JsonProperty("repair_schema") @Nullable Boolean repairSchema){
+		@JsonProperty("repair_schema") @Nullable Boolean repairSchema,
+		@Schema(description = "Adds each value's confidence, source and alternatives to the report") @Nullable Boolean fields,
+		@Schema(description = "A value with less confidence becomes null or is left out, where the schema allows that",
+				minimum = "0", maximum = "1") @JsonProperty("min_confidence") @Nullable Double minConfidence,
+		@Schema(implementation = String.class, allowableValues = { "scored", "sampled" }) @Nullable Labels labels){
 
 	public static Constraints resolve(@Nullable RequestConstraints sent, ConstraintProperties defaults) {
 		RequestConstraints asked = requireNonNullElse(sent,
-				new RequestConstraints(null, null, null, null, null, null, null));
+				new RequestConstraints(null, null, null, null, null, null, null, null, null, null));
+		double minConfidence = requireNonNullElse(asked.minConfidence, defaults.minConfidence());
+		if (!(minConfidence >= 0 && minConfidence <= 1)) {
+			throw ApiException.invalid("constraints.min_confidence", "must be from 0 to 1");
+		}
 		GrammarOptions grammar = new GrammarOptions(requireNonNullElse(asked.whitespace, defaults.whitespace()),
 				defaults.maxWhitespace(), requireNonNullElse(asked.propertyOrder, defaults.propertyOrder()),
 				requireNonNullElse(asked.additionalProperties, defaults.additionalProperties()));
 		return new Constraints(grammar, requireNonNullElse(asked.onBudget, defaults.onBudget()),
 				requireNonNullElse(asked.describeSchema, defaults.describeSchema()),
 				requireNonNullElse(asked.onConflict, defaults.onConflict()),
-				requireNonNullElse(asked.repairSchema, defaults.repairSchema()));
+				requireNonNullElse(asked.repairSchema, defaults.repairSchema()),
+				requireNonNullElse(asked.fields, defaults.fields()), minConfidence,
+				requireNonNullElse(asked.labels, defaults.labels()));
 	}
 
 	/**
@@ -56,7 +67,7 @@ public record RequestConstraints(@Schema(implementation = String.class, allowabl
 			throw ApiException.invalid("constraints",
 					"has no member " + ApiException.quote(member)
 							+ ", only whitespace, property_order, additional_properties, on_budget, on_conflict, "
-							+ "describe_schema and repair_schema");
+							+ "describe_schema, repair_schema, fields, min_confidence and labels");
 		}
 	}
 

@@ -1,6 +1,8 @@
 package dev.formwork.testing;
 
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 
 /** Decides what a scripted model wants to write. */
@@ -28,6 +30,26 @@ public interface Script {
 				turn.boost(closer, 8);
 			}
 			turn.logits()[turn.endTokens()[0]] += 8;
+		};
+	}
+
+	/**
+	 * Writes each of some texts with a probability, and then ends. From any place it
+	 * takes the longest token of each text that begins as the reply does.
+	 */
+	static Script weighs(Map<String, Double> texts) {
+		return (turn) -> {
+			Map<Integer, Double> weights = new HashMap<>();
+			texts.forEach((text, weight) -> {
+				if (text.startsWith(turn.output())) {
+					weights.merge(turn.longestToken(ScriptedTokenizer.utf8(text), turn.written().length), weight,
+							Double::sum);
+				}
+			});
+			weights.forEach((token, weight) -> turn.logits()[token] = 40 + (float) Math.log(weight));
+			for (String closer : new String[] { "\"", "}", "]" }) {
+				turn.boost(closer, weights.isEmpty() ? 8 : 0);
+			}
 		};
 	}
 

@@ -2,7 +2,9 @@ package dev.formwork.testing;
 
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /**
  * What a {@link Script} sees at one step, and the logits that it sets. They start as
@@ -24,6 +26,15 @@ public record Turn(String prompt, byte[] written, float[] logits, int vocabulary
 		for (int token = 0; token < this.vocabularySize; token++) {
 			this.logits[token] += Arrays.equals(this.spellings.apply(token), wanted) ? amount : 0;
 		}
+	}
+
+	/** The longest token that the text has at {@code at}, or the end token at its end. */
+	int longestToken(byte[] text, int at) {
+		return IntStream.range(0, this.vocabularySize)
+			.filter((token) -> ScriptedTokenizer.startsWith(text, at, this.spellings.apply(token)))
+			.boxed()
+			.max(Comparator.comparingInt((token) -> this.spellings.apply(token).length))
+			.orElse(this.endTokens[0]);
 	}
 
 	/** Boosts the tokens that the text has at {@code at}, longer ones more. */

@@ -60,7 +60,7 @@ record ForcedTokens(int[] tokens, int withheld) {
 	}
 
 	/** Tokenizers split by context, so the previous token goes in front if it can. */
-	private static int[] encode(byte[] forced, int previous, Lexicon lexicon) {
+	static int[] encode(byte[] forced, int previous, Lexicon lexicon) {
 		byte[] context = (previous >= 0) ? lexicon.symbols(previous) : Bytes.NONE;
 		if (context.length > 0 && !isContinuation(context[0])) {
 			int[] tokens = lexicon.encode(Bytes.concat(context, forced));
@@ -95,7 +95,7 @@ record ForcedTokens(int[] tokens, int withheld) {
 		return Arrays.copyOf(symbols, (last + needed > end) ? last : end);
 	}
 
-	private static boolean isContinuation(byte symbol) {
+	static boolean isContinuation(byte symbol) {
 		return (symbol & 0xC0) == 0x80;
 	}
 

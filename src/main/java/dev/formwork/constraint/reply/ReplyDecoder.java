@@ -182,6 +182,10 @@ public final class ReplyDecoder {
 		return this.values.unjudgedPositions();
 	}
 
+	public int firstUnjudgedPosition() {
+		return this.values.firstUnjudgedPosition();
+	}
+
 	public void judgeForced(float[] logits) {
 		this.values.judgeForced(logits);
 	}

@@ -69,12 +69,16 @@ final class ValueWatch {
 	 * @param logitRows for how many of a sequence's last tokens a pass can give logits
 	 */
 	boolean hasRoomAt(int position, int logitRows) {
-		int first = hasUnjudged() ? this.unjudged.getFirst().step().position() : position;
+		int first = hasUnjudged() ? firstUnjudgedPosition() : position;
 		return position + 2 - first <= logitRows && this.unjudged.size() < MOST_UNJUDGED_TOKENS;
 	}
 
 	void awaitLogits(Step step, int forcedToken) {
 		this.unjudged.add(new ForcedStep(step, forcedToken));
+	}
+
+	int firstUnjudgedPosition() {
+		return hasUnjudged() ? this.unjudged.getFirst().step().position() : -1;
 	}
 
 	int[] unjudgedPositions() {

@@ -3,6 +3,8 @@ package dev.formwork.generation.scheduler;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.model.LanguageModel;
@@ -19,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * GPU the two then overlap, and on any backend a narrow mask saves work: if it allows
  * only {@code true} and {@code false}, only those rows of the output matrix are
  * multiplied.
+ * <p>
+ * A sequence that has paused to score labels has {@link #addScoring other inputs} in the
+ * same pass, and is given their logits in place of a token.
  */
 final class DecodeStep {
 
@@ -41,24 +46,39 @@ final class DecodeStep {
 	/** What the model reads of each member. */
 	private final List<Step> inputs = new ArrayList<>();
 
+	private final List<ScoringInput> scorings = new ArrayList<>();
+
 	private final List<AllowedTokens> masks = new ArrayList<>();
 
 	private final List<float[]> logits = new ArrayList<>();
 
-	DecodeStep(LanguageModel model, int vocabularySize, boolean partialLogits) {
+	DecodeStep(LanguageModel model, int vocabularySize, boolean partialLogits, Sampler sampler) {
 		this.model = model;
 		this.vocabularySize = vocabularySize;
 		this.partialLogits = partialLogits;
-		this.sampler = new Sampler(vocabularySize);
+		this.sampler = sampler;
 	}
 
 	void clear() {
 		this.members.clear();
 		this.inputs.clear();
+		this.scorings.clear();
 	}
 
+	/** The sequences that the pass works for. */
 	List<ScheduledSequence> members() {
-		return this.members;
+		return this.scorings.isEmpty() ? this.members
+				: Stream.concat(this.members.stream(), this.scorings.stream().map(ScoringInput::member).distinct())
+					.toList();
+	}
+
+	/**
+	 * Has the model read tokens that are not the sequence's own.
+	 * @param closesCache whether the input's cache is for this pass alone
+	 * @param reader gets each whole row of logits that the input wants, in order
+	 */
+	void addScoring(ScheduledSequence member, Step input, boolean closesCache, Consumer<float[]> reader) {
+		this.scorings.add(new ScoringInput(member, input, closesCache, reader));
 	}
 
 	/**
@@ -85,12 +105,16 @@ final class DecodeStep {
 	void run() {
 		// The pass has an entry for each member's last token, after those for its earlier
 		// rows.
-		int entries = this.inputs.stream().mapToInt((input) -> input.earlierRows() + 1).sum();
+		List<Step> all = Stream.concat(this.inputs.stream(), this.scorings.stream().map(ScoringInput::input)).toList();
+		int entries = all.stream().mapToInt((input) -> input.earlierRows() + 1).sum();
 		int[] @Nullable [] wanted = new int[entries][];
 		float[] @Nullable [] rows = new float[entries][];
 		List<PendingSample> samples = new ArrayList<>();
-		try (LanguageModel.Pass pass = this.model.forward(this.inputs)) {
-			for (int i = 0, last = -1, buffers = 0; i < this.inputs.size(); i++) {
+		List<Runnable> readings = new ArrayList<>();
+		try (LanguageModel.Pass pass = this.model.forward(all)) {
+			int last = -1;
+			int buffers = 0;
+			for (int i = 0; i < this.inputs.size(); i++) {
 				last += this.inputs.get(i).earlierRows() + 1;
 				if (this.inputs.get(i).wantsLogits()) {
 					ScheduledSequence member = this.members.get(i);
@@ -105,8 +129,24 @@ final class DecodeStep {
 					samples.add(sample);
 				}
 			}
+			for (ScoringInput scoring : this.scorings) {
+				for (int row = 0; row <= scoring.input().earlierRows(); row++) {
+					last++;
+					if (scoring.input().wantsLogits()) {
+						float[] buffer = buffer(buffers++);
+						rows[last] = buffer;
+						readings.add(() -> scoring.member().guard(() -> scoring.reader().accept(buffer)));
+					}
+				}
+			}
 			pass.readLogits(wanted, rows);
 		}
+		finally {
+			this.scorings.stream()
+				.filter(ScoringInput::closesCache)
+				.forEach((scoring) -> scoring.input().cache().close());
+		}
+		readings.forEach(Runnable::run);
 		samples.forEach(this::sample);
 	}
 
@@ -145,7 +185,6 @@ final class DecodeStep {
 		if (sequence.isOver()) {
 			return;
 		}
-		sample.member().suspect = false;
 		List<float[]> rows = sample.rows();
 		if (sample.probed()) {
 			sequence.observer()
@@ -153,9 +192,11 @@ final class DecodeStep {
 						Math.min(this.vocabularySize, this.model.logitsWidth()), sample.allowed());
 		}
 		sample.member().guard(() -> {
-			sequence.withProcessor((processor) -> rows.subList(0, rows.size() - 1).forEach(processor::judgeForced));
+			rows.subList(0, rows.size() - 1).forEach(sequence::judgeForced);
 			sequence.sample(rows.getLast(), sample.allowed(), this.sampler);
 		});
+		// It may have been the scoring that failed, and that is still to come.
+		sample.member().suspect &= sequence.scoring() != null;
 	}
 
 	/**
@@ -165,6 +206,9 @@ final class DecodeStep {
 	 * @param probed whether the sequence's observer wants to see this step
 	 */
 	private record PendingSample(ScheduledSequence member, List<float[]> rows, AllowedTokens allowed, boolean probed) {
+	}
+
+	private record ScoringInput(ScheduledSequence member, Step input, boolean closesCache, Consumer<float[]> reader) {
 	}
 
 }

@@ -45,12 +45,17 @@ final class KvBudget {
 
 	/** What a sequence needs for the tokens that it has. */
 	long neededBy(Sequence sequence) {
-		return this.model.cacheBytes(sequence.length());
+		return this.model.cacheBytes(sequence.length()) + ((sequence.scoring() != null) ? forBaseline(sequence) : 0);
 	}
 
 	/** What admission counts for a sequence: its tokens and a short reply. */
 	long expectedFor(Sequence sequence) {
-		return this.model.cacheBytes(Math.min(sequence.maxLength(), sequence.length() + EXPECTED_REPLY_TOKENS));
+		return this.model.cacheBytes(Math.min(sequence.maxLength(), sequence.length() + EXPECTED_REPLY_TOKENS))
+				+ forBaseline(sequence);
+	}
+
+	private long forBaseline(Sequence sequence) {
+		return (sequence.baselineLength() > 0) ? this.model.cacheBytes(sequence.baselineLength()) : 0;
 	}
 
 }

@@ -58,6 +58,11 @@ final class Sampler {
 		return sampleLikeliest(cutsByCount ? sampling.topK() : 0, sampling.topP(), total, random);
 	}
 
+	int likeliest(float[] logits, AllowedTokens allowed) {
+		gather(logits, allowed);
+		return this.tokens[this.best];
+	}
+
 	/** The token's log probability among the allowed ones, before temperature. */
 	TokenLogprob logprob(int token, float[] logits, AllowedTokens allowed, int alternatives, Vocabulary vocabulary) {
 		gather(logits, allowed);

@@ -1,5 +1,6 @@
 package dev.formwork.generation.scheduler;
 
+import dev.formwork.constraint.labels.Scoring;
 import dev.formwork.model.LanguageModel;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -14,6 +15,9 @@ final class ScheduledSequence {
 
 	/** Null until the sequence's first pass, and after a pre-emption or a failed pass. */
 	LanguageModel.@Nullable Cache cache;
+
+	/** Null unless it is scoring labels after another context than its own. */
+	@Nullable Baseline baseline;
 
 	/** Empty unless the model is recurrent. */
 	final SnapshotPlan snapshots = new SnapshotPlan();
@@ -39,6 +43,13 @@ final class ScheduledSequence {
 
 	int unread() {
 		return this.sequence.length() - read();
+	}
+
+	/** The tokens of its baseline that the model has yet to read. */
+	int unreadOfBaseline() {
+		Scoring scoring = this.sequence.scoring();
+		int[] context = (scoring != null) ? scoring.context() : null;
+		return (context != null) ? context.length - ((this.baseline != null) ? this.baseline.cache().length() : 0) : 0;
 	}
 
 	long snapshotBytes() {
@@ -77,6 +88,11 @@ final class ScheduledSequence {
 	}
 
 	void dropCache() {
+		this.sequence.abandonScoring();
+		if (this.baseline != null) {
+			this.baseline.cache().close();
+			this.baseline = null;
+		}
 		LanguageModel.Cache dropped = this.cache;
 		this.cache = null;
 		if (dropped != null) {
@@ -99,6 +115,10 @@ final class ScheduledSequence {
 			this.sequence.withProcessor((processor) -> processor.recover(fault));
 		}
 		logger.error("Request {} met a fault in the engine", this.sequence.owner().requestId(), fault);
+	}
+
+	/** A scoring, and the cache of as much of its context as the model has read. */
+	record Baseline(Scoring scoring, LanguageModel.Cache cache) {
 	}
 
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 
+import dev.formwork.constraint.labels.Scoring;
 import dev.formwork.generation.SchedulerStatus;
 import dev.formwork.model.LanguageModel;
 import dev.formwork.support.Internal;
@@ -30,6 +31,9 @@ import org.jspecify.annotations.Nullable;
  * On a recurrent model, a chunk of prefill ends where the sequence's {@link SnapshotPlan}
  * wants its state saved. Snapshots only speed up later prompts, so like the prefix cache
  * they are dropped when a running sequence needs their memory.
+ * <p>
+ * A sequence that has paused to score labels stays in the batch, where the
+ * {@link ScoringPlanner} gives it a bounded share of each pass.
  * <p>
  * If a forward pass fails, its sequences become suspects, and each runs again alone. One
  * that fails alone is ended, and the others go on.
@@ -56,7 +60,11 @@ public final class Scheduler {
 
 	private final PrefixCache prefixes;
 
+	private final Sampler sampler;
+
 	private final DecodeStep batch;
+
+	private final ScoringPlanner scorings;
 
 	private final BlockingQueue<Sequence> arrivals = new LinkedBlockingQueue<>();
 
@@ -75,7 +83,10 @@ public final class Scheduler {
 		this.properties = properties;
 		this.budget = new KvBudget(model, properties.kvBudget().toBytes());
 		this.prefixes = new PrefixCache(model);
-		this.batch = new DecodeStep(model, vocabulary.size(), properties.partialLogits());
+		this.sampler = new Sampler(vocabulary.size());
+		this.batch = new DecodeStep(model, vocabulary.size(), properties.partialLogits(), this.sampler);
+		this.scorings = new ScoringPlanner(model, this.budget, properties.prefixCache() ? this.prefixes : null,
+				this.batch);
 		this.status = measure();
 	}
 
@@ -196,12 +207,19 @@ public final class Scheduler {
 		CancellationToken cancellation = scheduled.cancellation();
 		String timeout = cancellation.timeoutReason();
 		if (timeout != null) {
-			boolean longPrefillLeft = scheduled.unread() > this.properties.prefillChunk() + LONGEST_DECODE_STEP;
-			if (cancellation.isServerStopped() || (cancellation.isExpired() && longPrefillLeft)) {
+			boolean longPrefillLeft = scheduled.unread() + scheduled.unreadOfBaseline() > this.properties.prefillChunk()
+					+ LONGEST_DECODE_STEP;
+			if (cancellation.isServerStopped() || cancellation.isOverdue()
+					|| (cancellation.isExpired() && longPrefillLeft)) {
 				scheduled.abandon(timeout);
 				return;
 			}
 			scheduled.hurry(timeout);
+		}
+		scheduled.sequence.resume(this.sampler);
+		this.scorings.retireBaseline(scheduled);
+		if (scheduled.sequence.scoring() != null || scheduled.sequence.isOver()) {
+			return;
 		}
 		int logitRows = Math.min(this.model.maxLogitRows(), LONGEST_DECODE_STEP);
 		scheduled.sequence
@@ -247,6 +265,7 @@ public final class Scheduler {
 
 	private void fillBatch() {
 		this.batch.clear();
+		this.scorings.beginStep();
 		// A suspect runs alone, so that a second failure is known to be its own.
 		List<ScheduledSequence> candidates = this.running.stream()
 			.filter((scheduled) -> scheduled.suspect)
@@ -255,6 +274,11 @@ public final class Scheduler {
 			.orElse(this.running);
 		int chunk = this.properties.prefillChunk();
 		for (ScheduledSequence scheduled : candidates) {
+			Scoring scoring = scheduled.sequence.scoring();
+			if (scoring != null) {
+				chunk -= this.scorings.add(scheduled, scoring, chunk);
+				continue;
+			}
 			if (scheduled.cache == null && chunk > 0) {
 				scheduled.guard(() -> scheduled.cache = openCache(scheduled));
 			}

@@ -3,6 +3,8 @@ package dev.formwork.generation.scheduler;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
@@ -15,7 +17,11 @@ import dev.formwork.constraint.DecodingListener.Origin;
 import dev.formwork.constraint.FallbackEvent;
 import dev.formwork.constraint.JsonSchemaLogitsProcessor;
 import dev.formwork.constraint.Piece;
+import dev.formwork.constraint.Place;
 import dev.formwork.constraint.conflict.Conflict;
+import dev.formwork.constraint.labels.LabelChooser;
+import dev.formwork.constraint.labels.Scoring;
+import dev.formwork.constraint.reply.OddsRecorder;
 import dev.formwork.generation.Sampling;
 import dev.formwork.generation.TokenLogprob;
 import dev.formwork.support.Internal;
@@ -32,6 +38,10 @@ import org.jspecify.annotations.Nullable;
  * callbacks, which append the tokens and put events into an outbox. When the call
  * returns, the outbox is published to the request's thread, and a sampled token is given
  * its log probability.
+ * <p>
+ * A step that would choose between labels writes no token. The sequence keeps that step's
+ * logits and mask, and offers the scheduler a {@link #scoring()} in place of tokens to
+ * read. When the labels have their scores, {@link #resume} finishes the step.
  */
 @Internal
 public final class Sequence {
@@ -53,6 +63,19 @@ public final class Sequence {
 	private final JsonSchemaLogitsProcessor processor;
 
 	private final Queue<SequenceEvent> outbox = new ArrayDeque<>();
+
+	private final @Nullable OddsRecorder odds;
+
+	private final @Nullable LabelChooser labels;
+
+	/** Null unless the sequence has paused to score labels. */
+	private @Nullable Pause pause;
+
+	/** The tokens in the longest baseline that it has had to score. */
+	private int baselineLength;
+
+	/** Where the reply stands after its latest token. */
+	private Place place;
 
 	private int[] tokens;
 
@@ -77,7 +100,10 @@ public final class Sequence {
 		this.maxTokens = input.maxTokens();
 		this.sampling = new SequenceSampler(input.sampling(), input.random(), input.vocabulary());
 		this.processor = processors.apply(new ProcessorListener());
-		observer.onCreated(this.processor.place());
+		this.odds = input.odds();
+		this.labels = input.labels();
+		this.place = this.processor.place();
+		observer.onCreated(this.place);
 	}
 
 	/** Ends this sequence alone, with no further event. Any thread may call this. */
@@ -131,12 +157,13 @@ public final class Sequence {
 	}
 
 	int firstTokenNeedingLogits() {
-		return tokensNeedingLogits()[0];
+		int unjudged = this.processor.firstUnjudgedPosition();
+		return ((unjudged >= 0) ? this.promptLength + unjudged : this.length) - 1;
 	}
 
 	/** Whether the next {@link #sample} reads the logits of forbidden tokens too. */
 	boolean needsAllLogits() {
-		return this.processor.needsAllLogits();
+		return this.processor.needsAllLogits() || (this.odds != null && this.odds.needsAllLogits(this.place));
 	}
 
 	/** Calls the processor, and publishes what it writes, even if it then fails. */
@@ -157,9 +184,81 @@ public final class Sequence {
 		this.sampling.enforceMinTokens(this.length - this.promptLength, allowed);
 	}
 
-	/** Samples a token, and samples again without it if the processor turns it down. */
+	/**
+	 * Shows the processor the row that the oldest unjudged forced token would have been
+	 * sampled from.
+	 */
+	void judgeForced(float[] logits) {
+		if (this.odds != null) {
+			this.odds.afterForcing(this.processor.firstUnjudgedPosition(), logits);
+		}
+		withProcessor((processor) -> processor.judgeForced(logits));
+	}
+
+	/** Writes the next token, or pauses to score labels. */
 	void sample(float[] logits, AllowedTokens allowed, Sampler sampler) {
-		withProcessor((processor) -> processor.adjust(logits, allowed));
+		float[] kept = (this.labels != null) ? this.labels.startAt(this.place, this.tokens, this.length, logits) : null;
+		if (kept != null) {
+			this.pause = new Pause(kept, allowed.copy(), null);
+			resume(sampler);
+		}
+		else {
+			write(logits, allowed, sampler);
+		}
+	}
+
+	/** What the model has to score before the sequence can go on, if anything. */
+	@Nullable Scoring scoring() {
+		return (this.pause != null) ? this.pause.scoring() : null;
+	}
+
+	/** How many tokens it may need a second KV cache for. */
+	int baselineLength() {
+		return this.baselineLength;
+	}
+
+	/** Moves a paused sequence on to its next scoring, or to the label that has won. */
+	void resume(Sampler sampler) {
+		Pause paused = this.pause;
+		if (paused == null || this.labels == null) {
+			return;
+		}
+		Scoring next = this.labels.scoring();
+		if (next != null) {
+			int[] context = next.context();
+			this.baselineLength = Math.max(this.baselineLength, (context != null) ? context.length : 0);
+			this.pause = new Pause(paused.logits(), paused.allowed(), next);
+			return;
+		}
+		this.pause = null;
+		Map<String, Double> probabilities = this.labels.decide((labels) -> this.sampling.draw(labels, sampler));
+		if (this.odds != null) {
+			this.odds.onScored(probabilities);
+		}
+		write(paused.logits(), paused.allowed(), sampler);
+	}
+
+	/** Gives up a pause, because the cache that it depends on is gone. */
+	void abandonScoring() {
+		if (this.pause != null && this.labels != null) {
+			this.pause = null;
+			this.labels.abandon();
+		}
+	}
+
+	/** Samples a token, and samples again without it if the processor turns it down. */
+	private void write(float[] logits, AllowedTokens allowed, Sampler sampler) {
+		if (this.odds != null) {
+			this.odds.beforeSampling(this.place, logits);
+		}
+		AllowedTokens towards = (this.labels != null)
+				? this.labels.towardsWinner(this.place, this.tokens[this.length - 1], allowed) : null;
+		if (towards == null) {
+			withProcessor((processor) -> processor.adjust(logits, allowed));
+		}
+		else if (writeLabel(Objects.requireNonNull(this.labels), towards, logits, allowed, sampler)) {
+			return;
+		}
 		this.sampling.applyBiasAndPenalties(logits);
 		while (true) {
 			int token = this.sampling.sample(logits, allowed, sampler);
@@ -168,6 +267,17 @@ public final class Sequence {
 			}
 			allowed.remove(token);
 		}
+	}
+
+	/** Writes a token of the label that has won, unless the processor turns it down. */
+	private boolean writeLabel(LabelChooser labels, AllowedTokens towards, float[] logits, AllowedTokens allowed,
+			Sampler sampler) {
+		int token = sampler.likeliest(logits, towards);
+		if (token != sampler.likeliest(logits, allowed)) {
+			labels.onDetour(this.length - this.promptLength);
+		}
+		withProcessor((processor) -> processor.adjust(logits, labels.modelLeavesList() ? towards : allowed.copy()));
+		return offer(token, this.sampling.logprobOfSampled(token, logits, allowed, sampler));
 	}
 
 	private boolean offer(int token, @Nullable TokenLogprob logprob) {
@@ -218,10 +328,17 @@ public final class Sequence {
 	 * What to continue, how far, and how to choose the tokens.
 	 *
 	 * @param prompt shared, and not to be changed
+	 * @param odds null unless the request needs its values' confidence
+	 * @param labels null if labels are sampled as other values are
 	 */
 	@SuppressWarnings("ArrayRecordComponent")
-	public record Input(int[] prompt, int maxTokens, Sampling sampling, SplittableRandom random,
-			Vocabulary vocabulary) {
+	public record Input(int[] prompt, int maxTokens, Sampling sampling, SplittableRandom random, Vocabulary vocabulary,
+			@Nullable OddsRecorder odds, @Nullable LabelChooser labels) {
+	}
+
+	/** A step that waits for the scores of labels. */
+	@SuppressWarnings("ArrayRecordComponent")
+	private record Pause(float[] logits, AllowedTokens allowed, @Nullable Scoring scoring) {
 	}
 
 	public enum Purpose {
@@ -241,8 +358,16 @@ public final class Sequence {
 		@Override
 		public void onToken(int token, Origin origin, List<Piece> pieces) {
 			append(token);
-			Sequence.this.observer.onToken(token, origin, pieces, Sequence.this.processor.place());
+			Place before = Sequence.this.place;
+			Sequence.this.place = Sequence.this.processor.place();
+			Sequence.this.observer.onToken(token, origin, pieces, Sequence.this.place);
 			Sequence.this.outbox.add(new SequenceEvent.Token(token, origin, pieces, null));
+			if (Sequence.this.odds != null) {
+				Sequence.this.odds.onToken(before, token, origin);
+			}
+			if (Sequence.this.labels != null) {
+				Sequence.this.labels.onToken(length() - promptLength() - 1, pieces, Sequence.this.place);
+			}
 		}
 
 		@Override
@@ -252,7 +377,9 @@ public final class Sequence {
 
 		@Override
 		public void onConflict(Conflict conflict) {
-			Sequence.this.outbox.add(new SequenceEvent.Conflicted(conflict));
+			if (Sequence.this.labels == null || !Sequence.this.labels.isOnDetour(conflict)) {
+				Sequence.this.outbox.add(new SequenceEvent.Conflicted(conflict));
+			}
 		}
 
 		@Override

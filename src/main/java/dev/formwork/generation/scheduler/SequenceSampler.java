@@ -2,6 +2,8 @@ package dev.formwork.generation.scheduler;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.SplittableRandom;
 
 import dev.formwork.constraint.AllowedTokens;
@@ -52,6 +54,18 @@ final class SequenceSampler {
 
 	int sample(float[] logits, AllowedTokens allowed, Sampler sampler) {
 		return sampler.sample(logits, allowed, this.sampling, this.random);
+	}
+
+	/** Samples a label as if each were a token, by the same settings. */
+	String draw(Map<String, Double> probabilities, Sampler sampler) {
+		List<String> labels = List.copyOf(probabilities.keySet());
+		float[] logits = new float[labels.size()];
+		AllowedTokens all = new AllowedTokens(labels.size());
+		for (int i = 0; i < logits.length; i++) {
+			logits[i] = (float) Math.log(Objects.requireNonNull(probabilities.get(labels.get(i))));
+			all.add(i);
+		}
+		return labels.get(sample(logits, all, sampler));
 	}
 
 	/** Null unless the request asks for log probabilities. */

@@ -29,14 +29,18 @@ final class InputItems {
 	static List<Message> read(@Nullable String instructions, @Nullable JsonNode input) {
 		InputItems items = new InputItems();
 		if (instructions != null) {
-			items.messages.add(Message.of(Role.SYSTEM, instructions));
+			items.messages.add(Message.of(Role.SYSTEM, instructions).at(Message.UNLISTED));
 		}
 		if (input != null && input.isString()) {
-			items.messages.add(Message.of(Role.USER, input.stringValue()));
+			items.messages.add(Message.of(Role.USER, input.stringValue()).at(0));
 		}
 		else if (input != null && input.isArray()) {
 			for (int i = 0; i < input.size(); i++) {
+				int before = items.messages.size();
 				items.add(input.get(i), "input[" + i + "]");
+				if (items.messages.size() > before) {
+					items.messages.add(items.messages.removeLast().at(i));
+				}
 			}
 		}
 		if (input == null || !(input.isString() || input.isArray()) || items.messages.isEmpty()) {
@@ -86,7 +90,7 @@ final class InputItems {
 		}
 		Message turn = this.messages.getLast();
 		if (turn.calls().isEmpty()) {
-			turn = new Message(Role.ASSISTANT, turn.content(), turn.reasoning(), new ArrayList<>(), null);
+			turn = new Message(Role.ASSISTANT, turn.content(), turn.reasoning(), new ArrayList<>(), null, turn.index());
 			this.messages.set(this.messages.size() - 1, turn);
 		}
 		turn.calls().add(call);

@@ -136,6 +136,34 @@ class RecurrentSchedulerTest {
 		}
 	}
 
+	@ParameterizedTest
+	@FieldSource("HYBRIDS")
+	void labelsAreScoredOnCopiesOfOneReading(String model) {
+		Request request = chat(model, "labels", "a text to label. ".repeat(8))
+			.schema("{\"enum\": [\"ab\", \"abc\", \"ba\", \"ca\"]}")
+			.constraint("labels", "scored")
+			.constraint("fields", true)
+			.with("min_tokens", 0);
+		TinyChatModels models = new TinyChatModels(this.backend, List.of(model), new AtomicInteger());
+		try (TestServer counted = TestServer.start(models, "formwork.scheduler.prefill-chunk=24")) {
+			models.tokensRead().set(0);
+			Reply reply = counted.send(request);
+			assertThat(probabilities(reply)).hasSize(4)
+				.containsExactly(probabilities(fresh.send(request)), within(0.002));
+			// The prompt and the baseline, which is shorter, are each read once.
+			assertThat(models.tokensRead()).hasValueLessThan(2 * reply.usage("prompt_tokens"));
+		}
+	}
+
+	private static double[] probabilities(Reply reply) {
+		return reply.report()
+			.get("fields")
+			.findValues("probability")
+			.stream()
+			.mapToDouble(JsonNode::asDouble)
+			.toArray();
+	}
+
 	/** The turns alternate between the user and the assistant. */
 	private static Request chat(String model, String system, String... turns) {
 		List<Map<String, String>> messages = new ArrayList<>(List.of(Map.of("role", "system", "content", system)));

@@ -1,0 +1,148 @@
+package dev.formwork.constraint.confidence;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+import dev.formwork.constraint.CompiledSchema;
+import dev.formwork.constraint.FallbackEvent;
+import dev.formwork.constraint.FieldReport;
+import dev.formwork.support.Internal;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives each scalar of one finished document its confidence, withholds those that have
+ * too little, and describes the ones that remain. For the request's thread.
+ */
+@Internal
+public final class DocumentReview {
+
+	private static final int MOST_ALTERNATIVES = 10;
+
+	private final CompiledSchema schema;
+
+	private final int call;
+
+	private final String written;
+
+	private final List<Scalar> scalars;
+
+	/** A scalar that the server wrote has none. */
+	private final Map<Scalar, Estimate> estimates = new HashMap<>();
+
+	private Map<Scalar, Withholding.Change> withheld = Map.of();
+
+	private String text;
+
+	/**
+	 * @param call the index of the call whose arguments these are, or -1 for an answer
+	 * @param events the reply's fallback events that concern this document
+	 */
+	public DocumentReview(String json, CompiledSchema schema, int call, Transcript transcript,
+			List<FallbackEvent> events) {
+		this.schema = schema;
+		this.call = call;
+		this.written = json;
+		this.text = json;
+		this.scalars = Scalar.allIn(json);
+		Set<String> filled = events.stream()
+			.filter((event) -> event.type() == FallbackEvent.Type.VALUE_FILLED)
+			.map(FallbackEvent::pointer)
+			.collect(Collectors.toSet());
+		Map<String, Double> overruled = events.stream()
+			.filter((event) -> event.type() == FallbackEvent.Type.VALUE_OVERRULED)
+			.collect(Collectors.toMap(FallbackEvent::pointer, (event) -> Objects.requireNonNull(event.probability()),
+					Math::max));
+		for (Scalar scalar : this.scalars) {
+			Estimate estimate = transcript.estimate(new Transcript.Address(call, scalar.pointer()), scalar.string());
+			if (estimate != null && !filled.contains(scalar.pointer())) {
+				this.estimates.put(scalar, estimate.atMost(1 - overruled.getOrDefault(scalar.pointer(), 0.0)));
+			}
+		}
+	}
+
+	/**
+	 * Makes the values below a confidence null, or leaves them out, where the schema
+	 * allows that. The document has to be valid.
+	 * @param subject begins each event's detail
+	 * @return an event for each value, with its pointer as the model wrote it
+	 */
+	public List<FallbackEvent> withholdBelow(double least, String subject) {
+		Withholding withholding = new Withholding(this.written, this.schema);
+		this.withheld = withholding.withhold(this.scalars.stream()
+			.filter((scalar) -> this.estimates.containsKey(scalar) && confidence(scalar) < least
+					&& !scalar.json(this.written).equals("null"))
+			.sorted(Comparator.comparingDouble(this::confidence))
+			.toList());
+		this.text = withholding.text();
+		return this.withheld.entrySet()
+			.stream()
+			.map((entry) -> new FallbackEvent(FallbackEvent.Type.VALUE_WITHHELD, entry.getKey().pointer(),
+					subject + "The value's confidence is below min_confidence, so it "
+							+ ((entry.getValue() == Withholding.Change.NULL) ? "is null" : "is left out"),
+					null, null, confidence(entry.getKey())))
+			.toList();
+	}
+
+	/** The document, without what was withheld. */
+	public String text() {
+		return this.text;
+	}
+
+	/**
+	 * One entry for each scalar of the {@link #text()}.
+	 * @param sources finds where a string, or a number's digits, stand in the request
+	 */
+	public List<FieldReport> fields(Function<String, Optional<FieldReport.Source>> sources) {
+		Integer call = (this.call >= 0) ? this.call : null;
+		// Leaving an item out changes the pointers of those after it.
+		Iterator<Scalar> present = Scalar.allIn(this.text).iterator();
+		List<FieldReport> fields = new ArrayList<>();
+		for (Scalar scalar : this.scalars) {
+			Withholding.Change change = this.withheld.get(scalar);
+			if (change == Withholding.Change.LEFT_OUT) {
+				continue;
+			}
+			String pointer = present.next().pointer();
+			Estimate estimate = (change == null) ? this.estimates.get(scalar) : null;
+			fields.add((estimate == null) ? new FieldReport(call, pointer, null, null, null)
+					: new FieldReport(call, pointer, confidence(scalar),
+							searchText(scalar).flatMap(sources).orElse(null), alternatives(estimate)));
+		}
+		return fields;
+	}
+
+	/** The words true, false and null in a message are not where such a value is from. */
+	private Optional<String> searchText(Scalar scalar) {
+		String json = scalar.json(this.written);
+		return Character.isLetter(json.charAt(0)) ? Optional.empty()
+				: Optional.of(Objects.requireNonNullElse(scalar.string(), json));
+	}
+
+	private double confidence(Scalar scalar) {
+		return round(Objects.requireNonNull(this.estimates.get(scalar)).confidence());
+	}
+
+	private static @Nullable List<FieldReport.Alternative> alternatives(Estimate estimate) {
+		return estimate.listed().isEmpty() ? null : estimate.listed()
+			.entrySet()
+			.stream()
+			.sorted(Map.Entry.<String, Double>comparingByValue().reversed())
+			.limit(MOST_ALTERNATIVES)
+			.map((entry) -> new FieldReport.Alternative(Scalar.JSON.readTree(entry.getKey()), round(entry.getValue())))
+			.toList();
+	}
+
+	private static double round(double probability) {
+		return Math.round(probability * 1000) / 1000.0;
+	}
+
+}
