@@ -76,7 +76,7 @@ def report(results: dict[str, Results], figures: dict[str, Any], plot_path: Path
     if not line:
         line["formwork"] = summary(ours, list(ours), passed_by_all(ours)) | figures
         print(row("formwork", line["formwork"]))
-    print("", *(f"{name:<28}{value:>19.2f}" for name, value in figures.items()), sep="\n")
+    print("", *(f"{name:<32}{value:>15.2f}" for name, value in figures.items()), sep="\n")
     if plot_path:
         plot({name: results[name] for name in line}, plot_path)
     print(json.dumps(line))

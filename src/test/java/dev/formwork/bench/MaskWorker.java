@@ -27,8 +27,8 @@ import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Formwork's side of {@code bench/run masks}, which describes the files. Arguments: the
- * tokenizer, the warm-up cases, the measured cases, and where the results and the other
- * figures go.
+ * tokenizer, the warm-up cases, the measured cases, where the results and the other
+ * figures go, and prose for {@link VerbatimTimings}.
  */
 public final class MaskWorker {
 
@@ -80,6 +80,8 @@ public final class MaskWorker {
 		figures.put("allocated_bytes_per_token", worker.allocatedBytes / Math.max(1, worker.timedTokens));
 		figures.put("cache_mib", worker.index.cachedBytes() / (double) (1 << 20));
 		worker.timeLongDocument(tokenizer, figures);
+		new VerbatimTimings(tokenizer, worker.compile(VerbatimTimings.SCHEMA), Files.readString(Path.of(args[5])))
+			.measure(worker::timeValid, figures);
 		try (PrintWriter out = new PrintWriter(Files.newBufferedWriter(Path.of(args[3])))) {
 			results.forEach((result) -> out.println(JSON.writeValueAsString(Map.of("id", result.id(), "passed",
 					result.passed(), "first_mask_ns", result.firstMaskNs(), "mask_ns", result.maskNs()))));
@@ -137,6 +139,14 @@ public final class MaskWorker {
 		return isAllowed(this.endToken);
 	}
 
+	private long[] timeValid(Grammar grammar, int[] tokens) {
+		long[] times = new long[tokens.length];
+		if (!accepts(grammar, tokens, times)) {
+			throw new IllegalStateException("A valid document was refused");
+		}
+		return times;
+	}
+
 	private boolean isAllowed(int token) {
 		return (this.mask[token >>> 6] & (1L << token)) != 0;
 	}
@@ -145,12 +155,8 @@ public final class MaskWorker {
 		int[] tokens = tokenizer.encode(IntStream.range(0, 700)
 			.mapToObj("{\"id\": %d, \"name\": \"a name of some words\", \"tags\": [\"one\", \"two\"]}"::formatted)
 			.collect(Collectors.joining(", ", "[", "]")));
-		long[][] times = new long[LONG_DOCUMENT_RUNS][tokens.length];
-		for (long[] run : times) {
-			if (!accepts(compile(LONG_DOCUMENT_SCHEMA), tokens, run)) {
-				throw new IllegalStateException("The long document was refused");
-			}
-		}
+		long[][] times = new long[LONG_DOCUMENT_RUNS][];
+		Arrays.setAll(times, (_) -> timeValid(compile(LONG_DOCUMENT_SCHEMA), tokens));
 		for (int place : new int[] { 100, 10_000 }) {
 			double[] means = Arrays.stream(times)
 				.mapToDouble((run) -> Arrays.stream(run, place - WINDOW, place + WINDOW).average().orElseThrow())
