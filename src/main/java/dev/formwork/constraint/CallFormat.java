@@ -48,7 +48,10 @@ public enum CallFormat {
 	GRANITE("<tool_call>", "[{\"name\": \"", "\", \"arguments\": ", "}", ", ", "]", "<|tool_call|>"),
 
 	/** SmolLM2-1.7B's list, which its template does not know: the prompt describes it. */
-	SMOLLM_2("<tool_call>", "[{\"name\": \"", "\", \"arguments\": ", "}", ", ", "]</tool_call>", "");
+	SMOLLM_2("<tool_call>", "[{\"name\": \"", "\", \"arguments\": ", "}", ", ", "]</tool_call>", ""),
+
+	/** LFM2: a list of Python calls, whose arguments include the closing parenthesis. */
+	LFM_2("<|tool_call_start|>", "[", "(", "", ", ", "]<|tool_call_end|>", "<|tool_call_start|> <|tool_call_end|>");
 
 	@Internal
 	public static final String GEMMA_QUOTE = "<|\"|>";
@@ -104,6 +107,10 @@ public enum CallFormat {
 		if (template.contains("<|start_of_role|>") && template.contains("<|tool_call|>")) {
 			return GRANITE;
 		}
+		// Some of LFM2's templates print no calls, so they lack its markers.
+		if (template.contains("List of tools: ") && tokenizer.addedToken(LFM_2.opener).isPresent()) {
+			return LFM_2;
+		}
 		if (template.contains(MISTRAL.opener)) {
 			return template.contains(MISTRAL.afterName) ? MISTRAL : MISTRAL_LIST;
 		}
@@ -123,6 +130,15 @@ public enum CallFormat {
 	@Internal
 	public List<String> markers() {
 		return this.markers.isEmpty() ? List.of() : List.of(this.markers.split(" ", -1));
+	}
+
+	/** The characters that may end a key or a string, beyond those of JSON. */
+	String delimiters() {
+		return switch (this) {
+			case QWEN_XML -> "<>";
+			case LFM_2 -> "'=";
+			default -> "";
+		};
 	}
 
 	/** Whether the opener is unmistakable, so that a call may follow some text. */
@@ -163,6 +179,8 @@ public enum CallFormat {
 			// The notation has no whitespace, and the model sorts its keys.
 			case GEMMA_4 -> new GrammarOptions(Whitespace.COMPACT, asked.maxWhitespace(),
 					(asked.propertyOrder() == PropertyOrder.FLEXIBLE) ? PropertyOrder.ANY : asked.propertyOrder(),
+					asked.additionalProperties());
+			case LFM_2 -> new GrammarOptions(Whitespace.COMPACT, asked.maxWhitespace(), asked.propertyOrder(),
 					asked.additionalProperties());
 			// The notation ends a number with a space, which the client never gets.
 			case QWEN_XML -> new GrammarOptions(Whitespace.FLEXIBLE, GrammarOptions.DEFAULTS.maxWhitespace(),

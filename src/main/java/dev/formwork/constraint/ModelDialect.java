@@ -43,7 +43,7 @@ public final class ModelDialect {
 			markers.addAll(List.of(this.reasoningFormat.open, this.reasoningFormat.close));
 		}
 		this.tokenIndex = new TokenIndex(tokenizer.vocabulary());
-		this.lexicon = new Lexicon(tokenizer, this.tokenIndex.trie(), markers);
+		this.lexicon = new Lexicon(tokenizer, this.tokenIndex.trie(), markers, calls.delimiters());
 	}
 
 	public CallFormat callFormat() {

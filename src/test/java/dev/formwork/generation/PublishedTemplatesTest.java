@@ -109,7 +109,7 @@ class PublishedTemplatesTest {
 	@ParameterizedTest
 	@CsvSource({ "qwen3,HERMES", "qwen3_5_think,QWEN_XML", "qwen3_8,QWEN_XML", "qwen3_coder,QWEN_XML",
 			"nemotron_3_nano,QWEN_XML", "gptoss,HARMONY", "gemma4_v10,GEMMA_4", "llama3_2,LLAMA_3",
-			"mistral_medium_3_5,MISTRAL", "lfm2,DESCRIBED", "lfm2_2_5_v4,DESCRIBED", "glm5,DESCRIBED" })
+			"mistral_medium_3_5,MISTRAL", "lfm2_2_5_v4,LFM_2", "glm5,DESCRIBED" })
 	void theFormatIsRecognisedAndTheTemplatePrintsIt(String template, CallFormat format) {
 		ModelDialect dialect = dialectOf(load(template));
 		assertThat(dialect.callFormat()).isEqualTo(format);

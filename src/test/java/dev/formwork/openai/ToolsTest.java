@@ -37,26 +37,23 @@ class ToolsTest {
 	 * Each model's way of calling {@code get} for Paris and then {@code get_weather} for
 	 * Oslo.
 	 */
-	private static final Map<String, List<String>> CALLS = Map.of("plain",
-			List.of("{\"name\": \"get\", \"arguments\": " + PARIS + "}",
+	private static final Map<String, List<String>> CALLS = Map.ofEntries(
+			calls("plain", "{\"name\": \"get\", \"arguments\": " + PARIS + "}",
 					"\n{\"name\": \"get_weather\", \"arguments\": " + OSLO + "}", ""),
-			"hermes",
-			List.of("<tool_call>\n{\"name\": \"get\", \"arguments\": " + PARIS + "}\n</tool_call>",
+			calls("hermes", "<tool_call>\n{\"name\": \"get\", \"arguments\": " + PARIS + "}\n</tool_call>",
 					"\n<tool_call>\n{\"name\": \"get_weather\", \"arguments\": " + OSLO + "}\n</tool_call>", ""),
-			"llama", List.of("{\"name\": \"get\", \"parameters\": " + PARIS + "}", "", ""), "mistral",
-			List.of("[TOOL_CALLS]get[ARGS]" + PARIS, "[TOOL_CALLS]get_weather[ARGS]" + OSLO, ""), "mistral-list",
-			List.of("[TOOL_CALLS][{\"name\": \"get\", \"arguments\": " + PARIS + "}",
+			calls("llama", "{\"name\": \"get\", \"parameters\": " + PARIS + "}", "", ""),
+			calls("mistral", "[TOOL_CALLS]get[ARGS]" + PARIS, "[TOOL_CALLS]get_weather[ARGS]" + OSLO, ""),
+			calls("mistral-list", "[TOOL_CALLS][{\"name\": \"get\", \"arguments\": " + PARIS + "}",
 					", {\"name\": \"get_weather\", \"arguments\": " + OSLO + "}", "]"),
-			"gemma",
-			List.of("<|tool_call>call:get{city:<|\"|>Paris<|\"|>}<tool_call|>",
+			calls("gemma", "<|tool_call>call:get{city:<|\"|>Paris<|\"|>}<tool_call|>",
 					"<|tool_call>call:get_weather{city:<|\"|>Oslo<|\"|>}<tool_call|>", ""),
-			"qwen-xml",
-			List.of(XML_CALL.formatted("get", "Paris"), "\n" + XML_CALL.formatted("get_weather", "Oslo"), ""),
-			"harmony", List.of("<|channel|>commentary to=functions.get <|constrain|>json<|message|>" + PARIS, "", ""),
-			"granite",
-			List.of("<tool_call>[{\"arguments\": " + PARIS + ", \"name\": \"get\"}",
+			calls("qwen-xml", XML_CALL.formatted("get", "Paris"), "\n" + XML_CALL.formatted("get_weather", "Oslo"), ""),
+			calls("harmony", "<|channel|>commentary to=functions.get <|constrain|>json<|message|>" + PARIS, "", ""),
+			calls("granite", "<tool_call>[{\"arguments\": " + PARIS + ", \"name\": \"get\"}",
 					", {\"arguments\": " + OSLO + ", \"name\": \"get_weather\"}", "]"),
-			"SmolLM2-1.7B", List.of("<tool_call>[{\"name\": \"get\", \"arguments\": " + PARIS + "}",
+			calls("lfm", "<|tool_call_start|>[get(city=\"Paris\")", ", get_weather(city='Oslo')", "]<|tool_call_end|>"),
+			calls("SmolLM2-1.7B", "<tool_call>[{\"name\": \"get\", \"arguments\": " + PARIS + "}",
 					", {\"name\": \"get_weather\", \"arguments\": " + OSLO + "}", "]</tool_call>"));
 
 	static final Set<String> MODELS = CALLS.keySet();
@@ -69,6 +66,10 @@ class ToolsTest {
 
 	private static String oneCall(String model) {
 		return CALLS.get(model).getFirst() + CALLS.get(model).getLast();
+	}
+
+	private static Map.Entry<String, List<String>> calls(String model, String first, String second, String end) {
+		return Map.entry(model, List.of(first, second, end));
 	}
 
 	private static String asAnswer(String text, String model) {

@@ -54,15 +54,20 @@ public final class ScriptedModels implements ModelSource {
 	private static final String TOOLS = "{{ tools | tojson if tools }}" + TURNS;
 
 	/** The comments hold what gives a family's real templates away. */
-	private static final Map<String, String> TEMPLATES = Map.of("hermes", "{# <tool_call> #}" + TOOLS + """
-			{% if opens_thinking %}<think>
-			{% elif enable_thinking is false %}<think></think>{% endif %}""", "llama",
-			"{# <|start_header_id|> \"parameters\": #}" + TOOLS, "mistral", "{# [TOOL_CALLS] [ARGS] #}" + TOOLS,
-			"mistral-list", "{# [TOOL_CALLS] #}" + TOOLS, "gemma", "{# <|tool_call> <|\"|> <|channel> #}" + TOOLS,
-			"qwen-xml", "{# <tool_call> <function= #}" + TOOLS, "harmony", "{# <|channel|>commentary #}" + TOOLS,
-			"granite", "{# <|start_of_role|> <|tool_call|> #}{{ tools | tojson if tools }}" + CONTENTS_ONLY,
-			"SmolLM2-1.7B", CONTENTS_ONLY, "no-system",
-			"{{ raise_exception('no system role') if messages[0].role != 'user' }}" + TURNS);
+	private static final Map<String, String> TEMPLATES = Map.ofEntries(
+			Map.entry("hermes", "{# <tool_call> #}" + TOOLS + """
+					{% if opens_thinking %}<think>
+					{% elif enable_thinking is false %}<think></think>{% endif %}"""),
+			Map.entry("llama", "{# <|start_header_id|> \"parameters\": #}" + TOOLS),
+			Map.entry("mistral", "{# [TOOL_CALLS] [ARGS] #}" + TOOLS),
+			Map.entry("mistral-list", "{# [TOOL_CALLS] #}" + TOOLS),
+			Map.entry("gemma", "{# <|tool_call> <|\"|> <|channel> #}" + TOOLS),
+			Map.entry("qwen-xml", "{# <tool_call> <function= #}" + TOOLS),
+			Map.entry("harmony", "{# <|channel|>commentary #}" + TOOLS),
+			Map.entry("granite", "{# <|start_of_role|> <|tool_call|> #}{{ tools | tojson if tools }}" + CONTENTS_ONLY),
+			Map.entry("lfm", "{# List of tools: #}{{ tools | tojson if tools }}" + CONTENTS_ONLY),
+			Map.entry("SmolLM2-1.7B", CONTENTS_ONLY),
+			Map.entry("no-system", "{{ raise_exception('no system role') if messages[0].role != 'user' }}" + TURNS));
 
 	private final Map<String, ScriptedNetwork> networks = new ConcurrentHashMap<>();
 

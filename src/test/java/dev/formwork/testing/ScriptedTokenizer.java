@@ -21,7 +21,7 @@ public final class ScriptedTokenizer implements Tokenizer {
 
 	private static final List<String> CONTROLS = List.of("<|im_start|>", "<|python_tag|>", "[TOOL_CALLS]", "[ARGS]",
 			"<|tool_call>", "<tool_call|>", "<|\"|>", "<|channel>", "<channel|>", "<|tool_call|>", "<|start|>",
-			"<|end|>", "<|channel|>", "<|constrain|>", "<|message|>");
+			"<|end|>", "<|channel|>", "<|constrain|>", "<|message|>", "<|tool_call_start|>", "<|tool_call_end|>");
 
 	private static final List<String> TEXT_MARKERS = List.of("<think>", "</think>", "<tool_call>", "</tool_call>");
 
@@ -29,7 +29,7 @@ public final class ScriptedTokenizer implements Tokenizer {
 			"\"}}", "\"}}\n", "}}", "}}\n", "},", "[\"", "\"]", "]}", ",}", ",]", " [", "\n\n", "  ", "    ", "\n  ",
 			"\"\"", "00", "name", "city", "values", "story", "arguments", "parameters", "weather", "get", "thought",
 			"Paris", "Oslo", "Ada", "true", "false", "null", " the", " and", " word", " more", "Hello", " world", "é",
-			"say \"", "a\\b", "\":\"/", "</", ">\n", ">(", "parameter", "function");
+			"say \"", "a\\b", "\":\"/", "</", ">\n", ">(", "parameter", "function", "=\"", "='", "')", "\")]", "'s");
 
 	private final List<byte[]> spellings = new ArrayList<>();
 

@@ -125,7 +125,7 @@ final class CallLayout {
 	/** Goes on past the name, so that no tool's head is the start of another's. */
 	private byte[] head(String beforeName, String tool, String afterName) {
 		return Bytes.concat(this.lexicon.spell(beforeName), utf8(tool), this.lexicon.spell(afterName),
-				(this.format == CallFormat.QWEN_XML) ? Bytes.NONE : OPEN_BRACE);
+				(this.format == CallFormat.QWEN_XML || this.format == CallFormat.LFM_2) ? Bytes.NONE : OPEN_BRACE);
 	}
 
 	private Document arguments(String tool, Output output) {
@@ -133,6 +133,7 @@ final class CallLayout {
 		Notation notation = switch (this.format) {
 			case GEMMA_4 -> GemmaNotation.start(this.lexicon.spell(CallFormat.GEMMA_QUOTE)[0]);
 			case QWEN_XML -> XmlNotation.START;
+			case LFM_2 -> PythonNotation.START;
 			default -> this.json;
 		};
 		return opened(

@@ -202,7 +202,7 @@ final class Document implements Phase {
 	/** Nothing is forced after a quote that the model may have meant as a character. */
 	@Override
 	public byte[] forced() {
-		return this.notation.mayReopenString() ? Bytes.NONE : this.notation.spell(this.matcher.forcedBytes()).symbols();
+		return this.notation.mayReopenString() ? Bytes.NONE : this.notation.dictate(this.matcher.forcedBytes());
 	}
 
 	@Override

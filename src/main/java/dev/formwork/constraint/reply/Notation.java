@@ -60,6 +60,11 @@ interface Notation {
 	/** Translates JSON into symbols. An escape that is cut short is left out. */
 	Spelling spell(byte[] json);
 
+	/** Spells JSON that must come next, as far as the model has no choice of spelling. */
+	default byte[] dictate(byte[] json) {
+		return spell(json).symbols();
+	}
+
 	/**
 	 * Translates symbols that no matcher has seen, as far as JSON's strings go: whatever
 	 * is wrong outside them stays as it is.

@@ -1,6 +1,11 @@
 package dev.formwork.constraint.reply;
 
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.List;
+
 import dev.formwork.constraint.Channel;
+import dev.formwork.constraint.Piece;
 
 /** Receives the bytes that a {@link Phase} writes for the client. */
 @FunctionalInterface
@@ -10,5 +15,37 @@ interface Output {
 	};
 
 	void write(Channel channel, byte[] bytes);
+
+	/** Collects what one token writes, joining the bytes of each channel into a piece. */
+	final class Pending implements Output {
+
+		private final List<Piece> pieces = new ArrayList<>();
+
+		private final ByteArrayOutputStream run = new ByteArrayOutputStream();
+
+		private Channel channel = Channel.TEXT;
+
+		@Override
+		public void write(Channel channel, byte[] bytes) {
+			if (channel != this.channel) {
+				endRun();
+				this.channel = channel;
+			}
+			this.run.writeBytes(bytes);
+		}
+
+		List<Piece> pieces() {
+			endRun();
+			return List.copyOf(this.pieces);
+		}
+
+		private void endRun() {
+			if (this.run.size() > 0) {
+				this.pieces.add(new Piece(this.channel, this.run.toByteArray()));
+				this.run.reset();
+			}
+		}
+
+	}
 
 }

@@ -348,7 +348,7 @@ public final class ReplyDecoder {
 
 	private @Nullable Trial read(int token, Origin origin, boolean asMeant) {
 		byte[] symbols = this.lexicon.symbols(token);
-		PendingOutput output = new PendingOutput();
+		Output.Pending output = new Output.Pending();
 		Phase reader = this.phase.copy();
 		Phase after = (asMeant && reader instanceof Document document) ? document.readAsMeant(symbols, output)
 				: reader.read(symbols, output);
@@ -460,7 +460,7 @@ public final class ReplyDecoder {
 
 	/** Gives the client all that is held back, since no more tokens will decide it. */
 	private void settle() {
-		PendingOutput output = new PendingOutput();
+		Output.Pending output = new Output.Pending();
 		this.phase = this.phase.settle(output);
 		this.listener.onRelease(this.windDown.releaseWith(output.pieces()));
 	}

@@ -3,13 +3,13 @@ package dev.formwork.constraint.reply;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.Map;
 import java.util.regex.Pattern;
 
 import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.constraint.symbols.JsonCursor;
 import dev.formwork.constraint.symbols.JsonCursor.Position;
 import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.PythonWord;
 import dev.formwork.constraint.symbols.RawStrings;
 import dev.formwork.grammar.Matcher;
 import dev.formwork.support.Bytes;
@@ -40,8 +40,6 @@ record XmlNotation(Part part, String owed, JsonCursor value, @Nullable Doubt dou
 	private static final String CLOSING = "\n</parameter>";
 
 	private static final String NEXT_TAG = "\n<";
-
-	private static final Map<String, String> PYTHON_WORDS = Map.of("True", "true", "False", "false", "None", "null");
 
 	private static final Pattern JSON_START = Pattern.compile("[-\\d\\[{]|(true|false|null)?$");
 
@@ -129,10 +127,9 @@ record XmlNotation(Part part, String owed, JsonCursor value, @Nullable Doubt dou
 
 	private @Nullable XmlNotation readJson(byte symbol, Document document) {
 		if (this.value.isAtRoot() && this.value.position() == Position.BEFORE_VALUE) {
-			for (Map.Entry<String, String> word : PYTHON_WORDS.entrySet()) {
-				if (word.getKey().charAt(0) == symbol && document.write(bytes(word.getValue()))) {
-					return afterJson(bytes(word.getValue()), word.getKey().substring(1));
-				}
+			PythonWord word = PythonWord.startingWith(symbol);
+			if (word != null && document.write(bytes(word.json()))) {
+				return afterJson(bytes(word.json()), word.rest());
 			}
 			if (symbol == '"' || Bytes.isWhitespace(symbol)) {
 				return null;
@@ -295,7 +292,8 @@ record XmlNotation(Part part, String owed, JsonCursor value, @Nullable Doubt dou
 	public byte[] toJson(byte[] symbols) {
 		String[] parts = new String(symbols, StandardCharsets.ISO_8859_1).split("\n?</parameter", 2);
 		boolean beforeValue = this.part == Part.BEFORE_VALUE;
-		String text = beforeValue ? PYTHON_WORDS.getOrDefault(parts[0], parts[0]) : parts[0];
+		PythonWord word = beforeValue ? PythonWord.at(symbols, 0) : null;
+		String text = (word != null && parts[0].substring(1).equals(word.rest())) ? word.json() : parts[0];
 		boolean opensString = beforeValue && !JSON_START.matcher(text).lookingAt();
 		boolean inString = opensString || this.part == Part.STRING;
 		ByteArrayOutputStream json = new ByteArrayOutputStream();

@@ -58,13 +58,19 @@ public final class Lexicon {
 
 	private final int[] startingWithQuote;
 
+	public Lexicon(Tokenizer tokenizer, TokenNode trie, List<String> markerSpellings) {
+		this(tokenizer, trie, markerSpellings, "");
+	}
+
 	/**
 	 * Spells out a vocabulary.
 	 * @param trie the trie of the tokenizer's vocabulary
 	 * @param markerSpellings the markers of the model's formats; those that are not a
 	 * token of their own stay text
+	 * @param delimiters the characters that may end a key or a string in the model's
+	 * calls
 	 */
-	public Lexicon(Tokenizer tokenizer, TokenNode trie, List<String> markerSpellings) {
+	public Lexicon(Tokenizer tokenizer, TokenNode trie, List<String> markerSpellings, String delimiters) {
 		this.tokenizer = tokenizer;
 		this.trie = trie;
 		Vocabulary vocabulary = tokenizer.vocabulary();
@@ -87,7 +93,9 @@ public final class Lexicon {
 		this.text = new AllowedTokens(this.symbols.length);
 		tokens((token) -> !isMarker(symbols(token)[0])).forEach(this.text::add);
 		this.verbatim = new AllowedTokens(this.symbols.length);
-		tokens((token) -> !anyByte(symbols(token), Lexicon::dependsOnNotation)).forEach(this.verbatim::add);
+		tokens((token) -> !anyByte(symbols(token),
+				(symbol) -> dependsOnNotation(symbol) || delimiters.indexOf(symbol) >= 0))
+			.forEach(this.verbatim::add);
 		this.notVerbatim = tokens((token) -> !this.verbatim.contains(token)).toArray();
 		this.pastBrace = tokens(
 				(token) -> anyByte(Arrays.copyOf(symbols(token), symbols(token).length - 1), (value) -> value == '}'))
@@ -110,7 +118,7 @@ public final class Lexicon {
 
 	private static boolean dependsOnNotation(int symbol) {
 		return (symbol & 0xFF) < ' ' || symbol == '"' || symbol == '\\' || symbol == ':' || symbol == '}'
-				|| symbol == '<' || symbol == '>' || isMarker(symbol);
+				|| isMarker(symbol);
 	}
 
 	/** Whether a symbol is a marker or the end, and not a byte of text. */
@@ -166,7 +174,9 @@ public final class Lexicon {
 		return this.text;
 	}
 
-	/** The tokens that mean the same inside a string in every notation. */
+	/**
+	 * The tokens that mean the same inside a string in JSON and in the model's notation.
+	 */
 	public AllowedTokens verbatim() {
 		return this.verbatim;
 	}

@@ -3,6 +3,7 @@ package dev.formwork.generation.prompt;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 
 import dev.formwork.constraint.CallFormat;
 import dev.formwork.generation.Message;
@@ -41,9 +42,11 @@ final class CallText {
 			}
 			String first = format.opener + format.beforeName;
 			parts.add(markup((i == 0) ? first : format.separator.isEmpty() ? "\n" + first : format.beforeNextName()));
-			parts.addAll(List.of(plain(name), markup(format.afterName),
-					plain((format == CallFormat.QWEN_XML) ? xml(arguments) : arguments),
-					markup(format.afterArguments)));
+			parts.addAll(List.of(plain(name), markup(format.afterName), plain(switch (format) {
+				case QWEN_XML -> xml(arguments);
+				case LFM_2 -> python(arguments);
+				default -> arguments;
+			}), markup(format.afterArguments)));
 		}
 		parts.add(markup(format.afterLastCall));
 		return Text.join(parts);
@@ -58,6 +61,17 @@ final class CallText {
 		members.forEachEntry((key, value) -> xml.append("<parameter=%s>\n%s\n</parameter>\n".formatted(key,
 				value.isString() ? value.stringValue() : value.toString())));
 		return xml + "</";
+	}
+
+	/** The keyword arguments, and the closing parenthesis. */
+	private static String python(String arguments) {
+		if (!(TemplateInput.parse(arguments) instanceof ObjectNode members)) {
+			return arguments + ")";
+		}
+		StringJoiner python = new StringJoiner(", ", "", ")");
+		members.forEachEntry((key, value) -> python.add(key + "=" + (value.isNull() ? "None"
+				: value.isBoolean() ? (value.booleanValue() ? "True" : "False") : value.toString())));
+		return python.toString();
 	}
 
 	/**

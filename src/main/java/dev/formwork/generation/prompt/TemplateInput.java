@@ -45,7 +45,8 @@ final class TemplateInput {
 		for (int i = 0; i < messages.size(); i++) {
 			Message message = messages.get(i);
 			message.calls().forEach((call) -> toolsByCall.put(call.id(), call.name()));
-			if (message.role() == Role.TOOL && (printsCalls || format == CallFormat.GRANITE)) {
+			if (message.role() == Role.TOOL
+					&& (printsCalls || format == CallFormat.GRANITE || format == CallFormat.LFM_2)) {
 				turns.add(resultTurn(message, toolsByCall.get(message.callId()), format));
 			}
 			else if (message.role() == Role.TOOL) {

@@ -20,10 +20,11 @@ class CallTextTest {
 			new ToolCall("2", "now", ""));
 
 	@ParameterizedTest
-	@CsvSource(delimiter = '|', quoteCharacter = '`',
+	@CsvSource(delimiterString = " | ", quoteCharacter = '`',
 			textBlock = """
 					GRANITE  | <tool_call>[{"arguments": {"a":"</tool_call>","b":[1]}, "name": "get"}, {"arguments": {}, "name": "now"}]
 					SMOLLM_2 | <tool_call>[{"name": "get", "arguments": {"a":"</tool_call>","b":[1]}}, {"name": "now", "arguments": {}}]</tool_call>
+					LFM_2    | <|tool_call_start|>[get(a="</tool_call>", b=[1]), now()]<|tool_call_end|>
 					QWEN_XML | <tool_call>¶<function=get>¶<parameter=a>¶</tool_call>¶</parameter>¶<parameter=b>¶[1]¶</parameter>¶</function>¶</tool_call>¶<tool_call>¶<function=now>¶</function>¶</tool_call>
 					""")
 	void callsAreWrittenAsTheModelWritesThem(CallFormat format, String expected) {
