@@ -26,7 +26,7 @@ public final class SchemaChecker {
 	/** The tokens of a sample that are drawn freely; the shortest ending follows them. */
 	private static final int FREE_TOKENS = 100;
 
-	private static final int MAX_SAMPLED_CHARACTERS = 16 << 20;
+	private static final int MAX_SAMPLED_BYTES = 16 << 20;
 
 	private static final Duration TIME_LIMIT = Duration.ofSeconds(30);
 
@@ -80,16 +80,13 @@ public final class SchemaChecker {
 			.toList();
 		SplittableRandom random = new SplittableRandom(seed);
 		List<String> drawn = new ArrayList<>();
-		int shortest = (samples > 1)
-				? new String(grammar.newMatcher().ending().bytes(), StandardCharsets.UTF_8).length() : 0;
 		for (long length = 0; drawn.size() < samples;) {
 			drawn.add(RandomWalk.sample(grammar, random.split(), FREE_TOKENS, checker::pause));
-			length += drawn.getLast().length();
+			length += drawn.getLast().getBytes(StandardCharsets.UTF_8).length;
 			// Counting the samples still to come refuses a request before it is slow.
-			if (length + (long) (samples - drawn.size()) * shortest > MAX_SAMPLED_CHARACTERS) {
+			if (length + (samples - drawn.size()) * grammar.leastDocumentBytes() > MAX_SAMPLED_BYTES) {
 				throw new SchemaException(SchemaException.Kind.TOO_COMPLEX, "", "",
-						"so many samples of it have more than " + MAX_SAMPLED_CHARACTERS
-								+ " characters; ask for fewer");
+						"so many samples of it have more than " + MAX_SAMPLED_BYTES + " bytes; ask for fewer");
 			}
 			onSample.accept(drawn.getLast().length());
 		}

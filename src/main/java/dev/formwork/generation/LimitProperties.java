@@ -19,6 +19,8 @@ import org.springframework.validation.annotation.Validated;
  * @param outputTokens the {@code max_tokens} of a request that sets none
  * @param uploadTime how long a body may take to arrive
  * @param uploadSpeed the least that a body must grow by in a second, on average
+ * @param windDownTime how long the model may go on writing required values after the time
+ * limit or a Finish now
  */
 @Validated
 @ConfigurationProperties("formwork.limits")
@@ -26,7 +28,8 @@ public record LimitProperties(@DefaultValue("8MB") DataSize requestBody, @Defaul
 		@DefaultValue("256") @Positive int tools, @DefaultValue("256") @Positive int waitingRequests,
 		@DefaultValue("64MB") DataSize waitingBytes, @DefaultValue("4096") @Positive int outputTokens,
 		@DefaultValue("10m") @DurationMin(millis = 1) Duration requestTime,
-		@DefaultValue("2m") @DurationMin(millis = 1) Duration uploadTime, @DefaultValue("1KB") DataSize uploadSpeed) {
+		@DefaultValue("2m") @DurationMin(millis = 1) Duration uploadTime, @DefaultValue("1KB") DataSize uploadSpeed,
+		@DefaultValue("10s") @DurationMin Duration windDownTime) {
 
 	@ConstructorBinding
 	public LimitProperties {
@@ -45,7 +48,7 @@ public record LimitProperties(@DefaultValue("8MB") DataSize requestBody, @Defaul
 	public LimitProperties(DataSize requestBody, int choices, int tools, int waitingRequests, DataSize waitingBytes,
 			int outputTokens, Duration requestTime) {
 		this(requestBody, choices, tools, waitingRequests, waitingBytes, outputTokens, requestTime,
-				Duration.ofMinutes(2), DataSize.ofKilobytes(1));
+				Duration.ofMinutes(2), DataSize.ofKilobytes(1), Duration.ofSeconds(10));
 	}
 
 }

@@ -13,6 +13,11 @@ sealed interface ContainerProgress permits ArrayProgress, ObjectProgress {
 	 */
 	boolean covers(ContainerProgress other);
 
+	/** Whether the same members finish both, apart from the names of undeclared keys. */
+	default boolean needsTheSameAs(ContainerProgress other) {
+		return equals(other);
+	}
+
 	boolean canClose();
 
 	/** The cost of the rest, with the closing bracket and a comma before each member. */

@@ -23,6 +23,8 @@ final class ContainerState extends Boundary implements OpenValue {
 
 	final List<ContainerCandidate> candidates;
 
+	final SharedEndings.Memo endings;
+
 	private final boolean isArray;
 
 	/** The items, or else each key and its value, if they are captured. */
@@ -39,8 +41,14 @@ final class ContainerState extends Boundary implements OpenValue {
 
 	private @Nullable ContainerCandidate cheapest;
 
-	ContainerState(ValueStart valueStart, boolean isArray, List<ContainerCandidate> candidates,
-			PersistentList<Object> members) {
+	/** Just after the opening bracket. */
+	ContainerState(ValueStart valueStart, boolean isArray, List<ContainerCandidate> candidates) {
+		this(valueStart, isArray, candidates, PersistentList.empty(), new SharedEndings.Memo());
+	}
+
+	private ContainerState(ValueStart valueStart, boolean isArray, List<ContainerCandidate> candidates,
+			PersistentList<Object> members, SharedEndings.Memo endings) {
+		this.endings = endings;
 		this.valueStart = valueStart;
 		this.isArray = isArray;
 		this.candidates = candidates;
@@ -61,7 +69,13 @@ final class ContainerState extends Boundary implements OpenValue {
 		if (value != null && valueStart.captures()) {
 			more = ((key == null) ? members : members.plus(key)).plus(value);
 		}
-		return new ContainerState(valueStart, isArray, (alive.size() == 1) ? alive : withoutRepeats(alive), more);
+		return new ContainerState(valueStart, isArray, (alive.size() == 1) ? alive : withoutRepeats(alive), more,
+				endings);
+	}
+
+	/** Whether both are places in one array or object. */
+	boolean isSameContainer(@Nullable ContainerState other) {
+		return other != null && endings == other.endings;
 	}
 
 	/** Drops each candidate that another one {@link ContainerProgress#covers covers}. */

@@ -6,6 +6,7 @@ import java.util.List;
 
 import dev.formwork.automaton.WorkBudget;
 import dev.formwork.grammar.Ending.Placeholder;
+import org.jspecify.annotations.Nullable;
 
 import static dev.formwork.grammar.ParseState.requireLive;
 
@@ -24,8 +25,25 @@ final class EndingWriter {
 
 	private ParseState state;
 
+	/** Null to write the ending whole. */
+	private @Nullable SharedEndings shared;
+
 	private EndingWriter(ParseState start) {
-		this.state = (start instanceof Boundary.InWhitespace gap) ? gap.boundary() : start;
+		this.state = withoutWhitespace(start);
+	}
+
+	/** The state that has the same ending, before any whitespace. */
+	static ParseState withoutWhitespace(ParseState state) {
+		return (state instanceof Boundary.InWhitespace gap) ? gap.boundary() : state;
+	}
+
+	/** Writes only as far as the ending differs from earlier ones of the document. */
+	static EndingPart partsFrom(ParseState start) {
+		EndingWriter writer = new EndingWriter(start);
+		SharedEndings shared = new SharedEndings(start, writer.bytes, writer.placeholders);
+		writer.shared = shared;
+		writer.finish();
+		return shared.toParts();
 	}
 
 	static Ending endingFrom(ParseState start) {
@@ -36,14 +54,17 @@ final class EndingWriter {
 
 	/** The shortest value that satisfies a constraint. */
 	static Object shortestValue(ValueConstraint constraint) {
-		return requireLive(new EndingWriter(ValueStart.root(new Spacing(0, false), constraint, true)).finish().value);
+		EndingWriter writer = new EndingWriter(ValueStart.root(new Spacing(0, false), constraint, true));
+		writer.finish();
+		return requireLive(((DocumentEnd) writer.state).value);
 	}
 
-	private DocumentEnd finish() {
+	private void finish() {
 		if (isInsideScalar()) {
 			finishBegunScalar();
 		}
-		while (!(state instanceof DocumentEnd done)) {
+		while (!(state instanceof DocumentEnd)
+				&& !(shared != null && state instanceof ContainerState place && shared.joinsAt(place))) {
 			ValueStart valueStart = (state instanceof ContainerState array && !array.isBestClosed()) ? array.firstItem()
 					: (state instanceof ValueStart value) ? value : null;
 			if (valueStart == null) {
@@ -53,7 +74,6 @@ final class EndingWriter {
 				openValue(valueStart);
 			}
 		}
-		return done;
 	}
 
 	private void finishBegunScalar() {

@@ -55,6 +55,12 @@ public final class Grammar {
 		return rules.sizeInBytes();
 	}
 
+	/** No document is shorter than this. Unlike an ending, it takes no work to find. */
+	@Internal
+	public long leastDocumentBytes() {
+		return rules.root().cost;
+	}
+
 	public Matcher newMatcher() {
 		return new StateMatcher(index,
 				ValueStart.root(spacing, new ValueConstraint(rules.root(), ValueSet.EMPTY), false));

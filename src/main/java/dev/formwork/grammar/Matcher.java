@@ -51,11 +51,21 @@ public interface Matcher {
 	/**
 	 * The length of the {@link #ending()}, or {@link Integer#MAX_VALUE} if finding that
 	 * is too much work. After such a failure, it is not tried again for some bytes.
+	 * <p>
+	 * Asking at every token is cheap, however long the ending is. Where many unique items
+	 * or keys are still required, the answer is an estimate from an earlier place, and
+	 * errs on the long side.
 	 */
 	int endingLength();
 
 	/** The shortest way to finish the document from here. */
 	Ending ending();
+
+	/** The ending that {@link #endingLength()} measures, at the same small cost. */
+	@Internal
+	default EndingPart endingInParts() {
+		return new EndingPart(ending(), null);
+	}
 
 	/** The run of whitespace or digits that may not grow any longer here, if any. */
 	@Nullable Cap reachedCap();

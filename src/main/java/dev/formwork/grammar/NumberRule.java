@@ -3,12 +3,12 @@ package dev.formwork.grammar;
 import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.Objects;
-import java.util.Set;
 
 import com.github.benmanes.caffeine.cache.Interner;
 import dev.formwork.automaton.WorkBudget;
 import dev.formwork.grammar.Numeral.LexerState;
 import dev.formwork.schema.Bound;
+import dev.formwork.schema.NumberSet;
 import dev.formwork.schema.NumberShape;
 import org.jspecify.annotations.Nullable;
 
@@ -99,10 +99,11 @@ final class NumberRule {
 
 	/**
 	 * This rule without some values. It keeps its cap on digits, or an item such as
-	 * 1e-999 would let the next one run to a thousand digits.
+	 * 1e-999 would let the next one run to a thousand digits. It is not interned, since
+	 * no mask is cached for a number that is compared with others.
 	 */
-	NumberRule except(Set<BigDecimal> values) {
-		return INTERNED.intern(new NumberRule(shape.and(NumberShape.except(values)), digitCap));
+	NumberRule except(NumberSet values) {
+		return new NumberRule(shape.and(NumberShape.except(values)), digitCap);
 	}
 
 	private static boolean isRange(NumberShape shape) {

@@ -40,6 +40,12 @@ record ObjectProgress(ObjectRule rule, int count, int pendingBreaches, BitSet se
 	}
 
 	@Override
+	public boolean needsTheSameAs(ContainerProgress other) {
+		return other instanceof ObjectProgress object && equals(new ObjectProgress(object.rule, object.count,
+				object.pendingBreaches, object.seen, object.missing, object.cursor, taken, object.usedByClass));
+	}
+
+	@Override
 	public long cost() {
 		return ObjectCompletion.cost(this);
 	}

@@ -28,6 +28,8 @@ abstract class ParseState {
 	/** The ending from here, once it has been asked for. */
 	@Nullable Ending ending;
 
+	@Nullable EndingPart endingInParts;
+
 	/** The state after one more byte, or null if the byte may not come. */
 	abstract @Nullable ParseState step(int b);
 

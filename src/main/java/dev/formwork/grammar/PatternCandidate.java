@@ -105,6 +105,10 @@ record PatternCandidate(Language language, int state, int length, @Nullable Word
 	String shortestRest() {
 		StringBuilder rest = new StringBuilder();
 		for (PatternCandidate candidate = this; !candidate.canEnd();) {
+			if (candidate.barred == null && language.dfa().acceptsAnything(candidate.state)) {
+				WorkBudget.charge((language.min() - candidate.length) / 4);
+				return rest.repeat(PREFERRED.charAt(0), language.min() - candidate.length).toString();
+			}
 			int c = candidate.cheapestNext();
 			rest.appendCodePoint(c);
 			candidate = requireLive(candidate.next(c));

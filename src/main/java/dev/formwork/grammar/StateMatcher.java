@@ -162,7 +162,7 @@ final class StateMatcher implements Matcher {
 			return Integer.MAX_VALUE;
 		}
 		try {
-			return ending().bytes().length;
+			return EndingPart.lengthOf(endingInParts());
 		}
 		catch (SchemaException tooMuchWork) {
 			bytesUntilNextEnding = BYTES_BEFORE_RETRYING_ENDING;
@@ -178,6 +178,17 @@ final class StateMatcher implements Matcher {
 			state.ending = ending;
 		}
 		return ending;
+	}
+
+	@Override
+	public EndingPart endingInParts() {
+		ParseState start = EndingWriter.withoutWhitespace(state);
+		EndingPart parts = start.endingInParts;
+		if (parts == null) {
+			parts = bounded(() -> EndingWriter.partsFrom(start));
+			start.endingInParts = parts;
+		}
+		return parts;
 	}
 
 	@Override

@@ -1,8 +1,6 @@
 package dev.formwork.grammar;
 
-import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 
@@ -29,10 +27,9 @@ record ValueConstraint(ValueRule rule, ValueSet barred) {
 	}
 
 	void addNumbers(int constraintId, List<NumberCandidate> candidates) {
-		List<BigDecimal> taken = (rule.numbers.length == 0) ? List.of() : barred.ofType(BigDecimal.class);
 		for (NumberRule number : rule.numbers) {
-			WorkBudget.charge(2 + 10L * taken.size());
-			NumberRule rest = taken.isEmpty() ? number : number.except(new HashSet<>(taken));
+			WorkBudget.charge(barred.numbers().isEmpty() ? 2 : 100);
+			NumberRule rest = barred.numbers().isEmpty() ? number : number.except(barred.numbers());
 			if (rest.cost() < Cost.NEVER) {
 				candidates.add(new NumberCandidate(rest.start(), constraintId));
 			}

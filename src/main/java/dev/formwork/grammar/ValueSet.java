@@ -1,17 +1,23 @@
 package dev.formwork.grammar;
 
+import java.math.BigDecimal;
 import java.util.List;
 
 import dev.formwork.automaton.WorkBudget;
+import dev.formwork.schema.NumberSet;
 
 /** Values that another must differ from. Adding one leaves the old set as it was. */
-record ValueSet(WordTrie wordTrie, PersistentList<String> words, PersistentList<Object> others) {
+record ValueSet(WordTrie wordTrie, PersistentList<String> words, NumberSet numbers, PersistentList<Object> others) {
 
-	static final ValueSet EMPTY = new ValueSet(WordTrie.EMPTY, PersistentList.empty(), PersistentList.empty());
+	static final ValueSet EMPTY = new ValueSet(WordTrie.EMPTY, PersistentList.empty(), NumberSet.EMPTY,
+			PersistentList.empty());
 
 	ValueSet with(Object value) {
-		return (value instanceof String word) ? new ValueSet(wordTrie.with(word), words.plus(word), others)
-				: new ValueSet(wordTrie, words, others.plus(value));
+		return switch (value) {
+			case String word -> new ValueSet(wordTrie.with(word), words.plus(word), numbers, others);
+			case BigDecimal number -> new ValueSet(wordTrie, words, numbers.with(number), others);
+			default -> new ValueSet(wordTrie, words, numbers, others.plus(value));
+		};
 	}
 
 	/** The strings among these values, and the words of a sorted list. */
@@ -27,7 +33,7 @@ record ValueSet(WordTrie wordTrie, PersistentList<String> words, PersistentList<
 	}
 
 	boolean isEmpty() {
-		return words.isEmpty() && others.isEmpty();
+		return words.isEmpty() && numbers.isEmpty() && others.isEmpty();
 	}
 
 	<T> List<T> ofType(Class<T> type) {

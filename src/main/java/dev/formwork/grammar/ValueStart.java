@@ -163,7 +163,7 @@ final class ValueStart extends Boundary implements StringContext {
 		for (int id = 0; id < constraints.size(); id++) {
 			constraints.get(id).addContainers(array, id, candidates);
 		}
-		return candidates.isEmpty() ? null : new ContainerState(this, array, candidates, PersistentList.empty());
+		return candidates.isEmpty() ? null : new ContainerState(this, array, candidates);
 	}
 
 	@Override

@@ -88,7 +88,8 @@ public record NumberShape(@Nullable NavigableSet<BigDecimal> values, boolean int
 	public NumberShape mirrored() {
 		return (values != null) ? of(values.stream().map(BigDecimal::negate).toList(), integer)
 				: new NumberShape(null, integer, Bound.mirrored(upper), Bound.mirrored(lower), step, barredSteps,
-						barredValues.stream().map(BigDecimal::negate).collect(Collectors.toSet()));
+						(barredValues instanceof NumberSet taken) ? taken.mirrored()
+								: barredValues.stream().map(BigDecimal::negate).collect(Collectors.toSet()));
 	}
 
 	public boolean contains(BigDecimal number) {
@@ -137,7 +138,8 @@ public record NumberShape(@Nullable NavigableSet<BigDecimal> values, boolean int
 		}
 		return Stream
 			.of(Stream.ofNullable(lower).map(Bound::value), Stream.ofNullable(upper).map(Bound::value),
-					Stream.ofNullable(step), barredSteps.stream(), barredValues.stream())
+					Stream.ofNullable(step), barredSteps.stream(),
+					(barredValues instanceof NumberSet taken) ? taken.extremes() : barredValues.stream())
 			.flatMap((constants) -> constants);
 	}
 
@@ -167,6 +169,7 @@ public record NumberShape(@Nullable NavigableSet<BigDecimal> values, boolean int
 		BigDecimal candidate = start.divide(unit, 0, RoundingMode.CEILING).multiply(unit);
 		for (int tries = 0; tries < CANDIDATES + 4 * barredValues.size(); tries++) {
 			WorkBudget.charge(5);
+			candidate = (barredValues instanceof NumberSet taken) ? taken.skipRun(candidate, unit) : candidate;
 			if ((to != null && candidate.compareTo(to) >= 0) || !Bound.admits(upper, Bound.UPPER, candidate)) {
 				return null;
 			}

@@ -91,6 +91,27 @@ class JsonSchemaLogitsProcessorTest {
 	}
 
 	@Test
+	void aHurriedStringEndsSoonAfterItsMinimum() {
+		start("{\"type\": \"string\", \"minLength\": 3000}", OnBudget.CLOSE, 100_000);
+		offer("\"");
+		this.processor.hurry("time is up");
+		while (!this.processor.isFinished()) {
+			this.processor.writeUnasked(false);
+			this.processor.offer(TOKENIZER.id(" word"));
+		}
+		assertThat(this.heard.outcome).isEqualTo(Outcome.CLOSED_EARLY);
+		assertThat(this.heard.text.length()).isBetween(3002, 3200);
+	}
+
+	@Test
+	void finishingSaysWhyAHugeEndingIsNotWritten() {
+		start("{\"type\": \"string\", \"minLength\": 70000}", OnBudget.CLOSE, 100);
+		this.processor.finish("it was finished");
+		assertThat(this.heard.outcome).isEqualTo(Outcome.TRUNCATED);
+		assertThat(this.heard.events.getLast().detail()).contains("it was finished", "65536 bytes");
+	}
+
+	@Test
 	void onlyAStepInAValueNeedsAllLogits() {
 		start(PERSON, OnBudget.CLOSE, 100);
 		offer("{\"na");

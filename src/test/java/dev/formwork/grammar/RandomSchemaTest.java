@@ -291,6 +291,10 @@ class RandomSchemaTest {
 			String place) {
 		Matcher ended = matcher.copy();
 		assertThat(ended.advance(matcher.ending().bytes()) && ended.canEnd()).as("ending %s", place).isTrue();
+		if (matcher.endingLength() <= 64) {
+			assertThat(SharedEndingsTest.describe(matcher.endingInParts())).as("parts %s", place)
+				.isEqualTo(SharedEndingsTest.describe(new EndingPart(matcher.ending(), null)));
+		}
 		ByteArrayOutputStream whole = new ByteArrayOutputStream();
 		whole.writeBytes(text.toByteArray());
 		whole.writeBytes(matcher.ending().bytes());

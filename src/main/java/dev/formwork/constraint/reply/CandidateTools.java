@@ -8,6 +8,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import dev.formwork.grammar.Ending;
+import dev.formwork.grammar.EndingPart;
 import dev.formwork.grammar.Matcher;
 import dev.formwork.grammar.OpenContainer;
 import dev.formwork.grammar.TokenMask;
@@ -128,6 +129,11 @@ final class CandidateTools implements Matcher {
 	@Override
 	public Ending ending() {
 		return nearestToEnd().ending();
+	}
+
+	@Override
+	public EndingPart endingInParts() {
+		return nearestToEnd().endingInParts();
 	}
 
 	@Override

@@ -2,6 +2,8 @@ package dev.formwork.constraint.reply;
 
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.function.Function;
 
 import dev.formwork.constraint.AllowedTokens;
@@ -9,6 +11,7 @@ import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.symbols.JsonCursor;
 import dev.formwork.constraint.symbols.JsonCursor.Position;
 import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.grammar.EndingPart;
 import dev.formwork.grammar.Matcher;
 import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -24,11 +27,17 @@ final class Document implements Phase {
 
 	private static final byte[][] AFTER_NUMBER = { Bytes.of(','), Bytes.of(']'), Bytes.of('}') };
 
+	/** Beyond this, tags are too small a part of an ending to be worth counting. */
+	private static final int LONGEST_SPELLED_ENDING = 4096;
+
 	private final Lexicon lexicon;
 
 	private final Channel channel;
 
 	private final Function<Document, Phase> next;
+
+	/** This value's table of counted ending parts, which its copies share. */
+	private final Map<EndingPart, ClosingPlan.Size> endingSizes;
 
 	private Matcher matcher;
 
@@ -48,6 +57,12 @@ final class Document implements Phase {
 	 * @param next gives the phase that follows once no more of the value may come
 	 */
 	Document(Lexicon lexicon, Channel channel, Matcher matcher, Notation notation, Function<Document, Phase> next) {
+		this(lexicon, channel, matcher, notation, next, new WeakHashMap<>());
+	}
+
+	private Document(Lexicon lexicon, Channel channel, Matcher matcher, Notation notation,
+			Function<Document, Phase> next, Map<EndingPart, ClosingPlan.Size> endingSizes) {
+		this.endingSizes = endingSizes;
 		this.lexicon = lexicon;
 		this.channel = channel;
 		this.matcher = matcher;
@@ -207,7 +222,8 @@ final class Document implements Phase {
 
 	@Override
 	public Document copy() {
-		Document copy = new Document(this.lexicon, this.channel, this.matcher.copy(), this.notation, this.next);
+		Document copy = new Document(this.lexicon, this.channel, this.matcher.copy(), this.notation, this.next,
+				this.endingSizes);
 		copy.cursor = this.cursor;
 		copy.held = this.held;
 		copy.released = this.released;
@@ -239,7 +255,16 @@ final class Document implements Phase {
 
 	/** The symbols in the shortest ending, as {@link Matcher#endingLength()}. */
 	int endingLength() {
-		return this.notation.endingLength(this.matcher);
+		int length = this.matcher.endingLength();
+		return (this.notation.hasTags() && length <= LONGEST_SPELLED_ENDING) ? ClosingPlan.of(this).size().symbols()
+				: length;
+	}
+
+	/**
+	 * For {@link ClosingPlan}, on the model's thread. Each size includes the parts after.
+	 */
+	Map<EndingPart, ClosingPlan.Size> endingSizes() {
+		return this.endingSizes;
 	}
 
 	/** Whether the symbol would lengthen a number that has a digit last. */

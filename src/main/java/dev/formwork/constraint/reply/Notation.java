@@ -1,7 +1,6 @@
 package dev.formwork.constraint.reply;
 
 import dev.formwork.constraint.AllowedTokens;
-import dev.formwork.grammar.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,9 +45,9 @@ interface Notation {
 		return false;
 	}
 
-	/** About how many symbols spell the matcher's ending. */
-	default int endingLength(Matcher matcher) {
-		return matcher.endingLength();
+	/** Whether it spells JSON's punctuation with far more symbols. */
+	default boolean hasTags() {
+		return false;
 	}
 
 	/** The symbol that ends a string value. */

@@ -1,13 +1,14 @@
 package dev.formwork.constraint.reply;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 import dev.formwork.constraint.Piece;
 import dev.formwork.constraint.symbols.JsonCursor.Position;
-import dev.formwork.grammar.Ending.Placeholder;
+import dev.formwork.grammar.EndingPart;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +28,6 @@ final class OptionalHoldback {
 	private final List<Piece> held = new ArrayList<>();
 
 	private @Nullable Document checkpoint;
-
-	/** The values that the document lacked at the checkpoint. */
-	private Set<String> lacking = Set.of();
 
 	/**
 	 * Takes what a token wrote inside a document.
@@ -52,22 +50,10 @@ final class OptionalHoldback {
 
 	/** Only to a place where the document lacks no value that it did not lack before. */
 	private void moveCheckpointTo(Document document, List<Piece> released) {
-		Set<String> lacking = lackingIn(document);
-		if (this.checkpoint == null || lacking.stream().allMatch(this::wasLacking)) {
+		if (this.checkpoint == null || Lacking.between(this.checkpoint, document).hasNothingNew()) {
 			released.addAll(releaseWith(List.of()));
 			this.checkpoint = document;
-			this.lacking = lacking;
 		}
-	}
-
-	/** A lacking value may turn out to be a container, which lacks members in turn. */
-	private boolean wasLacking(String pointer) {
-		for (int end = pointer.length(); end >= 0; end = pointer.lastIndexOf('/', end - 1)) {
-			if (this.lacking.contains(pointer.substring(0, end))) {
-				return true;
-			}
-		}
-		return false;
 	}
 
 	/**
@@ -86,9 +72,12 @@ final class OptionalHoldback {
 
 	/** The checkpoint, if all that the document has had since is optional. */
 	@Nullable Document checkpointFor(Document document) {
-		boolean optional = this.checkpoint != null && !this.checkpoint.equals(document)
-				&& !this.lacking.contains(document.matcher().pointer())
-				&& lackingIn(document).containsAll(this.lacking);
+		if (this.checkpoint == null || this.checkpoint.equals(document)) {
+			return null;
+		}
+		Lacking lacking = Lacking.between(this.checkpoint, document);
+		boolean optional = !lacking.then().contains(document.matcher().pointer())
+				&& lacking.now().containsAll(lacking.then());
 		return optional ? this.checkpoint : null;
 	}
 
@@ -98,13 +87,50 @@ final class OptionalHoldback {
 		this.checkpoint = null;
 	}
 
-	private static Set<String> lackingIn(Document document) {
-		return document.matcher()
-			.ending()
-			.placeholders()
-			.stream()
-			.map(Placeholder::pointer)
-			.collect(Collectors.toSet());
+	/**
+	 * The pointers of the values that a document lacked at the checkpoint, and of those
+	 * that it lacks now. Both leave out the far parts that the two endings share.
+	 */
+	private record Lacking(Set<String> then, Set<String> now) {
+
+		@SuppressWarnings("ReferenceEquality")
+		static Lacking between(Document checkpoint, Document document) {
+			Lacking lacking = new Lacking(new HashSet<>(), new HashSet<>());
+			EndingPart earlier = collect(checkpoint.matcher().endingInParts(), lacking.then);
+			EndingPart later = collect(document.matcher().endingInParts(), lacking.now);
+			while (earlier != later) {
+				if (earlier != null && EndingPart.lengthOf(earlier) >= EndingPart.lengthOf(later)) {
+					earlier = collect(earlier, lacking.then);
+				}
+				else {
+					later = collect(Objects.requireNonNull(later), lacking.now);
+				}
+			}
+			return lacking;
+		}
+
+		/** Returns the next part. */
+		private static @Nullable EndingPart collect(EndingPart part, Set<String> pointers) {
+			part.text().placeholders().forEach((placeholder) -> pointers.add(placeholder.pointer()));
+			return part.rest();
+		}
+
+		boolean hasNothingNew() {
+			return this.now.stream().allMatch(this::wasLacking);
+		}
+
+		/**
+		 * A lacking value may turn out to be a container, which lacks members in turn.
+		 */
+		private boolean wasLacking(String pointer) {
+			for (int end = pointer.length(); end >= 0; end = pointer.lastIndexOf('/', end - 1)) {
+				if (this.then.contains(pointer.substring(0, end))) {
+					return true;
+				}
+			}
+			return false;
+		}
+
 	}
 
 }

@@ -51,8 +51,8 @@ public final class ReplyDecoder {
 	/** Stops an ending that is written at once from being a flood. */
 	private static final int LONGEST_ENDING_AT_ONCE = 1 << 16;
 
-	/** For the rest of a number that is under way when time runs out. */
-	private static final int OPEN_NUMBER_TOKENS = 24;
+	/** For the rest of a value that is under way in a hurried reply. */
+	private static final int OPEN_VALUE_TOKENS = 24;
 
 	private final OutputSpec spec;
 
@@ -89,6 +89,9 @@ public final class ReplyDecoder {
 	private String pressure = "max_tokens was reached";
 
 	private boolean hurried;
+
+	/** Whether hurrying has lowered the limit for a document yet. */
+	private boolean tightened;
 
 	/** Where the model was first interrupted for lack of tokens or time, if it was. */
 	private @Nullable String interruptedAt;
@@ -252,12 +255,18 @@ public final class ReplyDecoder {
 
 	private boolean lacksOnlyPunctuation() {
 		return this.phase instanceof Document document && document.matcher().endingLength() <= LONGEST_ENDING_AT_ONCE
-				&& document.matcher().ending().placeholders().isEmpty();
+				&& !lacksValue(document);
+	}
+
+	/** An ending that is too much work to find is taken to lack one. */
+	private static boolean lacksValue(Document document) {
+		return document.matcher().endingLength() == Integer.MAX_VALUE
+				|| document.matcher().endingInParts().hasPlaceholder();
 	}
 
 	public void finish(String reason) {
 		boolean needsModel = (this.phase instanceof Document document)
-				? document.channel() == Channel.ARGUMENTS && !document.matcher().ending().placeholders().isEmpty()
+				? document.channel() == Channel.ARGUMENTS && lacksValue(document)
 				: this.calls == 0 && this.spec.toolUse().required();
 		this.pressure = reason;
 		if (needsModel || this.phase.awaitsName()) {
@@ -403,15 +412,20 @@ public final class ReplyDecoder {
 		}
 	}
 
-	/** Brings the limit down to what the reply needs in order to be valid. */
+	/**
+	 * Brings the limit down to what the reply needs in order to be valid. It does so at
+	 * every step, since the reserve for a long value is generous, and a model that has
+	 * reached {@code minLength} early would spend the rest too.
+	 */
 	private void tighten() {
 		if (this.phase instanceof Document document && this.spec.constraints().onBudget() != OnBudget.CUT) {
 			int left = this.limit - this.used;
-			int forNumber = (document.cursor().position() == Position.IN_NUMBER) ? OPEN_NUMBER_TOKENS : 0;
-			this.limit = this.used + Math.clamp((long) ClosingPlan.room(document, left) + forNumber, 1, left);
-			this.hurried = false;
+			int forValue = (this.tightened || document.cursor().position() == Position.IN_NUMBER) ? OPEN_VALUE_TOKENS
+					: 0;
+			this.limit = this.used + Math.clamp((long) ClosingPlan.room(document, left) + forValue, 1, left);
+			this.tightened = true;
 		}
-		else if (this.phase instanceof Document || (!owesDocument() && !this.phase.awaitsName())) {
+		else if (!this.tightened && (this.phase instanceof Document || (!owesDocument() && !this.phase.awaitsName()))) {
 			runOut();
 		}
 	}
@@ -430,7 +444,11 @@ public final class ReplyDecoder {
 			endReasoning(reasoning);
 		}
 		settle();
-		if (!(this.phase instanceof Document document) || document.matcher().endingLength() > LONGEST_ENDING_AT_ONCE) {
+		if (!(this.phase instanceof Document document)) {
+			return false;
+		}
+		if (document.matcher().endingLength() > LONGEST_ENDING_AT_ONCE) {
+			this.pressure += ", and no valid ending of up to " + LONGEST_ENDING_AT_ONCE + " bytes was found";
 			return false;
 		}
 		List<Placeholder> placeholders = document.matcher().ending().placeholders();

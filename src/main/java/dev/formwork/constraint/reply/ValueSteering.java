@@ -101,7 +101,7 @@ final class ValueSteering {
 			allowed.removeUnlessAll((token) -> JsonCursor.isNumberByte(lexicon.symbols(token)[0]));
 		}
 		else if (this.number == NumberExit.SHORTEST && document.matcher().endingLength() < Integer.MAX_VALUE) {
-			keepOnly(lexicon.longestToken(Bytes.of(document.matcher().ending().bytes()[0]), 0), allowed);
+			keepOnly(lexicon.longestToken(Bytes.of(document.matcher().endingInParts().text().bytes()[0]), 0), allowed);
 		}
 	}
 
@@ -152,7 +152,7 @@ final class ValueSteering {
 			candidates.remove(best);
 			best = odds.likeliestOf(candidates::contains);
 		}
-		byte[] ending = document.notation().spell(document.matcher().ending().bytes()).symbols();
+		byte[] ending = lexicon.symbols(ClosingPlan.of(document).firstStep().token());
 		keepOnly(lexicon.longestToken(Bytes.of(ending[0]), 0), allowed);
 	}
 

@@ -51,8 +51,8 @@ final class WindDown {
 
 	/**
 	 * For so many more bytes no ending can fit, since a byte shortens it by a byte or a
-	 * token at most. Building one costs its length, which may be megabytes, and doing
-	 * that at every token would stall the whole batch.
+	 * token at most. The rest of one value is built anew at each token, and may be
+	 * megabytes, which would stall the whole batch.
 	 */
 	private int hopelessBytes;
 
@@ -82,14 +82,14 @@ final class WindDown {
 			return keep(token.plan());
 		}
 		ClosingPlan current = (this.plan != null) ? this.plan : ClosingPlan.of(before, budget);
-		if (current == null || current.steps().size() > budget) {
+		if (current == null || current.tokens() > budget) {
 			return judgeWithNoPlan(token, current);
 		}
-		if (current.steps().isEmpty()) {
+		if (current.tokens() == 0) {
 			return keep(token.plan());
 		}
 		this.plan = current;
-		boolean inValue = current.steps().getFirst().placeholderAt() != null || before.continuesNumber(symbols[0]);
+		boolean inValue = current.firstStep().placeholderAt() != null || before.continuesNumber(symbols[0]);
 		return inValue ? judgeValue(token, current) : judgeOptionalText(token, current);
 	}
 
@@ -113,7 +113,7 @@ final class WindDown {
 		// A key that is cut short would be another key.
 		Verdict leaveOut = (token.before().cursor().position() == Position.IN_KEY) ? leaveOutIfOptional(token, true)
 				: null;
-		return (leaveOut != null) ? leaveOut : follow(current, null);
+		return (leaveOut != null) ? leaveOut : follow(token, current, null);
 	}
 
 	/** The model has to write a value here, or is in the middle of a number. */
@@ -123,7 +123,7 @@ final class WindDown {
 			return leaveOut;
 		}
 		Document before = token.before();
-		ClosingPlan.Step step = current.steps().getFirst();
+		ClosingPlan.Step step = current.firstStep();
 		int visible = Bytes.firstVisible(token.symbols());
 		boolean inString = before.cursor().stringLength() >= 0;
 		if (visible < 0 && !inString) {
@@ -132,12 +132,13 @@ final class WindDown {
 		if (!token.fits() && !inString && (visible == '[' || visible == '{')
 				&& before.lexicon().symbols(step.token())[0] == visible) {
 			// The model chose this container itself. Only its optional inside is lost.
-			return follow(current, null);
+			return follow(token, current, null);
 		}
 		if (token.fits() || !fills(before)) {
 			return keep(token.plan());
 		}
-		return follow(current, (step.placeholderAt() != null) ? step.placeholderAt() : before.matcher().pointer());
+		return follow(token, current,
+				(step.placeholderAt() != null) ? step.placeholderAt() : before.matcher().pointer());
 	}
 
 	/**
@@ -147,14 +148,14 @@ final class WindDown {
 	private @Nullable Verdict leaveOutIfOptional(Proposal token, boolean now) {
 		Document checkpoint = this.holdback.checkpointFor(token.before());
 		ClosingPlan back = (checkpoint != null) ? ClosingPlan.of(checkpoint, token.budget()) : null;
-		if (checkpoint == null || back == null || back.steps().isEmpty() || back.steps().size() > token.budget()
-				|| back.steps().getFirst().placeholderAt() != null
-				|| (!now && back.steps().size() + back.reserve() < token.budget())) {
+		if (checkpoint == null || back == null || back.tokens() == 0 || back.tokens() > token.budget()
+				|| back.firstStep().placeholderAt() != null
+				|| (!now && back.tokens() + back.reserve() < token.budget())) {
 			return null;
 		}
 		this.holdback.drop();
-		this.plan = back.afterFirstStep();
-		return new LeaveOut(checkpoint, back.steps().getFirst().token());
+		this.plan = back.afterFirstStep(checkpoint.lexicon());
+		return new LeaveOut(checkpoint, back.firstStep().token());
 	}
 
 	/**
@@ -202,7 +203,7 @@ final class WindDown {
 		if (plan == null || beyondPlanning > 0) {
 			return (int) beyondPlanning;
 		}
-		return (fills(document) ? endingTokens(document).length : plan.steps().size()) - budget;
+		return (fills(document) ? endingTokens(document).length : plan.tokens()) - budget;
 	}
 
 	static int[] endingTokens(Document document) {
@@ -215,9 +216,9 @@ final class WindDown {
 		return Keep.INSTANCE;
 	}
 
-	private Verdict follow(ClosingPlan current, @Nullable String filledAt) {
-		this.plan = current.afterFirstStep();
-		return new Replace(current.steps().getFirst().token(), filledAt);
+	private Verdict follow(Proposal token, ClosingPlan current, @Nullable String filledAt) {
+		this.plan = current.afterFirstStep(token.before().lexicon());
+		return new Replace(current.firstStep().token(), filledAt);
 	}
 
 	/**
@@ -231,7 +232,7 @@ final class WindDown {
 
 		/** The tokens left over after this one and the ending. */
 		int spare() {
-			return (this.plan != null) ? this.budget - 1 - this.plan.steps().size() : -1;
+			return (this.plan != null) ? this.budget - 1 - this.plan.tokens() : -1;
 		}
 
 		boolean fits() {

@@ -11,7 +11,6 @@ import dev.formwork.constraint.symbols.JsonCursor.Position;
 import dev.formwork.constraint.symbols.Lexicon;
 import dev.formwork.constraint.symbols.PythonWord;
 import dev.formwork.constraint.symbols.RawStrings;
-import dev.formwork.grammar.Matcher;
 import dev.formwork.support.Bytes;
 import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;
@@ -44,9 +43,6 @@ record XmlNotation(Part part, String owed, JsonCursor value, @Nullable Doubt dou
 	private static final Pattern JSON_START = Pattern.compile("[-\\d\\[{]|(true|false|null)?$");
 
 	private static final byte[] QUOTE = Bytes.of('"');
-
-	/** Beyond this, the tags are too small a part of an ending to be worth counting. */
-	private static final int LONGEST_SPELLED_ENDING = 4096;
 
 	private static XmlNotation at(Part part, String owed) {
 		return new XmlNotation(part, owed, JsonCursor.START, null);
@@ -234,9 +230,8 @@ record XmlNotation(Part part, String owed, JsonCursor value, @Nullable Doubt dou
 	}
 
 	@Override
-	public int endingLength(Matcher matcher) {
-		int length = matcher.endingLength();
-		return (length > LONGEST_SPELLED_ENDING) ? length : spell(matcher.ending().bytes()).symbols().length;
+	public boolean hasTags() {
+		return true;
 	}
 
 	@Override

@@ -20,12 +20,13 @@ public final class CancellationToken {
 
 	private volatile boolean cancelled;
 
-	private volatile boolean finishRequested;
+	/** By {@link System#nanoTime()}. Null until an operator asks. */
+	private volatile @Nullable Long finishRequested;
 
 	/** By {@link System#nanoTime()}. Null until the time limit is set. */
 	private volatile @Nullable Long deadline;
 
-	private volatile long windDownNanos;
+	private volatile long windDownNanos = Long.MAX_VALUE;
 
 	/**
 	 * @param serverClosing whether a shutdown wants replies to be wound down
@@ -47,11 +48,13 @@ public final class CancellationToken {
 
 	/** Asks for the shortest valid ending of each document. */
 	public void requestFinish() {
-		this.finishRequested = true;
+		if (!isFinishRequested()) {
+			this.finishRequested = System.nanoTime();
+		}
 	}
 
 	public boolean isFinishRequested() {
-		return this.finishRequested;
+		return this.finishRequested != null;
 	}
 
 	/** Sets the time limit, counted from this call, with no limit on winding down. */
@@ -61,22 +64,26 @@ public final class CancellationToken {
 
 	/**
 	 * Sets the time limit, counted from this call.
-	 * @param windDownTime how long after it the model may go on writing required values
+	 * @param windDownTime how long after it, or after a Finish now, the model may go on
+	 * writing required values
 	 */
 	public void expireAfter(Duration time, Duration windDownTime) {
 		this.windDownNanos = windDownTime.toNanos();
 		this.deadline = System.nanoTime() + time.toNanos();
 	}
 
-	/** Whether the time limit has passed, and the time for winding down as well. */
+	/** Whether the time for winding down has passed. */
 	boolean isOverdue() {
-		Long deadline = this.deadline;
-		return deadline != null && System.nanoTime() - deadline > this.windDownNanos;
+		return hasPassed(this.deadline, this.windDownNanos) || hasPassed(this.finishRequested, this.windDownNanos);
 	}
 
+	/** Whether the time limit has passed, or the request is overdue. */
 	public boolean isExpired() {
-		Long deadline = this.deadline;
-		return deadline != null && System.nanoTime() - deadline > 0;
+		return hasPassed(this.deadline, 0) || isOverdue();
+	}
+
+	private static boolean hasPassed(@Nullable Long time, long byNanos) {
+		return time != null && System.nanoTime() - time > byNanos;
 	}
 
 	public boolean isServerClosing() {
@@ -90,15 +97,17 @@ public final class CancellationToken {
 	/**
 	 * Why the reply has run out of time, in words for its report, or null if it has not.
 	 */
-	@Nullable String timeoutReason() {
+	public @Nullable String timeoutReason() {
 		if (isServerClosing()) {
-			return "the server is stopping";
+			return "the server is stopping"
+					+ (isServerStopped() ? ", and has no time left to wind down (formwork.shutdown.close-time)" : "");
 		}
-		if (isOverdue()) {
-			return "the time for a request ran out (formwork.limits.request-time), and the required values "
-					+ "were not written within formwork.limits.wind-down-time";
+		if (!isExpired()) {
+			return null;
 		}
-		return isExpired() ? "the time for a request ran out (formwork.limits.request-time)" : null;
+		return (hasPassed(this.deadline, 0) ? "the time for a request ran out (formwork.limits.request-time)"
+				: "an operator finished the request")
+				+ (isOverdue() ? ", and winding down took too long (formwork.limits.wind-down-time)" : "");
 	}
 
 }
