@@ -28,6 +28,14 @@ public interface LanguageModel extends AutoCloseable {
 		return false;
 	}
 
+	/**
+	 * Whether an early prefix of a cache can be copied only if it has a
+	 * {@link Cache#snapshot}, as with recurrent layers and sliding windows.
+	 */
+	default boolean usesSnapshots() {
+		return isRecurrent();
+	}
+
 	/** For how many of a step's last tokens one pass can give logits. */
 	default int maxLogitRows() {
 		return 1;
@@ -54,8 +62,18 @@ public interface LanguageModel extends AutoCloseable {
 		Cache copyPrefix(int length);
 
 		/**
+		 * Like {@link #copyPrefix}, but closes this cache, and so needs no memory for two.
+		 */
+		default Cache takePrefix(int length) {
+			try (Cache whole = this) {
+				return whole.copyPrefix(length);
+			}
+		}
+
+		/**
 		 * The longest prefix, of at most this many tokens, that can be copied. On a
-		 * recurrent model that is the whole cache, a {@link #snapshot} or nothing.
+		 * recurrent model that is the whole cache, a {@link #snapshot} or nothing. With
+		 * sliding windows, a prefix that ends within the latest pass can be copied too.
 		 * @param length no more than the cache's
 		 */
 		default int restorable(int length) {
@@ -63,10 +81,15 @@ public interface LanguageModel extends AutoCloseable {
 		}
 
 		/**
-		 * Keeps the present length restorable as the cache grows. A cache may forget
-		 * older snapshots to keep their number small.
+		 * Keeps a length restorable as the cache grows. A cache may forget older snapshots
+		 * to keep their number small.
+		 * @param length one that is restorable now
 		 */
+		default void snapshot(int length) {
+		}
+
 		default void snapshot() {
+			snapshot(length());
 		}
 
 		/** What the snapshots take, beyond {@link LanguageModel#cacheBytes}. */
@@ -74,7 +97,12 @@ public interface LanguageModel extends AutoCloseable {
 			return 0;
 		}
 
+		/** Drops snapshots, the earliest first, until they take no more than this. */
+		default void shrinkSnapshots(long bytes) {
+		}
+
 		default void dropSnapshots() {
+			shrinkSnapshots(0);
 		}
 
 		@Override

@@ -2,8 +2,7 @@ package dev.formwork.tensor;
 
 /**
  * The keys and values of one layer of one sequence, by position. It grows in steps and is
- * written in place. It keeps positions that a sliding window has left behind, so that any
- * prefix can be copied.
+ * written in place.
  */
 public interface KvCache extends AutoCloseable {
 
@@ -12,6 +11,13 @@ public interface KvCache extends AutoCloseable {
 	 * cache, or closing it, leaves the other as it was.
 	 */
 	KvCache copyPrefix(int length);
+
+	/**
+	 * Allows the positions before this one to be freed, once a sliding window has left them
+	 * behind. They may not be attended to afterwards, in this cache or a later copy of it.
+	 */
+	default void forgetBefore(int position) {
+	}
 
 	/** Frees the cache. Closing it again does nothing. */
 	@Override

@@ -40,7 +40,17 @@ interface Mixer {
 
 	}
 
-	record Heads(int count, int size) {
+	/**
+	 * The shape of a KV cache.
+	 *
+	 * @param window how many positions a token sees, or {@link SelfAttention#NO_WINDOW}
+	 */
+	record Heads(int count, int size, int window) {
+
+		boolean isSliding() {
+			return this.window != SelfAttention.NO_WINDOW;
+		}
+
 	}
 
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param writer null for a layer that shares an earlier layer's cache
  * @param cacheLayer the layer whose cache this one reads: its own, unless it has no
- * writer
+ * writer. Layers that share a cache have the same window.
  * @param window how many positions a token sees, or {@link #NO_WINDOW}
  * @param sinks a score for each head that takes a share of its attention, if it has sinks
  * @param outputGate gives the logits of a factor for each column of the attended values,
@@ -52,7 +52,7 @@ record SelfAttention(Linear query, @Nullable RmsNorm queryNorm, @Nullable Writer
 	public Memory memory() {
 		int headSize = this.rope.headSize();
 		return (this.writer != null)
-				? new Memory(new Heads(this.writer.key().weight().rows() / headSize, headSize), 0, 0) : Memory.NONE;
+				? new Memory(new Heads(this.writer.key().weight().rows() / headSize, headSize, this.window), 0, 0) : Memory.NONE;
 	}
 
 	@Override

@@ -1,6 +1,5 @@
 package dev.formwork.model.architecture;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -17,48 +16,53 @@ import org.jspecify.annotations.Nullable;
 /**
  * What all the layers keep of one sequence.
  * <p>
- * Keys and values can be cut at any length, but a recurrent state exists only at the
- * present one. So a snapshot keeps just the states, and a copy of that prefix joins them
- * to the keys and values cut there.
+ * Full attention's keys and values can be cut at any length. A recurrent state exists
+ * only at the present one, and a sliding window only at recent ones. So a snapshot keeps
+ * just the states and the windows, and a copy of that prefix joins them to the other
+ * layers, cut there. A snapshot copies the windows only when they are about to slide past
+ * it, so in a short sequence it costs nothing.
  */
 final class SequenceCache implements LanguageModel.Cache {
 
 	/** The first, which is usually the system prompt's, and the two latest. */
 	private static final int MAX_SNAPSHOTS = 3;
 
-	/** By layer. */
-	private final List<@Nullable KvCache> keysAndValues;
+	private final AttentionCaches attention;
 
 	private final States states;
 
-	private final NavigableMap<Integer, States> snapshots = new TreeMap<>();
+	private final NavigableMap<Integer, Snapshot> snapshots = new TreeMap<>();
 
 	private int length;
 
-	private SequenceCache(List<@Nullable KvCache> keysAndValues, States states, int length) {
-		this.keysAndValues = keysAndValues;
+	private SequenceCache(AttentionCaches attention, States states, int length) {
+		this.attention = attention;
 		this.states = states;
 		this.length = length;
 	}
 
 	static SequenceCache empty(Backend backend, List<Mixer.Memory> layers) {
-		List<@Nullable KvCache> keysAndValues = new ArrayList<>();
-		List<List<RecurrentState>> states = new ArrayList<>();
-		for (Mixer.Memory layer : layers) {
-			Mixer.Heads heads = layer.keysAndValues();
-			keysAndValues.add((heads != null) ? backend.newCache(heads.count(), heads.size()) : null);
-			states.add(Stream.generate(RecurrentState::new).limit(layer.states()).toList());
-		}
-		return new SequenceCache(keysAndValues,
+		List<List<RecurrentState>> states = layers.stream()
+			.map((layer) -> Stream.generate(RecurrentState::new).limit(layer.states()).toList())
+			.toList();
+		return new SequenceCache(AttentionCaches.empty(backend, layers),
 				new States(states, layers.stream().mapToLong(Mixer.Memory::stateBytes).sum()), 0);
 	}
 
 	KvCache keysAndValues(int layer) {
-		return Objects.requireNonNull(this.keysAndValues.get(layer));
+		return this.attention.layer(layer);
 	}
 
 	RecurrentState state(int layer, int index) {
 		return this.states.byLayer().get(layer).get(index);
+	}
+
+	/** Frees what the next pass cannot see, and no snapshot needs. */
+	void slideWindows() {
+		this.snapshots.headMap(this.attention.shortestPrefixAt(this.length), false)
+			.replaceAll((at, snapshot) -> (snapshot.windows() != null) ? snapshot
+					: new Snapshot(snapshot.states(), this.attention.copyWindows(at)));
+		this.attention.slideTo(this.length);
 	}
 
 	/** Accepts what a pass has written for this many tokens. */
@@ -75,34 +79,55 @@ final class SequenceCache implements LanguageModel.Cache {
 	@Override
 	public int restorable(int length) {
 		Objects.checkFromToIndex(0, length, this.length);
-		return (this.states.isEmpty() || length == this.length) ? length
-				: Objects.requireNonNullElse(this.snapshots.floorKey(length), 0);
+		return isLive(length) ? length : Objects.requireNonNullElse(this.snapshots.floorKey(length), 0);
+	}
+
+	/** Whether a prefix can be copied without a snapshot. */
+	private boolean isLive(int prefix) {
+		return prefix == this.length || (this.states.isEmpty() && prefix >= this.attention.shortestPrefix());
 	}
 
 	@Override
 	public SequenceCache copyPrefix(int length) {
-		if (restorable(length) != length) {
-			throw new IllegalArgumentException("The cache has no snapshot at " + length + " tokens");
-		}
-		States source = (length == this.length) ? this.states : this.snapshots.get(length);
-		List<@Nullable KvCache> prefixes = new ArrayList<>();
-		for (KvCache layer : this.keysAndValues) {
-			prefixes.add((layer != null) ? layer.copyPrefix(length) : null);
-		}
-		SequenceCache copy = new SequenceCache(prefixes,
-				(source != null) ? source.map(RecurrentState::copy) : this.states.map((_) -> new RecurrentState()),
-				length);
-		this.snapshots.headMap(length, true)
-			.forEach((at, snapshot) -> copy.snapshots.put(at, snapshot.map(RecurrentState::copy)));
-		return copy;
+		return prefix(length, false);
 	}
 
 	@Override
-	public void snapshot() {
-		if (this.states.isEmpty()) {
+	public SequenceCache takePrefix(int length) {
+		try {
+			return prefix(length, true);
+		}
+		finally {
+			close();
+		}
+	}
+
+	private SequenceCache prefix(int length, boolean consume) {
+		requireRestorable(length);
+		Snapshot source = isLive(length) ? new Snapshot(this.states, null) : this.snapshots.get(length);
+		AttentionCaches windows = (source != null && source.windows() != null) ? source.windows() : this.attention;
+		SequenceCache copy = new SequenceCache(this.attention.copyPrefix(length, windows, consume),
+				(source != null) ? source.states().copy() : this.states.map((_) -> new RecurrentState()), length);
+		// The copy's own windows stand for those of a snapshot at its length.
+		this.snapshots.headMap(length, true)
+			.forEach((at, snapshot) -> copy.snapshots.put(at, new Snapshot(snapshot.states().copy(),
+					(snapshot.windows() != null && at < length) ? snapshot.windows().copyWindows(at) : null)));
+		return copy;
+	}
+
+	private void requireRestorable(int prefix) {
+		if (restorable(prefix) != prefix) {
+			throw new IllegalArgumentException("The cache has no snapshot at " + prefix + " tokens");
+		}
+	}
+
+	@Override
+	public void snapshot(int length) {
+		requireRestorable(length);
+		if (length == 0 || (this.states.isEmpty() && !this.attention.hasWindows())) {
 			return;
 		}
-		this.snapshots.computeIfAbsent(this.length, (_) -> this.states.map(RecurrentState::copy));
+		this.snapshots.computeIfAbsent(length, (_) -> new Snapshot(this.states.copy(), null));
 		if (this.snapshots.size() > MAX_SNAPSHOTS) {
 			this.snapshots.tailMap(this.snapshots.firstKey(), false).pollFirstEntry().getValue().close();
 		}
@@ -110,20 +135,42 @@ final class SequenceCache implements LanguageModel.Cache {
 
 	@Override
 	public long snapshotBytes() {
-		return this.snapshots.size() * this.states.bytes();
+		return this.snapshots.entrySet().stream().mapToLong((entry) -> entry.getValue().bytes(entry.getKey())).sum();
 	}
 
 	@Override
-	public void dropSnapshots() {
-		this.snapshots.values().forEach(States::close);
-		this.snapshots.clear();
+	public void shrinkSnapshots(long bytes) {
+		while (!this.snapshots.isEmpty() && snapshotBytes() > bytes) {
+			this.snapshots.pollFirstEntry().getValue().close();
+		}
 	}
 
 	@Override
 	public void close() {
-		this.keysAndValues.stream().filter(Objects::nonNull).forEach(KvCache::close);
+		this.attention.close();
 		this.states.close();
-		dropSnapshots();
+		this.snapshots.values().forEach(Snapshot::close);
+		this.snapshots.clear();
+	}
+
+	/**
+	 * What a prefix needs beyond the layers of full attention.
+	 *
+	 * @param windows null for as long as the cache's own sliding layers hold them
+	 */
+	private record Snapshot(States states, @Nullable AttentionCaches windows) {
+
+		long bytes(int length) {
+			return this.states.bytes() + ((this.windows != null) ? this.windows.bytes(length) : 0);
+		}
+
+		void close() {
+			this.states.close();
+			if (this.windows != null) {
+				this.windows.close();
+			}
+		}
+
 	}
 
 	/** The recurrent states of all layers at one length. */
@@ -131,6 +178,10 @@ final class SequenceCache implements LanguageModel.Cache {
 
 		boolean isEmpty() {
 			return this.bytes == 0;
+		}
+
+		States copy() {
+			return map(RecurrentState::copy);
 		}
 
 		States map(UnaryOperator<RecurrentState> change) {

@@ -64,7 +64,7 @@ public final class Transformer implements LanguageModel {
 		long bytes = 0;
 		for (Mixer.Memory memory : this.memories) {
 			Mixer.Heads heads = memory.keysAndValues();
-			bytes += (heads != null) ? this.backend.cacheBytes(heads.count(), heads.size(), tokens) : 0;
+			bytes += (heads != null) ? AttentionCaches.bytes(this.backend, heads, tokens) : 0;
 			// A pass holds both the state that it reads and the one that it writes.
 			bytes += (tokens > 0) ? 2 * memory.stateBytes() : 0;
 		}
@@ -86,9 +86,16 @@ public final class Transformer implements LanguageModel {
 		return this.memories.stream().anyMatch((memory) -> memory.states() > 0);
 	}
 
+	@Override
+	public boolean usesSnapshots() {
+		return isRecurrent() || this.memories.stream()
+			.anyMatch((memory) -> memory.keysAndValues() != null && memory.keysAndValues().isSliding());
+	}
+
 	/** A pass that throws leaves every cache at the length that it had. */
 	@Override
 	public Pass forward(List<Step> steps) {
+		steps.forEach((step) -> cacheOf(step).slideWindows());
 		Scope scope = this.backend.openScope();
 		try {
 			Logits logits = run(scope, steps);

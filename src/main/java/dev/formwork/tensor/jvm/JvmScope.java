@@ -190,7 +190,7 @@ final class JvmScope implements Scope {
 		for (int i = 0; i < spans.size(); i++) {
 			Span span = spans.get(i);
 			PagedCache cache = (PagedCache) caches.get(i);
-			cache.requireHolds(span.end());
+			cache.requireHolds(Math.max(0, span.position() + 1 - window), span.end());
 			int queryHeads = queries.columns() / cache.headSize();
 			int sharing = queryHeads / cache.heads();
 			// Tasks are made smaller where a core would otherwise get none.

@@ -23,6 +23,9 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
  * <p>
  * It comes from {@code malloc} and not from an arena, because an arena zeroes its memory
  * before Linux can be asked for huge pages, and every token reads all of the weights.
+ * <p>
+ * Recycled memory is kept for the next request of the same size. Beyond a small reserve its
+ * pages go back to the system meanwhile, so that another model can have them.
  */
 final class NativeMemory implements AutoCloseable {
 
@@ -35,20 +38,35 @@ final class NativeMemory implements AutoCloseable {
 
 	private static final long SLAB_BYTES = 64L << 20;
 
+	/** How much recycled memory keeps its pages. */
+	static final long RESERVE_BYTES = 32L << 20;
+
+	private static final boolean LINUX = "Linux".equals(System.getProperty("os.name"));
+
 	private static final int MADV_HUGEPAGE = 14;
+
+	/** Linux's {@code MADV_DONTNEED}, or the {@code MADV_FREE} of macOS. */
+	private static final int MADV_DISCARD = LINUX ? 4 : 5;
+
+	/** Other systems get no advice. */
+	private static final boolean ADVISED = LINUX || System.getProperty("os.name", "").startsWith("Mac");
+
+	private static final long PAGE = ADVISED ? (int) call(bind("getpagesize", FunctionDescriptor.of(JAVA_INT))) : 1;
 
 	private static final MethodHandle MALLOC = bind("malloc", FunctionDescriptor.of(JAVA_LONG, JAVA_LONG));
 
 	private static final MethodHandle FREE = bind("free", FunctionDescriptor.ofVoid(JAVA_LONG));
 
-	private static final @Nullable MethodHandle MADVISE = "Linux".equals(System.getProperty("os.name"))
-			? bind("madvise", FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT)) : null;
+	private static final @Nullable MethodHandle MADVISE = ADVISED ? bind("madvise", FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT)) : null;
 
 	private static final AtomicLong BYTES_OF_ALL = new AtomicLong();
 
-	private final List<Long> slabs = new ArrayList<>();
+	private final List<Slab> slabs = new ArrayList<>();
 
-	private final Map<Long, Deque<Long>> recycledBySize = new HashMap<>();
+	/** What has kept its pages comes first. */
+	private final Map<Long, Deque<Recycled>> recycledBySize = new HashMap<>();
+
+	private long bytesInReserve;
 
 	private long next;
 
@@ -63,16 +81,39 @@ final class NativeMemory implements AutoCloseable {
 	/** Memory of undefined content that starts on a cache line. */
 	long allocate(long bytes) {
 		requireOpen();
-		Deque<Long> recycled = this.recycledBySize.get(bytes);
-		long address = (recycled == null || recycled.isEmpty()) ? carve(alignUp(bytes, CACHE_LINE)) : recycled.pop();
+		Recycled recycled = recycled(bytes).poll();
+		long address = (recycled != null) ? recycled.address() : carve(alignUp(bytes, CACHE_LINE));
+		this.bytesInReserve -= (recycled != null && recycled.hasPages()) ? bytes : 0;
 		this.bytesInUse += bytes;
 		return address;
 	}
 
-	/** Keeps memory for the next request of the same size. */
 	void recycle(long address, long bytes) {
-		this.recycledBySize.computeIfAbsent(bytes, (_) -> new ArrayDeque<>()).push(address);
 		this.bytesInUse -= bytes;
+		if (this.closed) {
+			return;
+		}
+		if (this.bytesInReserve + bytes <= RESERVE_BYTES) {
+			this.bytesInReserve += bytes;
+			recycled(bytes).addFirst(new Recycled(address, true));
+		}
+		else {
+			discardPages(address, bytes);
+			recycled(bytes).addLast(new Recycled(address, false));
+		}
+	}
+
+	private Deque<Recycled> recycled(long bytes) {
+		return this.recycledBySize.computeIfAbsent(bytes, (_) -> new ArrayDeque<>());
+	}
+
+	/** Gives back the whole pages in a range, whose content is then undefined. */
+	private static void discardPages(long address, long bytes) {
+		long start = alignUp(address, PAGE);
+		long end = (address + bytes) & -PAGE;
+		if (MADVISE != null && start < end) {
+			call(MADVISE, start, end - start, MADV_DISCARD);
+		}
 	}
 
 	long bytesInUse() {
@@ -109,9 +150,9 @@ final class NativeMemory implements AutoCloseable {
 		if (slab == 0) {
 			throw new IllegalStateException("The system has no room for " + (bytes >> 20) + " MiB more");
 		}
-		this.slabs.add(slab);
+		this.slabs.add(new Slab(slab, bytes + HUGE_PAGE));
 		long start = alignUp(slab, HUGE_PAGE);
-		if (MADVISE != null) {
+		if (MADVISE != null && LINUX) {
 			// Only advice: a kernel without huge pages refuses it, and nothing is lost.
 			call(MADVISE, start, bytes, MADV_HUGEPAGE);
 		}
@@ -121,7 +162,11 @@ final class NativeMemory implements AutoCloseable {
 	@Override
 	public void close() {
 		this.closed = true;
-		this.slabs.forEach((slab) -> call(FREE, slab));
+		for (Slab slab : this.slabs) {
+			// The C library may keep a freed slab for itself.
+			discardPages(slab.address(), slab.bytes());
+			call(FREE, slab.address());
+		}
 		this.slabs.clear();
 		BYTES_OF_ALL.addAndGet(-this.bytesCarved);
 		this.bytesCarved = 0;
@@ -129,6 +174,12 @@ final class NativeMemory implements AutoCloseable {
 
 	private static long alignUp(long value, long alignment) {
 		return (value + alignment - 1) & -alignment;
+	}
+
+	private record Slab(long address, long bytes) {
+	}
+
+	private record Recycled(long address, boolean hasPages) {
 	}
 
 }

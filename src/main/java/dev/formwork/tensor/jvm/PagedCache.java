@@ -44,6 +44,9 @@ final class PagedCache implements KvCache {
 
 	private final List<Block> blocks = new ArrayList<>();
 
+	/** How many blocks have been forgotten before the first of {@link #blocks}. */
+	private int forgotten;
+
 	private int length;
 
 	PagedCache(NativeMemory memory, int heads, int headSize) {
@@ -77,7 +80,7 @@ final class PagedCache implements KvCache {
 	}
 
 	long keys(int block, int head) {
-		return this.blocks.get(block).address + head * this.headBytes;
+		return this.blocks.get(block - this.forgotten).address + head * this.headBytes;
 	}
 
 	long keyScales(int block, int head) {
@@ -94,14 +97,14 @@ final class PagedCache implements KvCache {
 
 	/** Makes these positions the cache's last, in blocks that no copy shares. */
 	void prepareToWrite(int from, int to) {
-		requireHolds(from);
+		requireHolds(from, from);
 		truncate(from);
 		if (from % BLOCK_POSITIONS != 0 && this.blocks.getLast().owners > 1) {
 			Block copy = new Block(this.memory.allocate(blockBytes()));
 			MemorySegment.copy(ALL, this.blocks.getLast().address, ALL, copy.address, blockBytes());
 			release(this.blocks.set(this.blocks.size() - 1, copy));
 		}
-		while (this.blocks.size() * BLOCK_POSITIONS < to) {
+		while ((this.forgotten + this.blocks.size()) * BLOCK_POSITIONS < to) {
 			this.blocks.add(new Block(this.memory.allocate(blockBytes())));
 		}
 		this.length = to;
@@ -152,22 +155,36 @@ final class PagedCache implements KvCache {
 
 	@Override
 	public KvCache copyPrefix(int length) {
-		requireHolds(length);
 		PagedCache copy = new PagedCache(this.memory, this.heads, this.headSize);
-		copy.blocks.addAll(this.blocks.subList(0, Math.ceilDiv(length, BLOCK_POSITIONS)));
+		if (length == 0) {
+			return copy;
+		}
+		requireHolds(length, length);
+		copy.blocks.addAll(this.blocks.subList(0, Math.ceilDiv(length, BLOCK_POSITIONS) - this.forgotten));
 		copy.blocks.forEach((block) -> block.owners++);
+		copy.forgotten = this.forgotten;
 		copy.length = length;
 		return copy;
 	}
 
-	void requireHolds(int positions) {
-		if (positions < 0 || positions > this.length) {
-			throw new IllegalArgumentException("The cache holds " + this.length + " positions, not " + positions);
+	@Override
+	public void forgetBefore(int position) {
+		while (this.forgotten < Math.min(position, this.length) / BLOCK_POSITIONS) {
+			release(this.blocks.removeFirst());
+			this.forgotten++;
+		}
+	}
+
+	void requireHolds(int from, int to) {
+		int first = this.forgotten * BLOCK_POSITIONS;
+		if (from < first || to > this.length) {
+			throw new IllegalArgumentException(
+					"The cache holds positions %d to %d, not %d to %d".formatted(first, this.length, from, to));
 		}
 	}
 
 	private void truncate(int positions) {
-		while (this.blocks.size() > Math.ceilDiv(positions, BLOCK_POSITIONS)) {
+		while (this.forgotten + this.blocks.size() > Math.ceilDiv(positions, BLOCK_POSITIONS)) {
 			release(this.blocks.removeLast());
 		}
 		this.length = positions;
@@ -185,6 +202,7 @@ final class PagedCache implements KvCache {
 
 	@Override
 	public void close() {
+		this.forgotten = 0;
 		truncate(0);
 	}
 

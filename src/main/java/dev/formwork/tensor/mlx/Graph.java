@@ -225,7 +225,7 @@ final class Graph implements AutoCloseable {
 	}
 
 	void evaluate(Collection<MlxArray> arrays) {
-		withVector(arrays, (vector) -> this.library.call(MlxFunction.EVAL, vector));
+		withVector(arrays, this.library::evaluate);
 	}
 
 	void startEvaluating(Collection<MlxArray> arrays) {

@@ -13,6 +13,8 @@ import dev.formwork.tensor.Span;
  * if nothing else refers to that when it runs. So the cache holds the only handles to its
  * arrays, and frees them as soon as an update is recorded. With one handle too many,
  * every step would copy the whole cache.
+ * <p>
+ * Forgetting copies what is left into smaller arrays, which then begin at a later position.
  */
 final class MlxCache implements KvCache {
 
@@ -30,6 +32,9 @@ final class MlxCache implements KvCache {
 
 	/** The keys and the values, or nothing while the capacity is zero. */
 	private List<MlxArray> arrays = List.of();
+
+	/** The position of the arrays' first row. */
+	private int first;
 
 	private int capacity;
 
@@ -58,9 +63,9 @@ final class MlxCache implements KvCache {
 
 	/** Takes arrays of {@code [1, heads, span.rows(), headSize]}. */
 	void write(MlxArray keys, MlxArray values, Span span) {
-		requireHeld(span.position());
+		requireHeld(span.position(), span.position());
 		try {
-			int newCapacity = Math.max(this.capacity, Math.toIntExact(capacityFor(span.end())));
+			int newCapacity = Math.max(this.capacity, Math.toIntExact(capacityFor(span.end() - this.first)));
 			this.arrays = List.of(update(0, newCapacity, keys, span), update(1, newCapacity, values, span));
 			this.capacity = newCapacity;
 			this.length = span.end();
@@ -79,13 +84,13 @@ final class MlxCache implements KvCache {
 			MlxArray room = this.graph.zeros(this.backend.type(), stop(newCapacity - this.capacity));
 			target = this.arrays.isEmpty() ? room : this.graph.concatenate(List.of(this.arrays.get(index), room), 2);
 		}
-		return this.graph.updateSlice(target, rows, start(span.position()), stop(span.end()));
+		return this.graph.updateSlice(target, rows, start(span.position() - this.first), stop(span.end() - this.first));
 	}
 
 	/** Views of the keys and the values at some positions, which the given graph owns. */
 	List<MlxArray> view(Graph owner, int from, int to) {
-		requireHeld(to);
-		return this.arrays.stream().map((array) -> owner.slice(array, start(from), stop(to))).toList();
+		requireHeld(from, to);
+		return this.arrays.stream().map((array) -> owner.slice(array, start(from - this.first), stop(to - this.first))).toList();
 	}
 
 	/**
@@ -94,19 +99,13 @@ final class MlxCache implements KvCache {
 	 */
 	@Override
 	public KvCache copyPrefix(int length) {
-		requireHeld(length);
+		requireHeld((length > 0) ? length : this.first, length);
 		MlxCache copy = this.backend.newCache(this.heads, this.headSize);
 		if (length == 0) {
 			return copy;
 		}
 		try {
-			copy.length = length;
-			copy.capacity = (int) capacityFor(length);
-			copy.arrays = this.arrays.stream()
-				.map((array) -> copy.graph.contiguous(copy.graph.slice(array, start(0), stop(copy.capacity))))
-				.toList();
-			copy.graph.keepOnly(copy.arrays);
-			copy.graph.startEvaluating(copy.arrays);
+			copy.adopt(this, this.first, length);
 			return copy;
 		}
 		catch (RuntimeException ex) {
@@ -115,11 +114,38 @@ final class MlxCache implements KvCache {
 		}
 	}
 
-	private void requireHeld(int positions) {
+	@Override
+	public void forgetBefore(int position) {
+		int newFirst = Math.min(position, this.length) / STEP * STEP;
+		if (newFirst > this.first) {
+			adopt(this, newFirst, this.length);
+		}
+	}
+
+	/** Replaces this cache's content with some positions of a cache, which may be itself. */
+	private void adopt(MlxCache source, int from, int to) {
+		int row = from - source.first;
+		int newCapacity = (int) capacityFor(to - from);
+		try {
+			this.arrays = (newCapacity == 0) ? List.of() : source.arrays.stream()
+				.map((array) -> this.graph.contiguous(this.graph.slice(array, start(row), stop(row + newCapacity))))
+				.toList();
+			this.first = from;
+			this.capacity = newCapacity;
+			this.length = to;
+		}
+		finally {
+			this.graph.keepOnly(this.arrays);
+		}
+		this.graph.startEvaluating(this.arrays);
+	}
+
+	private void requireHeld(int from, int to) {
 		if (this.closed) {
 			throw new IllegalStateException("The cache is closed");
 		}
-		Objects.checkFromToIndex(0, positions, this.length);
+		Objects.checkIndex(from - this.first, this.length - this.first + 1);
+		Objects.checkIndex(to, this.length + 1);
 	}
 
 	private static int[] start(int position) {

@@ -53,6 +53,17 @@ final class MlxLibrary {
 		}
 	}
 
+	/**
+	 * Computes a vector of arrays. Only scheduling them takes the lock: for arrays that are
+	 * scheduled, {@code mlx_eval} just waits, and another model can run meanwhile.
+	 */
+	void evaluate(long arrays) {
+		call(MlxFunction.ASYNC_EVAL, arrays);
+		if ((int) invokeUnlocked(MlxFunction.EVAL, arrays) != 0) {
+			throw failure(MlxFunction.EVAL);
+		}
+	}
+
 	/** Calls a function that writes eight bytes through its first parameter. */
 	long query(MlxFunction function, Object... arguments) {
 		try (Arena arena = Arena.ofConfined()) {

@@ -19,7 +19,7 @@ class SequenceCacheTest {
 			long weights = jvm.bytesInUse();
 			try (Cache cache = model.newCache()) {
 				for (int token = 0; token < 9; token++) {
-					cache.snapshot();
+					cache.snapshot(token);
 					logitsAfter(model, cache, token);
 				}
 				assertThat(jvm.bytesInUse() - weights).isBetween(model.cacheBytes(9) + 1,

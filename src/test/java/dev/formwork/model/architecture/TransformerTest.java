@@ -99,7 +99,7 @@ class TransformerTest {
 		try (LanguageModel model = load(name); Cache original = model.newCache()) {
 			for (int length : new int[] { 5, 10, 20, 30 }) {
 				logitsAfter(model, original, Arrays.copyOfRange(prompt, original.length(), length));
-				original.snapshot();
+				original.snapshot(length);
 			}
 			logitsAfter(model, original, 3, 1, 4);
 			assertThat(IntStream.of(4, 5, 19, 20, 32, 33).map(original::restorable)).containsExactly(0, 5, 5, 20, 30,

@@ -1,5 +1,6 @@
 package dev.formwork.tensor.jvm;
 
+import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
 import java.util.List;
 
@@ -14,6 +15,8 @@ import dev.formwork.tensor.jvm.Encoding.Codes;
 import dev.formwork.tensor.jvm.Encoding.Reals;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -98,7 +101,7 @@ class JvmBackendTest {
 		KvCache cache = this.backend.newCache(2, 8);
 		write(cache, 0, 5, 1);
 		cache.close();
-		assertThatIllegalArgumentException().isThrownBy(() -> write(cache, 5, 1, 1)).withMessageContaining("holds 0");
+		assertThatIllegalArgumentException().isThrownBy(() -> write(cache, 5, 1, 1)).withMessageContaining("holds positions 0 to 0");
 		this.backend.close();
 		assertThatIllegalStateException().isThrownBy(this.backend::openScope).withMessageContaining("closed");
 	}
@@ -112,6 +115,23 @@ class JvmBackendTest {
 				new Encoding(Reals.BF16, Codes.AFFINE_8), new Encoding(Reals.F16, Codes.AFFINE_4),
 				new Encoding(Reals.BF16, Codes.FLOAT_4))) {
 			assertThat(JitWarmUp.run(this.backend, List.of(encoding))).as("%s", encoding).isTrue();
+		}
+	}
+
+	/** Linux shows that it has taken a page back by reading it as zeros. */
+	@Test
+	@EnabledOnOs(OS.LINUX)
+	void recycledMemoryBeyondTheReserveGoesBackToTheSystem() {
+		long size = NativeMemory.RESERVE_BYTES;
+		try (NativeMemory memory = new NativeMemory()) {
+			List<Long> blocks = List.of(memory.allocate(size), memory.allocate(size));
+			for (long block : blocks) {
+				NativeMemory.ALL.set(ValueLayout.JAVA_INT, block + size / 2, 7);
+				memory.recycle(block, size);
+			}
+			assertThat(List.of(memory.allocate(size), memory.allocate(size))).isEqualTo(blocks)
+				.map((block) -> NativeMemory.ALL.get(ValueLayout.JAVA_INT, block + size / 2))
+				.containsExactly(7, 0);
 		}
 	}
 
