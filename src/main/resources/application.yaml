@@ -73,7 +73,7 @@ management:
   endpoints:
     web:
       exposure:
-        include: health, info, metrics, prometheus, decoding, fallbacks
+        include: health, info, metrics, prometheus, decoding, fallbacks, models
   observations:
     enable:
       # It would time each filter of each request, and fill every scrape with that.

@@ -75,11 +75,12 @@ class ArchitectureTest {
 					constraint.labels:   constraint constraint.conflict constraint.reply constraint.symbols trie
 					constraint.check:    constraint grammar schema schema.repair automaton text
 
-					generation:          generation.prompt generation.scheduler \
+					generation:          generation.memory generation.prompt generation.scheduler \
 					                     constraint constraint.confidence constraint.conflict constraint.labels constraint.reply \
 					                     constraint.symbols grammar schema span model text settings
+					generation.memory:
 					generation.prompt:   generation constraint template schema model
-					generation.scheduler: generation constraint constraint.conflict constraint.labels constraint.reply model text
+					generation.scheduler: generation generation.memory constraint constraint.conflict constraint.labels constraint.reply model text
 
 					web:                 generation constraint constraint.check grammar schema
 					openai:              web generation constraint constraint.check model security
@@ -87,7 +88,7 @@ class ArchitectureTest {
 					openai.responses:    openai web generation constraint
 
 					admin:               generation constraint grammar schema model text security
-					admin.status:        admin generation constraint grammar model
+					admin.status:        admin generation generation.memory constraint grammar model security
 					""");
 
 	/** The aim is about 25. */

@@ -56,7 +56,8 @@ final class DelayDiagnoser {
 		}
 		return (scheduler.running() >= scheduler.batchSize())
 				? "The batch is full. Finish the requests that hold it, or raise formwork.scheduler.batch-size."
-				: "The KV cache is full. Finish the longest requests, or raise formwork.scheduler.kv-budget.";
+				: "The KV cache is full. Finish the longest requests, or raise formwork.memory.budget,"
+						+ " and formwork.scheduler.kv-budget if it is set.";
 	}
 
 	private static boolean isSlow(SchedulerStatus scheduler, AdminProperties limits) {

@@ -98,6 +98,12 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 			.toList();
 	}
 
+	/** Drops the grammars that were compiled for a model. */
+	@Internal
+	public void forget(ModelDialect dialect) {
+		this.compilations.asMap().keySet().removeIf((key) -> key.tokens().equals(dialect.tokenIndex()));
+	}
+
 	/** The memory that grammars may take. */
 	public long capacity() {
 		return this.capacity;

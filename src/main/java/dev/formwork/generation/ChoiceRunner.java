@@ -107,8 +107,7 @@ final class ChoiceRunner {
 			case SequenceEvent.Fallback(FallbackEvent fallback) ->
 				this.fallbacks.record(new Finding(fallback, attempt.trace.schema()));
 			case SequenceEvent.End(Outcome outcome) -> attempt.outcome = outcome;
-			case SequenceEvent.Dropped _ -> throw new GenerationException(Kind.MODEL_UNAVAILABLE,
-					"The model stopped before the reply was complete.");
+			case SequenceEvent.Dropped(String reason) -> throw new GenerationException(Kind.MODEL_UNAVAILABLE, reason);
 		}
 		finishIfEnded(attempt, listener);
 	}

@@ -29,7 +29,7 @@ class DefaultModelLoader implements ApplicationRunner, InfoContributor {
 	public void run(ApplicationArguments arguments) {
 		this.models.ids().stream().skip(1).forEach(this.models::check);
 		try {
-			this.models.load(this.models.resolve(null)).join();
+			this.models.loadDefault();
 		}
 		catch (CompletionException ex) {
 			throw (ex.getCause() instanceof RuntimeException cause) ? cause : ex;

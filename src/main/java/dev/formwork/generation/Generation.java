@@ -20,7 +20,7 @@ import dev.formwork.support.Internal;
  */
 public final class Generation implements AutoCloseable {
 
-	private final String model;
+	private final ServedModels.Lease lease;
 
 	private final int[] prompt;
 
@@ -34,9 +34,9 @@ public final class Generation implements AutoCloseable {
 
 	private final MemoryLedger.Reservation grammars;
 
-	Generation(String model, int[] prompt, List<ChoiceRunner> choices, Mailbox mailbox, CancellationToken cancellation,
-			RequestTrace trace, MemoryLedger.Reservation grammars) {
-		this.model = model;
+	Generation(ServedModels.Lease lease, int[] prompt, List<ChoiceRunner> choices, Mailbox mailbox,
+			CancellationToken cancellation, RequestTrace trace, MemoryLedger.Reservation grammars) {
+		this.lease = lease;
 		this.prompt = prompt;
 		this.choices = choices;
 		this.mailbox = mailbox;
@@ -52,14 +52,13 @@ public final class Generation implements AutoCloseable {
 
 	/** The id of the model that answers. */
 	public String model() {
-		return this.model;
+		return this.lease.model().loaded().id();
 	}
 
 	/** The request's sampling settings, with the model's own where it has set none. */
 	@Internal
 	public Sampling sampling() {
-		ServedModel served = Objects.requireNonNull(this.trace.prepared()).model();
-		return this.trace.request().sampling().on(served.loaded().sampling());
+		return this.trace.request().sampling().on(this.lease.model().loaded().sampling());
 	}
 
 	public boolean isFinished() {
@@ -124,6 +123,7 @@ public final class Generation implements AutoCloseable {
 	public void close() {
 		this.choices.forEach(ChoiceRunner::cancel);
 		this.grammars.close();
+		this.lease.close();
 		if (isFinished()) {
 			this.trace.endWith(completions());
 		}

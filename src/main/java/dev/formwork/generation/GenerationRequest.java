@@ -14,8 +14,16 @@ import org.jspecify.annotations.Nullable;
  * @param maxTokens null for the server's default
  * @param streamed whether the client sees output as it is written, so that an invalid
  * output cannot be taken back and tried again
+ * @param promptCacheKey only requests with the same one reuse each other's prompts
  */
 public record GenerationRequest(@Nullable String model, List<Message> messages, Map<String, Object> templateVariables,
 		OutputSpec output, Sampling sampling, int choices, @Nullable Integer maxTokens, List<String> stop,
-		boolean streamed) {
+		boolean streamed, @Nullable String promptCacheKey) {
+
+	public GenerationRequest(@Nullable String model, List<Message> messages, Map<String, Object> templateVariables,
+			OutputSpec output, Sampling sampling, int choices, @Nullable Integer maxTokens, List<String> stop,
+			boolean streamed) {
+		this(model, messages, templateVariables, output, sampling, choices, maxTokens, stop, streamed, null);
+	}
+
 }

@@ -13,7 +13,9 @@ import dev.formwork.constraint.OutputPlan;
 import dev.formwork.generation.GenerationException.Kind;
 import dev.formwork.generation.prompt.PromptWriter;
 import dev.formwork.generation.scheduler.CancellationToken;
+import dev.formwork.generation.scheduler.SchedulerProperties;
 import dev.formwork.generation.scheduler.Sequence;
+import dev.formwork.generation.scheduler.Tenant;
 import dev.formwork.grammar.Grammar;
 
 import org.springframework.stereotype.Service;
@@ -42,9 +44,11 @@ public class GenerationService {
 
 	private final Shutdown shutdown;
 
+	private final boolean keysSharePrefixes;
+
 	GenerationService(MemoryLedger ledger, ServedModels models, ConstrainedDecodingService decoding,
 			FallbackLog fallbacks, LimitProperties limits, RequestObserver observer, RequestObserver.Timings timings,
-			Shutdown shutdown) {
+			Shutdown shutdown, SchedulerProperties scheduler) {
 		this.ledger = ledger;
 		this.models = models;
 		this.decoding = decoding;
@@ -53,6 +57,7 @@ public class GenerationService {
 		this.observer = observer;
 		this.timings = timings;
 		this.shutdown = shutdown;
+		this.keysSharePrefixes = scheduler.sharePrefixesBetweenKeys();
 	}
 
 	/**
@@ -66,9 +71,14 @@ public class GenerationService {
 		RequestTrace trace = new RequestTrace(submission, request, cancellation, this.observer, this.timings);
 		this.observer.onStart(trace);
 		MemoryLedger.Reservation grammars = this.ledger.open();
+		ServedModels.Lease lease = null;
 		boolean started = false;
 		try {
-			Generation generation = prepare(request, ticket, cancellation, trace, grammars);
+			// This thread only waits while others load and compile, so it gives up its
+			// turn.
+			ticket.endTurn();
+			lease = this.models.lease(request.model());
+			Generation generation = prepare(request, lease, ticket, cancellation, trace, grammars);
 			generation.start();
 			started = true;
 			return generation;
@@ -81,6 +91,9 @@ public class GenerationService {
 			ticket.endTurn();
 			if (!started) {
 				grammars.close();
+				if (lease != null) {
+					lease.close();
+				}
 				// An Error has to end the trace too, or the request would stay listed as
 				// live.
 				trace.end(RequestTrace.Outcome.FAILED, null);
@@ -88,11 +101,9 @@ public class GenerationService {
 		}
 	}
 
-	private Generation prepare(GenerationRequest request, WaitingRoom.Ticket ticket, CancellationToken cancellation,
-			RequestTrace trace, MemoryLedger.Reservation grammars) {
-		// This thread only waits while others load and compile, so it gives up its turn.
-		ticket.endTurn();
-		ServedModel model = this.models.get(request.model());
+	private Generation prepare(GenerationRequest request, ServedModels.Lease lease, WaitingRoom.Ticket ticket,
+			CancellationToken cancellation, RequestTrace trace, MemoryLedger.Reservation grammars) {
+		ServedModel model = lease.model();
 		cancellation.expireAfter(this.limits.requestTime());
 		checkLogitBias(request.sampling(), model.loaded().network().logitsWidth());
 		Consumer<Grammar> book = (grammar) -> {
@@ -117,8 +128,10 @@ public class GenerationService {
 		}
 		trace.prepare(model, plan, prompt.length);
 
+		Tenant tenant = Tenant.of(trace.submission().key(), request.promptCacheKey(), this.keysSharePrefixes);
 		SequenceLauncher launcher = new SequenceLauncher(model, plan, this.decoding,
-				new Sequence.Owner(trace.id(), cancellation, ticket::close), trace, request.sampling(), maxTokens);
+				new Sequence.Owner(trace.id(), tenant, trace.started(), cancellation, ticket::close), trace,
+				request.sampling(), maxTokens);
 		Mailbox mailbox = new Mailbox();
 		SplittableRandom seeds = new SplittableRandom(request.sampling().seed());
 		List<ChoiceRunner> choices = new ArrayList<>();
@@ -128,7 +141,7 @@ public class GenerationService {
 			choices.add(new ChoiceRunner(trace.id(), index, request, plan, prompts, launcher, recorder, seeds.split(),
 					mailbox));
 		}
-		return new Generation(model.loaded().id(), prompt, choices, mailbox, cancellation, trace, grammars);
+		return new Generation(lease, prompt, choices, mailbox, cancellation, trace, grammars);
 	}
 
 	private PromptWriter promptWriter(ServedModel model, OutputPlan plan, GenerationRequest request, int maxTokens) {

@@ -21,7 +21,7 @@ final class ModelWarmUp {
 		LanguageModel model = served.loaded().network();
 		if (served.contextLength() < TOKENS) {
 			throw new BadSettingException(
-					"formwork.scheduler.kv-budget is too small for " + served.loaded().id() + ", which needs "
+					served.limitingSetting() + " is too small for " + served.loaded().id() + ", which needs "
 							+ model.cacheBytes(TOKENS) + " bytes for its first tokens.",
 					"Give it a size such as 2GB. A number with no unit is bytes.");
 		}

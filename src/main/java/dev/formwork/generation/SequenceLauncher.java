@@ -46,7 +46,7 @@ final class SequenceLauncher {
 		this.trace = trace;
 		this.sampling = sampling.on(model.loaded().sampling());
 		this.maxTokens = maxTokens;
-		this.labels = new LabelScoring(model, plan, sampling, "");
+		this.labels = new LabelScoring(model, plan, sampling, owner.tenant().partition());
 	}
 
 	/** Starts an attempt at a choice. */

@@ -1,10 +1,14 @@
 package dev.formwork.generation;
 
+import java.util.function.LongPredicate;
+
 import dev.formwork.constraint.ModelDialect;
 import dev.formwork.constraint.labels.LabelBiases;
+import dev.formwork.generation.memory.MemoryBudget;
 import dev.formwork.generation.scheduler.Scheduler;
 import dev.formwork.generation.scheduler.SchedulerProperties;
 import dev.formwork.model.LoadedModel;
+import dev.formwork.support.Internal;
 
 /** A model that is loaded, warm and taking requests. */
 public final class ServedModel {
@@ -17,10 +21,12 @@ public final class ServedModel {
 
 	private final LabelBiases labelBiases = new LabelBiases();
 
-	ServedModel(LoadedModel loaded, ModelDialect dialect, SchedulerProperties properties) {
+	ServedModel(LoadedModel loaded, ModelDialect dialect, SchedulerProperties properties, MemoryBudget.Account account,
+			LongPredicate makeRoom) {
 		this.loaded = loaded;
 		this.dialect = dialect;
-		this.scheduler = new Scheduler(loaded.network(), loaded.tokenizer().vocabulary(), properties);
+		this.scheduler = new Scheduler(loaded.network(), loaded.tokenizer().vocabulary(), properties, account,
+				makeRoom);
 	}
 
 	public LoadedModel loaded() {
@@ -33,6 +39,12 @@ public final class ServedModel {
 
 	public int contextLength() {
 		return this.scheduler.contextLength();
+	}
+
+	/** The property that keeps the context below the model's own, if any does. */
+	@Internal
+	public String limitingSetting() {
+		return this.scheduler.limitingSetting();
 	}
 
 	public SchedulerStatus status() {

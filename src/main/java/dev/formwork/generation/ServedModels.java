@@ -3,14 +3,25 @@ package dev.formwork.generation;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 
+import dev.formwork.constraint.GrammarCache;
 import dev.formwork.generation.GenerationException.Kind;
+import dev.formwork.generation.ResidentModels.Resident;
+import dev.formwork.generation.memory.MemoryBudget;
+import dev.formwork.generation.memory.MemoryProperties;
 import dev.formwork.generation.scheduler.SchedulerProperties;
 import dev.formwork.model.LanguageModel;
 import dev.formwork.model.LoadedModel;
@@ -26,8 +37,9 @@ import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /**
- * The configured models. Each has a thread of its own, which loads the model at its first
- * use, warms it up, and then runs its scheduler until the server stops.
+ * The models that are served: the configured ones, and those that the admin has loaded
+ * since. Each has a thread of its own, which loads the model when it is needed, warms it
+ * up, and runs its scheduler until it is unloaded.
  */
 @Component
 public class ServedModels implements AutoCloseable {
@@ -43,6 +55,8 @@ public class ServedModels implements AutoCloseable {
 
 	private static final int LONGEST_QUOTED_NAME = 200;
 
+	private static final Duration IDLE_CHECK_INTERVAL = Duration.ofMillis(250);
+
 	private final ModelSource source;
 
 	private final SchedulerProperties properties;
@@ -53,24 +67,53 @@ public class ServedModels implements AutoCloseable {
 
 	private final Shutdown shutdown;
 
-	private final Map<String, ModelThread> modelThreads = new ConcurrentHashMap<>();
+	private final GrammarCache grammars;
+
+	private final MemoryBudget budget;
+
+	private final ResidentModels residents;
+
+	private final ScheduledExecutorService idleTimer = Executors
+		.newSingleThreadScheduledExecutor(Thread.ofVirtual().name("idle-models").factory());
+
+	private final CopyOnWriteArrayList<String> ids;
+
+	/** The models that have been ready at some time. */
+	private final Set<String> served = ConcurrentHashMap.newKeySet();
+
+	private final List<Consumer<String>> loadListeners = new CopyOnWriteArrayList<>();
 
 	/** Why a model cannot be loaded, where another try would fail alike. */
 	private final Map<String, String> lastingFaults = new ConcurrentHashMap<>();
 
 	ServedModels(ModelSource source, SchedulerProperties properties, DialectProperties dialects, LimitProperties limits,
-			Shutdown shutdown) {
+			MemoryProperties memory, GrammarCache grammars, Shutdown shutdown) {
 		dialects.requireServed(source.ids());
 		this.source = source;
 		this.dialects = dialects;
 		this.properties = properties;
 		this.longestWait = limits.requestTime();
 		this.shutdown = shutdown;
+		this.grammars = grammars;
+		this.ids = new CopyOnWriteArrayList<>(source.ids());
+		this.budget = new MemoryBudget(memory.budgetBytes(source.gpuBytes()));
+		this.residents = new ResidentModels(this.budget, this::serve);
+		Duration idleTime = memory.idleTime();
+		if (idleTime != null) {
+			long interval = IDLE_CHECK_INTERVAL.toMillis();
+			var _ = this.idleTimer.scheduleWithFixedDelay(() -> this.residents.unloadIdle(idleTime), interval, interval,
+					TimeUnit.MILLISECONDS);
+		}
 	}
 
-	/** The configured ids, the default model first. */
+	/** The default model comes first. */
 	public List<String> ids() {
-		return this.source.ids();
+		return List.copyOf(this.ids);
+	}
+
+	@Internal
+	public MemoryBudget budget() {
+		return this.budget;
 	}
 
 	/**
@@ -78,15 +121,21 @@ public class ServedModels implements AutoCloseable {
 	 * @throws GenerationException if no such model is configured
 	 */
 	public String resolve(@Nullable String name) {
-		if (name != null && ids().contains(name)) {
-			return name;
-		}
-		if (name == null || name.isEmpty() || name.equals(DEFAULT)) {
-			return ids().getFirst();
-		}
-		throw new GenerationException(Kind.MODEL_NOT_FOUND,
+		return find(name).orElseThrow(() -> new GenerationException(Kind.MODEL_NOT_FOUND,
 				"The model '%s' is not served here. Use '%s' or one of: %s. To serve another, add it to formwork.models."
-					.formatted(Texts.keepChars(name, LONGEST_QUOTED_NAME, ""), DEFAULT, String.join(", ", ids())));
+					.formatted(Texts.keepChars(String.valueOf(name), LONGEST_QUOTED_NAME, ""), DEFAULT,
+							String.join(", ", ids()))));
+	}
+
+	/** The id that a name stands for, if any. */
+	@Internal
+	public Optional<String> find(@Nullable String name) {
+		if (name != null && this.ids.contains(name)) {
+			return Optional.of(name);
+		}
+		boolean isDefault = name == null || name.isEmpty() || name.equals(DEFAULT)
+				|| this.source.formerDefaults().contains(name);
+		return isDefault ? Optional.of(this.ids.getFirst()) : Optional.empty();
 	}
 
 	/**
@@ -94,26 +143,100 @@ public class ServedModels implements AutoCloseable {
 	 * @throws GenerationException if it is not configured or cannot be loaded
 	 */
 	public ServedModel get(@Nullable String name) {
-		String id = resolve(name);
-		requireUsable(id);
-		try {
-			return await(load(id));
+		try (Lease lease = lease(name)) {
+			return lease.model();
 		}
-		catch (ExecutionException ex) {
-			requireUsable(id);
-			throw unavailable(id,
-					"could not be loaded: " + ((ex.getCause() != null) ? ex.getCause() : ex).getMessage());
+	}
+
+	/** As {@link #get}, and keeps the model loaded until the lease is closed. */
+	@Internal
+	public Lease lease(@Nullable String name) {
+		String id = resolve(name);
+		try {
+			return awaitLease(id);
 		}
 		catch (TimeoutException ex) {
 			throw unavailable(id, "is still loading.");
 		}
-		catch (InterruptedException ex) {
-			Thread.currentThread().interrupt();
-			throw unavailable(id, "was still loading when the server stopped.");
+	}
+
+	/**
+	 * Loads a model for the admin. One that is not configured is served from now until
+	 * the server stops, unless it fails to load.
+	 * @param id a hub id or a folder, as in {@code formwork.models}
+	 * @return false if it is still loading when a request's time has passed
+	 * @throws GenerationException if it cannot be loaded
+	 */
+	@Internal
+	public boolean load(String id) {
+		this.ids.addIfAbsent(id);
+		// The admin may have corrected the model's files.
+		this.lastingFaults.remove(id);
+		try {
+			awaitLease(id).close();
+			return true;
+		}
+		catch (TimeoutException ex) {
+			return false;
 		}
 	}
 
-	/** Why a model will not load until it is corrected and the server restarted. */
+	/**
+	 * Unloads a model once its requests have ended. The next request loads it again.
+	 * @return false if some are still running when a request's time has passed
+	 */
+	@Internal
+	public boolean unload(String id) {
+		Resident resident = this.residents.find(id).orElse(null);
+		if (resident == null) {
+			return true;
+		}
+		resident.unload("the admin asked for it");
+		try {
+			await(id, resident.gone, deadline());
+			return true;
+		}
+		catch (TimeoutException ex) {
+			return false;
+		}
+	}
+
+	private Lease awaitLease(String id) throws TimeoutException {
+		requireUsable(id);
+		long deadline = deadline();
+		Resident resident;
+		while ((resident = enter(id)) == null) {
+			Optional<Resident> leaving = this.residents.find(id).filter(Resident::isLeaving);
+			if (leaving.isPresent()) {
+				await(id, leaving.get().gone, deadline);
+			}
+		}
+		try {
+			await(id, resident.ready, deadline);
+			return new Lease(resident);
+		}
+		catch (RuntimeException | TimeoutException ex) {
+			resident.leave();
+			throw ex;
+		}
+	}
+
+	private @Nullable Resident enter(String id) {
+		return this.residents.enter(id, "model-" + this.ids.indexOf(id));
+	}
+
+	/** Loads the default model, for as long as that takes. */
+	void loadDefault() {
+		Resident resident = Objects.requireNonNull(enter(resolve(null)));
+		try {
+			resident.ready.join();
+		}
+		finally {
+			resident.leave();
+		}
+	}
+
+	/** Why a model will not load until it is corrected. */
 	@Internal
 	public Optional<String> lastingFault(String id) {
 		return Optional.ofNullable(this.lastingFaults.get(id));
@@ -127,8 +250,8 @@ public class ServedModels implements AutoCloseable {
 	public void requireUsable(String id) {
 		lastingFault(id).ifPresent((fault) -> {
 			throw new GenerationException(Kind.MODEL_UNUSABLE,
-					"The model '%s' cannot be served until it is corrected and the server restarted. %s".formatted(id,
-							fault));
+					"The model '%s' cannot be served until it is corrected, and then loaded by the admin or by a restart. %s"
+						.formatted(id, fault));
 		});
 	}
 
@@ -143,21 +266,32 @@ public class ServedModels implements AutoCloseable {
 	}
 
 	private void noteFailure(String id, Throwable failure) {
-		if (failure instanceof BadSettingException || (failure instanceof ModelException ex && ex.isLasting())) {
+		if (!this.source.ids().contains(id) && !this.served.contains(id)) {
+			this.ids.remove(id);
+			logger.warn("The model that the admin asked for is not served. {}", failure.getMessage());
+		}
+		else if (isLasting(failure)) {
 			this.lastingFaults.put(id, String.valueOf(failure.getMessage()));
 			// The default model's failure stops the start, with its own message.
-			if (!id.equals(ids().getFirst())) {
+			if (!id.equals(ids().getFirst()) || this.served.contains(id)) {
 				logger.warn("The model {} is not served. {}", id, failure.getMessage());
 			}
 		}
 	}
 
-	private ServedModel await(CompletableFuture<ServedModel> model)
-			throws InterruptedException, ExecutionException, TimeoutException {
-		long deadline = System.nanoTime() + this.longestWait.toNanos();
+	private static boolean isLasting(Throwable failure) {
+		return failure instanceof BadSettingException || (failure instanceof ModelException ex && ex.isLasting());
+	}
+
+	private long deadline() {
+		return System.nanoTime() + this.longestWait.toNanos();
+	}
+
+	private void await(String id, CompletableFuture<?> event, long deadline) throws TimeoutException {
 		while (true) {
 			try {
-				return model.get(POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+				event.get(POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+				return;
 			}
 			catch (TimeoutException ex) {
 				if (this.shutdown.isClosing()) {
@@ -166,6 +300,17 @@ public class ServedModels implements AutoCloseable {
 				if (System.nanoTime() - deadline > 0) {
 					throw ex;
 				}
+			}
+			catch (ExecutionException ex) {
+				requireUsable(id);
+				Throwable failure = Objects.requireNonNullElse(ex.getCause(), ex);
+				throw (isLasting(failure) && !this.ids.contains(id))
+						? new GenerationException(Kind.MODEL_NOT_FOUND, String.valueOf(failure.getMessage()))
+						: unavailable(id, "could not be loaded: " + failure.getMessage());
+			}
+			catch (InterruptedException ex) {
+				Thread.currentThread().interrupt();
+				throw unavailable(id, "was still loading when the server stopped.");
 			}
 		}
 	}
@@ -176,50 +321,77 @@ public class ServedModels implements AutoCloseable {
 	}
 
 	public boolean isLoading(String id) {
-		ModelThread modelThread = this.modelThreads.get(id);
-		return modelThread != null && !modelThread.ready().isDone();
+		return this.residents.find(id).filter((resident) -> !resident.ready.isDone()).isPresent();
+	}
+
+	/** Whether the model will be unloaded as soon as its requests have ended. */
+	@Internal
+	public boolean isUnloading(String id) {
+		return this.residents.find(id).filter(Resident::isLeaving).isPresent();
+	}
+
+	@Internal
+	public boolean hasBeenReady(String id) {
+		return this.served.contains(id);
 	}
 
 	public Optional<ServedModel> ifReady(String id) {
-		return Optional.ofNullable(this.modelThreads.get(id))
-			.map(ModelThread::ready)
+		return this.residents.find(id)
+			.map((resident) -> resident.ready)
 			.filter((ready) -> ready.state() == CompletableFuture.State.SUCCESS)
 			.map(CompletableFuture::resultNow);
 	}
 
-	CompletableFuture<ServedModel> load(String id) {
-		return this.modelThreads.computeIfAbsent(id, (_) -> {
-			CompletableFuture<ServedModel> ready = new CompletableFuture<>();
-			// A daemon, since a download may ignore an interrupt.
-			return new ModelThread(
-					Thread.ofPlatform().name("model-" + ids().indexOf(id)).daemon().start(() -> run(id, ready)), ready);
-		}).ready();
+	@Internal
+	public int requestsUsing(String id) {
+		return this.residents.find(id).map(Resident::users).orElse(0);
 	}
 
-	private void run(String id, CompletableFuture<ServedModel> ready) {
+	@Internal
+	public long weightBytes(String id) {
+		return this.residents.find(id).map((resident) -> resident.account.weightBytes()).orElse(0L);
+	}
+
+	/** The listener gets a model's id each time that it has been loaded. */
+	@Internal
+	public void onLoad(Consumer<String> listener) {
+		this.loadListeners.add(listener);
+	}
+
+	/** The life of a model's thread. */
+	private void serve(Resident resident) {
 		try {
-			LoadedModel loaded = this.source.load(id);
+			LoadedModel loaded = this.source.load(resident.id, resident::reserveWeights);
 			try (LanguageModel network = loaded.network()) {
-				ServedModel served = new ServedModel(loaded, this.dialects.dialectOf(loaded), this.properties);
-				ModelWarmUp.run(served);
-				int context = served.contextLength();
-				logger.info("Serving {} on the {} backend, with a context of {} tokens{}", id, loaded.backend(),
-						context,
-						(context < network.contextLength()) ? " (all that formwork.scheduler.kv-budget holds)" : "");
-				ready.complete(served);
-				served.scheduler().run();
+				resident.account.setWeights(Math.max(resident.account.weightBytes(), network.weightBytes()));
+				run(resident, new ServedModel(loaded, this.dialects.dialectOf(loaded), this.properties,
+						resident.account, resident::makeRoom));
 			}
 		}
 		catch (RuntimeException | Error ex) {
-			// Unless the fault is lasting, the next request for this model loads it
-			// again.
-			if (!ready.isDone()) {
-				noteFailure(id, ex);
+			// Unless the fault is lasting, the next request loads the model again.
+			if (!resident.ready.isDone()) {
+				noteFailure(resident.id, ex);
 			}
-			this.modelThreads.remove(id);
-			if (!ready.completeExceptionally(ex)) {
-				logger.error("The model {} has stopped", id, ex);
-			}
+			throw ex;
+		}
+	}
+
+	private void run(Resident resident, ServedModel model) {
+		ModelWarmUp.run(model);
+		int context = model.contextLength();
+		logger.info("Serving {} on the {} backend, with a context of {} tokens{}", resident.id,
+				model.loaded().backend(), context, (context < model.loaded().network().contextLength())
+						? " (all that " + model.limitingSetting() + " holds)" : "");
+		this.served.add(resident.id);
+		this.loadListeners.forEach((listener) -> listener.accept(resident.id));
+		resident.publish(model);
+		try {
+			model.scheduler().run();
+		}
+		finally {
+			// The grammars refer to the model's vocabulary, and would keep it in memory.
+			this.grammars.forget(model.dialect());
 		}
 	}
 
@@ -229,16 +401,39 @@ public class ServedModels implements AutoCloseable {
 
 	@Override
 	public void close() throws InterruptedException {
-		List<ModelThread> modelThreads = List.copyOf(this.modelThreads.values());
-		modelThreads.forEach((modelThread) -> modelThread.thread().interrupt());
-		for (ModelThread modelThread : modelThreads) {
-			if (modelThread.ready().isDone()) {
-				modelThread.thread().join(STOP_TIME);
+		this.idleTimer.shutdownNow();
+		List<Resident> all = this.residents.all();
+		all.forEach((resident) -> resident.thread.interrupt());
+		for (Resident resident : all) {
+			if (resident.ready.isDone()) {
+				resident.thread.join(STOP_TIME);
 			}
 		}
 	}
 
-	private record ModelThread(Thread thread, CompletableFuture<ServedModel> ready) {
+	/** Keeps a model loaded. Closing it again has no effect. */
+	@Internal
+	public static final class Lease implements AutoCloseable {
+
+		private final Resident resident;
+
+		private final AtomicBoolean closed = new AtomicBoolean();
+
+		private Lease(Resident resident) {
+			this.resident = resident;
+		}
+
+		public ServedModel model() {
+			return this.resident.ready.resultNow();
+		}
+
+		@Override
+		public void close() {
+			if (!this.closed.getAndSet(true)) {
+				this.resident.leave();
+			}
+		}
+
 	}
 
 }

@@ -15,6 +15,14 @@ public interface LanguageModel extends AutoCloseable {
 
 	int contextLength();
 
+	/**
+	 * The memory that the weights take in the backend's layout, which may exceed their
+	 * size in the files, or 0 if that is not known.
+	 */
+	default long weightBytes() {
+		return 0;
+	}
+
 	/** The memory that a cache takes once it holds this many tokens. */
 	long cacheBytes(int tokens);
 
@@ -62,7 +70,8 @@ public interface LanguageModel extends AutoCloseable {
 		Cache copyPrefix(int length);
 
 		/**
-		 * Like {@link #copyPrefix}, but closes this cache, and so needs no memory for two.
+		 * Like {@link #copyPrefix}, but closes this cache, and so needs no memory for
+		 * two.
 		 */
 		default Cache takePrefix(int length) {
 			try (Cache whole = this) {
@@ -81,15 +90,11 @@ public interface LanguageModel extends AutoCloseable {
 		}
 
 		/**
-		 * Keeps a length restorable as the cache grows. A cache may forget older snapshots
-		 * to keep their number small.
+		 * Keeps a length restorable as the cache grows. A cache may forget older
+		 * snapshots to keep their number small.
 		 * @param length one that is restorable now
 		 */
 		default void snapshot(int length) {
-		}
-
-		default void snapshot() {
-			snapshot(length());
 		}
 
 		/** What the snapshots take, beyond {@link LanguageModel#cacheBytes}. */
@@ -99,10 +104,6 @@ public interface LanguageModel extends AutoCloseable {
 
 		/** Drops snapshots, the earliest first, until they take no more than this. */
 		default void shrinkSnapshots(long bytes) {
-		}
-
-		default void dropSnapshots() {
-			shrinkSnapshots(0);
 		}
 
 		@Override

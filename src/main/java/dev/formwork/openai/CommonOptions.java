@@ -40,6 +40,9 @@ public interface CommonOptions {
 
 	@Nullable RequestConstraints constraints();
 
+	/** Any value names a partition of the prefix cache. */
+	@Nullable JsonNode promptCacheKey();
+
 	@Nullable Boolean enableThinking();
 
 	@Nullable Integer thinkingTokenBudget();

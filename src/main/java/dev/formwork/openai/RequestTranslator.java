@@ -19,6 +19,7 @@ import dev.formwork.web.ApiException;
 import dev.formwork.web.JsonFields;
 import dev.formwork.web.RequestConstraints;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 import org.springframework.stereotype.Component;
 
@@ -63,8 +64,10 @@ public class RequestTranslator {
 		ToolSelection tools = ToolSelection.of(request, this.limits.tools());
 		OutputSpec output = new OutputSpec(request.answer(), tools.tools(), tools.use(), thinking(request, variables),
 				RequestConstraints.resolve(request.constraints(), this.constraints));
+		JsonNode cacheKey = request.promptCacheKey();
 		return new GenerationRequest(request.model(), request.history(), variables, output, sampling(request), choices,
-				request.outputBudget(), stop(request), Boolean.TRUE.equals(request.stream()));
+				request.outputBudget(), stop(request), Boolean.TRUE.equals(request.stream()),
+				(cacheKey == null || cacheKey.isNull()) ? null : cacheKey.toString());
 	}
 
 	private Sampling sampling(CommonOptions request) {

@@ -75,7 +75,12 @@ class SchemaCheckController {
 
 	private SchemaCheck check(SchemaCheckRequest body, WaitingRoom.Ticket ticket) {
 		ticket.endTurn();
-		ServedModel model = this.models.get(body.model());
+		try (ServedModels.Lease lease = this.models.lease(body.model())) {
+			return check(body, ticket, lease.model());
+		}
+	}
+
+	private SchemaCheck check(SchemaCheckRequest body, WaitingRoom.Ticket ticket, ServedModel model) {
 		SchemaReview review = SchemaReview.of(body.schema(),
 				RequestConstraints.resolve(body.constraints(), this.defaults), this.grammars, model.dialect());
 		ticket.takeTurn();

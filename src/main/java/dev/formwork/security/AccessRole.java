@@ -15,13 +15,21 @@ enum AccessRole {
 
 	/** It holds no credentials, so that whatever logs it shows none. */
 	Authentication authentication() {
-		return UsernamePasswordAuthenticationToken.authenticated(name(), null,
+		return authentication(name());
+	}
+
+	private Authentication authentication(String principal) {
+		return UsernamePasswordAuthenticationToken.authenticated(principal, null,
 				List.of(new SimpleGrantedAuthority("ROLE_" + name())));
 	}
 
 	/** Gives this role to the current request, and to no session. */
 	void grant() {
-		SecurityContextHolder.setContext(new SecurityContextImpl(authentication()));
+		grantAs(name());
+	}
+
+	void grantAs(String principal) {
+		SecurityContextHolder.setContext(new SecurityContextImpl(authentication(principal)));
 	}
 
 }

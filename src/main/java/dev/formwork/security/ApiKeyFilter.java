@@ -13,7 +13,11 @@ import org.springframework.http.HttpStatus;
 import org.springframework.util.StringUtils;
 import org.springframework.web.filter.OncePerRequestFilter;
 
-/** Grants the client role to a request with a valid API key, and refuses a wrong key. */
+/**
+ * Grants the client role to a request with a valid API key, and refuses a wrong key. The
+ * principal is named by the key's place in the list, such as "key 2", and never by its
+ * value.
+ */
 final class ApiKeyFilter extends OncePerRequestFilter {
 
 	private static final String SCHEME = "Bearer ";
@@ -29,11 +33,12 @@ final class ApiKeyFilter extends OncePerRequestFilter {
 			throws ServletException, IOException {
 		String header = request.getHeader(HttpHeaders.AUTHORIZATION);
 		if (header != null && StringUtils.startsWithIgnoreCase(header, SCHEME)) {
-			if (!this.keys.include(header.substring(SCHEME.length()).strip())) {
+			int key = this.keys.indexOf(header.substring(SCHEME.length()).strip());
+			if (key < 0) {
 				refuse(response, "The API key is not one of this server's (" + AccessProperties.API_KEYS + ").");
 				return;
 			}
-			AccessRole.CLIENT.grant();
+			AccessRole.CLIENT.grantAs("key " + (key + 1));
 		}
 		chain.doFilter(request, response);
 	}

@@ -19,10 +19,15 @@ final class Secrets {
 	}
 
 	boolean include(String guess) {
+		return indexOf(guess) >= 0;
+	}
+
+	/** Which of the secrets a guess is, or -1. */
+	int indexOf(String guess) {
 		byte[] guessed = digest(guess);
-		boolean found = false;
-		for (byte[] digest : this.digests) {
-			found |= MessageDigest.isEqual(digest, guessed);
+		int found = -1;
+		for (int i = this.digests.size() - 1; i >= 0; i--) {
+			found = MessageDigest.isEqual(this.digests.get(i), guessed) ? i : found;
 		}
 		return found;
 	}

@@ -19,6 +19,13 @@ public interface Backend extends AutoCloseable {
 	/** How many bytes of weights and caches the device can hold in all. */
 	long memoryLimit();
 
+	/**
+	 * The bytes that weights and open caches take, or 0 if the backend keeps no count.
+	 */
+	default long bytesInUse() {
+		return 0;
+	}
+
 	/** A tensor of one row that outlives every scope, such as a norm's weight. */
 	Tensor constant(float[] values);
 

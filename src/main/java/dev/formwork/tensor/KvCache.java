@@ -13,8 +13,9 @@ public interface KvCache extends AutoCloseable {
 	KvCache copyPrefix(int length);
 
 	/**
-	 * Allows the positions before this one to be freed, once a sliding window has left them
-	 * behind. They may not be attended to afterwards, in this cache or a later copy of it.
+	 * Allows the positions before this one to be freed, once a sliding window has left
+	 * them behind. They may not be attended to afterwards, in this cache or a later copy
+	 * of it.
 	 */
 	default void forgetBefore(int position) {
 	}

@@ -70,7 +70,8 @@ public final class Exchange implements AutoCloseable {
 	}
 
 	public Generation start(GenerationService service, GenerationRequest request) {
-		return service.start(new Submission(requestId(), this.request.getRequestURI(), this.body), request,
+		String key = Objects.requireNonNullElse(this.request.getRemoteUser(), "");
+		return service.start(new Submission(requestId(), this.request.getRequestURI(), this.body, key), request,
 				this.ticket);
 	}
 

@@ -1,10 +1,14 @@
 package dev.formwork.constraint;
 
+import java.io.IOException;
 import java.lang.reflect.Proxy;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 import dev.formwork.grammar.Grammar;
@@ -20,12 +24,15 @@ import dev.formwork.testing.TestServer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.mockito.Mockito;
 import tools.jackson.databind.JsonNode;
 
 import org.springframework.boot.SpringApplication;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.util.unit.DataSize;
 
@@ -49,7 +56,8 @@ class EngineFaultTest {
 		SpringApplication application = TestServer.application(new ScriptedModels());
 		application.addInitializers((GenericApplicationContext context) -> context.registerBean("faultyGrammars",
 				GrammarCache.class, FaultyGrammars::new, (definition) -> definition.setPrimary(true)));
-		server = TestServer.of(application.run(TestServer.arguments("logging.level.dev.formwork=off")));
+		server = TestServer.of(application.run(TestServer.arguments("logging.level.dev.formwork=off",
+				"logging.level.dev.formwork.generation.scheduler.Scheduler=warn")));
 	}
 
 	@AfterAll
@@ -122,6 +130,32 @@ class EngineFaultTest {
 	}
 
 	@Test
+	@ExtendWith(OutputCaptureExtension.class)
+	void aPassThatFailsOnceIsLoggedAndTriedAgain(CapturedOutput log) {
+		AtomicBoolean failed = new AtomicBoolean();
+		Reply reply = server.send(chat(says("Hello world").then((turn) -> {
+			if (turn.output().equals("Hello") && !failed.getAndSet(true)) {
+				throw new OutOfMemoryError("injected once");
+			}
+		})));
+		assertThat(reply.content()).isEqualTo("Hello world");
+		assertThat(log).contains("A forward pass failed", "injected once");
+	}
+
+	@Test
+	void aSlowGrammarSitsOutStepsWhileOthersGoOn() throws IOException {
+		Run costly = Run.of(says("{\"city\":\"Paris\",\"name\":\"" + "word ".repeat(500)));
+		Request request = failingIn("slowMask", Script.NOISE).with("messages",
+				chat(costly.tag()).body().get("messages"));
+		try (Socket _ = server.open(request)) {
+			await().atMost(Duration.ofMinutes(1)).until(() -> costly.steps() > 20);
+			List<Integer> stepsOfCostly = new CopyOnWriteArrayList<>();
+			server.send(chat(says(" word".repeat(200)).then((_) -> stepsOfCostly.add(costly.steps()))));
+			assertThat(stepsOfCostly.getLast() - stepsOfCostly.getFirst()).isBetween(1, 40);
+		}
+	}
+
+	@Test
 	void logitsThatAreNotNumbersAreAFaultAndNeverFreeText() {
 		Reply reply = server.send(failingIn("", says(DOCUMENT).then((turn) -> {
 			if (turn.output().endsWith("Ada")) {
@@ -156,6 +190,9 @@ class EngineFaultTest {
 						if (there && failing.contains(method.getName())) {
 							throw (failing.contains("fatally") && !Thread.currentThread().isVirtual())
 									? new OutOfMemoryError("injected") : new IllegalStateException("injected");
+						}
+						if (there && failing.contains("slowMask") && method.getName().equals("fillMask")) {
+							Thread.sleep(50);
 						}
 						if (there && failing.contains("emptyMask") && method.getName().equals("fillMask")) {
 							Arrays.fill((long[]) arguments[0], 0);

@@ -8,12 +8,20 @@ import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** An immutable request to one of the routes that generate. It is greedy by default. */
-public record Request(String path, ObjectNode body) {
+/**
+ * An immutable request to one of the routes that generate. It is greedy by default.
+ *
+ * @param key the API key, or null for none
+ */
+public record Request(String path, ObjectNode body, String key) {
 
 	private static final JsonMapper JSON = JsonMapper.builder()
 		.enable(JsonNodeFeature.USE_BIG_DECIMAL_FOR_FLOATS)
 		.build();
+
+	public Request(String path, ObjectNode body) {
+		this(path, body, null);
+	}
 
 	public static JsonNode json(String text) {
 		return JSON.readTree(text);
@@ -36,7 +44,11 @@ public record Request(String path, ObjectNode body) {
 	}
 
 	public Request with(String member, Object value) {
-		return new Request(this.path, this.body.deepCopy().set(member, JSON.valueToTree(value)));
+		return new Request(this.path, this.body.deepCopy().set(member, JSON.valueToTree(value)), this.key);
+	}
+
+	public Request key(String key) {
+		return new Request(this.path, this.body, key);
 	}
 
 	public Request withJson(String member, String value) {
@@ -55,7 +67,7 @@ public record Request(String path, ObjectNode body) {
 	public Request constraint(String member, Object value) {
 		ObjectNode copy = this.body.deepCopy();
 		copy.withObjectProperty("constraints").set(member, JSON.valueToTree(value));
-		return new Request(this.path, copy);
+		return new Request(this.path, copy, this.key);
 	}
 
 	/** Adds a tool, in the shape that chat completions have. */
@@ -63,7 +75,7 @@ public record Request(String path, ObjectNode body) {
 		ObjectNode copy = this.body.deepCopy();
 		ObjectNode tool = copy.withArrayProperty("tools").addObject().put("type", "function");
 		tool.putObject("function").put("name", name).set("parameters", json(parameters));
-		return new Request(this.path, copy);
+		return new Request(this.path, copy, this.key);
 	}
 
 	public Request streamed(boolean streamed) {

@@ -2,10 +2,14 @@ package dev.formwork.testing;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
 
 import dev.formwork.model.LanguageModel;
@@ -37,7 +41,15 @@ public final class ScriptedNetwork implements LanguageModel {
 
 	public final AtomicInteger tokensCached = new AtomicInteger();
 
-	private final Thread owner = Thread.currentThread();
+	public final AtomicBoolean closed = new AtomicBoolean();
+
+	public final AtomicReference<Duration> timePerToken = new AtomicReference<>(Duration.ZERO);
+
+	/** Runs in each pass, once its tokens are in their caches. */
+	public final AtomicReference<Runnable> afterReading = new AtomicReference<>(() -> {
+	});
+
+	private final long owner = Thread.currentThread().threadId();
 
 	private final Vocabulary vocabulary;
 
@@ -80,6 +92,8 @@ public final class ScriptedNetwork implements LanguageModel {
 		this.mostTokensInPass.accumulateAndGet(count, Math::max);
 		this.tokensRead.addAndGet(count);
 		batch.forEach((step) -> ((Tokens) step.cache()).append(step.tokens()));
+		LockSupport.parkNanos(this.timePerToken.get().toNanos() * count);
+		this.afterReading.get().run();
 		return new Pass() {
 
 			@Override
@@ -136,6 +150,7 @@ public final class ScriptedNetwork implements LanguageModel {
 
 	@Override
 	public void close() {
+		this.closed.set(true);
 	}
 
 	private final class Tokens implements Cache {
@@ -147,7 +162,7 @@ public final class ScriptedNetwork implements LanguageModel {
 		}
 
 		int[] held() {
-			if (this.tokens == null || !Thread.currentThread().equals(ScriptedNetwork.this.owner)) {
+			if (this.tokens == null || Thread.currentThread().threadId() != ScriptedNetwork.this.owner) {
 				throw new AssertionError("A cache was used after it was closed, or on another thread");
 			}
 			return this.tokens;
@@ -168,6 +183,13 @@ public final class ScriptedNetwork implements LanguageModel {
 		@Override
 		public Cache copyPrefix(int length) {
 			return new Tokens(Arrays.copyOf(held(), length));
+		}
+
+		@Override
+		public Cache takePrefix(int length) {
+			int[] prefix = Arrays.copyOf(held(), length);
+			close();
+			return new Tokens(prefix);
 		}
 
 		@Override

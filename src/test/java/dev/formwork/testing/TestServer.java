@@ -139,7 +139,8 @@ public final class TestServer implements AutoCloseable {
 	}
 
 	public CompletableFuture<Reply> sendAsync(Request request) {
-		return sendAsync(post(request.path(), HttpRequest.BodyPublishers.ofString(request.body().toString())));
+		HttpRequest.Builder post = post(request.path(), HttpRequest.BodyPublishers.ofString(request.body().toString()));
+		return sendAsync((request.key() != null) ? post.header("Authorization", "Bearer " + request.key()) : post);
 	}
 
 	public Reply post(String path, String body) {
@@ -169,6 +170,7 @@ public final class TestServer implements AutoCloseable {
 		try {
 			Socket socket = new Socket(InetAddress.getLoopbackAddress(), this.port);
 			String head = "POST " + request.path() + " HTTP/1.1\r\nHost: 127.0.0.1\r\n"
+					+ ((request.key() != null) ? "Authorization: Bearer " + request.key() + "\r\n" : "")
 					+ "Content-Type: application/json\r\nContent-Length: " + body.length + "\r\n\r\n";
 			socket.getOutputStream().write(head.getBytes(StandardCharsets.UTF_8));
 			socket.getOutputStream().write(body);

@@ -1,7 +1,6 @@
 package dev.formwork.admin.status;
 
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 
 import dev.formwork.admin.Wording;
@@ -19,15 +18,12 @@ import org.springframework.context.annotation.Configuration;
 @Configuration(proxyBeanMethods = false)
 class HealthChecks {
 
-	/** Out of service while the default model downloads or loads. */
+	/** Out of service while the default model first downloads or loads. */
 	@Bean
 	HealthIndicator modelsHealthIndicator(ModelStates states) {
 		return () -> {
-			List<ModelStates.ModelState> models = states.all();
-			ModelStates.Availability first = models.getFirst().state();
-			Health.Builder health = (first == ModelStates.Availability.DOWNLOADING
-					|| first == ModelStates.Availability.LOADING) ? Health.outOfService() : Health.up();
-			models.forEach((model) -> health.withDetail(model.id(), describe(model)));
+			Health.Builder health = states.isStarting() ? Health.outOfService() : Health.up();
+			states.all().forEach((model) -> health.withDetail(model.id(), describe(model)));
 			return health.build();
 		};
 	}

@@ -2,12 +2,15 @@ package dev.formwork.admin.status;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToDoubleFunction;
 
 import dev.formwork.admin.AdminProperties;
 import dev.formwork.generation.SchedulerStatus;
 import dev.formwork.generation.ServedModel;
 import dev.formwork.generation.ServedModels;
+import dev.formwork.generation.memory.MemoryBudget;
 import dev.formwork.model.DownloadProgress;
 import dev.formwork.model.ModelSource;
 import io.micrometer.core.instrument.Gauge;
@@ -28,6 +31,9 @@ class ModelStates implements MeterBinder {
 
 	private final Duration stall;
 
+	/** The models that the admin has added, and that have their gauges. */
+	private final Set<String> added = ConcurrentHashMap.newKeySet();
+
 	ModelStates(ServedModels models, ModelSource source, AdminProperties properties) {
 		this.models = models;
 		this.source = source;
@@ -39,13 +45,21 @@ class ModelStates implements MeterBinder {
 		return this.models.ids().stream().map(this::of).toList();
 	}
 
-	private ModelState of(String id) {
+	/** A model that is loaded again on demand keeps the server in service meanwhile. */
+	boolean isStarting() {
+		String id = this.models.ids().getFirst();
+		Availability state = of(id).state();
+		return (state == Availability.DOWNLOADING || state == Availability.LOADING) && !this.models.hasBeenReady(id);
+	}
+
+	ModelState of(String id) {
 		boolean loading = this.models.isLoading(id);
 		ServedModel served = this.models.ifReady(id).orElse(null);
 		if (served != null) {
 			SchedulerStatus status = served.status();
 			return new ModelState(id,
-					(status.busyFor().compareTo(this.stall) > 0) ? Availability.STALLED : Availability.READY,
+					(status.busyFor().compareTo(this.stall) > 0) ? Availability.STALLED
+							: this.models.isUnloading(id) ? Availability.UNLOADING : Availability.READY,
 					new Serving(served.loaded().backend(), served.contextLength(), status), null);
 		}
 		if (this.models.lastingFault(id).isPresent()) {
@@ -58,16 +72,32 @@ class ModelStates implements MeterBinder {
 
 	@Override
 	public void bindTo(MeterRegistry meters) {
-		for (String id : this.models.ids()) {
-			gauge(id, "sequences.running", "Sequences in the batch", SchedulerStatus::running).register(meters);
-			gauge(id, "sequences.waiting", "Sequences in the queue", SchedulerStatus::waiting).register(meters);
-			gauge(id, "kv.running", "KV caches of running sequences", SchedulerStatus::runningBytes)
-				.baseUnit(BaseUnits.BYTES)
-				.register(meters);
-			gauge(id, "kv.prefixes", "KV caches kept for their prompts", SchedulerStatus::prefixBytes)
-				.baseUnit(BaseUnits.BYTES)
-				.register(meters);
-		}
+		this.models.ids().forEach((id) -> bindModel(id, meters));
+		this.models.onLoad((id) -> {
+			if (!this.source.ids().contains(id) && this.added.add(id)) {
+				bindModel(id, meters);
+			}
+		});
+		Gauge.builder("formwork.memory.budget", this.models.budget(), MemoryBudget::bytes)
+			.description("What the weights and KV caches of all models may take")
+			.baseUnit(BaseUnits.BYTES)
+			.register(meters);
+	}
+
+	private void bindModel(String id, MeterRegistry meters) {
+		gauge(id, "sequences.running", "Sequences in the batch", SchedulerStatus::running).register(meters);
+		gauge(id, "sequences.waiting", "Sequences in the queue", SchedulerStatus::waiting).register(meters);
+		gauge(id, "kv.running", "KV caches of running sequences", SchedulerStatus::runningBytes)
+			.baseUnit(BaseUnits.BYTES)
+			.register(meters);
+		gauge(id, "kv.prefixes", "KV caches kept for their prompts", SchedulerStatus::prefixBytes)
+			.baseUnit(BaseUnits.BYTES)
+			.register(meters);
+		Gauge.builder("formwork.weights", this.models, (models) -> models.weightBytes(id))
+			.description("The weights of a model that is loaded")
+			.tag("model", id)
+			.baseUnit(BaseUnits.BYTES)
+			.register(meters);
 	}
 
 	private Gauge.Builder<ServedModels> gauge(String id, String name, String description,
@@ -82,6 +112,9 @@ class ModelStates implements MeterBinder {
 	enum Availability {
 
 		NOT_LOADED, DOWNLOADING, LOADING, READY,
+
+		/** It takes no new requests, and is unloaded when the present ones have ended. */
+		UNLOADING,
 
 		/** Its thread has work, and has not finished a step for too long. */
 		STALLED,

@@ -98,8 +98,9 @@ public final class PromptWriter {
 			throw new GenerationException(Kind.CONTEXT_LENGTH_EXCEEDED,
 					"The prompt has %s tokens, but the context holds %d, the reply included%s.".formatted(
 							(prompt.length > countingLimit()) ? "more than " + countingLimit() : prompt.length,
-							this.contextLength,
-							byBudget ? " (a larger formwork.scheduler.kv-budget would hold more)" : ""));
+							this.contextLength, byBudget
+									? " (a larger formwork.memory.budget would hold more, up to formwork.scheduler.kv-budget if that is set)"
+									: ""));
 		}
 		return prompt;
 	}

@@ -101,8 +101,10 @@ final class DecodeStep {
 	/**
 	 * Runs the step. An exception comes from the model, and leaves the members' caches in
 	 * an unknown state.
+	 * @return the nanoseconds that the pass took, less those for the masks
 	 */
-	void run() {
+	long run() {
+		long passNanos = -System.nanoTime();
 		// The pass has an entry for each member's last token, after those for its earlier
 		// rows.
 		List<Step> all = Stream.concat(this.inputs.stream(), this.scorings.stream().map(ScoringInput::input)).toList();
@@ -123,8 +125,10 @@ final class DecodeStep {
 						ownRows.add(buffer(buffers++));
 						rows[last - (member.sequence.length() - 1 - token)] = ownRows.getLast();
 					}
+					passNanos += System.nanoTime();
 					PendingSample sample = new PendingSample(member, ownRows, mask(member, this.masks.get(i)),
 							member.sequence.observer().wantsProbe());
+					passNanos -= System.nanoTime();
 					wanted[last] = partialLogitsFor(sample);
 					samples.add(sample);
 				}
@@ -140,6 +144,7 @@ final class DecodeStep {
 				}
 			}
 			pass.readLogits(wanted, rows);
+			passNanos += System.nanoTime();
 		}
 		finally {
 			this.scorings.stream()
@@ -148,6 +153,7 @@ final class DecodeStep {
 		}
 		readings.forEach(Runnable::run);
 		samples.forEach(this::sample);
+		return passNanos;
 	}
 
 	private float[] buffer(int index) {
@@ -161,7 +167,7 @@ final class DecodeStep {
 	}
 
 	private AllowedTokens mask(ScheduledSequence member, AllowedTokens allowed) {
-		member.guard(() -> member.sequence.computeMask(allowed));
+		member.charge(() -> member.sequence.computeMask(allowed));
 		for (int token = this.model.logitsWidth(); token < this.vocabularySize; token++) {
 			allowed.remove(token);
 		}
@@ -191,7 +197,7 @@ final class DecodeStep {
 				.probe(sequence.length() - sequence.promptLength(), rows.getLast(),
 						Math.min(this.vocabularySize, this.model.logitsWidth()), sample.allowed());
 		}
-		sample.member().guard(() -> {
+		sample.member().charge(() -> {
 			rows.subList(0, rows.size() - 1).forEach(sequence::judgeForced);
 			sequence.sample(rows.getLast(), sample.allowed(), this.sampler);
 		});

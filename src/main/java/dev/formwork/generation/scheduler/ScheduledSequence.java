@@ -13,17 +13,37 @@ final class ScheduledSequence {
 
 	final Sequence sequence;
 
-	/** Null until the sequence's first pass, and after a pre-emption or a failed pass. */
+	/** Counts the sequences of one model in the order of their arrival. */
+	final long number;
+
+	final GrammarDebt debt = new GrammarDebt();
+
+	/** Whether it has a slot in the batch. */
+	boolean running;
+
+	/** Whether its request has been told that it has left the queue. */
+	boolean hasHadTurn;
+
+	/** How many passes it has been in. */
+	int steps;
+
+	/** Null until it first runs, and once its memory is needed or a pass has failed. */
 	LanguageModel.@Nullable Cache cache;
 
 	/** Null unless it is scoring labels after another context than its own. */
 	@Nullable Baseline baseline;
 
-	/** Empty unless the model is recurrent. */
+	/** Empty unless the model uses snapshots. */
 	final SnapshotPlan snapshots = new SnapshotPlan();
 
 	/** Whether it has had a cache before, so that a new one is a recomputation. */
 	boolean hadCache;
+
+	/** How many tokens were left to read when its cache was made. */
+	int unreadAtOpening;
+
+	/** Whether its cache was taken out of the prefix cache, and not copied. */
+	boolean tookPrefix;
 
 	/** Whether it was in a pass that failed, and has not been given a token since. */
 	boolean suspect;
@@ -32,8 +52,18 @@ final class ScheduledSequence {
 
 	private boolean finishing;
 
-	ScheduledSequence(Sequence sequence) {
+	ScheduledSequence(Sequence sequence, long number) {
 		this.sequence = sequence;
+		this.number = number;
+	}
+
+	Sequence.Owner owner() {
+		return this.sequence.owner();
+	}
+
+	/** Whether it has lost its slot, and still has its cache. */
+	boolean isParked() {
+		return !this.running && this.cache != null;
 	}
 
 	/** How many of the sequence's tokens the model has read. */
@@ -52,13 +82,19 @@ final class ScheduledSequence {
 		return (context != null) ? context.length - ((this.baseline != null) ? this.baseline.cache().length() : 0) : 0;
 	}
 
+	int toPrefill() {
+		return unread() + unreadOfBaseline();
+	}
+
 	long snapshotBytes() {
 		return (this.cache != null) ? this.cache.snapshotBytes() : 0;
 	}
 
 	void snapshotIfDue() {
-		if (this.cache != null && this.snapshots.take(read())) {
-			this.cache.snapshot();
+		for (Integer due = this.snapshots.pollDue(read()); due != null; due = this.snapshots.pollDue(read())) {
+			if (this.cache != null && this.cache.restorable(due) == due) {
+				this.cache.snapshot(due);
+			}
 		}
 	}
 
@@ -98,6 +134,13 @@ final class ScheduledSequence {
 		if (dropped != null) {
 			dropped.close();
 		}
+	}
+
+	/** As {@link #guard}, and counts the time towards the sequence's debt. */
+	void charge(Runnable work) {
+		long start = System.nanoTime();
+		guard(work);
+		this.debt.charge(System.nanoTime() - start);
 	}
 
 	/** Runs some of this sequence's work, so that a failure in it ends no other. */

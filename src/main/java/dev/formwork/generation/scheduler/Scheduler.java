@@ -1,64 +1,65 @@
 package dev.formwork.generation.scheduler;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
+import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.LongPredicate;
 
-import dev.formwork.constraint.labels.Scoring;
 import dev.formwork.generation.SchedulerStatus;
+import dev.formwork.generation.memory.Allowance;
+import dev.formwork.generation.memory.MemoryBudget;
 import dev.formwork.model.LanguageModel;
 import dev.formwork.support.Internal;
 import dev.formwork.text.Vocabulary;
-import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Shares one model between sequences by continuous batching.
  * <p>
  * Each step is one forward pass. It has every decoding sequence, with the token that it
  * last sampled and any that jump-forward has written since. It also has a bounded chunk
- * of prefill, so that a long prompt slows the others without stopping them. With a chunk
- * of 256, a prompt of 600 tokens takes three steps, and in each of them every decoding
- * sequence gets a token. Sequences join and leave between steps, first come first served.
+ * of prefill, so that a long prompt slows the others without stopping them: see
+ * {@link BatchPlanner}.
  * <p>
- * A sequence is admitted when its prompt and a short reply fit the KV budget. If the
- * running sequences then outgrow the budget, the youngest is pre-empted: it loses its KV
- * cache, goes to the front of the queue, and is prefilled again when there is room. The
- * oldest always fits, because {@link #contextLength()} is what the budget holds.
+ * Before each step, the slots are given out anew in the order of the {@link FairQueue}. A
+ * waiting sequence gets one if its prompt and a short reply fit the memory that those
+ * before it leave, and a running one keeps it for as long as its tokens fit. One that
+ * loses its slot is pre-empted: it keeps its KV cache if there is room, and is prefilled
+ * again if not. The oldest always fits in the end, because {@link #contextLength()} is
+ * what the budget holds.
  * <p>
- * On a recurrent model, a chunk of prefill ends where the sequence's {@link SnapshotPlan}
- * wants its state saved. Snapshots only speed up later prompts, so like the prefix cache
- * they are dropped when a running sequence needs their memory.
- * <p>
- * A sequence that has paused to score labels stays in the batch, where the
- * {@link ScoringPlanner} gives it a bounded share of each pass.
+ * A running sequence sits out a step while it has a {@link GrammarDebt}. One that has
+ * paused to score labels stays in the batch, where the {@link ScoringPlanner} gives it a
+ * bounded share of each pass.
  * <p>
  * If a forward pass fails, its sequences become suspects, and each runs again alone. One
- * that fails alone is ended, and the others go on.
+ * that fails again is ended, and the others go on.
  */
 @Internal
 public final class Scheduler {
 
-	/** A sequence with no more unread tokens than this is decoding, not prefilling. */
-	private static final int LONGEST_DECODE_STEP = 16;
+	private static final Logger logger = LoggerFactory.getLogger(Scheduler.class);
 
-	/**
-	 * A sequence waits a step for another's prefill if it can then reuse this many more
-	 * tokens.
-	 */
-	private static final int WORTH_WAITING_FOR = 32;
+	/** How often a scheduler that has work looks whether its memory has come. */
+	private static final Duration MEMORY_POLL_INTERVAL = Duration.ofMillis(5);
+
+	private static final String STOPPED = "The model stopped before the reply was complete.";
 
 	private final LanguageModel model;
 
-	private final Vocabulary vocabulary;
-
 	private final SchedulerProperties properties;
+
+	private final MemoryBudget.Account account;
+
+	private final LongPredicate makeRoom;
 
 	private final KvBudget budget;
 
 	private final PrefixCache prefixes;
+
+	private final KvCaches caches;
 
 	private final Sampler sampler;
 
@@ -66,27 +67,39 @@ public final class Scheduler {
 
 	private final ScoringPlanner scorings;
 
-	private final BlockingQueue<Sequence> arrivals = new LinkedBlockingQueue<>();
+	private final BatchPlanner planner;
 
-	private final Deque<ScheduledSequence> waiting = new ArrayDeque<>();
+	private final Queue<Sequence> arrivals = new ConcurrentLinkedQueue<>();
 
-	/** The oldest comes first. */
-	private final List<ScheduledSequence> running = new ArrayList<>();
+	private final FairQueue queue;
+
+	private long arrived;
+
+	private boolean suspectRanLast;
 
 	private volatile boolean stopped;
 
 	private volatile SchedulerStatus status;
 
-	public Scheduler(LanguageModel model, Vocabulary vocabulary, SchedulerProperties properties) {
+	/**
+	 * @param makeRoom starts to unload other models until a cache of so many bytes fits,
+	 * and says whether it will
+	 */
+	public Scheduler(LanguageModel model, Vocabulary vocabulary, SchedulerProperties properties,
+			MemoryBudget.Account account, LongPredicate makeRoom) {
 		this.model = model;
-		this.vocabulary = vocabulary;
 		this.properties = properties;
-		this.budget = new KvBudget(model, properties.kvBudget().toBytes());
+		this.account = account;
+		this.makeRoom = makeRoom;
+		this.budget = new KvBudget(model, properties.kvBudget(), account);
 		this.prefixes = new PrefixCache(model);
+		this.caches = new KvCaches(model, vocabulary, this.budget, this.prefixes, properties.prefixCache());
 		this.sampler = new Sampler(vocabulary.size());
 		this.batch = new DecodeStep(model, vocabulary.size(), properties.partialLogits(), this.sampler);
 		this.scorings = new ScoringPlanner(model, this.budget, properties.prefixCache() ? this.prefixes : null,
 				this.batch);
+		this.planner = new BatchPlanner(properties.prefillChunk(), model.isRecurrent(), this.batch, this.scorings);
+		this.queue = new FairQueue(properties.batchSize());
 		this.status = measure();
 	}
 
@@ -95,25 +108,34 @@ public final class Scheduler {
 		return this.budget.contextLength();
 	}
 
+	/** The property to raise for a longer context, if the model has one. */
+	public String limitingSetting() {
+		return this.budget.limitingSetting();
+	}
+
 	/** Any thread may call this. */
 	public SchedulerStatus status() {
 		return this.status;
 	}
 
 	private SchedulerStatus measure() {
+		int running = 0;
 		long bytes = 0;
-		for (ScheduledSequence scheduled : this.running) {
-			bytes += this.model.cacheBytes(scheduled.read()) + scheduled.snapshotBytes();
+		for (ScheduledSequence scheduled : this.queue.byTurn()) {
+			running += scheduled.running ? 1 : 0;
+			bytes += (scheduled.cache != null) ? this.model.cacheBytes(scheduled.read()) + scheduled.snapshotBytes()
+					: 0;
 		}
-		return new SchedulerStatus(System.nanoTime(), this.running.size(), this.waiting.size(),
-				this.properties.batchSize(), bytes, this.prefixes.bytes(), this.budget.bytes());
+		return new SchedulerStatus(System.nanoTime(), running, this.queue.size() - running, this.properties.batchSize(),
+				bytes, this.prefixes.bytes(), this.budget.bytes());
 	}
 
 	/** Any thread may call this. */
 	public void submit(Sequence sequence) {
 		this.arrivals.add(sequence);
+		this.account.wake();
 		if (this.stopped && this.arrivals.remove(sequence)) {
-			sequence.drop();
+			sequence.drop(STOPPED);
 		}
 	}
 
@@ -121,11 +143,16 @@ public final class Scheduler {
 	public void run() {
 		try {
 			while (!Thread.currentThread().isInterrupted()) {
-				if (this.running.isEmpty() && this.waiting.isEmpty()) {
-					this.status = measure();
-					this.waiting.add(new ScheduledSequence(this.arrivals.take()));
+				if (step()) {
+					continue;
 				}
-				step();
+				this.status = measure();
+				if (this.queue.size() == 0) {
+					this.account.sleep();
+				}
+				else {
+					this.account.sleep(MEMORY_POLL_INTERVAL);
+				}
 			}
 		}
 		catch (InterruptedException ex) {
@@ -136,248 +163,221 @@ public final class Scheduler {
 		}
 	}
 
-	private void step() {
+	/** Returns whether there was anything to do. */
+	private boolean step() {
 		takeArrivals();
-		this.waiting.removeIf(this::endsWhileWaiting);
-		admit();
+		this.queue.byTurn().forEach((scheduled) -> scheduled.guard(() -> actOnLimits(scheduled)));
+		retire();
+		assignSlots(true);
+		List<ScheduledSequence> solvent = withoutDebtors();
+		solvent.forEach((scheduled) -> scheduled.charge(() -> prepare(scheduled)));
+		boolean someEnded = retire();
+		// The tokens that were just written may not fit.
+		if (!fitCaches(assignSlots(false))) {
+			return false;
+		}
 		this.status = measure();
-		for (ScheduledSequence scheduled : this.running) {
-			scheduled.guard(() -> prepare(scheduled));
-		}
-		retire();
-		preemptToFitBudget();
-		fillBatch();
-		if (!this.batch.members().isEmpty()) {
-			runBatch();
-		}
-		retire();
+		this.planner.fill(apartFromSuspects(solvent.stream()
+			.filter((scheduled) -> scheduled.running && scheduled.cache != null && !scheduled.sequence.isOver())
+			.toList()));
+		boolean hasPass = !this.batch.members().isEmpty();
+		long passNanos = hasPass ? runBatch() : 0;
+		this.queue.byTurn().forEach((scheduled) -> scheduled.debt.payForStep(passNanos));
+		return hasPass || someEnded;
 	}
 
 	private void takeArrivals() {
-		for (Sequence arrived = this.arrivals.poll(); arrived != null; arrived = this.arrivals.poll()) {
-			// A lookahead is short, and its request has been through the queue already.
-			if (arrived.isLookahead()) {
-				this.waiting.addFirst(new ScheduledSequence(arrived));
-			}
-			else {
-				this.waiting.add(new ScheduledSequence(arrived));
-			}
+		for (Sequence sequence = this.arrivals.poll(); sequence != null; sequence = this.arrivals.poll()) {
+			this.queue.add(new ScheduledSequence(sequence, this.arrived++));
 		}
 	}
 
-	/** Ends a waiting sequence if its request is out of time, or was told to end. */
-	private boolean endsWhileWaiting(ScheduledSequence scheduled) {
-		scheduled.guard(scheduled::finishIfRequested);
+	/** Ends or hurries a sequence if its request is out of time, or was told to end. */
+	private void actOnLimits(ScheduledSequence scheduled) {
+		scheduled.finishIfRequested();
 		CancellationToken cancellation = scheduled.cancellation();
 		String timeout = cancellation.timeoutReason();
-		// While a shutdown winds the running sequences down, this one may yet be
-		// admitted.
-		if (timeout != null && !scheduled.sequence.isOver()
-				&& (cancellation.isExpired() || cancellation.isServerStopped())) {
-			scheduled.guard(() -> scheduled.abandon(timeout));
+		if (timeout == null || scheduled.sequence.isOver()) {
+			return;
 		}
-		return scheduled.sequence.isOver();
+		boolean isFarFromItsNextToken = !scheduled.running
+				|| scheduled.toPrefill() > this.properties.prefillChunk() + BatchPlanner.LONGEST_DECODE_STEP;
+		// While a shutdown winds the running sequences down, a waiting one may yet run.
+		if (cancellation.isServerStopped() || cancellation.isOverdue()
+				|| (cancellation.isExpired() && isFarFromItsNextToken)) {
+			scheduled.abandon(timeout);
+		}
+		else if (scheduled.running) {
+			scheduled.hurry(timeout);
+		}
 	}
 
-	private void admit() {
-		long expected = 0;
-		for (ScheduledSequence scheduled : this.running) {
-			expected += this.budget.expectedFor(scheduled.sequence);
-		}
-		while (!this.waiting.isEmpty() && this.running.size() < this.properties.batchSize()) {
-			ScheduledSequence next = this.waiting.getFirst();
-			expected += this.budget.expectedFor(next.sequence);
-			if (expected > this.budget.bytes() && !this.running.isEmpty()) {
-				return;
+	/** Removes the sequences that are over, and says whether there were any. */
+	private boolean retire() {
+		int before = this.queue.size();
+		this.queue.removeIf((scheduled) -> {
+			boolean isOver = scheduled.sequence.isOver();
+			if (isOver) {
+				this.caches.retire(scheduled);
 			}
-			this.running.add(this.waiting.removeFirst());
-			next.sequence.owner().onAdmission().run();
-			next.sequence.observer().onAdmitted();
-		}
+			return isOver;
+		});
+		return this.queue.size() < before;
 	}
 
 	/**
-	 * Acts on the cancellation token, and writes the tokens that need no forward pass.
+	 * Decides which sequences run.
+	 * @param admits false to only take slots away
+	 * @return the memory that the decision rests on
 	 */
+	private Allowance assignSlots(boolean admits) {
+		List<ScheduledSequence> claims = this.queue.byClaim();
+		int slots = this.properties.batchSize();
+		Allowance allowance = this.budget.plan(claims.subList(0, Math.min(slots, claims.size())),
+				this.caches.reusableBytes(claims));
+		int taken = 0;
+		long needed = 0;
+		long expected = 0;
+		for (ScheduledSequence scheduled : claims) {
+			boolean runs = taken < slots && (scheduled.running || admits);
+			if (runs) {
+				long needs = this.budget.neededBy(scheduled.sequence);
+				long expects = this.budget.expectedFor(scheduled.sequence);
+				boolean isOldest = scheduled.equals(claims.getFirst());
+				runs = ((scheduled.running || isOldest) ? needed + needs : expected + expects) <= allowance.sequences();
+				if (runs) {
+					taken++;
+					needed += needs;
+					expected += expects;
+				}
+				else if (isOldest && needs > this.account.room() && !this.makeRoom.test(needs)) {
+					yieldToOtherModels(scheduled);
+				}
+			}
+			setRunning(scheduled, runs);
+		}
+		return allowance;
+	}
+
+	/** A reply that has begun is closed, and one that has not can be asked for again. */
+	private static void yieldToOtherModels(ScheduledSequence scheduled) {
+		if (scheduled.sequence.length() > scheduled.sequence.promptLength()) {
+			scheduled.guard(() -> scheduled.abandon("another model needs the memory (formwork.memory.budget)"));
+		}
+		else {
+			scheduled.sequence.drop("An earlier request for another model needs the same memory."
+					+ " Try again, or raise formwork.memory.budget.");
+		}
+	}
+
+	private void setRunning(ScheduledSequence scheduled, boolean runs) {
+		// A newcomer keeps its place in the waiting room, which so goes on bounding the
+		// queue.
+		if (runs && !scheduled.hasHadTurn && this.queue.hasTurn(scheduled)) {
+			scheduled.hasHadTurn = true;
+			scheduled.owner().onAdmission().run();
+		}
+		if (runs && !scheduled.running) {
+			scheduled.sequence.observer().onAdmitted();
+		}
+		else if (!runs && scheduled.running) {
+			scheduled.sequence.observer().onPreempted();
+		}
+		scheduled.running = runs;
+	}
+
+	/** The running sequences, less those in debt if any other has a use for the step. */
+	private List<ScheduledSequence> withoutDebtors() {
+		List<ScheduledSequence> running = this.queue.byTurn()
+			.stream()
+			.filter((scheduled) -> scheduled.running)
+			.toList();
+		if (running.stream().allMatch((scheduled) -> scheduled.debt.isOverdrawn() || scheduled.cache == null)) {
+			running.forEach((scheduled) -> scheduled.debt.forgive());
+		}
+		return running.stream().filter((scheduled) -> !scheduled.debt.isOverdrawn()).toList();
+	}
+
+	/** Writes the tokens that need no forward pass. */
 	private void prepare(ScheduledSequence scheduled) {
-		scheduled.finishIfRequested();
+		actOnLimits(scheduled);
 		if (scheduled.sequence.isOver()) {
 			return;
-		}
-		CancellationToken cancellation = scheduled.cancellation();
-		String timeout = cancellation.timeoutReason();
-		if (timeout != null) {
-			boolean longPrefillLeft = scheduled.unread() + scheduled.unreadOfBaseline() > this.properties.prefillChunk()
-					+ LONGEST_DECODE_STEP;
-			if (cancellation.isServerStopped() || cancellation.isOverdue()
-					|| (cancellation.isExpired() && longPrefillLeft)) {
-				scheduled.abandon(timeout);
-				return;
-			}
-			scheduled.hurry(timeout);
 		}
 		scheduled.sequence.resume(this.sampler);
 		this.scorings.retireBaseline(scheduled);
 		if (scheduled.sequence.scoring() != null || scheduled.sequence.isOver()) {
 			return;
 		}
-		int logitRows = Math.min(this.model.maxLogitRows(), LONGEST_DECODE_STEP);
+		int logitRows = Math.min(this.model.maxLogitRows(), BatchPlanner.LONGEST_DECODE_STEP);
 		scheduled.sequence
 			.withProcessor((processor) -> processor.writeUnasked(this.properties.forcedTokens(), logitRows));
 	}
 
-	/** Removes the sequences that are over, and keeps their KV caches for reuse. */
-	private void retire() {
-		this.running.removeIf((scheduled) -> {
-			if (!scheduled.sequence.isOver()) {
-				return false;
-			}
-			if (scheduled.cache != null && this.properties.prefixCache() && !scheduled.sequence.isLookahead()) {
-				this.prefixes.add(scheduled.sequence.tokens(), scheduled.sequence.promptLength(), scheduled.cache);
-				scheduled.cache = null;
-			}
-			scheduled.dropCache();
-			return true;
-		});
-	}
-
-	private void preemptToFitBudget() {
-		long needed = 0;
-		for (ScheduledSequence scheduled : this.running) {
-			needed += this.budget.neededBy(scheduled.sequence);
+	/** Returns false if other models have yet to free the memory. */
+	private boolean fitCaches(Allowance allowance) {
+		List<ScheduledSequence> sequences = this.queue.byTurn();
+		long needed = sequences.stream()
+			.filter((scheduled) -> scheduled.running)
+			.mapToLong((scheduled) -> this.budget.neededBy(scheduled.sequence))
+			.sum();
+		if (!this.account.tryHold(Math.min(allowance.total(), needed + this.caches.reusableBytes(sequences)))) {
+			return false;
 		}
-		while (needed > this.budget.bytes() && this.running.size() > 1) {
-			ScheduledSequence youngest = this.running.removeLast();
-			needed -= this.budget.neededBy(youngest.sequence);
-			youngest.dropCache();
-			youngest.sequence.observer().onPreempted();
-			this.waiting.addFirst(youngest);
-		}
-		long spare = this.budget.bytes() - needed;
-		for (ScheduledSequence scheduled : this.running) {
-			if (scheduled.cache != null && scheduled.snapshotBytes() > spare) {
-				scheduled.cache.dropSnapshots();
-			}
-			spare -= scheduled.snapshotBytes();
-		}
-		this.prefixes.shrinkTo(spare);
-	}
-
-	private void fillBatch() {
-		this.batch.clear();
-		this.scorings.beginStep();
-		// A suspect runs alone, so that a second failure is known to be its own.
-		List<ScheduledSequence> candidates = this.running.stream()
-			.filter((scheduled) -> scheduled.suspect)
-			.findFirst()
-			.map(List::of)
-			.orElse(this.running);
-		int chunk = this.properties.prefillChunk();
-		for (ScheduledSequence scheduled : candidates) {
-			Scoring scoring = scheduled.sequence.scoring();
-			if (scoring != null) {
-				chunk -= this.scorings.add(scheduled, scoring, chunk);
-				continue;
-			}
-			if (scheduled.cache == null && chunk > 0) {
-				scheduled.guard(() -> scheduled.cache = openCache(scheduled));
-			}
-			if (scheduled.cache == null) {
-				continue;
-			}
-			// The tokens that need logits are all read in the sequence's last chunk.
-			int lastChunk = scheduled.sequence.firstTokenNeedingLogits();
-			int snapshot = scheduled.snapshots.next(scheduled.read());
-			int count = (snapshot <= lastChunk) ? snapshot - scheduled.read() : scheduled.unread();
-			if (count > LONGEST_DECODE_STEP) {
-				count = (count <= chunk) ? count : Math.min(chunk, lastChunk - scheduled.read());
-				chunk -= count;
-			}
-			if (count > 0) {
-				this.batch.add(scheduled, scheduled.cache, count);
-			}
-		}
+		this.caches.fit(sequences, allowance.total() - needed);
+		this.account.settle(needed + this.caches.reusableBytes(sequences));
+		return true;
 	}
 
 	/**
-	 * Creates a sequence's KV cache, as a copy of the longest matching prefix that a
-	 * finished or running sequence has. Returns null if this step prefills a much longer
-	 * one, which is worth the wait: that is how {@code n} choices share one prefill.
+	 * A suspect runs alone, so that a second failure is known to be its own. It gets
+	 * every other step, since it may have a long prompt to read again.
 	 */
-	private LanguageModel.@Nullable Cache openCache(ScheduledSequence scheduled) {
-		Sequence sequence = scheduled.sequence;
-		int usable = sequence.firstTokenNeedingLogits();
-		PrefixCache.Match best = this.prefixes.find(sequence.tokens(), usable);
-		int longestShared = this.prefixes.longestShared(sequence.tokens(), usable);
-		ScheduledSequence leader = null;
-		int coming = 0;
-		for (ScheduledSequence other : this.running) {
-			if (other.cache != null && this.properties.prefixCache()) {
-				int shared = PrefixCache.sharedLength(sequence.tokens(), usable, other.sequence.tokens(),
-						other.sequence.length());
-				int ready = other.cache.restorable(Math.min(shared, other.read()));
-				if (ready > ((best != null) ? best.length() : 0)) {
-					best = new PrefixCache.Match(other.cache, ready);
-				}
-				if (shared > Math.max(coming, other.read()) && this.batch.members().contains(other)) {
-					leader = other;
-					coming = shared;
-				}
-				longestShared = Math.max(longestShared, shared);
-			}
-		}
-		int length = (best != null) ? best.length() : 0;
-		if (leader != null && coming >= length + WORTH_WAITING_FOR) {
-			planSnapshot(leader, coming);
-			return null;
-		}
-		if (longestShared >= length + WORTH_WAITING_FOR) {
-			planSnapshot(scheduled, longestShared);
-		}
-		if (wantsSnapshots(scheduled)) {
-			scheduled.snapshots.addTurnEnds(sequence, this.vocabulary);
-		}
-		if (!scheduled.hadCache) {
-			scheduled.hadCache = true;
-			sequence.observer().onPrefixReused(Math.min(length, sequence.promptLength()));
-		}
-		return (best != null) ? best.cache().copyPrefix(length) : this.model.newCache();
+	private List<ScheduledSequence> apartFromSuspects(List<ScheduledSequence> candidates) {
+		List<ScheduledSequence> trusted = candidates.stream().filter((scheduled) -> !scheduled.suspect).toList();
+		this.suspectRanLast = trusted.size() < candidates.size() && (trusted.isEmpty() || !this.suspectRanLast);
+		return this.suspectRanLast ? candidates.stream().filter((scheduled) -> scheduled.suspect).limit(1).toList()
+				: trusted;
 	}
 
-	private void planSnapshot(ScheduledSequence scheduled, int length) {
-		if (wantsSnapshots(scheduled)) {
-			scheduled.snapshots.add(length);
-		}
-	}
-
-	private boolean wantsSnapshots(ScheduledSequence scheduled) {
-		return this.model.isRecurrent() && this.properties.prefixCache() && !scheduled.sequence.isLookahead();
-	}
-
-	private void runBatch() {
+	/** Returns the nanoseconds that the pass took. */
+	private long runBatch() {
+		List<ScheduledSequence> members = this.batch.members();
 		try {
-			this.batch.run();
-			this.batch.members().forEach(ScheduledSequence::snapshotIfDue);
+			long nanos = this.batch.run();
+			this.planner.recordPass(nanos);
+			for (ScheduledSequence scheduled : members) {
+				scheduled.steps++;
+				scheduled.snapshotIfDue();
+			}
+			return nanos;
 		}
 		catch (RuntimeException | OutOfMemoryError | StackOverflowError | AssertionError ex) {
-			// The cause may be a lack of memory, and the prefix cache is safe to free.
+			// The cause may be a lack of memory, and these are safe to free.
 			this.prefixes.clear();
-			for (ScheduledSequence scheduled : this.batch.members()) {
-				scheduled.dropCache();
-				scheduled.suspect = true;
+			this.queue.byTurn().stream().filter(ScheduledSequence::isParked).forEach(ScheduledSequence::dropCache);
+			members.forEach(ScheduledSequence::dropCache);
+			if (members.getFirst().suspect) {
+				members.getFirst().fail(ex);
 			}
-			if (this.batch.members().size() == 1) {
-				this.batch.members().getFirst().fail(ex);
+			else {
+				logger.warn("A forward pass failed, and each of its sequences will run again alone. Requests: {}",
+						members.stream().map((scheduled) -> scheduled.owner().requestId()).distinct().toList(), ex);
+				members.forEach((scheduled) -> scheduled.suspect = true);
 			}
+			return 0;
 		}
 	}
 
 	private void dropEverything() {
 		this.stopped = true;
 		takeArrivals();
-		this.running.addAll(this.waiting);
-		this.running.forEach((scheduled) -> scheduled.sequence.drop());
-		this.running.forEach(ScheduledSequence::dropCache);
+		this.queue.removeIf((scheduled) -> {
+			scheduled.sequence.drop(STOPPED);
+			scheduled.dropCache();
+			return true;
+		});
+		this.batch.clear();
 		this.prefixes.clear();
 	}
 

@@ -2,6 +2,7 @@ package dev.formwork.generation.scheduler;
 
 import dev.formwork.support.Internal;
 import jakarta.validation.constraints.Positive;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -13,7 +14,10 @@ import org.springframework.validation.annotation.Validated;
  *
  * @param batchSize the most sequences that run at once
  * @param prefillChunk the most prompt tokens that one pass reads
- * @param kvBudget the memory for running sequences and the prefix cache together
+ * @param kvBudget a cap on each model's KV caches; if null, they may take what
+ * {@code formwork.memory.budget} leaves
+ * @param sharePrefixesBetweenKeys whether one API key's prompts may speed up another's,
+ * which lets each guess the other's
  * @param forcedTokens whether tokens that the grammar dictates are written without
  * sampling (jump-forward)
  * @param partialLogits whether only the allowed tokens' logits are computed, where few
@@ -23,7 +27,7 @@ import org.springframework.validation.annotation.Validated;
 @Validated
 @ConfigurationProperties("formwork.scheduler")
 public record SchedulerProperties(@DefaultValue("16") @Positive int batchSize,
-		@DefaultValue("256") @Positive int prefillChunk, @DefaultValue("2GB") DataSize kvBudget,
-		@DefaultValue("true") boolean prefixCache, @DefaultValue("true") boolean forcedTokens,
-		@DefaultValue("true") boolean partialLogits) {
+		@DefaultValue("256") @Positive int prefillChunk, @Nullable DataSize kvBudget,
+		@DefaultValue("true") boolean prefixCache, @DefaultValue("false") boolean sharePrefixesBetweenKeys,
+		@DefaultValue("true") boolean forcedTokens, @DefaultValue("true") boolean partialLogits) {
 }

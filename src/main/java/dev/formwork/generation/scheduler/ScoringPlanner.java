@@ -77,7 +77,7 @@ final class ScoringPlanner {
 			addBranches(scheduled, scoring, Objects.requireNonNull(scheduled.cache));
 			return;
 		}
-		// An older sequence is scoring the same baseline, and will cache the result.
+		// Another sequence is scoring the same baseline, and will cache the result.
 		if (this.contexts.stream().anyMatch((other) -> Arrays.equals(other, context))) {
 			return;
 		}
@@ -108,9 +108,8 @@ final class ScoringPlanner {
 		int usable = context.length - 1;
 		int shared = own
 			.restorable(PrefixCache.sharedLength(context, usable, scheduled.sequence.tokens(), own.length()));
-		PrefixCache.Match kept = this.prefixes.find(context, usable);
-		return (kept != null && kept.length() > shared) ? kept.cache().copyPrefix(kept.length())
-				: own.copyPrefix(shared);
+		PrefixCache.Match kept = this.prefixes.find(scheduled.owner().tenant(), context, usable);
+		return (kept != null && kept.length() > shared) ? kept.copy() : own.copyPrefix(shared);
 	}
 
 	private void addBranches(ScheduledSequence scheduled, Scoring scoring, LanguageModel.Cache trunk) {
@@ -141,7 +140,7 @@ final class ScoringPlanner {
 		scheduled.baseline = null;
 		if (this.prefixes != null) {
 			int[] context = Objects.requireNonNull(baseline.scoring().context());
-			this.prefixes.add(context, context.length, baseline.cache());
+			this.prefixes.add(scheduled.owner().tenant(), context, context.length, baseline.cache());
 		}
 		else {
 			baseline.cache().close();

@@ -304,8 +304,9 @@ public final class Sequence {
 	}
 
 	/** Tells the request that the model has stopped. */
-	void drop() {
-		this.events.accept(new SequenceEvent.Dropped());
+	void drop(String reason) {
+		this.cancelled = true;
+		this.events.accept(new SequenceEvent.Dropped(reason));
 	}
 
 	private void append(int token) {
@@ -319,9 +320,11 @@ public final class Sequence {
 	/**
 	 * The request that a sequence belongs to.
 	 *
-	 * @param onAdmission runs on the model's thread whenever a sequence leaves the queue
+	 * @param arrival by {@link System#nanoTime()}
+	 * @param onAdmission runs on the model's thread when a sequence first has its turn
 	 */
-	public record Owner(String requestId, CancellationToken cancellation, Runnable onAdmission) {
+	public record Owner(String requestId, Tenant tenant, long arrival, CancellationToken cancellation,
+			Runnable onAdmission) {
 	}
 
 	/**
@@ -346,8 +349,8 @@ public final class Sequence {
 		REPLY,
 
 		/**
-		 * Shows what the model would have written without a mask. Such a sequence goes to
-		 * the front of the queue, and leaves nothing in the prefix cache.
+		 * Shows what the model would have written without a mask. Such a sequence adds
+		 * nothing to the prefix cache.
 		 */
 		LOOKAHEAD
 

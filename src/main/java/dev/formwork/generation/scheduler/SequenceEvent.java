@@ -38,8 +38,12 @@ public sealed interface SequenceEvent {
 	record End(Outcome outcome) implements SequenceEvent {
 	}
 
-	/** The model was stopped before the sequence could end. */
-	record Dropped() implements SequenceEvent {
+	/**
+	 * The sequence cannot be served now, though it may be on another try.
+	 *
+	 * @param reason a sentence for the client
+	 */
+	record Dropped(String reason) implements SequenceEvent {
 	}
 
 }

@@ -4,11 +4,12 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 
 import dev.formwork.text.Vocabulary;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The lengths at which a sequence's recurrent state is to be saved.
+ * The lengths at which a sequence's recurrent states and sliding windows are to be saved.
  * <p>
- * Recurrent state cannot be rewound, so a later prompt can reuse a prefix only if a
+ * Neither can be rewound far, so a later prompt can reuse an early prefix only if a
  * snapshot was taken at its end. A snapshot takes tens of megabytes, so few are planned,
  * at the places where prompts are likely to part:
  * <ul>
@@ -41,9 +42,9 @@ final class SnapshotPlan {
 		this.lengths.add(length);
 	}
 
-	/** Whether a snapshot is due at this length. It is then no longer planned. */
-	boolean take(int length) {
-		return this.lengths.remove(length);
+	/** A planned length of at most this one, which is then no longer planned. */
+	@Nullable Integer pollDue(int length) {
+		return this.lengths.headSet(length, true).pollFirst();
 	}
 
 	/** The next planned length after this one, or {@link Integer#MAX_VALUE}. */

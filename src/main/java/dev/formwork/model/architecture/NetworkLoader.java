@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 
 import dev.formwork.model.ModelException;
 import dev.formwork.model.checkpoint.Checkpoint;
@@ -34,10 +35,21 @@ public final class NetworkLoader {
 	 * @param quantizeBits what plain matrices are quantized to, or 0
 	 */
 	public static Transformer load(Path folder, Function<FloatType, Backend> backends, int quantizeBits) {
+		return load(folder, backends, quantizeBits, (_) -> {
+		});
+	}
+
+	/**
+	 * As {@link #load(Path, Function, int)}, within a budget.
+	 * @param reserve is given the size of the weights, and returns when there is room
+	 */
+	public static Transformer load(Path folder, Function<FloatType, Backend> backends, int quantizeBits,
+			LongConsumer reserve) {
 		ModelConfig config = ModelConfig.read(folder);
 		String modelType = config.text("model_type", "");
 		Function<Modules, Architecture> architecture = architecture(config);
 		try (Checkpoint checkpoint = new Checkpoint(folder, config)) {
+			reserve.accept(checkpoint.bytes(quantizeBits));
 			// The activations of these families outgrow half floats.
 			boolean overflows = modelType.matches("gemma.*|gpt_oss") && checkpoint.floatType() == FloatType.F16;
 			Backend backend = backends.apply(overflows ? FloatType.BF16 : checkpoint.floatType());

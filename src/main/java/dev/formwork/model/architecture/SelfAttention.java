@@ -52,7 +52,8 @@ record SelfAttention(Linear query, @Nullable RmsNorm queryNorm, @Nullable Writer
 	public Memory memory() {
 		int headSize = this.rope.headSize();
 		return (this.writer != null)
-				? new Memory(new Heads(this.writer.key().weight().rows() / headSize, headSize, this.window), 0, 0) : Memory.NONE;
+				? new Memory(new Heads(this.writer.key().weight().rows() / headSize, headSize, this.window), 0, 0)
+				: Memory.NONE;
 	}
 
 	@Override

@@ -35,7 +35,10 @@ public final class Transformer implements LanguageModel {
 	/** What the layers keep of a sequence. Later layers than these keep nothing. */
 	private final List<Mixer.Memory> memories;
 
+	private final long weightBytes;
+
 	Transformer(Backend backend, Architecture architecture) {
+		this.weightBytes = backend.bytesInUse();
 		this.backend = backend;
 		this.architecture = architecture;
 		this.memories = architecture.layers()
@@ -57,6 +60,11 @@ public final class Transformer implements LanguageModel {
 	@Override
 	public int contextLength() {
 		return this.architecture.contextLength();
+	}
+
+	@Override
+	public long weightBytes() {
+		return this.weightBytes;
 	}
 
 	@Override

@@ -1,5 +1,6 @@
 package dev.formwork.model.loading;
 
+import java.util.OptionalLong;
 import java.util.function.ToDoubleFunction;
 
 import dev.formwork.model.ModelException;
@@ -69,6 +70,10 @@ final class Backends {
 
 	boolean hasGpu() {
 		return this.mlx != null && this.mlx.hasGpu();
+	}
+
+	OptionalLong gpuBytes() {
+		return (this.mlx != null && this.mlx.hasGpu()) ? OptionalLong.of(this.mlx.memoryLimit()) : OptionalLong.empty();
 	}
 
 	Backend open(FloatType activations) {

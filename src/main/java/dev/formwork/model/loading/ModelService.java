@@ -6,7 +6,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongConsumer;
 
 import dev.formwork.model.ChatFormat;
 import dev.formwork.model.DownloadProgress;
@@ -72,8 +74,19 @@ class ModelService implements ModelSource, MeterBinder {
 
 	@Override
 	public LoadedModel load(String id) {
+		return load(id, (_) -> {
+		});
+	}
+
+	@Override
+	public OptionalLong gpuBytes() {
+		return this.backends.gpuBytes();
+	}
+
+	@Override
+	public LoadedModel load(String id, LongConsumer reserve) {
 		try {
-			return load(id, folder(id));
+			return load(id, folder(id), reserve);
 		}
 		catch (RuntimeException ex) {
 			throw failure(id, ex);
@@ -98,15 +111,21 @@ class ModelService implements ModelSource, MeterBinder {
 		return new ModelException("Cannot load " + id + ": " + cause.getMessage(), cause, lasting);
 	}
 
-	private LoadedModel load(String id, Path folder) {
+	private LoadedModel load(String id, Path folder, LongConsumer reserve) {
 		long start = System.nanoTime();
 		// The quick checks come first, so that a mistake does not cost a long load.
 		NetworkLoader.requireSupported(folder);
 		ModelTokenizer tokenizer = TokenizerFiles.load(folder);
 		ChatFormat chatFormat = TemplateChatFormat.load(folder, tokenizer);
 		SamplingDefaults sampling = SamplingDefaults.load(folder);
-		Transformer network = NetworkLoader.load(folder, this.backends::open, this.quantizeBits);
-		network.warmUp();
+		Transformer network = NetworkLoader.load(folder, this.backends::open, this.quantizeBits, reserve);
+		try {
+			network.warmUp();
+		}
+		catch (RuntimeException | Error ex) {
+			network.close();
+			throw ex;
+		}
 		LOG.info("Loaded {} on the {} backend in {} ms", id, this.backends.name(),
 				Duration.ofNanos(System.nanoTime() - start).toMillis());
 		return new LoadedModel(id, this.backends.name(), network, tokenizer, chatFormat, sampling);

@@ -49,6 +49,7 @@ record ChatRequest(@Nullable String model, @NotEmpty List<@NotNull @Valid ChatMe
 		@Nullable RequestConstraints constraints, @Nullable List<@NotNull @Valid ToolDefinition> tools,
 		@JsonProperty("tool_choice") @Nullable JsonNode toolChoice,
 		@JsonProperty("parallel_tool_calls") @Nullable Boolean parallelToolCalls,
+		@JsonProperty("prompt_cache_key") @Schema(implementation = String.class) @Nullable JsonNode promptCacheKey,
 		@JsonProperty("enable_thinking") @Nullable Boolean enableThinking,
 		@JsonProperty("thinking_token_budget") @Min(-1) @Nullable Integer thinkingTokenBudget,
 		@JsonProperty("reasoning_effort") @Schema(

@@ -41,6 +41,7 @@ record ResponsesRequest(@Nullable String model, @Nullable JsonNode input, @Nulla
 		@Nullable RequestConstraints constraints, @Nullable List<@NotNull @Valid ToolDefinition> tools,
 		@JsonProperty("tool_choice") @Nullable JsonNode toolChoice,
 		@JsonProperty("parallel_tool_calls") @Nullable Boolean parallelToolCalls,
+		@JsonProperty("prompt_cache_key") @Schema(implementation = String.class) @Nullable JsonNode promptCacheKey,
 		@JsonProperty("enable_thinking") @Nullable Boolean enableThinking,
 		@JsonProperty("thinking_token_budget") @Min(-1) @Nullable Integer thinkingTokenBudget,
 		@JsonProperty("chat_template_kwargs") @Nullable Map<String, @Nullable Object> chatTemplateKwargs,

@@ -73,7 +73,7 @@ public final class JvmBackend implements Backend {
 				- Runtime.getRuntime().totalMemory() - this.memory.bytesOfOthers();
 	}
 
-	/** The bytes that weights and open caches take. */
+	@Override
 	public long bytesInUse() {
 		return this.memory.bytesInUse();
 	}

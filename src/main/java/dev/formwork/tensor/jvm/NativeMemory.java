@@ -24,8 +24,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
  * It comes from {@code malloc} and not from an arena, because an arena zeroes its memory
  * before Linux can be asked for huge pages, and every token reads all of the weights.
  * <p>
- * Recycled memory is kept for the next request of the same size. Beyond a small reserve its
- * pages go back to the system meanwhile, so that another model can have them.
+ * Recycled memory is kept for the next request of the same size. Beyond a small reserve
+ * its pages go back to the system meanwhile, so that another model can have them.
  */
 final class NativeMemory implements AutoCloseable {
 
@@ -57,7 +57,8 @@ final class NativeMemory implements AutoCloseable {
 
 	private static final MethodHandle FREE = bind("free", FunctionDescriptor.ofVoid(JAVA_LONG));
 
-	private static final @Nullable MethodHandle MADVISE = ADVISED ? bind("madvise", FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT)) : null;
+	private static final @Nullable MethodHandle MADVISE = ADVISED
+			? bind("madvise", FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT)) : null;
 
 	private static final AtomicLong BYTES_OF_ALL = new AtomicLong();
 

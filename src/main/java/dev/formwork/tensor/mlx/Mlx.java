@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 
+import dev.formwork.support.Internal;
 import dev.formwork.tensor.Backend;
 import dev.formwork.tensor.FloatType;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +77,12 @@ public final class Mlx {
 
 	public boolean hasGpu() {
 		return this.device.isGpu();
+	}
+
+	/** What all models together may take: on a Mac, Metal's recommended working set. */
+	@Internal
+	public long memoryLimit() {
+		return this.device.memoryLimit();
 	}
 
 	/**

@@ -14,7 +14,8 @@ import dev.formwork.tensor.Span;
  * arrays, and frees them as soon as an update is recorded. With one handle too many,
  * every step would copy the whole cache.
  * <p>
- * Forgetting copies what is left into smaller arrays, which then begin at a later position.
+ * Forgetting copies what is left into smaller arrays, which then begin at a later
+ * position.
  */
 final class MlxCache implements KvCache {
 
@@ -90,7 +91,9 @@ final class MlxCache implements KvCache {
 	/** Views of the keys and the values at some positions, which the given graph owns. */
 	List<MlxArray> view(Graph owner, int from, int to) {
 		requireHeld(from, to);
-		return this.arrays.stream().map((array) -> owner.slice(array, start(from - this.first), stop(to - this.first))).toList();
+		return this.arrays.stream()
+			.map((array) -> owner.slice(array, start(from - this.first), stop(to - this.first)))
+			.toList();
 	}
 
 	/**
@@ -122,7 +125,9 @@ final class MlxCache implements KvCache {
 		}
 	}
 
-	/** Replaces this cache's content with some positions of a cache, which may be itself. */
+	/**
+	 * Replaces this cache's content with some positions of a cache, which may be itself.
+	 */
 	private void adopt(MlxCache source, int from, int to) {
 		int row = from - source.first;
 		int newCapacity = (int) capacityFor(to - from);

@@ -54,8 +54,8 @@ final class MlxLibrary {
 	}
 
 	/**
-	 * Computes a vector of arrays. Only scheduling them takes the lock: for arrays that are
-	 * scheduled, {@code mlx_eval} just waits, and another model can run meanwhile.
+	 * Computes a vector of arrays. Only scheduling them takes the lock: for arrays that
+	 * are scheduled, {@code mlx_eval} just waits, and another model can run meanwhile.
 	 */
 	void evaluate(long arrays) {
 		call(MlxFunction.ASYNC_EVAL, arrays);

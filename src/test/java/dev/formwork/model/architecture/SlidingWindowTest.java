@@ -132,11 +132,12 @@ class SlidingWindowTest {
 
 	/** The published layers, heads and window, on a residual stream of 8 zeros. */
 	private static void writeNarrowGemma(Path folder) throws IOException {
-		Files.writeString(folder.resolve("config.json"), """
-				{"model_type": "gemma4_unified_text", "num_hidden_layers": 48, "num_attention_heads": 16,
-				 "sliding_window": 1024, "attention_k_eq_v": true, "max_position_embeddings": 262144,
-				 "vocab_size": 8, "hidden_size": 8, "intermediate_size": 8, "hidden_size_per_layer_input": 0,
-				 "rope_parameters": {"full_attention": {"rope_theta": 1e6}, "sliding_attention": {"rope_theta": 1e4}}}""");
+		Files.writeString(folder.resolve("config.json"),
+				"""
+						{"model_type": "gemma4_unified_text", "num_hidden_layers": 48, "num_attention_heads": 16,
+						 "sliding_window": 1024, "attention_k_eq_v": true, "max_position_embeddings": 262144,
+						 "vocab_size": 8, "hidden_size": 8, "intermediate_size": 8, "hidden_size_per_layer_input": 0,
+						 "rope_parameters": {"full_attention": {"rope_theta": 1e6}, "sliding_attention": {"rope_theta": 1e4}}}""");
 		Map<String, List<Integer>> shapes = new LinkedHashMap<>(
 				Map.of("model.embed_tokens.weight", List.of(8, 8), "model.norm.weight", List.of(8)));
 		for (int i = 0; i < 48; i++) {

@@ -101,7 +101,8 @@ class JvmBackendTest {
 		KvCache cache = this.backend.newCache(2, 8);
 		write(cache, 0, 5, 1);
 		cache.close();
-		assertThatIllegalArgumentException().isThrownBy(() -> write(cache, 5, 1, 1)).withMessageContaining("holds positions 0 to 0");
+		assertThatIllegalArgumentException().isThrownBy(() -> write(cache, 5, 1, 1))
+			.withMessageContaining("holds positions 0 to 0");
 		this.backend.close();
 		assertThatIllegalStateException().isThrownBy(this.backend::openScope).withMessageContaining("closed");
 	}
