@@ -57,8 +57,13 @@ formwork:
   scheduler:
     # A larger batch raises total throughput, and slows each request.
     batch-size: 16
-    # KV cache memory for each model, outside the heap. It also caps the context length.
-    kv-budget: 2GB
+
+  #memory:
+  #  # For the weights and KV caches of all models, outside the heap. It also caps the context
+  #  # length. The default is taken from the machine's memory.
+  #  budget: 8GB
+  #  # A model without requests is unloaded after this long. By default it stays loaded.
+  #  idle-time: 30m
 
   shutdown:
     # After SIGTERM, open requests run normally for drain-time. Any that are left are then wound

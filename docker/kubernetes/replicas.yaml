@@ -50,7 +50,7 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.name
-          # Memory: the weights, formwork.scheduler.kv-budget for each model, the heap, and 1 GiB.
+          # Memory: weights and KV caches take what the heap and 512 MiB leave of the limit.
           # The model computes on as many threads as the CPU limit says.
           resources:
             requests:

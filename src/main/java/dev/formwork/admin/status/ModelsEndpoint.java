@@ -56,7 +56,7 @@ class ModelsEndpoint {
 					"'model' must be a hub id or a folder, of at most " + LONGEST_ID + " characters on one line.");
 		}
 		try {
-			boolean load = action.equals("load");
+			boolean load = "load".equals(action);
 			String id = load ? this.models.find(model).orElse(model.strip()) : this.models.resolve(model);
 			boolean done = load ? this.models.load(id) : this.models.unload(id);
 			return new WebEndpointResponse<>(describe(id), (done ? HttpStatus.OK : HttpStatus.ACCEPTED).value());

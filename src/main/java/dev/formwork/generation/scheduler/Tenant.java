@@ -17,6 +17,7 @@ import org.springframework.util.DigestUtils;
 public record Tenant(String key, String partition) {
 
 	/**
+	 * The tenant of a request.
 	 * @param promptCacheKey a client's own further partition, of any length
 	 * @param keysShare whether API keys trust each other with their prompts
 	 */
