@@ -5,6 +5,7 @@ import java.util.function.Supplier;
 
 import dev.formwork.support.HeavyWorkQueue;
 import dev.formwork.support.HeavyWorkQueue.Turn;
+import dev.formwork.support.JobControl;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +43,9 @@ public final class WorkBudget {
 	/** Taken once the work turns out heavy. Null for work that never waits. */
 	private final @Nullable Turn turn;
 
+	/** Null for work that is no job. */
+	private @Nullable JobControl control;
+
 	private long spent;
 
 	private long nextCheck;
@@ -72,13 +76,15 @@ public final class WorkBudget {
 	 * Runs work of which many may arrive at once. Once it turns out heavy, it waits for a
 	 * turn in the {@link HeavyWorkQueue}; light work never waits. The work must not start
 	 * another job, which could wait for the turn that this one holds.
-	 * @throws ExhaustedException if it takes too much
+	 * @throws ExhaustedException if it takes too much, or its {@link JobControl} stops it
 	 */
 	public static <T> T runJob(long limit, Supplier<T> work) {
 		Duration worth = MOST_TIME_PER_STEP.multipliedBy(Math.min(limit, 1L << 50));
 		Turn turn = HeavyWorkQueue.newTurn(HeavyWorkQueue.Lane.COSTLY_SCHEMA);
 		WorkBudget budget = new WorkBudget(limit, null,
 				(worth.compareTo(LEAST_TIME_LIMIT) > 0) ? worth : LEAST_TIME_LIMIT, turn);
+		budget.control = JobControl.current();
+		budget.requireNotStopped();
 		try {
 			return budget.run(work);
 		}
@@ -119,18 +125,34 @@ public final class WorkBudget {
 	}
 
 	private void check() {
-		exhausted = exhausted || spent > limit || (timer != null && timer.hasRunOut());
+		exhausted = exhausted || spent > limit || isOutOfTime();
 		if (exhausted) {
 			throw new ExhaustedException();
 		}
-		if (turn != null && !turn.isHeld() && spent > LIGHT_STEPS) {
-			turn.take();
+		if (turn != null && control != null && !turn.isHeld() && spent > LIGHT_STEPS) {
+			control.take(turn);
 			timer = null;
 		}
+		requireNotStopped();
 		if (timer == null && timeLimit != null) {
 			timer = new ProcessorTimer(timeLimit);
 		}
 		nextCheck = Math.min(limit, spent + STEPS_BETWEEN_CHECKS);
+	}
+
+	private boolean isOutOfTime() {
+		boolean out = timer != null && timer.hasRunOut();
+		if (out) {
+			JobControl.current().noteTimeout();
+		}
+		return out;
+	}
+
+	private void requireNotStopped() {
+		if (control != null && control.isStopped()) {
+			exhausted = true;
+			throw new ExhaustedException();
+		}
 	}
 
 	public long spent() {

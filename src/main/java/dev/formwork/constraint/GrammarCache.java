@@ -20,6 +20,8 @@ import dev.formwork.schema.SchemaLimits;
 import dev.formwork.schema.repair.RepairMode;
 import dev.formwork.schema.repair.RepairedSchema;
 import dev.formwork.support.Internal;
+import dev.formwork.support.JobControl;
+import dev.formwork.support.SharedJob;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -32,7 +34,7 @@ import org.springframework.stereotype.Component;
 /**
  * Compiles each schema once, however many requests ask at the same time, and keeps the
  * grammars within a number of bytes. Refusals are kept too, so that sending a costly bad
- * schema again costs nothing.
+ * schema again costs nothing. A compile that nobody waits for any more is stopped.
  * <p>
  * Compiling happens on platform threads: virtual threads are not preempted, so a few long
  * compiles on them would stall every stream.
@@ -131,7 +133,7 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 
 	private Compilation compilation(SchemaDocument document, Key key) {
 		try {
-			Compilation compilation = this.compilations.get(key, (_) -> compile(document, key)).join();
+			Compilation compilation = SharedJob.share(this.compilations, key, () -> compile(document, key));
 			if (compilation instanceof Compiled compiled) {
 				compiled.cached().countUse();
 			}
@@ -152,7 +154,8 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 			return new Compiled(new CachedGrammar(schema, key.options(), grammar, time));
 		}
 		catch (SchemaException ex) {
-			return new Refused(ex);
+			return new Refused(!JobControl.current().hasTimedOut() ? ex : new SchemaException(ex.kind(), ex.pointer(),
+					ex.keyword(), "compiling it ran out of processor time, which a less busy server may not"));
 		}
 	}
 

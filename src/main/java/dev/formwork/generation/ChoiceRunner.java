@@ -85,11 +85,13 @@ final class ChoiceRunner {
 
 	private void startAttempt(int[] prompt) {
 		int number = this.attempts.size();
-		SequenceLauncher.Launched launched = this.launcher.startReply(this.index, prompt, this.random.split(),
-				(event) -> this.mailbox.post((listener) -> onReplyEvent(this.attempts.get(number), event, listener)));
 		Lookaheads lookaheads = new Lookaheads(this.plan, this.launcher, prompt, (event) -> this.mailbox
 			.post((listener) -> onLookaheadEvent(this.attempts.get(number), event, listener)));
-		this.attempts.add(new Attempt(launched, new ReplyAssembler(this.index, this.request.stop()), lookaheads));
+		ReplyAssembler reply = new ReplyAssembler(this.index, this.request.stop());
+		// This comes last, since only a sequence that has its attempt can be cancelled.
+		SequenceLauncher.Launched launched = this.launcher.startReply(this.index, prompt, this.random.split(),
+				(event) -> this.mailbox.post((listener) -> onReplyEvent(this.attempts.get(number), event, listener)));
+		this.attempts.add(new Attempt(launched, reply, lookaheads));
 	}
 
 	private void onReplyEvent(Attempt attempt, SequenceEvent event, Consumer<GenerationEvent> listener) {

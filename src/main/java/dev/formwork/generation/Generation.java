@@ -34,8 +34,13 @@ public final class Generation implements AutoCloseable {
 
 	private final MemoryLedger.Reservation grammars;
 
+	private final MemoryLedger.Reservation reply;
+
+	private boolean replyKept;
+
 	Generation(ServedModels.Lease lease, int[] prompt, List<ChoiceRunner> choices, Mailbox mailbox,
-			CancellationToken cancellation, RequestTrace trace, MemoryLedger.Reservation grammars) {
+			CancellationToken cancellation, RequestTrace trace, MemoryLedger.Reservation grammars,
+			MemoryLedger.Reservation reply) {
 		this.lease = lease;
 		this.prompt = prompt;
 		this.choices = choices;
@@ -43,11 +48,28 @@ public final class Generation implements AutoCloseable {
 		this.cancellation = cancellation;
 		this.trace = trace;
 		this.grammars = grammars;
+		this.reply = reply;
 	}
 
-	/** Submits a sequence for each choice. */
+	/** Submits a sequence for each choice, or leaves none running. */
 	void start() {
-		this.choices.forEach((choice) -> choice.start(this.prompt));
+		try {
+			this.choices.forEach((choice) -> choice.start(this.prompt));
+		}
+		catch (RuntimeException | Error ex) {
+			this.choices.forEach(ChoiceRunner::cancel);
+			throw ex;
+		}
+	}
+
+	/**
+	 * Keeps the reply's memory counted after {@link #close()}, until the caller has sent
+	 * the reply and closes the result.
+	 */
+	@Internal
+	public MemoryLedger.Reservation keepReplyMemory() {
+		this.replyKept = true;
+		return this.reply;
 	}
 
 	/** The id of the model that answers. */
@@ -74,7 +96,7 @@ public final class Generation implements AutoCloseable {
 		this.trace.setWriting(false);
 		try {
 			if (this.cancellation.isCancelled()) {
-				throw new GenerationException(Kind.REQUEST_CANCELLED, "An operator cancelled this request.");
+				throw GenerationException.cancelled();
 			}
 			deliver(timeout, listener);
 			// With no token written yet, the client can send the request to another
@@ -123,6 +145,9 @@ public final class Generation implements AutoCloseable {
 	public void close() {
 		this.choices.forEach(ChoiceRunner::cancel);
 		this.grammars.close();
+		if (!this.replyKept) {
+			this.reply.close();
+		}
 		this.lease.close();
 		if (isFinished()) {
 			this.trace.endWith(completions());

@@ -28,6 +28,10 @@ public final class GenerationException extends RuntimeException {
 		return new GenerationException(Kind.QUEUE_FULL, "The server is busy: " + reason + ". Try again shortly.");
 	}
 
+	static GenerationException cancelled() {
+		return new GenerationException(Kind.REQUEST_CANCELLED, "An operator cancelled this request.");
+	}
+
 	public Kind kind() {
 		return this.kind;
 	}
@@ -40,7 +44,8 @@ public final class GenerationException extends RuntimeException {
 	public enum Kind {
 
 		MODEL_NOT_FOUND, MODEL_UNAVAILABLE, INVALID_MESSAGES, INVALID_LOGIT_BIAS, CONTEXT_LENGTH_EXCEEDED, QUEUE_FULL,
-		OUTPUT_INVALID, REQUEST_CANCELLED, ENGINE_FAULT, SERVER_STOPPING, VALUE_OVERRULED, MODEL_UNUSABLE;
+		OUTPUT_INVALID, REQUEST_CANCELLED, ENGINE_FAULT, SERVER_STOPPING, VALUE_OVERRULED, MODEL_UNUSABLE,
+		REQUEST_TIMEOUT;
 
 		public String code() {
 			return name().toLowerCase(Locale.ROOT);

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
-import java.util.function.Consumer;
 
 import dev.formwork.constraint.BoundPlan;
 import dev.formwork.constraint.ConstrainedDecodingService;
@@ -16,7 +15,7 @@ import dev.formwork.generation.scheduler.CancellationToken;
 import dev.formwork.generation.scheduler.SchedulerProperties;
 import dev.formwork.generation.scheduler.Sequence;
 import dev.formwork.generation.scheduler.Tenant;
-import dev.formwork.grammar.Grammar;
+import dev.formwork.support.Patience;
 
 import org.springframework.stereotype.Service;
 
@@ -71,6 +70,7 @@ public class GenerationService {
 		RequestTrace trace = new RequestTrace(submission, request, cancellation, this.observer, this.timings);
 		this.observer.onStart(trace);
 		MemoryLedger.Reservation grammars = this.ledger.open();
+		MemoryLedger.Reservation reply = this.ledger.open();
 		ServedModels.Lease lease = null;
 		boolean started = false;
 		try {
@@ -78,7 +78,10 @@ public class GenerationService {
 			// turn.
 			ticket.endTurn();
 			lease = this.models.lease(request.model());
-			Generation generation = prepare(request, lease, ticket, cancellation, trace, grammars);
+			ServedModels.Lease held = lease;
+			cancellation.expireAfter(this.limits.requestTime(), this.limits.windDownTime());
+			Generation generation = Patience.limitedBy(() -> requireWanted(cancellation),
+					() -> prepare(request, held, ticket, cancellation, trace, grammars, reply));
 			generation.start();
 			started = true;
 			return generation;
@@ -91,6 +94,7 @@ public class GenerationService {
 			ticket.endTurn();
 			if (!started) {
 				grammars.close();
+				reply.close();
 				if (lease != null) {
 					lease.close();
 				}
@@ -101,25 +105,34 @@ public class GenerationService {
 		}
 	}
 
+	/** There is no reply to wind down yet, so each of these reasons is an error. */
+	private static void requireWanted(CancellationToken cancellation) {
+		if (cancellation.isCancelled()) {
+			throw GenerationException.cancelled();
+		}
+		if (cancellation.isServerClosing()) {
+			throw Shutdown.refusal();
+		}
+		if (cancellation.isExpired()) {
+			throw new GenerationException(Kind.REQUEST_TIMEOUT,
+					"The schemas were still being compiled when " + cancellation.timeoutReason() + ".");
+		}
+	}
+
 	private Generation prepare(GenerationRequest request, ServedModels.Lease lease, WaitingRoom.Ticket ticket,
-			CancellationToken cancellation, RequestTrace trace, MemoryLedger.Reservation grammars) {
+			CancellationToken cancellation, RequestTrace trace, MemoryLedger.Reservation grammars,
+			MemoryLedger.Reservation reply) {
 		ServedModel model = lease.model();
-		cancellation.expireAfter(this.limits.requestTime());
 		checkLogitBias(request.sampling(), model.loaded().network().logitsWidth());
-		Consumer<Grammar> book = (grammar) -> {
-			grammars.addGrammar(grammar);
-			if (cancellation.isServerClosing()) {
-				throw Shutdown.refusal();
-			}
-		};
-		OutputPlan compiled = this.decoding.plan(request.output(), model.dialect(), book);
-		ticket.takeTurn();
 		int maxTokens = Objects.requireNonNullElse(request.maxTokens(), this.limits.outputTokens());
+		ReplyMemory memory = new ReplyMemory(request, Math.min(maxTokens, model.contextLength()), reply, cancellation);
+		OutputPlan compiled = this.decoding.plan(request.output(), model.dialect(), grammars::addGrammar);
+		ticket.takeTurn();
 		PromptWriter prompts = promptWriter(model, compiled, request, maxTokens);
 		// The prompt comes first, so that text too long for the context is never indexed.
 		int[] prompt = prompts.write(request.messages());
 		ticket.endTurn();
-		BoundPlan bound = BoundPlan.of(compiled, quotableTexts(request.messages()), book);
+		BoundPlan bound = BoundPlan.of(compiled, quotableTexts(request.messages()), grammars::addGrammar);
 		OutputPlan plan = bound.plan();
 		if (bound.dropsAnything()) {
 			ticket.takeTurn();
@@ -131,7 +144,7 @@ public class GenerationService {
 		Tenant tenant = Tenant.of(trace.submission().key(), request.promptCacheKey(), this.keysSharePrefixes);
 		SequenceLauncher launcher = new SequenceLauncher(model, plan, this.decoding,
 				new Sequence.Owner(trace.id(), tenant, trace.started(), cancellation, ticket::close), trace,
-				request.sampling(), maxTokens);
+				request.sampling(), maxTokens, memory);
 		Mailbox mailbox = new Mailbox();
 		SplittableRandom seeds = new SplittableRandom(request.sampling().seed());
 		List<ChoiceRunner> choices = new ArrayList<>();
@@ -141,7 +154,7 @@ public class GenerationService {
 			choices.add(new ChoiceRunner(trace.id(), index, request, plan, prompts, launcher, recorder, seeds.split(),
 					mailbox));
 		}
-		return new Generation(lease, prompt, choices, mailbox, cancellation, trace, grammars);
+		return new Generation(lease, prompt, choices, mailbox, cancellation, trace, grammars, reply);
 	}
 
 	private PromptWriter promptWriter(ServedModel model, OutputPlan plan, GenerationRequest request, int maxTokens) {

@@ -8,6 +8,10 @@ import java.util.Set;
 import dev.formwork.grammar.Grammar;
 import dev.formwork.schema.SchemaException;
 import dev.formwork.support.Internal;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.BaseUnits;
+import io.micrometer.core.instrument.binder.MeterBinder;
 
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.stereotype.Component;
@@ -17,7 +21,7 @@ import org.springframework.stereotype.Component;
  * limit. Memory is booked on a {@link Reservation}, and is returned when that is closed.
  * The ledger never makes a request wait, so it cannot cause a deadlock.
  * <p>
- * It has three accounts:
+ * It has four accounts:
  * <ul>
  * <li>The raw bodies of requests that the model has not begun, up to
  * {@code formwork.limits.waiting-bytes}.
@@ -25,13 +29,15 @@ import org.springframework.stereotype.Component;
  * estimated: 3 MB of prose counts as 36 MB, and 3 MB of empty objects as 236 MB.
  * <li>The grammars of open requests, up to a quarter of the heap. The grammar cache's
  * limit does not cover these, since a request keeps its grammar after an eviction.
+ * <li>The replies that clients have yet to read, up to a quarter of the heap. Large ones
+ * may fill only half of that, so that they leave the others room to grow.
  * </ul>
- * Small parsed bodies and small grammars are not counted, so that ordinary requests go on
- * while large ones are refused.
+ * Small parsed bodies, grammars and replies are not counted, so that ordinary requests go
+ * on while large ones are refused.
  */
 @Internal
 @Component
-public final class MemoryLedger {
+public final class MemoryLedger implements MeterBinder {
 
 	/** Text is copied as it is parsed, rendered and tokenized. */
 	private static final int PARSED_BYTES_PER_BYTE = 12;
@@ -42,11 +48,15 @@ public final class MemoryLedger {
 
 	private static final int SMALL_GRAMMAR = 64 << 10;
 
+	private static final int LARGE_REPLY = 4 << 20;
+
 	private final Account waitingBodies;
 
 	private final Account parsedBodies;
 
 	private final Account grammars;
+
+	private final Account replies;
 
 	/** How many reservations have each grammar. It is charged once for all of them. */
 	private final Map<Grammar, Integer> grammarUsers = new HashMap<>();
@@ -63,6 +73,23 @@ public final class MemoryLedger {
 				"other large requests hold the memory that this one needs (-Xmx)");
 		this.grammars = new Account(heapBytes / 4,
 				"other requests' grammars hold the memory that this one's need (-Xmx)");
+		this.replies = new Account(heapBytes / 4, "other replies hold the memory that so large a one needs "
+				+ "(-Xmx; n, max_tokens and top_logprobs decide its size)");
+	}
+
+	@Override
+	public void bindTo(MeterRegistry meters) {
+		Map.of("waiting_bodies", this.waitingBodies, "parsed_bodies", this.parsedBodies, "grammars", this.grammars,
+				"replies", this.replies)
+			.forEach((name, account) -> Gauge.builder("formwork.heap.booked", account, this::chargedTo)
+				.description("The heap that open requests are counted to hold")
+				.baseUnit(BaseUnits.BYTES)
+				.tag("account", name)
+				.register(meters));
+	}
+
+	private synchronized double chargedTo(Account account) {
+		return account.charged;
 	}
 
 	/** An empty reservation. */
@@ -93,6 +120,11 @@ public final class MemoryLedger {
 		private long parsedBytes;
 
 		private long grammarBytes;
+
+		private long replyBytes;
+
+		/** Other threads may still be working for a request that has ended. */
+		private boolean closed;
 
 		private Reservation() {
 		}
@@ -126,7 +158,7 @@ public final class MemoryLedger {
 				return;
 			}
 			synchronized (MemoryLedger.this) {
-				if (this.usedGrammars.contains(grammar)) {
+				if (this.closed || this.usedGrammars.contains(grammar)) {
 					return;
 				}
 				if (this.grammarBytes + bytes > MemoryLedger.this.grammars.limit) {
@@ -142,9 +174,46 @@ public final class MemoryLedger {
 			}
 		}
 
+		/**
+		 * Books a reply in advance if it may be large. A booking is capped, so that one
+		 * always fits a server that is not busy.
+		 * @return the bytes that were booked
+		 */
+		long expectReply(long bytes) {
+			if (bytes <= LARGE_REPLY) {
+				return 0;
+			}
+			Account replies = MemoryLedger.this.replies;
+			long booking = Math.min(bytes, replies.limit / 4);
+			synchronized (MemoryLedger.this) {
+				replies.charge(booking, replies.limit / 2);
+				this.replyBytes += booking;
+			}
+			return booking;
+		}
+
+		/**
+		 * Counts more of a reply, and returns false if that overdraws the account. The
+		 * bytes are counted even so, since the reply takes a while to end.
+		 */
+		boolean tryGrowReply(int bytes) {
+			Account replies = MemoryLedger.this.replies;
+			synchronized (MemoryLedger.this) {
+				if (this.closed) {
+					return true;
+				}
+				this.replyBytes += bytes;
+				replies.charged += bytes;
+				return replies.charged <= ((this.replyBytes > LARGE_REPLY) ? replies.limit / 2 : replies.limit);
+			}
+		}
+
 		@Override
 		public void close() {
 			synchronized (MemoryLedger.this) {
+				this.closed = true;
+				MemoryLedger.this.replies.refund(this.replyBytes);
+				this.replyBytes = 0;
 				MemoryLedger.this.waitingBodies.refund(this.waitingBytes);
 				MemoryLedger.this.parsedBodies.refund(this.parsedBytes);
 				this.usedGrammars.forEach(this::stopUsing);
@@ -179,7 +248,11 @@ public final class MemoryLedger {
 		}
 
 		void charge(long bytes) {
-			if (this.charged + bytes > this.limit) {
+			charge(bytes, this.limit);
+		}
+
+		void charge(long bytes, long ceiling) {
+			if (this.charged + bytes > ceiling) {
 				throw GenerationException.busy(this.reasonWhenFull);
 			}
 			this.charged += bytes;

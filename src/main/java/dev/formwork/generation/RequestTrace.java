@@ -11,6 +11,7 @@ import dev.formwork.constraint.CompiledSchema;
 import dev.formwork.constraint.FallbackEvent;
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.generation.scheduler.CancellationToken;
+import dev.formwork.support.Patience;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -163,6 +164,10 @@ public final class RequestTrace {
 
 	void endWith(RuntimeException failure) {
 		Outcome outcome = (this.prepared == null) ? Outcome.REFUSED : Outcome.FAILED;
+		if (failure instanceof Patience.ClientGoneException) {
+			end(Outcome.DISCONNECTED, null);
+			return;
+		}
 		if (failure instanceof GenerationException known) {
 			outcome = switch (known.kind()) {
 				case REQUEST_CANCELLED -> Outcome.CANCELLED;

@@ -37,8 +37,10 @@ final class SequenceLauncher {
 
 	private final LabelScoring labels;
 
+	private final ReplyMemory memory;
+
 	SequenceLauncher(ServedModel model, OutputPlan plan, ConstrainedDecodingService decoding, Sequence.Owner owner,
-			RequestTrace trace, Sampling sampling, int maxTokens) {
+			RequestTrace trace, Sampling sampling, int maxTokens, ReplyMemory memory) {
 		this.model = model;
 		this.plan = plan;
 		this.decoding = decoding;
@@ -46,6 +48,7 @@ final class SequenceLauncher {
 		this.trace = trace;
 		this.sampling = sampling.on(model.loaded().sampling());
 		this.maxTokens = maxTokens;
+		this.memory = memory;
 		this.labels = new LabelScoring(model, plan, sampling, owner.tenant().partition());
 	}
 
@@ -59,7 +62,7 @@ final class SequenceLauncher {
 		Sequence sequence = new Sequence(this.owner, Sequence.Purpose.REPLY,
 				new Sequence.Input(prompt, budget, this.sampling, random, vocabulary(), odds, this.labels.newChooser()),
 				(listener) -> this.decoding.newProcessor(this.plan, prompt, budget, listener), trace.recorder(),
-				events);
+				events.andThen((_) -> this.memory.countEvent()));
 		this.model.scheduler().submit(sequence);
 		return new Launched(sequence, trace, transcript);
 	}

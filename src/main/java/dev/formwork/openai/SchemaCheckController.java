@@ -69,7 +69,7 @@ class SchemaCheckController {
 	SchemaCheck check(@Valid @RequestBody SchemaCheckRequest body,
 			@RequestAttribute(Exchange.ATTRIBUTE) Exchange exchange) {
 		try (WaitingRoom.Ticket ticket = exchange.ticket()) {
-			return check(body, ticket);
+			return exchange.whileConnected(() -> check(body, ticket));
 		}
 	}
 

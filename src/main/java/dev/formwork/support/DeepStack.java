@@ -1,6 +1,5 @@
 package dev.formwork.support;
 
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -19,13 +18,16 @@ public final class DeepStack {
 	private DeepStack() {
 	}
 
-	/** Waits for the work. On a platform thread it runs in place. */
+	/**
+	 * Waits for the work, within the caller's {@link Patience}. On a platform thread it
+	 * runs in place.
+	 */
 	public static <T> T call(Supplier<T> work) {
 		if (!Thread.currentThread().isVirtual()) {
 			return work.get();
 		}
 		try {
-			return CompletableFuture.supplyAsync(work, PLATFORM_THREADS).join();
+			return SharedJob.run(PLATFORM_THREADS, work);
 		}
 		catch (CompletionException ex) {
 			throw (ex.getCause() instanceof RuntimeException cause) ? cause : ex;

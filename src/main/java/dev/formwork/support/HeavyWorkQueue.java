@@ -82,6 +82,13 @@ public final class HeavyWorkQueue {
 			}
 		}
 
+		void takeInterruptibly() throws InterruptedException {
+			if (!isHeld()) {
+				this.turns.acquire();
+				this.held.set(true);
+			}
+		}
+
 		public boolean isHeld() {
 			return this.held.get();
 		}

@@ -6,6 +6,7 @@ import java.util.Objects;
 import dev.formwork.constraint.SchemaRefusedException;
 import dev.formwork.generation.GenerationException;
 import dev.formwork.schema.SchemaException;
+import dev.formwork.support.Patience.ClientGoneException;
 import jakarta.servlet.http.HttpServletRequest;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,8 +41,7 @@ class ApiErrors {
 
 	@ExceptionHandler
 	@Nullable ResponseEntity<Object> handle(Exception failure, HttpServletRequest request) {
-		if (failure instanceof Exchange.ClientGoneException
-				|| DisconnectedClientHelper.isClientDisconnectedException(failure)) {
+		if (failure instanceof ClientGoneException || DisconnectedClientHelper.isClientDisconnectedException(failure)) {
 			return null;
 		}
 		if (failure instanceof ErrorResponse response && !(failure instanceof MethodArgumentNotValidException)) {
@@ -87,6 +87,7 @@ class ApiErrors {
 			case INVALID_MESSAGES, INVALID_LOGIT_BIAS, CONTEXT_LENGTH_EXCEEDED -> HttpStatus.BAD_REQUEST;
 			case MODEL_NOT_FOUND -> HttpStatus.NOT_FOUND;
 			case OUTPUT_INVALID, VALUE_OVERRULED, REQUEST_CANCELLED -> HttpStatus.UNPROCESSABLE_CONTENT;
+			case REQUEST_TIMEOUT -> HttpStatus.REQUEST_TIMEOUT;
 			case QUEUE_FULL -> HttpStatus.TOO_MANY_REQUESTS;
 			case ENGINE_FAULT, MODEL_UNUSABLE -> HttpStatus.INTERNAL_SERVER_ERROR;
 			case MODEL_UNAVAILABLE, SERVER_STOPPING -> HttpStatus.SERVICE_UNAVAILABLE;

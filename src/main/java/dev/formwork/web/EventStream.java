@@ -8,6 +8,7 @@ import java.util.function.Consumer;
 import dev.formwork.generation.Generation;
 import dev.formwork.generation.GenerationEvent;
 import dev.formwork.support.Internal;
+import dev.formwork.support.Patience.ClientGoneException;
 import jakarta.servlet.http.HttpServletResponse;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -72,7 +73,7 @@ public final class EventStream {
 			this.exchange.follow(generation, events, this::flush);
 			onSuccess.run();
 		}
-		catch (Exchange.ClientGoneException ex) {
+		catch (ClientGoneException ex) {
 			throw ex;
 		}
 		catch (RuntimeException ex) {
@@ -89,7 +90,7 @@ public final class EventStream {
 			transmit();
 		}
 		if (this.clientGone) {
-			throw new Exchange.ClientGoneException();
+			throw new ClientGoneException();
 		}
 	}
 

@@ -4,14 +4,18 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 import dev.formwork.generation.Generation;
 import dev.formwork.generation.GenerationEvent;
 import dev.formwork.generation.GenerationRequest;
 import dev.formwork.generation.GenerationService;
+import dev.formwork.generation.MemoryLedger;
 import dev.formwork.generation.Submission;
 import dev.formwork.generation.WaitingRoom;
 import dev.formwork.support.Internal;
+import dev.formwork.support.Patience;
+import dev.formwork.support.Patience.ClientGoneException;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.http.HttpServletRequest;
@@ -19,7 +23,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One POST and its connection, which it watches while a reply is generated.
+ * One POST and its connection, which it watches while a reply is prepared and generated.
  * <p>
  * Tomcat learns of a closed connection when it writes, but a blocking reply has nothing
  * to write until the end, and clients that time out try again. So once the body is read,
@@ -42,6 +46,11 @@ public final class Exchange implements AutoCloseable {
 	private final byte[] body;
 
 	private @Nullable AsyncContext watch;
+
+	private long lastLook = System.nanoTime();
+
+	/** A blocking reply is written after its generation is closed. */
+	private MemoryLedger.@Nullable Reservation reply;
 
 	Exchange(HttpServletRequest request, HttpServletResponse response, byte[] body, WaitingRoom.Ticket ticket) {
 		this.request = request;
@@ -71,8 +80,15 @@ public final class Exchange implements AutoCloseable {
 
 	public Generation start(GenerationService service, GenerationRequest request) {
 		String key = Objects.requireNonNullElse(this.request.getRemoteUser(), "");
-		return service.start(new Submission(requestId(), this.request.getRequestURI(), this.body, key), request,
-				this.ticket);
+		Submission submission = new Submission(requestId(), this.request.getRequestURI(), this.body, key);
+		Generation generation = whileConnected(() -> service.start(submission, request, this.ticket));
+		this.reply = generation.keepReplyMemory();
+		return generation;
+	}
+
+	/** Runs work, and stops whatever it has others compile if the client leaves. */
+	public <T> T whileConnected(Supplier<T> work) {
+		return Patience.limitedBy(this::requireClient, work);
 	}
 
 	/**
@@ -90,20 +106,36 @@ public final class Exchange implements AutoCloseable {
 	 * @param pause runs before each wait for more events
 	 */
 	void follow(Generation generation, Consumer<GenerationEvent> events, Runnable pause) {
+		beginWatch();
+		while (!generation.isFinished()) {
+			pause.run();
+			generation.poll(WATCH_INTERVAL, events);
+			requireClient();
+		}
+	}
+
+	private void beginWatch() {
 		try {
-			this.watch = this.request.startAsync();
-			this.watch.setTimeout(0);
-			this.request.getInputStream().setReadListener(new IdleListener());
-			long lastLook = System.nanoTime();
-			while (!generation.isFinished()) {
-				pause.run();
-				generation.poll(WATCH_INTERVAL, events);
-				if (System.nanoTime() - lastLook >= WATCH_INTERVAL.toNanos()) {
-					lastLook = System.nanoTime();
-					if (this.request.getInputStream().available() > 0) {
-						throw new ClientGoneException();
-					}
-				}
+			if (this.watch == null) {
+				this.watch = this.request.startAsync();
+				this.watch.setTimeout(0);
+				this.request.getInputStream().setReadListener(new IdleListener());
+			}
+		}
+		catch (IOException ex) {
+			throw new ClientGoneException();
+		}
+	}
+
+	private void requireClient() {
+		if (System.nanoTime() - this.lastLook < WATCH_INTERVAL.toNanos()) {
+			return;
+		}
+		this.lastLook = System.nanoTime();
+		beginWatch();
+		try {
+			if (this.request.getInputStream().available() > 0) {
+				throw new ClientGoneException();
 			}
 		}
 		catch (IOException ex) {
@@ -113,19 +145,13 @@ public final class Exchange implements AutoCloseable {
 
 	@Override
 	public void close() {
+		if (this.reply != null) {
+			this.reply.close();
+		}
 		// After a failed write the container ends the request itself.
 		if (this.watch != null && this.request.isAsyncStarted()) {
 			this.watch.complete();
 		}
-	}
-
-	/** Unwinds a request that nobody is waiting for. */
-	static final class ClientGoneException extends RuntimeException {
-
-		ClientGoneException() {
-			super("The client has closed the connection", null, false, false);
-		}
-
 	}
 
 	private static final class IdleListener implements ReadListener {

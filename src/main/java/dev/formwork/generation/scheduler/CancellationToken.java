@@ -26,6 +26,9 @@ public final class CancellationToken {
 	/** By {@link System#nanoTime()}. Null until the time limit is set. */
 	private volatile @Nullable Long deadline;
 
+	/** Why the deadline has passed, once it has. */
+	private volatile String expiry = "the time for a request ran out (formwork.limits.request-time)";
+
 	private volatile long windDownNanos = Long.MAX_VALUE;
 
 	/**
@@ -72,6 +75,14 @@ public final class CancellationToken {
 		this.deadline = System.nanoTime() + time.toNanos();
 	}
 
+	/** Brings the time limit forward to now, unless it has passed. */
+	public void expireNow(String reason) {
+		if (!isExpired()) {
+			this.expiry = reason;
+			this.deadline = System.nanoTime() - 1;
+		}
+	}
+
 	/** Whether the time for winding down has passed. */
 	boolean isOverdue() {
 		return hasPassed(this.deadline, this.windDownNanos) || hasPassed(this.finishRequested, this.windDownNanos);
@@ -105,8 +116,7 @@ public final class CancellationToken {
 		if (!isExpired()) {
 			return null;
 		}
-		return (hasPassed(this.deadline, 0) ? "the time for a request ran out (formwork.limits.request-time)"
-				: "an operator finished the request")
+		return (hasPassed(this.deadline, 0) ? this.expiry : "an operator finished the request")
 				+ (isOverdue() ? ", and winding down took too long (formwork.limits.wind-down-time)" : "");
 	}
 
