@@ -10,6 +10,7 @@ import dev.formwork.schema.SchemaDocument;
 import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.repair.RepairedSchema;
 import dev.formwork.support.Internal;
+import tools.jackson.databind.JsonNode;
 
 /**
  * One request's schema, repaired. It shares its grammar and its validator with its
@@ -20,6 +21,12 @@ public record CompiledSchema(SchemaDocument document, CachedGrammar cached, Gram
 
 	public CompiledSchema(SchemaDocument document, CachedGrammar cached) {
 		this(document, cached, cached.grammar(), cached.validator());
+	}
+
+	/** The repaired schema's JSON. */
+	@Internal
+	public JsonNode json() {
+		return this.document.source();
 	}
 
 	/** The schema as it was written, and its repairs. */

@@ -33,12 +33,13 @@ import org.jspecify.annotations.Nullable;
  * <li>a number's leading zeros, and thousands separators that the prompt has too;
  * <li>a comma before a closing bracket.
  * </ul>
+ * A {@code null} that the schema refuses may decline an {@link OptionalMember}.
  *
  * @param rawBackslashes whether the open string has had a backslash that was no escape
  * @param rawQuotes whether it has had a quote that the model did not escape
  */
-record JsonNotation(PromptText prompt, @Nullable Doubt doubt, boolean rawBackslashes,
-		boolean rawQuotes) implements Notation {
+record JsonNotation(PromptText prompt, @Nullable Doubt doubt, boolean rawBackslashes, boolean rawQuotes,
+		OptionalMember member) implements Notation {
 
 	private static final byte[] ESCAPED_QUOTE = { '\\', '"' };
 
@@ -46,8 +47,8 @@ record JsonNotation(PromptText prompt, @Nullable Doubt doubt, boolean rawBacksla
 
 	private static final String ESCAPE_LETTERS = "\"\\/bfnrtu";
 
-	static JsonNotation start(PromptText prompt) {
-		return new JsonNotation(prompt, null, false, false);
+	static JsonNotation start(PromptText prompt, OptionalMember member) {
+		return new JsonNotation(prompt, null, false, false, member);
 	}
 
 	@Override
@@ -55,17 +56,24 @@ record JsonNotation(PromptText prompt, @Nullable Doubt doubt, boolean rawBacksla
 		JsonCursor cursor = document.cursor();
 		Doubt doubt = (this.doubt != null && this.doubt.goesOnWith(symbol, cursor)) ? this.doubt.plus(symbol)
 				: Doubt.openedBy(symbol, document);
+		OptionalMember member = this.member.after(symbol, document);
 		if (Lexicon.isMarker(symbol) || !document.write(Bytes.of(symbol))) {
 			return null;
 		}
 		if (cursor.position() == Position.BEFORE_VALUE) {
-			return new JsonNotation(this.prompt, doubt, false, false);
+			return new JsonNotation(this.prompt, doubt, false, false, member);
 		}
-		return (doubt == null && this.doubt == null) ? this : with(doubt);
+		return (doubt == null && this.doubt == null && member.start() == null && this.member.start() == null) ? this
+				: with(doubt, member);
 	}
 
 	@Override
-	public @Nullable JsonNotation readAsMeant(byte symbol, Document document) {
+	public @Nullable Notation readAsMeant(byte symbol, Document document) {
+		JsonNotation mended = mend(symbol, document);
+		return (mended != null) ? mended : this.member.decline(symbol, document, this);
+	}
+
+	private @Nullable JsonNotation mend(byte symbol, Document document) {
 		Doubt doubt = this.doubt;
 		JsonNotation after = (doubt == null) ? null : switch (doubt.first()) {
 			case '"' -> rereadQuote(doubt, symbol, document);
@@ -93,8 +101,8 @@ record JsonNotation(PromptText prompt, @Nullable Doubt doubt, boolean rawBacksla
 			return null;
 		}
 		if (quote.isCharacter(following, refused)) {
-			return new JsonNotation(this.prompt, null, this.rawBackslashes, true).reread(doubt, ESCAPED_QUOTE,
-					following, document);
+			return new JsonNotation(this.prompt, null, this.rawBackslashes, true, this.member).reread(doubt,
+					ESCAPED_QUOTE, following, document);
 		}
 		if (quote.isAlsoLastCharacter()) {
 			Document.Mark before = document.mark();
@@ -171,7 +179,7 @@ record JsonNotation(PromptText prompt, @Nullable Doubt doubt, boolean rawBacksla
 		if (!isCharacter) {
 			return null;
 		}
-		JsonNotation raw = new JsonNotation(this.prompt, null, true, this.rawQuotes);
+		JsonNotation raw = new JsonNotation(this.prompt, null, true, this.rawQuotes, this.member);
 		// Read as a character, the second of two backslashes opens no escape either.
 		return (following[0] != '\\') ? raw.reread(doubt, ESCAPED_BACKSLASH, following, document)
 				: raw.reread(doubt, Bytes.concat(ESCAPED_BACKSLASH, ESCAPED_BACKSLASH),
@@ -187,7 +195,7 @@ record JsonNotation(PromptText prompt, @Nullable Doubt doubt, boolean rawBacksla
 		document.rewind(doubt.mark());
 		JsonNotation after = document.write(json) ? decided() : null;
 		for (int i = 0; i < symbols.length && after != null; i++) {
-			after = after.readAsMeant(symbols[i], document);
+			after = after.mend(symbols[i], document);
 		}
 		if (after == null) {
 			document.rewind(before);
@@ -197,22 +205,26 @@ record JsonNotation(PromptText prompt, @Nullable Doubt doubt, boolean rawBacksla
 
 	@Override
 	public Document.@Nullable Mark undecidedSince() {
-		return (this.doubt != null) ? this.doubt.mark() : null;
+		return (this.doubt != null) ? this.doubt.mark() : this.member.start();
 	}
 
 	@Override
 	public JsonNotation decided() {
-		return with(null);
+		return with(null, this.member.kept());
 	}
 
-	private JsonNotation with(@Nullable Doubt doubt) {
-		return new JsonNotation(this.prompt, doubt, this.rawBackslashes, this.rawQuotes);
+	JsonNotation with(OptionalMember member) {
+		return with(this.doubt, member);
+	}
+
+	private JsonNotation with(@Nullable Doubt doubt, OptionalMember member) {
+		return new JsonNotation(this.prompt, doubt, this.rawBackslashes, this.rawQuotes, member);
 	}
 
 	@Override
 	public JsonNotation withPlainNumber() {
 		Doubt doubt = this.doubt;
-		return (doubt == null) ? this : with(new Doubt(doubt.mark(), doubt.symbols(), true));
+		return (doubt == null) ? this : with(new Doubt(doubt.mark(), doubt.symbols(), true), this.member);
 	}
 
 	@Override
@@ -267,6 +279,11 @@ record JsonNotation(PromptText prompt, @Nullable Doubt doubt, boolean rawBacksla
 	@Override
 	public Spelling spell(byte[] json) {
 		return new Spelling(json, this);
+	}
+
+	@Override
+	public byte[] dictate(byte[] json) {
+		return this.member.beforeChoice(json);
 	}
 
 	@Override

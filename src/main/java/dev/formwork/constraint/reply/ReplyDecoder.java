@@ -127,7 +127,8 @@ public final class ReplyDecoder {
 		OutputSpec free = new OutputSpec(null, List.of(), plan.spec().toolUse(), new OutputSpec.Thinking(false, 0),
 				plan.spec().constraints());
 		Lexicon lexicon = plan.dialect().lexicon();
-		return new ReplyDecoder(free, lexicon, new Lookahead(lexicon, conflict, Bytes.NONE), 1, maxTokens, listener);
+		return new ReplyDecoder(free, lexicon, new Phase.Lookahead(lexicon, conflict, Bytes.NONE), 1, maxTokens,
+				listener);
 	}
 
 	public boolean isFinished() {
@@ -568,7 +569,7 @@ public final class ReplyDecoder {
 		public String expected() {
 			return switch (this.phase) {
 				case Document document -> document.matcher().expected();
-				case Prose _, Lookahead _ -> "any text";
+				case Prose _, Phase.Lookahead _ -> "any text";
 				case Fork _ -> "the start of an answer or a tool call, or a call's end";
 				case Phase.Finished _ -> "nothing";
 			};

@@ -45,7 +45,7 @@ final class ReplyLayout {
 
 	ReplyLayout(OutputPlan plan, int[] prompt) {
 		this.prompt = prompt;
-		this.json = JsonNotation.start(new PromptText(prompt, plan.dialect().lexicon()));
+		this.json = JsonNotation.start(new PromptText(prompt, plan.dialect().lexicon()), OptionalMember.before(plan));
 		this.plan = plan;
 		this.lexicon = plan.dialect().lexicon();
 		this.format = plan.dialect().callFormat();

@@ -2,6 +2,7 @@ package dev.formwork.constraint.reply;
 
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Set;
 
 import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.OnBudget;
@@ -38,7 +39,8 @@ class WindDownTest {
 		Grammar grammar = Grammar.compile(SchemaDocument.parse(schema, SchemaLimits.DEFAULTS), GrammarOptions.DEFAULTS,
 				INDEX);
 		Document start = new Document(LEXICON, channel, grammar.newMatcher(),
-				JsonNotation.start(new PromptText(new int[0], LEXICON)), (_) -> Phase.Finished.INSTANCE);
+				JsonNotation.start(new PromptText(new int[0], LEXICON), OptionalMember.before(Set.of())),
+				(_) -> Phase.Finished.INSTANCE);
 		return (Document) start.read(utf8(written), Output.NOWHERE);
 	}
 
