@@ -130,10 +130,24 @@ final class PrefixCache {
 		Map<String, Long> byKey = this.entries.stream()
 			.collect(Collectors.groupingBy((entry) -> entry.tenant().key(), Collectors.summingLong(weight)));
 		Long most = Collections.max(byKey.values());
-		return this.entries.stream()
+		Entry oldest = this.entries.stream()
 			.filter((entry) -> most.equals(byKey.get(entry.tenant().key())))
 			.findFirst()
 			.orElseThrow();
+		// A key's only entry may be a long chat between two turns, which would lose all
+		// of its cache to make room beside others' stale prompts.
+		return !isLatestOfItsKey(oldest) ? oldest
+				: this.entries.subList(0, this.entries.indexOf(oldest))
+					.stream()
+					.filter((entry) -> !isLatestOfItsKey(entry))
+					.findFirst()
+					.orElse(oldest);
+	}
+
+	private boolean isLatestOfItsKey(Entry entry) {
+		return this.entries.subList(this.entries.indexOf(entry) + 1, this.entries.size())
+			.stream()
+			.noneMatch((later) -> later.tenant().key().equals(entry.tenant().key()));
 	}
 
 	private void evict(Entry entry) {

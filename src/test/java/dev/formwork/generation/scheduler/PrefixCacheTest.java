@@ -69,6 +69,16 @@ class PrefixCacheTest {
 	}
 
 	@Test
+	void norIsItBecauseAnotherKeysSmallPromptsPileUp() {
+		String talk = "q".repeat(BUDGET_TOKENS * 9 / 10);
+		server.send(asking(talk).model("granite").key(ALICE));
+		for (char letter = 'A'; letter < 'M'; letter++) {
+			server.send(asking(String.valueOf(letter).repeat(80)).model("granite").key(BOB));
+			assertThat(cached(server.send(asking(talk).model("granite").key(ALICE)))).isGreaterThan(talk.length());
+		}
+	}
+
+	@Test
 	void oneKeyLearnsNothingOfAnothersPrompt() {
 		String start = "z".repeat(100) + " The PIN is ";
 		server.send(asking(start + "493817").model("llama").key(ALICE));
