@@ -11,7 +11,7 @@ server:
 
 formwork:
   # Hub ids or folders. The first loads at the start, and the others at first use.
-  #models: [HuggingFaceTB/SmolLM2-360M-Instruct, /models/my-model]
+  #models: [ibm-granite/granite-3.1-1b-a400m-instruct, /models/my-model]
 
   # auto takes MLX where it finds mlx-c and a GPU, and else the JVM. Or name one: mlx, jvm.
   backend: auto

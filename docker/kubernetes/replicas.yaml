@@ -45,7 +45,7 @@ spec:
               containerPort: 8080
           env:
             - name: FORMWORK_MODELS
-              value: HuggingFaceTB/SmolLM2-360M-Instruct
+              value: ibm-granite/granite-3.1-1b-a400m-instruct
             - name: FORMWORK_REPLICA
               valueFrom:
                 fieldRef:

@@ -223,6 +223,14 @@ class ResidentModelsTest {
 		assertThat(server.get("/v1/models").json().findValuesAsString("id")).contains("acme/new");
 	}
 
+	@Test
+	void aFormerDefaultsIdIsAnsweredByThePresentOneUnderItsOwnName() {
+		Reply reply = server.send(chat(says("Hello")).model("acme/former"));
+		assertThat(reply.content()).isEqualTo("Hello");
+		assertThat(reply.json().get("model").asString()).isEqualTo("small");
+		assertThat(server.get("/v1/models/acme/former").json().get("id").asString()).isEqualTo("small");
+	}
+
 	@ParameterizedTest
 	@CsvSource({ "load, acme/missing, 404, no such model", "unload, acme/unknown, 404, not served",
 			"remove, small, 400, 'action'", "load, ' ', 400, 'model'" })
@@ -257,6 +265,11 @@ class ResidentModelsTest {
 		@Override
 		public List<String> ids() {
 			return List.of("small", "middle", "other", "large", "huge", "faulty");
+		}
+
+		@Override
+		public List<String> formerDefaults() {
+			return List.of("acme/former");
 		}
 
 		ScriptedNetwork latest(String id) {

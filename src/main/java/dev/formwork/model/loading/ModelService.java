@@ -36,9 +36,13 @@ import org.springframework.stereotype.Service;
 class ModelService implements ModelSource, MeterBinder {
 
 	/**
-	 * Quick enough on two cores, and far better at extraction than its smaller sibling.
+	 * Trained for tools, and quick on two cores since a token uses a third of its
+	 * weights.
 	 */
-	static final String CPU_DEFAULT = "HuggingFaceTB/SmolLM2-360M-Instruct";
+	static final String CPU_DEFAULT = "ibm-granite/granite-3.1-1b-a400m-instruct";
+
+	/** Clients of an unconfigured server may have this id in their code. */
+	static final String FORMER_CPU_DEFAULT = "HuggingFaceTB/SmolLM2-360M-Instruct";
 
 	/**
 	 * Openly licensed, ungated, trained for tools, and it answers without thinking first.
@@ -51,6 +55,8 @@ class ModelService implements ModelSource, MeterBinder {
 
 	private final List<String> ids;
 
+	private final List<String> formerDefaults;
+
 	private final int quantizeBits;
 
 	private final Map<String, DownloadProgress> downloads = new ConcurrentHashMap<>();
@@ -59,12 +65,19 @@ class ModelService implements ModelSource, MeterBinder {
 		this.backends = new Backends(properties);
 		this.ids = properties.models().isEmpty() ? List.of(this.backends.hasGpu() ? GPU_DEFAULT : CPU_DEFAULT)
 				: properties.models();
+		this.formerDefaults = (properties.models().isEmpty() && !this.backends.hasGpu()) ? List.of(FORMER_CPU_DEFAULT)
+				: List.of();
 		this.quantizeBits = properties.quantize();
 	}
 
 	@Override
 	public List<String> ids() {
 		return this.ids;
+	}
+
+	@Override
+	public List<String> formerDefaults() {
+		return this.formerDefaults;
 	}
 
 	@Override

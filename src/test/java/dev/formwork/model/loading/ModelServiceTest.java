@@ -32,6 +32,15 @@ class ModelServiceTest {
 	}
 
 	@Test
+	void theFormerDefaultsIdIsKeptOnlyWhereNoModelIsNamed() {
+		this.runner.withPropertyValues("formwork.models=")
+			.run((context) -> assertThat(context.getBean(ModelSource.class).formerDefaults())
+				.containsExactly("HuggingFaceTB/SmolLM2-360M-Instruct"));
+		this.runner.withPropertyValues("formwork.models=" + ModelService.CPU_DEFAULT)
+			.run((context) -> assertThat(context.getBean(ModelSource.class).formerDefaults()).isEmpty());
+	}
+
+	@Test
 	void keepsTheOrderOfItsModelsAndDropsBlanksAndRepeats() {
 		this.runner.withPropertyValues("formwork.models=b/two, a/one,,b/two")
 			.run((context) -> assertThat(context.getBean(ModelSource.class).ids()).containsExactly("b/two", "a/one"));
