@@ -8,9 +8,9 @@ from pathlib import Path
 
 import torch
 import transformers
-from huggingface_hub import snapshot_download
 
 import formwork_build
+import real_model
 import servers
 from servers import Json
 
@@ -35,7 +35,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run real_weights", description=__doc__)
     parser.add_argument("model", help="a Hugging Face id")
     model_id = parser.parse_args().model
-    folder = Path(snapshot_download(model_id, allow_patterns=["*.json", "*.jinja", "model*.safetensors"]))
+    folder = real_model.download(model_id)
     reply = formwork_reply(folder)
     choice = reply["choices"][0]
     ours = [token["logprob"] for token in choice["logprobs"]["content"]]

@@ -29,6 +29,7 @@ DECODED_TOKENS = 48
 PREFILLED_CASES = 6
 IDLE_SECONDS = 5
 WHITESPACE_MODES = ("flexible", "spaced", "compact")
+QUANTIZED_BITS = {"bf16": 0, "8-bit": 8}
 MIB = 1 << 20
 
 CASES = extraction.load()
@@ -70,6 +71,16 @@ def measure_speed(pair: Sequence[Server], results: Json, suffix: str) -> None:
             raise RuntimeError(f"The servers made {lengths} tokens of the same prompt")
     for (name, measure), values in samples.items():
         results[name][measure + suffix] = statistics.median(values[1:])
+
+
+def measure_speed_at(precision: str, model: Path, jar: Path, binary: Path, threads: int, results: Json) -> None:
+    bits = QUANTIZED_BITS[precision]
+    gguf = gguf_export.export(model, precision)
+    with (
+        servers.formwork(jar, model, threads, f"quantize={bits}") as ours,
+        servers.llama_cpp(binary, gguf, threads) as theirs,
+    ):
+        measure_speed((ours, theirs), results, f"_{bits}bit" if bits else "")
 
 
 def ask_together(server: Server, cases: Sequence[Case], run: int, whitespace: str | None = None) -> list[Reply]:
@@ -163,22 +174,32 @@ def measure_accuracy(server: Server, known: dict[str, list[Reply]]) -> Json:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run serve", description=__doc__)
-    parser.add_argument("--size", choices=("135M", "360M"), default="360M", help="which SmolLM2 to run")
+    models = parser.add_mutually_exclusive_group()
+    models.add_argument("--size", choices=("135M", "360M"), default="360M", help="which SmolLM2 to run")
+    models.add_argument("--model", help="the Hugging Face id of another SmolLM2 or Granite MoE")
+    parser.add_argument("--speed-only", choices=gguf_export.FORMATS, help="just decode and prefill, at one precision")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--plot", type=Path, help="also draw the ratios into this image")
     arguments = parser.parse_args()
 
-    model_id = f"HuggingFaceTB/SmolLM2-{arguments.size}-Instruct"
+    model_id = arguments.model or f"HuggingFaceTB/SmolLM2-{arguments.size}-Instruct"
     model = real_model.download(model_id)
     binary = llama_cpp_build.server()
-    ggufs = {precision: gguf_export.export(model, precision) for precision in gguf_export.FORMATS}
     jar = formwork_build.jar()
     threads = arguments.threads
-    weights_mib = (model / "model.safetensors").stat().st_size / MIB
+    title = f"{model_id}, {threads} threads, llama.cpp from llama-cpp-python {llama_cpp_build.VERSION}\n"
+    if arguments.speed_only:
+        speeds: Json = {"formwork": {}, "llama.cpp": {}}
+        measure_speed_at(arguments.speed_only, model, jar, binary, threads, speeds)
+        print(title, serve_report.speed_table(speeds), json.dumps(speeds), sep="\n")
+        return
+
+    gguf = gguf_export.export(model, "bf16")
+    weights_mib = sum(file.stat().st_size for file in model.glob("model*.safetensors")) / MIB
     results: Json = {"formwork": {"weights_mib": weights_mib, "kv_budget_mib": servers.KV_BUDGET_MIB}, "llama.cpp": {}}
 
     say("bf16: decode and prefill")
-    with servers.formwork(jar, model, threads) as ours, servers.llama_cpp(binary, ggufs["bf16"], threads) as theirs:
+    with servers.formwork(jar, model, threads) as ours, servers.llama_cpp(binary, gguf, threads) as theirs:
         measure_speed((ours, theirs), results, "")
         say("bf16: documents")
         flexible = measure_documents(ours, theirs, results)
@@ -189,14 +210,10 @@ def main() -> None:
     with servers.formwork(jar, model, threads, "scheduler.forced-tokens=false") as ours:
         results["formwork"]["without_forced_tokens"] = measure_accuracy(ours, {})
     say("8-bit: decode and prefill")
-    with (
-        servers.formwork(jar, model, threads, "quantize=8") as ours,
-        servers.llama_cpp(binary, ggufs["8-bit"], threads) as theirs,
-    ):
-        measure_speed((ours, theirs), results, "_8bit")
+    measure_speed_at("8-bit", model, jar, binary, threads, results)
     say("done")
 
-    print(f"{model_id}, {threads} threads, llama.cpp from llama-cpp-python {llama_cpp_build.VERSION}\n")
+    print(title)
     print(serve_report.tables(results))
     if arguments.plot:
         serve_report.plot(results, arguments.plot)

@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 
 from servers import Json
 
+COMPARISON = ["", "Formwork", "llama.cpp", "Ratio"]
 SPEED_ROWS = (
     ("Decode, bf16 (tokens/s)", "decode_tps", ".1f"),
     ("Decode, 8-bit (tokens/s)", "decode_tps_8bit", ".1f"),
@@ -35,12 +36,22 @@ def table(header: list[str], rows: list[list[str]]) -> str:
     return "".join("| " + " | ".join(map(str.ljust, line, widths)) + " |\n" for line in lines)
 
 
-def tables(results: Json) -> str:
+def speed_rows(results: Json) -> list[list[str]]:
     ours, theirs = results["formwork"], results["llama.cpp"]
-    shared = [
+    return [
         [label, format(ours[key], spec), format(theirs[key], spec), f"{ours[key] / theirs[key]:.2f}"]
         for label, key, spec in SPEED_ROWS
+        if key in ours
     ]
+
+
+def speed_table(results: Json) -> str:
+    return table(COMPARISON, speed_rows(results))
+
+
+def tables(results: Json) -> str:
+    ours, theirs = results["formwork"], results["llama.cpp"]
+    shared = speed_rows(results)
     shared += [[label, format(ours[key], spec), format(theirs[key], spec), ""] for label, key, spec in CONTEXT_ROWS]
     own = [
         [label, format(ours[key], spec), format(ours[base], spec), f"{ours[key] / ours[base]:.2f}"]
@@ -57,7 +68,7 @@ def tables(results: Json) -> str:
     ]
     return "\n".join(
         (
-            table(["", "Formwork", "llama.cpp", "Ratio"], shared),
+            table(COMPARISON, shared),
             table(["Formwork against itself", "First", "Second", "Ratio"], own),
             table(["whitespace", "Field accuracy, forced tokens", "Without", "Forced tokens a document"], accuracy),
         )
