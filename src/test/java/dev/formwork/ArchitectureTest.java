@@ -85,6 +85,7 @@ class ArchitectureTest {
 					web:                 generation constraint constraint.check grammar schema
 					openai:              web generation constraint constraint.check model security
 					openai.chat:         openai web generation constraint
+					openai.decisions:    openai web generation generation.prompt
 					openai.responses:    openai web generation constraint
 
 					admin:               generation constraint grammar schema model text security

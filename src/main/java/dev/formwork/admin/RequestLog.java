@@ -39,7 +39,7 @@ public class RequestLog extends OncePerRequestFilter {
 
 	private static final Logger log = LoggerFactory.getLogger(RequestLog.class);
 
-	private static final Set<String> GENERATING = Set.of("/v1/chat/completions", "/v1/responses");
+	private static final Set<String> GENERATING = Set.of("/v1/chat/completions", "/v1/responses", "/v1/decisions");
 
 	/** The requests under way that will be logged when their traces end. */
 	private final Set<String> traced = ConcurrentHashMap.newKeySet();
@@ -100,11 +100,12 @@ public class RequestLog extends OncePerRequestFilter {
 		}
 		SequenceTrace first = choices.getFirst();
 		CompiledSchema schema = first.progress().schema();
-		this.promptTokens.increment(first.promptTokens());
+		int promptTokens = first.promptTokens() + request.furtherPromptTokens();
+		this.promptTokens.increment(promptTokens);
 		this.cachedTokens.increment(first.cachedTokens());
 		log.info("Request {} {}: model={} schema={} prompt_tokens={} cached_tokens={} tokens={} ms={}", request.id(),
 				Wording.code(ending.outcome()), prepared.model().loaded().id(),
-				(schema != null) ? schema.cached().id() : "none", first.promptTokens(), first.cachedTokens(),
+				(schema != null) ? schema.cached().id() : "none", promptTokens, first.cachedTokens(),
 				request.discardedTokens() + choices.stream().mapToInt((choice) -> choice.progress().length()).sum(),
 				millis);
 	}

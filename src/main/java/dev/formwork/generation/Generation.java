@@ -2,7 +2,6 @@ package dev.formwork.generation;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 
 import dev.formwork.generation.GenerationException.Kind;
@@ -22,9 +21,7 @@ public final class Generation implements AutoCloseable {
 
 	private final ServedModels.Lease lease;
 
-	private final int[] prompt;
-
-	private final List<ChoiceRunner> choices;
+	private final Work work;
 
 	private final Mailbox mailbox;
 
@@ -38,12 +35,10 @@ public final class Generation implements AutoCloseable {
 
 	private boolean replyKept;
 
-	Generation(ServedModels.Lease lease, int[] prompt, List<ChoiceRunner> choices, Mailbox mailbox,
-			CancellationToken cancellation, RequestTrace trace, MemoryLedger.Reservation grammars,
-			MemoryLedger.Reservation reply) {
+	Generation(ServedModels.Lease lease, Work work, Mailbox mailbox, CancellationToken cancellation, RequestTrace trace,
+			MemoryLedger.Reservation grammars, MemoryLedger.Reservation reply) {
 		this.lease = lease;
-		this.prompt = prompt;
-		this.choices = choices;
+		this.work = work;
 		this.mailbox = mailbox;
 		this.cancellation = cancellation;
 		this.trace = trace;
@@ -51,13 +46,13 @@ public final class Generation implements AutoCloseable {
 		this.reply = reply;
 	}
 
-	/** Submits a sequence for each choice, or leaves none running. */
+	/** Submits the first sequences, or leaves none running. */
 	void start() {
 		try {
-			this.choices.forEach((choice) -> choice.start(this.prompt));
+			this.work.start();
 		}
 		catch (RuntimeException | Error ex) {
-			this.choices.forEach(ChoiceRunner::cancel);
+			this.work.cancel();
 			throw ex;
 		}
 	}
@@ -84,7 +79,7 @@ public final class Generation implements AutoCloseable {
 	}
 
 	public boolean isFinished() {
-		return this.choices.stream().allMatch((choice) -> choice.completion() != null);
+		return this.work.isFinished();
 	}
 
 	/**
@@ -113,7 +108,7 @@ public final class Generation implements AutoCloseable {
 	}
 
 	private boolean hasBegun() {
-		return this.choices.stream().anyMatch((choice) -> choice.completionTokens() > 0);
+		return usage().completionTokens() > 0;
 	}
 
 	private void deliver(Duration timeout, Consumer<GenerationEvent> listener) {
@@ -132,18 +127,25 @@ public final class Generation implements AutoCloseable {
 
 	/** The choices in order, once {@link #isFinished()}. */
 	public List<Completion> completions() {
-		return this.choices.stream().map((choice) -> Objects.requireNonNull(choice.completion())).toList();
+		return this.work.completions();
+	}
+
+	/**
+	 * The probability of each option of one of a {@link Questionnaire}'s questions, once
+	 * {@link #isFinished()}. There are none if the request ended before it was answered.
+	 */
+	@Internal
+	public List<Double> probabilities(int question) {
+		return ((Questions) this.work).probabilities(question);
 	}
 
 	public Usage usage() {
-		return new Usage(this.prompt.length, this.choices.getFirst().cachedTokens(),
-				this.choices.stream().mapToInt(ChoiceRunner::completionTokens).sum(),
-				this.choices.stream().mapToInt(ChoiceRunner::reasoningTokens).sum());
+		return this.work.usage();
 	}
 
 	@Override
 	public void close() {
-		this.choices.forEach(ChoiceRunner::cancel);
+		this.work.cancel();
 		this.grammars.close();
 		if (!this.replyKept) {
 			this.reply.close();
@@ -155,6 +157,21 @@ public final class Generation implements AutoCloseable {
 		else {
 			this.trace.end(this.cancellation.isCancelled() ? Outcome.CANCELLED : Outcome.DISCONNECTED, null);
 		}
+	}
+
+	/** The sequences of one request. Their events come through the mailbox. */
+	sealed interface Work permits Choices, Questions {
+
+		void start();
+
+		boolean isFinished();
+
+		List<Completion> completions();
+
+		Usage usage();
+
+		void cancel();
+
 	}
 
 }

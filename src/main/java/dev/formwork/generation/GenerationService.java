@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
+import java.util.function.Function;
 
 import dev.formwork.constraint.BoundPlan;
 import dev.formwork.constraint.ConstrainedDecodingService;
@@ -15,6 +16,7 @@ import dev.formwork.generation.scheduler.CancellationToken;
 import dev.formwork.generation.scheduler.SchedulerProperties;
 import dev.formwork.generation.scheduler.Sequence;
 import dev.formwork.generation.scheduler.Tenant;
+import dev.formwork.support.Internal;
 import dev.formwork.support.Patience;
 
 import org.springframework.stereotype.Service;
@@ -66,6 +68,18 @@ public class GenerationService {
 	 * @throws dev.formwork.constraint.SchemaRefusedException if one of its schemas is
 	 */
 	public Generation start(Submission submission, GenerationRequest request, WaitingRoom.Ticket ticket) {
+		return start(submission, request, ticket, (admitted) -> prepareChoices(request, admitted));
+	}
+
+	/** As for a request, with a sequence for each question. */
+	@Internal
+	public Generation start(Submission submission, Questionnaire questionnaire, WaitingRoom.Ticket ticket) {
+		return start(submission, questionnaire.request(0), ticket,
+				(admitted) -> prepareQuestions(questionnaire, admitted));
+	}
+
+	private Generation start(Submission submission, GenerationRequest request, WaitingRoom.Ticket ticket,
+			Function<Admitted, Generation.Work> prepare) {
 		CancellationToken cancellation = this.shutdown.newCancellationToken();
 		RequestTrace trace = new RequestTrace(submission, request, cancellation, this.observer, this.timings);
 		this.observer.onStart(trace);
@@ -78,10 +92,14 @@ public class GenerationService {
 			// turn.
 			ticket.endTurn();
 			lease = this.models.lease(request.model());
-			ServedModels.Lease held = lease;
 			cancellation.expireAfter(this.limits.requestTime(), this.limits.windDownTime());
-			Generation generation = Patience.limitedBy(() -> requireWanted(cancellation),
-					() -> prepare(request, held, ticket, cancellation, trace, grammars, reply));
+			Tenant tenant = Tenant.of(submission.key(), request.promptCacheKey(), this.keysSharePrefixes);
+			Admitted admitted = new Admitted(lease.model(), trace,
+					new Sequence.Owner(trace.id(), tenant, trace.started(), cancellation, ticket::close), ticket,
+					grammars, reply, new Mailbox());
+			Generation.Work work = Patience.limitedBy(() -> requireWanted(cancellation), () -> prepare.apply(admitted));
+			Generation generation = new Generation(lease, work, admitted.mailbox(), cancellation, trace, grammars,
+					reply);
 			generation.start();
 			started = true;
 			return generation;
@@ -119,13 +137,15 @@ public class GenerationService {
 		}
 	}
 
-	private Generation prepare(GenerationRequest request, ServedModels.Lease lease, WaitingRoom.Ticket ticket,
-			CancellationToken cancellation, RequestTrace trace, MemoryLedger.Reservation grammars,
-			MemoryLedger.Reservation reply) {
-		ServedModel model = lease.model();
+	private Choices prepareChoices(GenerationRequest request, Admitted admitted) {
+		ServedModel model = admitted.model();
+		RequestTrace trace = admitted.trace();
+		WaitingRoom.Ticket ticket = admitted.ticket();
+		MemoryLedger.Reservation grammars = admitted.grammars();
 		checkLogitBias(request.sampling(), model.loaded().network().logitsWidth());
 		int maxTokens = Objects.requireNonNullElse(request.maxTokens(), this.limits.outputTokens());
-		ReplyMemory memory = new ReplyMemory(request, Math.min(maxTokens, model.contextLength()), reply, cancellation);
+		ReplyMemory memory = new ReplyMemory(request, Math.min(maxTokens, model.contextLength()), admitted.reply(),
+				admitted.owner().cancellation());
 		OutputPlan compiled = this.decoding.plan(request.output(), model.dialect(), grammars::addGrammar);
 		ticket.takeTurn();
 		PromptWriter prompts = promptWriter(model, compiled, request, maxTokens);
@@ -141,20 +161,51 @@ public class GenerationService {
 		}
 		trace.prepare(model, plan, prompt.length);
 
-		Tenant tenant = Tenant.of(trace.submission().key(), request.promptCacheKey(), this.keysSharePrefixes);
-		SequenceLauncher launcher = new SequenceLauncher(model, plan, this.decoding,
-				new Sequence.Owner(trace.id(), tenant, trace.started(), cancellation, ticket::close), trace,
-				request.sampling(), maxTokens, memory);
-		Mailbox mailbox = new Mailbox();
+		SequenceLauncher launcher = new SequenceLauncher(model, plan, this.decoding, admitted.owner(), trace,
+				request.sampling(), maxTokens, memory,
+				LabelScoring.ofReply(model, plan, request.sampling(), admitted.partition()));
 		SplittableRandom seeds = new SplittableRandom(request.sampling().seed());
 		List<ChoiceRunner> choices = new ArrayList<>();
 		for (int index = 0; index < request.choices(); index++) {
 			FallbackRecorder recorder = new FallbackRecorder(trace, this.fallbacks);
 			recorder.recordAll(bound.skippedTools(), null);
 			choices.add(new ChoiceRunner(trace.id(), index, request, plan, prompts, launcher, recorder, seeds.split(),
-					mailbox));
+					admitted.mailbox()));
 		}
-		return new Generation(lease, prompt, choices, mailbox, cancellation, trace, grammars, reply);
+		return new Choices(prompt, choices);
+	}
+
+	private Questions prepareQuestions(Questionnaire questionnaire, Admitted admitted) {
+		RequestTrace trace = admitted.trace();
+		ReplyMemory memory = new ReplyMemory(trace.request(), Questionnaire.ANSWER_TOKENS, admitted.reply(),
+				admitted.owner().cancellation());
+		// If the longest question fits, no answer is likely to be wasted on a later
+		// error.
+		admitted.ticket().takeTurn();
+		Questions.Prepared longest = prepareQuestion(questionnaire, questionnaire.longest(), admitted, memory);
+		admitted.ticket().endTurn();
+		trace.prepare(admitted.model(), longest.launcher().plan(), longest.prompt().length);
+		return new Questions(questionnaire.questions(), this.limits.choices(),
+				(index) -> prepareQuestion(questionnaire, index, admitted, memory), trace,
+				new FallbackRecorder(trace, this.fallbacks), admitted.mailbox());
+	}
+
+	private Questions.Prepared prepareQuestion(Questionnaire questionnaire, int index, Admitted admitted,
+			ReplyMemory memory) {
+		ServedModel model = admitted.model();
+		GenerationRequest request = questionnaire.request(index);
+		OutputPlan plan = this.decoding.plan(request.output(), model.dialect(), admitted.grammars()::addGrammar);
+		PromptWriter prompts = promptWriter(model, plan, request, Questionnaire.ANSWER_TOKENS);
+		int[] prompt = prompts.write(request.messages());
+		if (prompt.length + Questionnaire.ANSWER_TOKENS > model.contextLength()) {
+			throw new GenerationException(Kind.CONTEXT_LENGTH_EXCEEDED,
+					"With questions[%d] the prompt has %d tokens, and the answer needs %d, but the context holds %d."
+						.formatted(index, prompt.length, Questionnaire.ANSWER_TOKENS, model.contextLength()));
+		}
+		LabelScoring labels = LabelScoring.ofQuestion(model, plan, prompts, questionnaire.questions().get(index),
+				admitted.partition());
+		return new Questions.Prepared(prompt, new SequenceLauncher(model, plan, this.decoding, admitted.owner(),
+				admitted.trace(), request.sampling(), Questionnaire.ANSWER_TOKENS, memory, labels));
 	}
 
 	private PromptWriter promptWriter(ServedModel model, OutputPlan plan, GenerationRequest request, int maxTokens) {
@@ -176,6 +227,16 @@ public class GenerationService {
 								width - 1));
 			}
 		}
+	}
+
+	/** What a request holds once it has its model, whatever it asks of it. */
+	private record Admitted(ServedModel model, RequestTrace trace, Sequence.Owner owner, WaitingRoom.Ticket ticket,
+			MemoryLedger.Reservation grammars, MemoryLedger.Reservation reply, Mailbox mailbox) {
+
+		String partition() {
+			return this.owner.tenant().partition();
+		}
+
 	}
 
 }

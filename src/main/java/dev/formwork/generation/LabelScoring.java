@@ -12,8 +12,10 @@ import dev.formwork.constraint.OutputSpec;
 import dev.formwork.constraint.labels.Baseline;
 import dev.formwork.constraint.labels.LabelChooser;
 import dev.formwork.constraint.labels.Scoring;
+import dev.formwork.generation.GenerationException.Kind;
 import dev.formwork.generation.Message.Role;
 import dev.formwork.generation.prompt.PromptWriter;
+import dev.formwork.generation.prompt.Question;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -23,7 +25,7 @@ import tools.jackson.databind.JsonNode;
 final class LabelScoring {
 
 	/** Stands for a text that says nothing. */
-	static final String NO_CONTENT = "N/A";
+	private static final String NO_CONTENT = "N/A";
 
 	private final ServedModel model;
 
@@ -31,17 +33,42 @@ final class LabelScoring {
 
 	private final @Nullable Baseline baseline;
 
+	private LabelScoring(ServedModel model, boolean applies, @Nullable Baseline baseline) {
+		this.model = model;
+		this.applies = applies;
+		this.baseline = baseline;
+	}
+
 	/**
+	 * The baseline has none of the request's messages, since even a system message may
+	 * hold the text that is to be labelled. So it has to show the schema, whether or not
+	 * the request's own prompt does.
 	 * @param partition only requests with the same one share cached corrections
 	 */
-	LabelScoring(ServedModel model, OutputPlan plan, Sampling sampling, String partition) {
-		this.model = model;
+	static LabelScoring ofReply(ServedModel model, OutputPlan plan, Sampling sampling, String partition) {
 		// A request that biases tokens has asked for the choice to be made by tokens.
-		this.applies = plan.spec().constraints().labels() == Labels.SCORED && sampling.logitBias().isEmpty()
-				&& model.loaded().network().maxLogitRows() >= Scoring.LONGEST_LABEL
-				&& Stream.concat(Stream.ofNullable(plan.answer()), plan.tools().values().stream())
+		boolean applies = plan.spec().constraints().labels() == Labels.SCORED && sampling.logitBias().isEmpty()
+				&& canScore(model) && Stream.concat(Stream.ofNullable(plan.answer()), plan.tools().values().stream())
 					.anyMatch(LabelScoring::mayListLabels);
-		this.baseline = this.applies ? baseline(model, plan, partition) : null;
+		if (!applies) {
+			return new LabelScoring(model, false, null);
+		}
+		PromptWriter prompts = new PromptWriter(model.loaded(), model.contextLength(), describingSchema(plan), Map.of(),
+				Scoring.LONGEST_LABEL);
+		return new LabelScoring(model, true, baseline(model, plan, prompts, NO_CONTENT, partition));
+	}
+
+	/** The baseline is the same question about no text. */
+	static LabelScoring ofQuestion(ServedModel model, OutputPlan plan, PromptWriter prompts, Question question,
+			String partition) {
+		if (!canScore(model)) {
+			throw new GenerationException(Kind.MODEL_UNUSABLE, "This model cannot score a question's options.");
+		}
+		return new LabelScoring(model, true, baseline(model, plan, prompts, question.about(NO_CONTENT), partition));
+	}
+
+	private static boolean canScore(ServedModel model) {
+		return model.loaded().network().maxLogitRows() >= Scoring.LONGEST_LABEL;
 	}
 
 	private static boolean mayListLabels(CompiledSchema schema) {
@@ -49,16 +76,10 @@ final class LabelScoring {
 		return Stream.of("enum", "const").map(source::findValue).anyMatch(Objects::nonNull);
 	}
 
-	/**
-	 * The baseline has none of the request's messages, since even a system message may
-	 * hold the text that is to be labelled. So it has to show the schema, whether or not
-	 * the request's own prompt does.
-	 */
-	private static @Nullable Baseline baseline(ServedModel model, OutputPlan plan, String partition) {
-		PromptWriter prompts = new PromptWriter(model.loaded(), model.contextLength(), describingSchema(plan), Map.of(),
-				Scoring.LONGEST_LABEL);
+	private static @Nullable Baseline baseline(ServedModel model, OutputPlan plan, PromptWriter prompts, String message,
+			String partition) {
 		try {
-			return new Baseline(prompts.write(List.of(Message.of(Role.USER, NO_CONTENT))), plan.isPlainText(),
+			return new Baseline(prompts.write(List.of(Message.of(Role.USER, message))), plan.isPlainText(),
 					model.contextLength(), plan.dialect().lexicon(), model.labelBiases(), partition);
 		}
 		catch (GenerationException noSuchPrompt) {

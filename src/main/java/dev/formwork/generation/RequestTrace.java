@@ -6,11 +6,13 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicInteger;
 
 import dev.formwork.constraint.CompiledSchema;
 import dev.formwork.constraint.FallbackEvent;
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.generation.scheduler.CancellationToken;
+import dev.formwork.support.Internal;
 import dev.formwork.support.Patience;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +45,8 @@ public final class RequestTrace {
 	private volatile @Nullable Ending ending;
 
 	private volatile int discardedTokens;
+
+	private final AtomicInteger furtherPromptTokens = new AtomicInteger();
 
 	private volatile long watchedUntil = this.started;
 
@@ -96,6 +100,16 @@ public final class RequestTrace {
 	/** The tokens of attempts that the validator rejected. */
 	public int discardedTokens() {
 		return this.discardedTokens;
+	}
+
+	/** What the other prompts add to the first, in a request with several questions. */
+	@Internal
+	public int furtherPromptTokens() {
+		return this.furtherPromptTokens.get();
+	}
+
+	void addPromptTokens(int tokens) {
+		this.furtherPromptTokens.addAndGet(tokens);
 	}
 
 	/** How long the request's thread has been trying to hand output to its client. */

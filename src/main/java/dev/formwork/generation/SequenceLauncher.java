@@ -9,16 +9,18 @@ import dev.formwork.constraint.JsonSchemaLogitsProcessor;
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.confidence.Transcript;
 import dev.formwork.constraint.conflict.Conflict;
+import dev.formwork.constraint.labels.LabelChooser;
 import dev.formwork.constraint.reply.OddsRecorder;
 import dev.formwork.generation.scheduler.Sequence;
 import dev.formwork.generation.scheduler.SequenceEvent;
 import dev.formwork.generation.scheduler.SequenceObserver;
 import dev.formwork.text.Vocabulary;
+import org.jspecify.annotations.Nullable;
 
 /** Creates one request's sequences, and submits them to its model's scheduler. */
 final class SequenceLauncher {
 
-	private static final Sampling GREEDY = new Sampling(0, 1, 0, 0, 0, Sampling.Penalties.NONE, Map.of(), 0,
+	static final Sampling GREEDY = new Sampling(0, 1, 0, 0, 0, Sampling.Penalties.NONE, Map.of(), 0,
 			Sampling.NO_LOGPROBS);
 
 	private final ServedModel model;
@@ -40,7 +42,7 @@ final class SequenceLauncher {
 	private final ReplyMemory memory;
 
 	SequenceLauncher(ServedModel model, OutputPlan plan, ConstrainedDecodingService decoding, Sequence.Owner owner,
-			RequestTrace trace, Sampling sampling, int maxTokens, ReplyMemory memory) {
+			RequestTrace trace, Sampling sampling, int maxTokens, ReplyMemory memory, LabelScoring labels) {
 		this.model = model;
 		this.plan = plan;
 		this.decoding = decoding;
@@ -49,7 +51,11 @@ final class SequenceLauncher {
 		this.sampling = sampling.on(model.loaded().sampling());
 		this.maxTokens = maxTokens;
 		this.memory = memory;
-		this.labels = new LabelScoring(model, plan, sampling, owner.tenant().partition());
+		this.labels = labels;
+	}
+
+	OutputPlan plan() {
+		return this.plan;
 	}
 
 	/** Starts an attempt at a choice. */
@@ -59,12 +65,13 @@ final class SequenceLauncher {
 		Transcript transcript = new Transcript();
 		OddsRecorder odds = (this.plan.spec().isConstrained() && this.plan.spec().constraints().needsConfidence())
 				? new OddsRecorder(this.plan.dialect().lexicon(), transcript) : null;
+		LabelChooser labels = this.labels.newChooser();
 		Sequence sequence = new Sequence(this.owner, Sequence.Purpose.REPLY,
-				new Sequence.Input(prompt, budget, this.sampling, random, vocabulary(), odds, this.labels.newChooser()),
+				new Sequence.Input(prompt, budget, this.sampling, random, vocabulary(), odds, labels),
 				(listener) -> this.decoding.newProcessor(this.plan, prompt, budget, listener), trace.recorder(),
 				events.andThen((_) -> this.memory.countEvent()));
 		this.model.scheduler().submit(sequence);
-		return new Launched(sequence, trace, transcript);
+		return new Launched(sequence, trace, transcript, labels);
 	}
 
 	/**
@@ -92,8 +99,9 @@ final class SequenceLauncher {
 
 	/**
 	 * @param transcript stays empty unless the request needs confidences
+	 * @param labels null unless its labels are scored
 	 */
-	record Launched(Sequence sequence, SequenceTrace trace, Transcript transcript) {
+	record Launched(Sequence sequence, SequenceTrace trace, Transcript transcript, @Nullable LabelChooser labels) {
 	}
 
 }

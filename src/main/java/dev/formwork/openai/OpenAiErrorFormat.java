@@ -21,7 +21,7 @@ class OpenAiErrorFormat implements ErrorFormat {
 
 	@Override
 	public String conversationParam(String requestPath) {
-		return requestPath.endsWith("/responses") ? "input" : "messages";
+		return (requestPath.endsWith("/responses") || requestPath.endsWith("/decisions")) ? "input" : "messages";
 	}
 
 }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 import dev.formwork.generation.Generation;
@@ -11,6 +12,7 @@ import dev.formwork.generation.GenerationEvent;
 import dev.formwork.generation.GenerationRequest;
 import dev.formwork.generation.GenerationService;
 import dev.formwork.generation.MemoryLedger;
+import dev.formwork.generation.Questionnaire;
 import dev.formwork.generation.Submission;
 import dev.formwork.generation.WaitingRoom;
 import dev.formwork.support.Internal;
@@ -79,9 +81,17 @@ public final class Exchange implements AutoCloseable {
 	}
 
 	public Generation start(GenerationService service, GenerationRequest request) {
+		return start((submission) -> service.start(submission, request, this.ticket));
+	}
+
+	public Generation start(GenerationService service, Questionnaire questionnaire) {
+		return start((submission) -> service.start(submission, questionnaire, this.ticket));
+	}
+
+	private Generation start(Function<Submission, Generation> starter) {
 		String key = Objects.requireNonNullElse(this.request.getRemoteUser(), "");
 		Submission submission = new Submission(requestId(), this.request.getRequestURI(), this.body, key);
-		Generation generation = whileConnected(() -> service.start(submission, request, this.ticket));
+		Generation generation = whileConnected(() -> starter.apply(submission));
 		this.reply = generation.keepReplyMemory();
 		return generation;
 	}

@@ -78,6 +78,9 @@ class RealModelOverHttpTest {
 			.json()
 			.at("/output/0/content/0/text")
 			.asString()).contains("Paris");
+		assertThat(this.server.post("/v1/decisions", examples("/v1/decisions").getFirst().toString())
+			.json()
+			.findValuesAsString("type")).containsExactly("predicate", "choice", "score");
 	}
 
 	@Test

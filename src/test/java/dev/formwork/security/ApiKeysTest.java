@@ -49,7 +49,7 @@ class ApiKeysTest {
 	void nothingElseDoes(String authorization) {
 		for (Call call : List.of(Call.get("/v1/models"), Call.get("/v1/models/acme%2Funused"), Call.get("/v1/nothing"),
 				Call.post("/v1/chat/completions", "{"), Call.post("/v1/responses", "{}"),
-				Call.post("/v1/schemas/check", "{\"schema\": true}"))) {
+				Call.post("/v1/decisions", "{}"), Call.post("/v1/schemas/check", "{\"schema\": true}"))) {
 			Reply reply = call.with("Authorization", authorization).to(this.server);
 			assertThat(reply.error(401, "invalid_api_key", null)).doesNotContain("sk-");
 			assertThat(reply.header("x-request-id")).startsWith("req_");

@@ -54,6 +54,8 @@ public final class LabelChooser {
 
 	private boolean modelLeavesList;
 
+	private volatile Map<String, Double> latestProbabilities = Map.of();
+
 	/** The latest label that sampling would not have led to. */
 	private @Nullable Detour detour;
 
@@ -106,8 +108,17 @@ public final class LabelChooser {
 		Map<String, Double> probabilities = ended.probabilities();
 		this.winner = draw.apply(probabilities);
 		this.modelLeavesList = ended.modelLeavesList();
+		this.latestProbabilities = probabilities;
 		this.contest = null;
 		return probabilities;
+	}
+
+	/**
+	 * The result of the latest contest, by each label's JSON; empty if none has ended.
+	 * Any thread may call this.
+	 */
+	public Map<String, Double> latestProbabilities() {
+		return this.latestProbabilities;
 	}
 
 	/** Forgets a contest that is under way, so that the same step starts another. */
