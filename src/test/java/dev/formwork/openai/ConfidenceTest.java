@@ -71,18 +71,18 @@ class ConfidenceTest {
 
 	@ParameterizedTest
 	@CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-			{"type": "string"}           | "Oslo"  | "Paris"     | 0.7
-			{"type": "string"}           | "Oslo"  | "Oslo word" | 0.7
-			{"type": ["string", "null"]} | "Oslo"  | null        | 0.7
+			{"type": "string"}           | "Oslo"  | "Paris"     | 0.49
+			{"type": "string"}           | "Oslo"  | "Oslo word" | 0.49
+			{"type": ["string", "null"]} | "Oslo"  | null        | 0.49
 			{"type": ["string", "null"]} | null    | "Oslo"      | 0.7
-			{"type": "integer"}          | 25      | 250         | 0.7
-			{"type": "integer"}          | 25      | 26          | 0.7
+			{"type": "integer"}          | 25      | 250         | 0.49
+			{"type": "integer"}          | 25      | 26          | 0.49
 			{"type": "boolean"}          | true    | false       | 0.7
 			{"type": "string"}           | "Oslo"  | "oslo"      | 1
 			{"type": "integer"}          | 25      | ` 25`       | 1
 			""")
-	void confidenceIsTheProbabilityOfTheValueInAnySpelling(String schema, String first, String second,
-			double expected) {
+	void confidenceIsAValuesProbabilityInAnySpellingAndSquaredIfItIsFreelyWorded(String schema, String first,
+			String second, double expected) {
 		Map<String, Double> texts = Map.of("{\"v\":\n" + first + "}", 0.7, "{\"v\":\n" + second + "}", 0.3);
 		for (Reply reply : replies(texts, member(schema), UnaryOperator.identity())) {
 			assertThat(json(document(reply)).get("v")).isEqualTo(json(first));
@@ -105,10 +105,10 @@ class ConfidenceTest {
 
 	@Test
 	void whatTheMaskRemovesCountsAgainstAValue() {
-		Map<String, Double> texts = Map.of("{\"v\": 25}", 0.1, "{\"v\": 250}", 0.9);
+		Map<String, Double> texts = Map.of("{\"v\": 25}", 0.3, "{\"v\": 250}", 0.7);
 		for (Reply reply : replies(texts, member("{\"type\": \"integer\", \"maximum\": 100}"),
 				UnaryOperator.identity())) {
-			assertConfidence(reply, "/v", 0.1);
+			assertConfidence(reply, "/v", 0.09);
 		}
 	}
 
@@ -157,8 +157,9 @@ class ConfidenceTest {
 				.model("hermes")
 				.tool("save", CITY)
 				.constraint("fields", true));
-		assertThat(reply.report().get("fields")).isEqualTo(json("""
-				[{"call": 0, "pointer": "/v", "confidence": 1.0}, {"call": 1, "pointer": "/v", "confidence": 0.6}]"""));
+		assertThat(reply.report().get("fields")).isEqualTo(
+				json("""
+						[{"call": 0, "pointer": "/v", "confidence": 1.0}, {"call": 1, "pointer": "/v", "confidence": 0.36}]"""));
 	}
 
 	@Test
@@ -166,7 +167,7 @@ class ConfidenceTest {
 		Reply reply = this.server.send(chat(weighs(Map.of("Oslo", 0.8, "Paris", 0.2)))
 			.withJson("structured_outputs", "{\"regex\": \"[A-Za-z]+\"}")
 			.constraint("fields", true));
-		assertConfidence(reply, "", 0.8);
+		assertConfidence(reply, "", 0.64);
 	}
 
 	@Test
@@ -241,7 +242,7 @@ class ConfidenceTest {
 				.isEqualTo((pointer != null) ? List.of("value_withheld " + pointer) : List.of());
 			reply.report()
 				.get("events")
-				.forEach((event) -> assertThat(event.get("probability").doubleValue()).isCloseTo(0.6, within(0.01)));
+				.forEach((event) -> assertThat(event.get("probability").doubleValue()).isCloseTo(0.36, within(0.01)));
 			assertThat(reply.report().get("fields").findValuesAsString("pointer"))
 				.allMatch((present) -> json(expected).at(present).isValueNode());
 			assertThat(reply.text().contains("Oslo")).isEqualTo(pointer == null);

@@ -78,7 +78,16 @@ final class ValueOdds {
 		}
 		listed.credit(Arrays.copyOfRange(this.text, this.value.start(), Math.min(this.length, this.value.end() + 1)),
 				written);
-		return new Estimate(written, listed.probabilities());
+		return new Estimate(calibrate(written), listed.probabilities());
+	}
+
+	/**
+	 * Models are too sure of values that they word themselves. On labelled extractions,
+	 * such a value is right about as often as two tries would both write it. A choice
+	 * from a list keeps its probability, which adds up with those of its alternatives.
+	 */
+	private double calibrate(double probability) {
+		return (this.value.listed().isEmpty() && !isNull()) ? probability * probability : probability;
 	}
 
 	/** Whether a token has some of the value, or follows it. */
