@@ -66,6 +66,7 @@ WARM_UP = Case(
 GROUPS = {
     "slots": ("slots",),
     "intents": ("intents",),
+    "records": ("records",),
     "calls": ("calls-simple", "calls-multiple", "calls-parallel"),
     "no call": ("calls-none",),
 }

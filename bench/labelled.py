@@ -5,8 +5,11 @@ of a set's name says how it is scored:
 
 slots    `expected` is an object of strings. The score is F1 over (key, value) pairs, in any letter case.
 intents  `expected` is an object with one label. The score is the share of right answers.
+records  `expected` is a document. The score is the share of its scalars that the answer has, in any letter case.
 calls    `expected` lists {"name", "arguments"}, in any order, and may be empty. Each argument is a list of accepted
          values, in which "" means that it may be left out. The score is the share of wholly right answers.
+
+The cases of extraction.json are added to every corpus, as the set `records`.
 """
 
 import gzip
@@ -19,11 +22,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import extraction
 from servers import Json
 
 CREDITS = {
     "slots": "SNIPS (Coucke et al. 2018, arXiv 1805.10190; CC0)",
     "intents": "Banking77 (Casanueva et al. 2020, PolyAI; CC BY 4.0)",
+    "records": "bench/extraction.json, which is model-labelled",
     "calls": "the Berkeley Function Calling Leaderboard, v4 (ShishirPatil/gorilla; Apache-2.0)",
 }
 CALIBRATION_BINS = 10
@@ -47,7 +52,7 @@ class Case:
 
 @dataclass
 class Tally:
-    """Counts what is right, what was answered and what was expected: pairs for slots, else whole cases."""
+    """Counts what is right, answered and expected: values for slots and records, else whole cases."""
 
     right: int = 0
     answered: int = 0
@@ -65,6 +70,12 @@ class Tally:
         fields = choice.get("constraint_report", {}).get("fields") or []
         confidence_at = {entry["pointer"]: entry.get("confidence") for entry in fields}
         document = object_in(choice["message"].get("content"))
+        if case.kind == "records":
+            found, labels = dict(extraction.fields(document)), dict(extraction.fields(case.expected))
+            self.right += sum(found.get(pointer) == value for pointer, value in labels.items())
+            self.answered += len(labels)
+            self.expected += len(labels)
+            return
         values = {key: value for key, value in document.items() if value is not None and value != ""}
         for key, value in values.items():
             is_right = key in case.expected and folded(value) == folded(case.expected[key])
@@ -146,8 +157,7 @@ def load(corpus: Path, prefixes: Sequence[str], size: int | None) -> dict[str, l
     """The sets whose names begin with one of the prefixes, each cut to a sample of this size."""
     content = gzip.decompress(corpus.read_bytes()) if corpus.suffix == ".gz" else corpus.read_bytes()
     sets: dict[str, list[Case]] = {}
-    for line in content.splitlines():
-        case = Case(**json.loads(line))
+    for case in [*(Case(**json.loads(line)) for line in content.splitlines()), *records()]:
         if case.kind not in CREDITS:
             sys.exit(f"The set of {case.id} is {case.set}, but a set's name begins with one of: {', '.join(CREDITS)}")
         if case.set.startswith(tuple(prefixes)):
@@ -155,6 +165,20 @@ def load(corpus: Path, prefixes: Sequence[str], size: int | None) -> dict[str, l
     if not sets:
         sys.exit(f"{corpus} has no set whose name begins with {' or '.join(prefixes)}")
     return {name: sample(cases, size) for name, cases in sets.items()}
+
+
+def records() -> list[Case]:
+    cases = sorted(extraction.load(), key=lambda case: case.instruction)
+    return [
+        Case(
+            id=f"records/{number}",
+            set="records",
+            messages=[{"role": "user", "content": f"{case.instruction}\n{case.text}"}],
+            expected=case.expected,
+            schema=case.schema,
+        )
+        for number, case in enumerate(cases)
+    ]
 
 
 def sample(cases: list[Case], size: int | None) -> list[Case]:

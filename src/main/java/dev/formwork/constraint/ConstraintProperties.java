@@ -26,7 +26,7 @@ public record ConstraintProperties(@DefaultValue("flexible") Whitespace whitespa
 		@DefaultValue("true") boolean describeSchema, @DefaultValue("report") OnConflict onConflict,
 		@DefaultValue("true") boolean repairSchema, @DefaultValue("false") boolean fields,
 		@DefaultValue("0") @PositiveOrZero @DecimalMax("1") double minConfidence,
-		@DefaultValue("sampled") Labels labels) {
+		@DefaultValue("sampled") Labels labels, @DefaultValue("outline") SchemaStyle schemaStyle) {
 
 	@ConstructorBinding
 	public ConstraintProperties {
@@ -36,6 +36,6 @@ public record ConstraintProperties(@DefaultValue("flexible") Whitespace whitespa
 	public ConstraintProperties(Whitespace whitespace, int maxWhitespace, PropertyOrder propertyOrder,
 			AdditionalProperties additionalProperties, OnBudget onBudget, boolean describeSchema) {
 		this(whitespace, maxWhitespace, propertyOrder, additionalProperties, onBudget, describeSchema,
-				OnConflict.REPORT, true, false, 0, Labels.SAMPLED);
+				OnConflict.REPORT, true, false, 0, Labels.SAMPLED, SchemaStyle.OUTLINE);
 	}
 }

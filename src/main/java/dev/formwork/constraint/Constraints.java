@@ -14,17 +14,17 @@ import dev.formwork.support.Internal;
  * @param minConfidence values with less confidence are withheld, where the schema allows
  */
 public record Constraints(GrammarOptions grammar, OnBudget onBudget, boolean describeSchema, OnConflict onConflict,
-		boolean repairSchema, boolean fields, double minConfidence, Labels labels) {
+		boolean repairSchema, boolean fields, double minConfidence, Labels labels, SchemaStyle schemaStyle) {
 
 	/** Reports overruled values, repairs schemas, and samples labels. */
 	public Constraints(GrammarOptions grammar, OnBudget onBudget, boolean describeSchema) {
-		this(grammar, onBudget, describeSchema, OnConflict.REPORT, true, false, 0, Labels.SAMPLED);
+		this(grammar, onBudget, describeSchema, OnConflict.REPORT, true, false, 0, Labels.SAMPLED, SchemaStyle.OUTLINE);
 	}
 
 	@Internal
 	public Constraints describingSchema() {
 		return new Constraints(this.grammar, this.onBudget, true, this.onConflict, this.repairSchema, this.fields,
-				this.minConfidence, this.labels);
+				this.minConfidence, this.labels, this.schemaStyle);
 	}
 
 	/** Whether each value's confidence has to be worked out. */

@@ -54,7 +54,7 @@ public record RequestConstraints(@Schema(implementation = String.class, allowabl
 				requireNonNullElse(asked.onConflict, defaults.onConflict()),
 				requireNonNullElse(asked.repairSchema, defaults.repairSchema()),
 				requireNonNullElse(asked.fields, defaults.fields()), minConfidence,
-				requireNonNullElse(asked.labels, defaults.labels()));
+				requireNonNullElse(asked.labels, defaults.labels()), defaults.schemaStyle());
 	}
 
 	/**

@@ -2,6 +2,7 @@ package dev.formwork.generation.prompt;
 
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.OutputSpec;
+import dev.formwork.constraint.SchemaStyle;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -16,6 +17,26 @@ final class Instructions {
 
 	private static final String FILL_IN = "\nFill it in with real values from the conversation.";
 
+	/**
+	 * For a schema in which a key may be null. Told only in words, a small model still
+	 * fills most keys. The example comes before the request's own form, so that all such
+	 * requests share it in the prefix cache.
+	 */
+	private static final String WITH_NULLS = """
+			Answer in JSON, in the form that is given. When you take values from a text, write null for \
+			whatever it does not say, and never guess.
+
+			Example
+			Form: {"brand": string | null, "colour": string | null, "item": string | null, \
+			"price": string | null, "quantity": string | null, "size": string | null}
+			Text: Please send me two mugs in dark blue.
+			Answer: {"brand": null, "colour": "dark blue", "item": "mugs", "price": null, "quantity": "two", \
+			"size": null}
+
+			Your form:\s""";
+
+	private static final String LEAVE_OUT = " A key with a ? is optional: leave it out if you have nothing for it.";
+
 	private Instructions() {
 	}
 
@@ -29,11 +50,20 @@ final class Instructions {
 		String about = (answer.description() != null) ? answer.description() + "\n" : "";
 		return about + switch (answer.kind()) {
 			case JSON_OBJECT -> "Your answer is a JSON object." + FILL_IN;
-			case JSON_SCHEMA -> "Your answer is a JSON value that matches this schema:\n" + schema + FILL_IN;
+			case JSON_SCHEMA -> describe(schema, plan.spec().constraints().schemaStyle());
 			case PLAIN_TEXT -> schema.has("enum") ? "Answer with exactly one of: " + schema.get("enum")
 					: "Answer with nothing but text that matches this regular expression: "
 							+ schema.path("pattern").asString();
 		};
+	}
+
+	private static String describe(JsonNode schema, SchemaStyle style) {
+		SchemaOutline outline = (style == SchemaStyle.OUTLINE) ? SchemaOutline.of(schema).orElse(null) : null;
+		if (outline == null) {
+			return "Your answer is a JSON value that matches this schema:\n" + schema + FILL_IN;
+		}
+		return outline.hasNullable() ? WITH_NULLS + outline.text()
+				: "Your answer is JSON of this form:\n" + outline.text() + FILL_IN + (outline.hasOptional() ? LEAVE_OUT : "");
 	}
 
 	static String correction(String complaints) {
