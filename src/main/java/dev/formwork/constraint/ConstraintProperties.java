@@ -26,7 +26,7 @@ public record ConstraintProperties(@DefaultValue("flexible") Whitespace whitespa
 		@DefaultValue("true") boolean describeSchema, @DefaultValue("report") OnConflict onConflict,
 		@DefaultValue("true") boolean repairSchema, @DefaultValue("false") boolean fields,
 		@DefaultValue("0") @PositiveOrZero @DecimalMax("1") double minConfidence,
-		@DefaultValue("sampled") Labels labels, @DefaultValue("outline") SchemaStyle schemaStyle) {
+		@DefaultValue("scored") Labels labels, @DefaultValue("outline") SchemaStyle schemaStyle) {
 
 	@ConstructorBinding
 	public ConstraintProperties {

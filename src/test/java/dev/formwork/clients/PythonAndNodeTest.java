@@ -22,6 +22,13 @@ class PythonAndNodeTest {
 	}
 
 	@Test
+	void openAiPythonsDecisions(@TempDir Path folder) throws Exception {
+		String python = InstalledTools.require("clients/python-decisions/bin/python").toString();
+		assertThat(Programs.run(folder, python, SOURCES.resolve("decisions.py").toString()))
+			.containsPattern("Ran [1-9]\\d* tests");
+	}
+
+	@Test
 	void vercelsAiSdk(@TempDir Path folder) throws Exception {
 		// Node looks for packages from the importing file's folder upwards.
 		Path script = InstalledTools.require("clients/node_modules").resolveSibling("ai-sdk.mjs");

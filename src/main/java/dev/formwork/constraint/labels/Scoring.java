@@ -53,6 +53,9 @@ public final class Scoring {
 
 	private double best = Double.NEGATIVE_INFINITY;
 
+	/** The highest score after the labels' first tokens. */
+	private double bestBeginning;
+
 	/** The model's own way, taking its likeliest token, for as long as a label has it. */
 	private byte[] greedy = Bytes.NONE;
 
@@ -97,6 +100,7 @@ public final class Scoring {
 		this.begun = true;
 		TokenOdds odds = new TokenOdds(logits, this.lexicon.size());
 		IntStream.range(0, this.scores.length).forEach((label) -> score(label, 0, odds));
+		this.bestBeginning = Arrays.stream(this.scores).max().orElseThrow();
 		IntStream.range(0, this.scores.length)
 			.filter((label) -> this.labels.get(label).length > 1)
 			.boxed()
@@ -106,11 +110,17 @@ public final class Scoring {
 
 	/**
 	 * Takes the next branch, all of whose rows the caller has to deliver in this step.
-	 * @return null if none is left, or the next has more tokens than this
+	 * @return null if none is left, or the next has to wait or has more tokens than this
 	 */
 	public @Nullable Branch nextBranch(int mostTokens) {
 		boolean fits = hasBranches() && this.labels.get(this.unread.getFirst()).length - 1 <= mostTokens;
-		return fits ? new Branch(this.unread.removeFirst()) : null;
+		return (fits && !mayProveHopeless(this.unread.getFirst())) ? new Branch(this.unread.removeFirst()) : null;
+	}
+
+	/** An outsider waits for the favourites' scores, which usually rule it out. */
+	private boolean mayProveHopeless(int label) {
+		return this.context == null && this.best == Double.NEGATIVE_INFINITY
+				&& this.scores[label] < this.bestBeginning - HOPELESS_GAP;
 	}
 
 	private boolean hasBranches() {
@@ -126,9 +136,13 @@ public final class Scoring {
 		return this.begun && !hasBranches();
 	}
 
-	/** Each label's log probability plus its offset, once it {@link #isDone}. */
+	/**
+	 * Each label's log probability plus its offset, once it {@link #isDone}. Whether a
+	 * hopeless label was read depends on what else was in the batch, so its score must not.
+	 */
 	double[] scores() {
-		return this.scores;
+		double least = (this.context == null) ? this.best - HOPELESS_GAP : Double.NEGATIVE_INFINITY;
+		return Arrays.stream(this.scores).map((score) -> (score < least) ? Double.NEGATIVE_INFINITY : score).toArray();
 	}
 
 	/** Whether the model, taking its likeliest token each time, would write no label. */

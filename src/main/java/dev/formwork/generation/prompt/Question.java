@@ -71,6 +71,8 @@ public record Question(String instructions, List<Option> options) {
 	}
 
 	/**
+	 * One of the answers that may be given.
+	 *
 	 * @param description empty if there is none
 	 */
 	public record Option(String name, String description) {

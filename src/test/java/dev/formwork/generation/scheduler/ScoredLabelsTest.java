@@ -3,7 +3,9 @@ package dev.formwork.generation.scheduler;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -176,6 +178,16 @@ class ScoredLabelsTest {
 			assertThat(reply.content()).isEqualTo(ANSWER.formatted("refund"));
 			assertThat(rows).hasValue(once);
 		}
+	}
+
+	@Test
+	void aLabelThatBeginsHopelesslyIsNotRead() {
+		Set<String> read = ConcurrentHashMap.newKeySet();
+		Script script = labels(ANSWER, Map.of("refund", 1.0), EVEN)
+			.then((turn) -> read.add(isBaseline(turn.prompt()) ? "" : turn.output()));
+		assertThat(this.server.send(scored("A text").schema(schema(script, EVEN.keySet()))).content())
+			.isEqualTo(ANSWER.formatted("refund"));
+		assertThat(read).anyMatch((text) -> text.endsWith("refun")).noneMatch((text) -> text.contains("card"));
 	}
 
 	@Test
