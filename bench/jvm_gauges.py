@@ -3,11 +3,23 @@
 import json
 import subprocess
 import tempfile
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 from servers import Server
 
 MIB = 1 << 20
+
+
+def wait_until(condition: Callable[[], bool], patience: float = 60, interval: float = 0.01) -> float:
+    """Returns the seconds that it took."""
+    start = time.perf_counter()
+    while not condition():
+        if time.perf_counter() - start > patience:
+            raise TimeoutError("The server did not reach the state that was waited for")
+        time.sleep(interval)
+    return time.perf_counter() - start
 
 
 def jcmd(server: Server, *command: str) -> None:

@@ -1,6 +1,7 @@
-"""Sends what lies past each limit to a server with a heap of 1 GiB, alone and in floods, and times the refusals.
+"""Shows what one client can cost the others, on a heap of 1 GiB.
 
-All the while a bystander asks for one small document after another, to show what the others cost it.
+`refusals` sends what lies past each limit, alone and in floods, while a bystander asks for one small document after
+another. The other parts are in neighbours.py: their requests are hard on the server, but mostly within its limits.
 """
 
 import argparse
@@ -15,13 +16,15 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import formwork_build
 import jvm_gauges
+import neighbours
 import servers
 import tiny_model
-from jvm_gauges import MIB
+from jvm_gauges import MIB, wait_until
 from servers import CHAT, Json, Server
 
 BODY_LIMIT = 8 * MIB
@@ -30,7 +33,6 @@ FLOOD = 16
 BATCH = 16
 QUEUE = 256
 DISCONNECTS = 10
-PATIENCE_SECONDS = 60
 HELLO = [{"role": "user", "content": "Hello"}]
 SERIALS = itertools.count()
 
@@ -129,15 +131,6 @@ def live_requests(server: Server) -> int:
     return int(jvm_gauges.metric(server, "formwork.live.requests"))
 
 
-def wait_until(condition: Callable[[], bool]) -> float:
-    start = time.perf_counter()
-    while not condition():
-        if time.perf_counter() - start > PATIENCE_SECONDS:
-            sys.exit("The server did not reach the state that was waited for")
-        time.sleep(0.01)
-    return time.perf_counter() - start
-
-
 def endless(stream: bool) -> bytes:
     return chat(min_tokens=8000, max_tokens=8000, stream=stream)
 
@@ -166,10 +159,8 @@ def measure_disconnects(server: Server) -> None:
         print(f"The slot of a client that leaves, stream={stream}, is free within {max(times):.2f} s")
 
 
-def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    jvm = ["-Xmx1g", "-XX:+ExitOnOutOfMemoryError"]
-    with servers.formwork(formwork_build.jar(), tiny_model.folder(), 1, jvm=jvm) as server:
+def refusals(jar: Path) -> list[str]:
+    with servers.formwork(jar, tiny_model.folder(), 1, jvm=neighbours.JVM) as server:
         with bystander(server):
             time.sleep(5)
         print(
@@ -179,8 +170,17 @@ def main() -> None:
         wrong = [case.name for case in CASES if not measure(server, case)]
         wrong += [] if measure_full_queue(server) else ["A full queue"]
         measure_disconnects(server)
-    if wrong:
-        sys.exit(f"Not refused as expected: {', '.join(wrong)}")
+    return [f"Not refused as expected: {name}" for name in wrong]
+
+
+def main() -> None:
+    parts = {"refusals": refusals, **neighbours.PARTS}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts, action="append", help="a part to run; all by default")
+    names = parser.parse_args().only or parts
+    jar = formwork_build.jar()
+    if faults := [fault for name in names for fault in parts[name](jar)]:
+        sys.exit("\n".join(faults))
 
 
 if __name__ == "__main__":

@@ -54,9 +54,16 @@ def output(tokens: int) -> Json:
 
 
 def required_items(count: int) -> Json:
-    """The worst case: all that is still to come is required, and so is weighed against the budget at every token."""
+    """All that is still to come is required, and so is weighed against the budget at every token."""
     flags = {"type": "array", "items": {"type": "boolean"}, "minItems": count, "maxItems": count}
     return asking(5) | {"max_tokens": 3 * count, "json_schema": flags, "constraints": {"whitespace": "compact"}}
+
+
+def unique_items(count: int) -> Json:
+    """Each also has to differ from all before it. Four digits make the tokens grow as the items do."""
+    number = {"type": "integer", "minimum": 1000, "maximum": 9999}
+    numbers = {"type": "array", "items": number, "uniqueItems": True, "minItems": count, "maxItems": count}
+    return asking(5) | {"max_tokens": 6 * count, "json_schema": numbers, "constraints": {"whitespace": "compact"}}
 
 
 def schema(properties: int) -> Json:
@@ -83,6 +90,7 @@ INPUTS = (
     Input("Prompt, in tokens", CHAT, prompt, (300, 3000), 3),
     Input("Output, in tokens", CHAT, output, (100, 1000), 3),
     Input("Output, in required items", CHAT, required_items, (100, 1000), 3),
+    Input("Output, in unique items", CHAT, unique_items, (20, 200), 3),
     Input("Schema, in properties", CHECK, schema, (20, 200, 2000), 30),
     Input("Enum, in values", CHECK, enum, (200, 2000, 20_000), 30),
 )
@@ -108,10 +116,12 @@ def cost(server: Server, what: Input, size: int) -> tuple[float, float]:
 
 
 def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", help="runs the inputs whose names have this text")
+    only = parser.parse_args().only
     with servers.formwork(formwork_build.jar(), real_model.download(MODEL), os.cpu_count() or 1, jvm=JVM) as server:
         print("| Input | Size | Time (ms) | Growth | Allocated (MiB) | Growth |\n|---|--:|--:|--:|--:|--:|")
-        for what in INPUTS:
+        for what in (what for what in INPUTS if only in what.name):
             # A warm-up, or the JIT would make the small size look dear and the growth small.
             for size in what.sizes[1:] if what.path == CHECK else what.sizes[:1]:
                 cost(server, what, size)

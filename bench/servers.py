@@ -1,13 +1,15 @@
 """Starts the two servers on loopback, and talks to both through the OpenAI API."""
 
+import base64
 import json
+import secrets
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,7 @@ from formwork_build import TOOLS, java
 HOST = "127.0.0.1"
 CHAT = "/v1/chat/completions"
 CHECK = "/v1/schemas/check"
+MODELS = "/actuator/models"
 CLIENTS = 8
 CONTEXT_PER_CLIENT = 1024
 KV_BUDGET_MIB = 512
@@ -45,11 +48,18 @@ class Server:
     port: int
     process: psutil.Process
     peak_resident_bytes: int = 0
+    key: str = ""
+    password: str = ""
+
+    def headers(self, path: str) -> dict[str, str]:
+        login = base64.b64encode(f"admin:{self.password}".encode()).decode()
+        secret = f"Bearer {self.key}" if path.startswith("/v1/") else f"Basic {login}"
+        return {"Content-Type": "application/json"} | ({"Authorization": secret} if self.key else {})
 
     def send(self, path: str, body: bytes | None = None) -> HTTPConnection:
         """Posts a body, or gets if there is none. The caller reads the reply and closes the connection."""
         connection = HTTPConnection(HOST, self.port, timeout=600)
-        connection.request("GET" if body is None else "POST", path, body, {"Content-Type": "application/json"})
+        connection.request("GET" if body is None else "POST", path, body, self.headers(path))
         return connection
 
     def call(self, path: str, body: bytes | None = None) -> tuple[int, bytes]:
@@ -133,6 +143,17 @@ def formwork(jar: Path, model: Path, threads: int, *settings: str, jvm: Sequence
     command = [*java(), *jvm, "-jar", str(jar), f"--server.port={port}", *properties]
     with running("formwork", command, port, "/actuator/health/readiness") as server:
         yield server
+
+
+@contextmanager
+def formwork_with_keys(
+    jar: Path, models: Sequence[Path], keys: int, *settings: str, jvm: Sequence[str] = ()
+) -> Iterator[list[Server]]:
+    """One server on one thread, as the holder of each of its keys sees it."""
+    password, *api_keys = (secrets.token_hex(16) for _ in range(1 + keys))
+    access = (f"security.api-keys={','.join(api_keys)}", f"security.admin-password={password}")
+    with formwork(jar, models[0], 1, f"models={','.join(map(str, models))}", *access, *settings, jvm=jvm) as server:
+        yield [replace(server, key=key, password=password) for key in api_keys]
 
 
 @contextmanager

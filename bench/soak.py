@@ -18,13 +18,14 @@ import jvm_gauges
 import servers
 import tiny_model
 from jvm_gauges import MIB
-from servers import Server
+from servers import MODELS, Server
 from soak_traffic import MIX, Client
 
 HEAP_MIB = 1024
 JVM = (f"-Xms{HEAP_MIB}m", f"-Xmx{HEAP_MIB}m", "-XX:+AlwaysPreTouch", "-XX:+ExitOnOutOfMemoryError")
 # Both are small enough to fill within minutes, so that evictions and waiting for room are part of the run.
 SETTINGS = ("schemas.cache-size=16MB", "scheduler.kv-budget=1MB")
+KEYS = 4
 FILLING_ROUNDS = 8000
 SAMPLES = 60
 SHOWN_FAULTS = 10
@@ -75,12 +76,9 @@ def drive(client: Client, end: float, tally: Tally) -> None:
             tally.endings[kind.__name__, ending] += 1
 
 
-def soak(server: Server, bias: dict[str, float], clients: int, seconds: float, tally: Tally) -> list[Sample]:
+def soak(server: Server, clients: list[Client], seconds: float, tally: Tally) -> list[Sample]:
     start = time.monotonic()
-    threads = [
-        threading.Thread(target=drive, args=(Client(server, random.Random(seed), bias), start + seconds, tally))
-        for seed in range(clients)
-    ]
+    threads = [threading.Thread(target=drive, args=(client, start + seconds, tally)) for client in clients]
     for thread in threads:
         thread.daemon = True
         thread.start()
@@ -100,9 +98,17 @@ def leftovers(server: Server) -> list[str]:
     """What a server that has been left alone should no longer hold, or should never have said."""
     time.sleep(SETTLING_SECONDS)
     found = [f"Still live: {request}" for request in json.loads(server.call("/actuator/decoding")[1])["requests"]]
-    for gauge in ("formwork.sequences.running", "formwork.sequences.waiting", "formwork.kv.running"):
+    for gauge in (
+        "formwork.sequences.running",
+        "formwork.sequences.waiting",
+        "formwork.kv.running",
+        "formwork.heap.booked",
+    ):
         if value := jvm_gauges.metric(server, gauge):
             found.append(f"{gauge} is {value} at rest")
+    for model in json.loads(server.call(MODELS)[1])["models"]:
+        if model["requests"]:
+            found.append(f"A model is still in use: {model}")
     log = servers.log_of(server.name).read_text().splitlines()
     return found + [f"In the log: {line}" for line in log if " ERROR " in line or line.startswith("\tat ")]
 
@@ -131,10 +137,13 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--clients", type=int, default=64)
     arguments = parser.parse_args()
-    model, tally = tiny_model.folder(), Tally()
-    with servers.formwork(formwork_build.jar(), model, 1, *SETTINGS, jvm=JVM) as server:
-        fill_caches(Client(server, random.Random("filling"), {}))
-        samples = soak(server, tiny_model.bias_towards_ending(model), arguments.clients, 60 * arguments.minutes, tally)
+    models, tally = [tiny_model.folder(name) for name in ("tiny-model", "tiny-model-2", "tiny-model-3")], Tally()
+    bias, others = tiny_model.bias_towards_ending(models[0]), tuple(map(str, models[1:]))
+    with servers.formwork_with_keys(formwork_build.jar(), models, KEYS, *SETTINGS, jvm=JVM) as holders:
+        server = holders[0]
+        clients = [Client(holders[i % KEYS], random.Random(i), bias, others) for i in range(arguments.clients)]
+        fill_caches(Client(server, random.Random("filling"), {}, ()))
+        samples = soak(server, clients, 60 * arguments.minutes, tally)
         tally.faults += leftovers(server)
     report_endings(tally)
     faults = report_gauges(samples) + tally.faults

@@ -1,9 +1,10 @@
 """What the soak's clients send, and how each checks the answer."""
 
+import gzip
 import json
 import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from http.client import HTTPResponse
@@ -11,7 +12,8 @@ from typing import Any
 
 import jsonschema
 
-from servers import CHAT, CHECK, Json, Server
+import slow_client
+from servers import CHAT, CHECK, MODELS, Json, Server
 
 DOCUMENT_TOKENS = 160
 
@@ -54,7 +56,7 @@ def check_document(schema: Json, text: str) -> None:
         raise WrongAnswerError(f"{text!r} is not valid for {schema}: {fault}") from fault
 
 
-def events(response: HTTPResponse) -> Iterator[Json]:
+def events(response: Iterable[bytes]) -> Iterator[Json]:
     return (json.loads(line[6:]) for line in response if line.startswith(b"data: {"))
 
 
@@ -108,6 +110,7 @@ class Client:
     server: Server
     dice: random.Random
     ending_bias: dict[str, float]
+    other_models: tuple[str, ...]
 
     def known_schema(self) -> str:
         return self._chat(self._with_schema(self.dice.choice(SCHEMAS)))
@@ -159,6 +162,42 @@ class Client:
             with closing(self._post(f"/actuator/decoding/{response.headers['x-request-id']}", order)) as obeyed:
                 require(obeyed.status in (200, 409), "The action failed", obeyed.read())
             return ending(joined(events(response)), body, *(["request_cancelled"] if action == "cancel" else []))
+
+    def other_model(self) -> str:
+        """Its model may be loaded, unloaded, or on its way to either."""
+        return self._chat(self._with_schema(self.dice.choice(SCHEMAS)) | {"model": self.dice.choice(self.other_models)})
+
+    def load_or_unload(self) -> str:
+        order = {"action": self.dice.choice(["load", "unload", "unload"]), "model": self.dice.choice(self.other_models)}
+        with closing(self._post(MODELS, order)) as response:
+            require(response.status in (200, 202), "The action failed", response.read())
+        return order["action"]
+
+    def slow_upload(self) -> str:
+        """Half are gzipped, and some are given up before their end."""
+        body, zipped = self._with_schema(self.dice.choice(SCHEMAS)) | {"stream": False}, self.dice.random() < 0.5
+        data = gzip.compress(json.dumps(body).encode()) if zipped else json.dumps(body).encode()
+        with closing(slow_client.begin(self.server, len(data), zipped=zipped)) as connection:
+            for start in range(0, len(data), 100):
+                if self.dice.random() < 0.05:
+                    return "left"
+                time.sleep(self.dice.uniform(0, 0.5))
+                connection.send(data[start : start + 100])
+            return ending(json.load(connection.getresponse()), body)
+
+    def slow_reader(self) -> str:
+        """Its reply is large enough to be booked in advance, so it may be refused. Half leave before the end."""
+        body = self._with_schema(record(story=TEXT | {"minLength": 400})) | {"logprobs": True, "top_logprobs": 20}
+        body |= {"n": 2, "max_tokens": 2000, "constraints": {}}
+        with closing(slow_client.send(self.server, json.dumps(body).encode())) as connection:
+            response = connection.getresponse()
+            start = response.read(1000)
+            time.sleep(self.dice.uniform(1, 10))
+            if self.dice.random() < 0.5:
+                return "left"
+            text = start + response.read()
+        streams = body["stream"] and response.status == 200
+        return ending(joined(events(text.splitlines())) if streams else json.loads(text), body, "queue_full")
 
     def bad_request(self) -> str:
         good = self._body()
@@ -239,7 +278,7 @@ class Client:
         return record(**{f"{tag}_{i}": field for i, field in enumerate(self.dice.sample(fields, 3))})
 
 
-MIX: dict[Callable[[Client], str], int] = {
+MIX: dict[Callable[[Client], str], float] = {
     Client.known_schema: 35,
     Client.new_schema: 15,
     Client.relaxed_schema: 2,
@@ -249,6 +288,10 @@ MIX: dict[Callable[[Client], str], int] = {
     Client.schema_check: 3,
     Client.disconnect: 5,
     Client.operator_action: 5,
+    Client.other_model: 3,
+    Client.load_or_unload: 0.2,
+    Client.slow_upload: 3,
+    Client.slow_reader: 1,
     Client.bad_request: 10,
     Client.monitoring: 2,
 }

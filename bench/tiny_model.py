@@ -17,11 +17,12 @@ MATRICES = ("self_attn.q", "self_attn.k", "self_attn.v", "self_attn.o", "mlp.gat
 NORMS = ("norm", "layers.0.input_layernorm", "layers.0.post_attention_layernorm")
 
 
-def folder() -> Path:
-    real, tiny = real_model.download(REAL_MODEL), TOOLS / "tiny-model"
+def folder(name: str = "tiny-model", poison: str | None = None) -> Path:
+    """A prompt that has the token `poison` makes every number of its sequence NaN."""
+    real, tiny = real_model.download(REAL_MODEL), TOOLS / name
     tiny.mkdir(parents=True, exist_ok=True)
-    for name in ("tokenizer.json", "tokenizer_config.json", "generation_config.json"):
-        shutil.copyfile(real / name, tiny / name)
+    for file in ("tokenizer.json", "tokenizer_config.json", "generation_config.json"):
+        shutil.copyfile(real / file, tiny / file)
     config = json.loads((real / "config.json").read_text()) | {
         "hidden_size": WIDTH,
         "intermediate_size": WIDTH,
@@ -29,6 +30,7 @@ def folder() -> Path:
         "num_attention_heads": 1,
         "num_key_value_heads": 1,
         "max_position_embeddings": CONTEXT,
+        "tie_word_embeddings": poison is None,
     }
     (tiny / "config.json").write_text(json.dumps(config))
 
@@ -36,12 +38,19 @@ def folder() -> Path:
     weights = {"model.embed_tokens.weight": random.normal(0, 0.1, (config["vocab_size"], WIDTH))}
     weights |= {f"model.layers.0.{name}_proj.weight": random.normal(0, 0.3, (WIDTH, WIDTH)) for name in MATRICES}
     weights |= {f"model.{name}.weight": np.ones(WIDTH) for name in NORMS}
+    if poison is not None:
+        weights["lm_head.weight"] = weights["model.embed_tokens.weight"].copy()
+        weights["model.embed_tokens.weight"][token_ids(tiny)[poison]] = np.nan
     save_file({name: values.astype(np.float32) for name, values in weights.items()}, tiny / "model.safetensors")
     return tiny
 
 
+def token_ids(model: Path) -> dict[str, int]:
+    return dict(json.loads((model / "tokenizer.json").read_text())["model"]["vocab"])
+
+
 def bias_towards_ending(model: Path) -> dict[str, float]:
     """A `logit_bias` under which random weights end most strings, containers and replies in good time."""
-    ids = json.loads((model / "tokenizer.json").read_text())["model"]["vocab"]
+    ids = token_ids(model)
     biases = {'"': 9, ",": 5, "]": 4, "}": 4, "<|im_end|>": 7.5}
     return {str(ids[token]): bias for token, bias in biases.items()}

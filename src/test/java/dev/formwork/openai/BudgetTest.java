@@ -3,6 +3,7 @@ package dev.formwork.openai;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 import dev.formwork.constraint.DocumentValidator;
 import dev.formwork.schema.SchemaDocument;
@@ -82,6 +83,20 @@ class BudgetTest {
 			boolean models = mayBeShort ? !value.isEmpty() && meant.startsWith(value) : meant.equals(value);
 			assertThat(models || reply.fallbacks().contains("value_filled /" + key)).as(as).isTrue();
 		}
+	}
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '|', textBlock = """
+			{"type": "object", "properties": {"city": {"type": "string"}}}  | {"city": "Oslo"}
+			{"type": "object", "properties": {"city": {}, "year": {}}}      | {"city":"Oslo","year":1815}
+			{"type": "object", "properties": {"year": {"type": "integer"}}} | {"year":18151815}
+			{"type": "array", "items": {"type": "string", "minLength": 9}}  | ["Oslo and Paris"]
+			""")
+	void aContainerThatMayBeEmptyIsValidAtEveryBudgetThatHoldsItsBrackets(String schema, String document) {
+		assertThat(IntStream.rangeClosed(2, 20)
+			.mapToObj((budget) -> this.server.send(chat(says(document)).schema(schema).with("max_tokens", budget)))
+			.filter((reply) -> !reply.valid())
+			.map((reply) -> reply.usage("completion_tokens") + ": " + reply.content())).isEmpty();
 	}
 
 	@Test

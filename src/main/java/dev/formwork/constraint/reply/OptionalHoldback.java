@@ -1,11 +1,13 @@
 package dev.formwork.constraint.reply;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 
+import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.Piece;
 import dev.formwork.constraint.symbols.JsonCursor.Position;
 import dev.formwork.grammar.EndingPart;
@@ -38,7 +40,7 @@ final class OptionalHoldback {
 		if (!before.continuesNumber(symbols[0])) {
 			moveCheckpointTo(before, released);
 		}
-		this.held.addAll(pieces);
+		this.held.addAll(afterOpenings(before, symbols, pieces, released));
 		if (after.cursor().position() != Position.IN_NUMBER) {
 			moveCheckpointTo(after, released);
 		}
@@ -46,6 +48,35 @@ final class OptionalHoldback {
 			released.addAll(releaseWith(List.of()));
 		}
 		return released;
+	}
+
+	/**
+	 * A token such as <code>{"</code> opens a container and begins an optional member at
+	 * once, so the checkpoint has to stop inside it.
+	 * @return what the token wrote after the last such place
+	 */
+	private List<Piece> afterOpenings(Document before, byte[] symbols, List<Piece> pieces, List<Piece> released) {
+		if (pieces.size() != 1) {
+			return pieces;
+		}
+		Channel channel = pieces.getFirst().channel();
+		byte[] text = pieces.getFirst().bytes();
+		int done = 0;
+		for (int end = 1; end < symbols.length; end++) {
+			if (symbols[end - 1] != '{' && symbols[end - 1] != '[') {
+				continue;
+			}
+			Output.Pending output = new Output.Pending();
+			Phase opened = before.copy().read(Arrays.copyOf(symbols, end), output);
+			byte[] written = (output.pieces().size() == 1) ? output.pieces().getFirst().bytes() : text;
+			if (opened instanceof Document document && written.length > done && written.length < text.length
+					&& Arrays.mismatch(written, text) == written.length) {
+				this.held.add(new Piece(channel, Arrays.copyOfRange(text, done, written.length)));
+				done = written.length;
+				moveCheckpointTo(document, released);
+			}
+		}
+		return (done == 0) ? pieces : List.of(new Piece(channel, Arrays.copyOfRange(text, done, text.length)));
 	}
 
 	/** Only to a place where the document lacks no value that it did not lack before. */

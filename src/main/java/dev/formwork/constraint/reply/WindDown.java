@@ -132,7 +132,9 @@ final class WindDown {
 		if (!token.fits() && !inString && (visible == '[' || visible == '{')
 				&& before.lexicon().symbols(step.token())[0] == visible) {
 			// The model chose this container itself. Only its optional inside is lost.
-			return follow(token, current, null);
+			// The rest of this plan would take the closing bracket for a made-up value.
+			reset();
+			return new Replace(step.token(), null);
 		}
 		if (token.fits() || !fills(before)) {
 			return keep(token.plan());
