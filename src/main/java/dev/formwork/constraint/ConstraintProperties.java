@@ -25,8 +25,8 @@ public record ConstraintProperties(@DefaultValue("flexible") Whitespace whitespa
 		@DefaultValue("closed") AdditionalProperties additionalProperties, @DefaultValue("close") OnBudget onBudget,
 		@DefaultValue("true") boolean describeSchema, @DefaultValue("report") OnConflict onConflict,
 		@DefaultValue("true") boolean repairSchema, @DefaultValue("false") boolean fields,
-		@DefaultValue("0") @PositiveOrZero @DecimalMax("1") double minConfidence,
-		@DefaultValue("scored") Labels labels, @DefaultValue("outline") SchemaStyle schemaStyle) {
+		@DefaultValue("0") @PositiveOrZero @DecimalMax("1") double minConfidence, @DefaultValue("scored") Labels labels,
+		@DefaultValue("outline") SchemaStyle schemaStyle) {
 
 	@ConstructorBinding
 	public ConstraintProperties {

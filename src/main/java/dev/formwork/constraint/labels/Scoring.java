@@ -138,7 +138,8 @@ public final class Scoring {
 
 	/**
 	 * Each label's log probability plus its offset, once it {@link #isDone}. Whether a
-	 * hopeless label was read depends on what else was in the batch, so its score must not.
+	 * hopeless label was read depends on what else was in the batch, so its score must
+	 * not.
 	 */
 	double[] scores() {
 		double least = (this.context == null) ? this.best - HOPELESS_GAP : Double.NEGATIVE_INFINITY;

@@ -62,8 +62,8 @@ final class Instructions {
 		if (outline == null) {
 			return "Your answer is a JSON value that matches this schema:\n" + schema + FILL_IN;
 		}
-		return outline.hasNullable() ? WITH_NULLS + outline.text()
-				: "Your answer is JSON of this form:\n" + outline.text() + FILL_IN + (outline.hasOptional() ? LEAVE_OUT : "");
+		return outline.hasNullable() ? WITH_NULLS + outline.text() : "Your answer is JSON of this form:\n"
+				+ outline.text() + FILL_IN + (outline.hasOptional() ? LEAVE_OUT : "");
 	}
 
 	static String correction(String complaints) {

@@ -75,9 +75,11 @@ class SchemaOutlineTest {
 	@Test
 	void referencesUnderAKeyNamedRefDoNotMultiplyTheText() {
 		String schema = IntStream.range(0, 9)
-			.mapToObj((i) -> """
-				"d%d": {"$defs": {"other": {"$ref": "#/$defs/d%2$d"}},
-				  "properties": {"$ref": {"prefixItems": [{"$ref": "#/$defs/d%2$d"}, {"$ref": "#/$defs/d%2$d"}]}}}""".formatted(i, i + 1))
+			.mapToObj(
+					(i) -> """
+							"d%d": {"$defs": {"other": {"$ref": "#/$defs/d%2$d"}},
+							  "properties": {"$ref": {"prefixItems": [{"$ref": "#/$defs/d%2$d"}, {"$ref": "#/$defs/d%2$d"}]}}}"""
+						.formatted(i, i + 1))
 			.collect(Collectors.joining(", ", "{\"$ref\": \"#/$defs/d0\", \"$defs\": {\"d9\": true, ", "}}"));
 		assertThat(text(schema)).hasSizeLessThan(schema.length());
 	}
