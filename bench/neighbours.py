@@ -386,7 +386,11 @@ def caches(jar: Path) -> list[str]:
 
 @contextmanager
 def three_models(jar: Path) -> Iterator[list[Server]]:
-    models = [tiny_model.folder("tiny-model-poisoned", f"Ġ{POISON}"), tiny_model.folder(), tiny_model.folder("tiny-model-2")]
+    models = [
+        tiny_model.folder("tiny-model-poisoned", f"Ġ{POISON}"),
+        tiny_model.folder(),
+        tiny_model.folder("tiny-model-2"),
+    ]
     with servers.formwork_with_keys(jar, models, 2, jvm=JVM) as holders:
         for model in models:
             holders[0].chat(words(8), 1, model=str(model))
