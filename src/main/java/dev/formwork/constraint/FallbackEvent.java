@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param wanted for the same, the value as the model was writing it. It is users' text,
  * and stays out of logs and metrics.
  * @param probability for the same, the share of the model's probability that the mask
- * removed. For {@link Type#VALUE_WITHHELD}, the value's confidence.
+ * removed. For {@link Type#VALUE_WITHHELD}, the value's confidence. For a
+ * {@link Type#TOOL_SKIPPED} that the model's doubt has caused, that doubt.
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record FallbackEvent(Type type, String pointer, String detail, @Nullable String keyword, @Nullable String wanted,

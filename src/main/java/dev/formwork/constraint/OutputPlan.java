@@ -54,6 +54,15 @@ public record OutputPlan(OutputSpec spec, ModelDialect dialect, @Nullable Compil
 		return this.spec.answer() != null && this.spec.answer().kind() == OutputSpec.Answer.Kind.PLAIN_TEXT;
 	}
 
+	/** The same request with no tool on offer. */
+	@Internal
+	public OutputPlan withoutTools() {
+		OutputSpec.Thinking asked = this.spec.thinking();
+		return new OutputPlan(new OutputSpec(this.spec.answer(), List.of(), new OutputSpec.ToolUse(false, false),
+				new OutputSpec.Thinking(this.spec.thinks(), asked.budget(), asked.effort()), this.spec.constraints()),
+				this.dialect, this.answer, Map.of());
+	}
+
 	public CompiledSchema tool(String name) {
 		return Objects.requireNonNull(this.tools.get(name));
 	}

@@ -55,7 +55,7 @@ final class ChoiceRunner {
 
 	private final SplittableRandom random;
 
-	private final Mailbox mailbox;
+	private final Mailbox.Route mailbox;
 
 	/** The current one is last. */
 	private final List<Attempt> attempts = new ArrayList<>();
@@ -63,7 +63,7 @@ final class ChoiceRunner {
 	private @Nullable Completion completion;
 
 	ChoiceRunner(String requestId, int index, GenerationRequest request, OutputPlan plan, PromptWriter prompts,
-			SequenceLauncher launcher, FallbackRecorder fallbacks, SplittableRandom random, Mailbox mailbox) {
+			SequenceLauncher launcher, FallbackRecorder fallbacks, SplittableRandom random, Mailbox.Route mailbox) {
 		this.requestId = requestId;
 		this.index = index;
 		this.request = request;
@@ -85,12 +85,13 @@ final class ChoiceRunner {
 
 	private void startAttempt(int[] prompt) {
 		int number = this.attempts.size();
-		Lookaheads lookaheads = new Lookaheads(this.plan, this.launcher, prompt, (event) -> this.mailbox
-			.post((listener) -> onLookaheadEvent(this.attempts.get(number), event, listener)));
+		Lookaheads lookaheads = new Lookaheads(this.plan, this.launcher, prompt, (event) -> this.mailbox.post(event,
+				(listener) -> onLookaheadEvent(this.attempts.get(number), event, listener)));
 		ReplyAssembler reply = new ReplyAssembler(this.index, this.request.stop());
 		// This comes last, since only a sequence that has its attempt can be cancelled.
 		SequenceLauncher.Launched launched = this.launcher.startReply(this.index, prompt, this.random.split(),
-				(event) -> this.mailbox.post((listener) -> onReplyEvent(this.attempts.get(number), event, listener)));
+				(event) -> this.mailbox.post(event,
+						(listener) -> onReplyEvent(this.attempts.get(number), event, listener)));
 		this.attempts.add(new Attempt(launched, reply, lookaheads));
 	}
 
@@ -247,7 +248,7 @@ final class ChoiceRunner {
 		List<ToolCall> calls = review.calls();
 		FinishReason reason = (outcome != Outcome.COMPLETE) ? FinishReason.LENGTH
 				: calls.isEmpty() ? FinishReason.STOP : FinishReason.TOOL_CALLS;
-		ConstraintReport report = this.plan.spec().isConstrained()
+		ConstraintReport report = this.request.output().isConstrained()
 				? new ConstraintReport(valid, reply.forcedTokens(), this.fallbacks.events(), review.fields()) : null;
 		return new Completion(reply.reasoning(), review.content(), calls, reply.logprobs(), reason, report);
 	}

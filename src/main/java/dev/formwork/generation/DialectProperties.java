@@ -22,9 +22,11 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *
  * @param calls formats of tool calls
  * @param reasoning formats of reasoning, or {@code none}
+ * @param checkCalls whether {@link CheckedCalls} applies to the formats that need it
  */
 @ConfigurationProperties("formwork.dialect")
-record DialectProperties(@DefaultValue List<String> calls, @DefaultValue List<String> reasoning) {
+record DialectProperties(@DefaultValue List<String> calls, @DefaultValue List<String> reasoning,
+		@DefaultValue("true") boolean checkCalls) {
 
 	private static final String NONE = "none";
 

@@ -160,7 +160,7 @@ public final class Generation implements AutoCloseable {
 	}
 
 	/** The sequences of one request. Their events come through the mailbox. */
-	sealed interface Work permits Choices, Questions {
+	sealed interface Work permits Choices, CheckedCalls, Questions {
 
 		void start();
 

@@ -8,6 +8,7 @@ import java.util.function.Function;
 
 import dev.formwork.constraint.BoundPlan;
 import dev.formwork.constraint.ConstrainedDecodingService;
+import dev.formwork.constraint.FallbackEvent;
 import dev.formwork.constraint.FallbackLog;
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.generation.GenerationException.Kind;
@@ -47,9 +48,11 @@ public class GenerationService {
 
 	private final boolean keysSharePrefixes;
 
+	private final boolean checksCalls;
+
 	GenerationService(MemoryLedger ledger, ServedModels models, ConstrainedDecodingService decoding,
 			FallbackLog fallbacks, LimitProperties limits, RequestObserver observer, RequestObserver.Timings timings,
-			Shutdown shutdown, SchedulerProperties scheduler) {
+			Shutdown shutdown, SchedulerProperties scheduler, DialectProperties dialects) {
 		this.ledger = ledger;
 		this.models = models;
 		this.decoding = decoding;
@@ -59,6 +62,7 @@ public class GenerationService {
 		this.timings = timings;
 		this.shutdown = shutdown;
 		this.keysSharePrefixes = scheduler.sharePrefixesBetweenKeys();
+		this.checksCalls = dialects.checkCalls();
 	}
 
 	/**
@@ -137,9 +141,8 @@ public class GenerationService {
 		}
 	}
 
-	private Choices prepareChoices(GenerationRequest request, Admitted admitted) {
+	private Generation.Work prepareChoices(GenerationRequest request, Admitted admitted) {
 		ServedModel model = admitted.model();
-		RequestTrace trace = admitted.trace();
 		WaitingRoom.Ticket ticket = admitted.ticket();
 		MemoryLedger.Reservation grammars = admitted.grammars();
 		checkLogitBias(request.sampling(), model.loaded().network().logitsWidth());
@@ -158,21 +161,48 @@ public class GenerationService {
 			ticket.takeTurn();
 			prompts = promptWriter(model, plan, request, maxTokens);
 			prompt = prompts.write(request.messages());
+			ticket.endTurn();
 		}
-		trace.prepare(model, plan, prompt.length);
+		Prompted usual = new Prompted(request, prompts, prompt, launcher(request, admitted, plan, maxTokens, memory));
+		if (!this.checksCalls || !CheckedCalls.appliesTo(plan, request.messages())) {
+			return choices(usual, admitted, bound.skippedTools(), admitted.mailbox().directly());
+		}
+		OutputPlan plain = plan.withoutTools();
+		return new CheckedCalls((route) -> choices(usual, admitted, bound.skippedTools(), route),
+				(events) -> usual.launcher()
+					.startProbe(plain, usual.prompts().writeWithReminder(request.messages()), events),
+				(doubt) -> {
+					PromptWriter plainPrompts = promptWriter(model, plain, request, maxTokens);
+					Prompted inWords = new Prompted(request, plainPrompts, plainPrompts.write(request.messages()),
+							launcher(request, admitted, plain, maxTokens, memory));
+					return choices(inWords, admitted, List.of(doubt), admitted.mailbox().directly());
+				}, admitted.mailbox());
+	}
 
-		SequenceLauncher launcher = new SequenceLauncher(model, plan, this.decoding, admitted.owner(), trace,
+	private SequenceLauncher launcher(GenerationRequest request, Admitted admitted, OutputPlan plan, int maxTokens,
+			ReplyMemory memory) {
+		return new SequenceLauncher(admitted.model(), plan, this.decoding, admitted.owner(), admitted.trace(),
 				request.sampling(), maxTokens, memory,
-				LabelScoring.ofReply(model, plan, request.sampling(), admitted.partition()));
+				LabelScoring.ofReply(admitted.model(), plan, request.sampling(), admitted.partition()));
+	}
+
+	/**
+	 * @param events those that each choice has to report from the start
+	 */
+	private Choices choices(Prompted prompted, Admitted admitted, List<FallbackEvent> events, Mailbox.Route mailbox) {
+		RequestTrace trace = admitted.trace();
+		GenerationRequest request = prompted.request();
+		OutputPlan plan = prompted.launcher().plan();
+		trace.prepare(admitted.model(), plan, prompted.prompt().length);
 		SplittableRandom seeds = new SplittableRandom(request.sampling().seed());
 		List<ChoiceRunner> choices = new ArrayList<>();
 		for (int index = 0; index < request.choices(); index++) {
 			FallbackRecorder recorder = new FallbackRecorder(trace, this.fallbacks);
-			recorder.recordAll(bound.skippedTools(), null);
-			choices.add(new ChoiceRunner(trace.id(), index, request, plan, prompts, launcher, recorder, seeds.split(),
-					admitted.mailbox()));
+			recorder.recordAll(events, null);
+			choices.add(new ChoiceRunner(trace.id(), index, request, plan, prompted.prompts(), prompted.launcher(),
+					recorder, seeds.split(), mailbox));
 		}
-		return new Choices(prompt, choices);
+		return new Choices(prompted.prompt(), choices);
 	}
 
 	private Questions prepareQuestions(Questionnaire questionnaire, Admitted admitted) {
@@ -227,6 +257,11 @@ public class GenerationService {
 								width - 1));
 			}
 		}
+	}
+
+	/** A request's prompt under one plan, and what starts its sequences. */
+	@SuppressWarnings("ArrayRecordComponent")
+	private record Prompted(GenerationRequest request, PromptWriter prompts, int[] prompt, SequenceLauncher launcher) {
 	}
 
 	/** What a request holds once it has its model, whatever it asks of it. */

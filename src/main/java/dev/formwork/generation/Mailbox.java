@@ -6,6 +6,8 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
+import dev.formwork.generation.scheduler.SequenceEvent;
+
 /**
  * Hands work from the model's thread to a request's thread, in order. Posting never
  * blocks, so a slow client holds up no other request. {@code max_tokens} bounds how much
@@ -22,6 +24,10 @@ final class Mailbox {
 		this.deliveries.add(delivery);
 	}
 
+	Route directly() {
+		return (_, delivery) -> post(delivery);
+	}
+
 	/**
 	 * Waits for a delivery, and runs it and the first few that follow it without a wait.
 	 */
@@ -31,6 +37,15 @@ final class Mailbox {
 			delivery.run(listener);
 			delivery = (left > 0) ? this.deliveries.poll() : null;
 		}
+	}
+
+	/**
+	 * Where the model's thread sends a sequence's event, with the work that handles it.
+	 */
+	interface Route {
+
+		void post(SequenceEvent event, Delivery delivery);
+
 	}
 
 	/** Work for the request's thread, which may produce events for the client. */

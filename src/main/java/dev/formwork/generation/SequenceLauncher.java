@@ -23,6 +23,9 @@ final class SequenceLauncher {
 	static final Sampling GREEDY = new Sampling(0, 1, 0, 0, 0, Sampling.Penalties.NONE, Map.of(), 0,
 			Sampling.NO_LOGPROBS);
 
+	private static final Sampling LIKELIEST_TOKENS = new Sampling(0, 1, 0, 0, 0, Sampling.Penalties.NONE, Map.of(), 0,
+			20);
+
 	private final ServedModel model;
 
 	private final OutputPlan plan;
@@ -84,6 +87,18 @@ final class SequenceLauncher {
 				new Sequence.Input(tokens, maxTokens, GREEDY, new SplittableRandom(0), vocabulary(), null, null),
 				(listener) -> JsonSchemaLogitsProcessor.lookingAhead(this.plan, conflict, maxTokens, listener),
 				SequenceObserver.NONE, events);
+		this.model.scheduler().submit(sequence);
+		return sequence;
+	}
+
+	/**
+	 * Starts a sequence of one token, which comes with the likeliest others. As a
+	 * lookahead, it has no trace and counts in no metric.
+	 */
+	Sequence startProbe(OutputPlan plan, int[] prompt, Consumer<SequenceEvent> events) {
+		Sequence sequence = new Sequence(this.owner, Sequence.Purpose.LOOKAHEAD,
+				new Sequence.Input(prompt, 1, LIKELIEST_TOKENS, new SplittableRandom(0), vocabulary(), null, null),
+				(listener) -> this.decoding.newProcessor(plan, prompt, 1, listener), SequenceObserver.NONE, events);
 		this.model.scheduler().submit(sequence);
 		return sequence;
 	}

@@ -33,9 +33,10 @@ class DialectPropertiesTest {
 
 	@Test
 	void aMistakeIsNamed() {
-		assertThatThrownBy(() -> new DialectProperties(List.of("a/b=xml"), List.of()))
+		assertThatThrownBy(() -> new DialectProperties(List.of("a/b=xml"), List.of(), true))
 			.hasMessageContainingAll("formwork.dialect.calls", "a/b=xml", "qwen-xml");
-		assertThatThrownBy(() -> new DialectProperties(List.of(), List.of("a/c=think")).requireServed(List.of("a/b")))
+		assertThatThrownBy(
+				() -> new DialectProperties(List.of(), List.of("a/c=think"), true).requireServed(List.of("a/b")))
 			.hasMessageContaining("'a/c', which is not served");
 	}
 

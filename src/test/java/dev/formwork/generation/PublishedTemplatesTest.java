@@ -65,7 +65,7 @@ class PublishedTemplatesTest {
 	}
 
 	private static ModelDialect dialectOf(LoadedModel model) {
-		return new DialectProperties(List.of(), List.of()).dialectOf(model);
+		return new DialectProperties(List.of(), List.of(), true).dialectOf(model);
 	}
 
 	private static String prompt(String template, boolean offersTool, List<Message> afterQuestion) {

@@ -61,12 +61,11 @@ class ListCallsTest {
 
 	@Test
 	void anOverruledValueBelongsToItsOwnCall() {
+		Script wantsThirty = (turn) -> says("<tool_call>[" + call(PARIS, "get") + ", "
+				+ call(turn.output().contains(":3}") ? "{\"days\":3}" : "{\"days\":30}", "nap") + "]")
+			.rank(turn);
 		Reply reply = this.server
-			.send(chat(says("<tool_call>[" + call(PARIS, "get") + ", " + call("{\"days\":30}", "nap") + "]"))
-				.model("granite")
-				.tool("get", CITY)
-				.tool("wait", DAYS)
-				.tool("nap", DAYS));
+			.send(chat(wantsThirty).model("granite").tool("get", CITY).tool("wait", DAYS).tool("nap", DAYS));
 		assertThat(reply.calls()).containsExactly("get " + PARIS, "nap {\"days\":3}");
 		assertThat(reply.report().findValuesAsString("detail")).singleElement().asString().startsWith("Tool 'nap'");
 	}

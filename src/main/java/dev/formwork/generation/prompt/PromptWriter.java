@@ -116,6 +116,16 @@ public final class PromptWriter {
 		return write(extended);
 	}
 
+	/**
+	 * As {@link #write}, with a reminder after the last message, which is the user's,
+	 * that no tool has to be called.
+	 */
+	public int[] writeWithReminder(List<Message> messages) {
+		List<Message> reminded = new ArrayList<>(messages);
+		reminded.add(Message.of(Role.USER, reminded.removeLast().content() + "\n\n" + ToolInstructions.MAY_DECLINE));
+		return write(reminded);
+	}
+
 	private int countingLimit() {
 		return this.contextLength + COUNTED_EXCESS;
 	}

@@ -18,6 +18,8 @@ final class ToolInstructions {
 	/** Without this, a small model answers a tool's result with the same call again. */
 	static final String AFTER_RESULTS = "Use this to answer my question.";
 
+	static final String MAY_DECLINE = "If none of the tools fits, answer in words.";
+
 	private ToolInstructions() {
 	}
 
