@@ -19,12 +19,12 @@ final class Instructions {
 
 	/**
 	 * For a schema in which a key may be null. Told only in words, a small model still
-	 * fills most keys. The example comes before the request's own form, so that all such
-	 * requests share it in the prefix cache.
+	 * fills most keys. The examples come before the request's own form, so that all such
+	 * requests share them in the prefix cache.
 	 */
 	private static final String WITH_NULLS = """
 			Answer in JSON, in the form that is given. When you take values from a text, write null for \
-			whatever it does not say, and never guess.
+			whatever it does not say, and never guess. Each detail belongs under one key only.
 
 			Example
 			Form: {"brand": string | null, "colour": string | null, "item": string | null, \
@@ -32,6 +32,14 @@ final class Instructions {
 			Text: Please send me two mugs in dark blue.
 			Answer: {"brand": null, "colour": "dark blue", "item": "mugs", "price": null, "quantity": "two", \
 			"size": null}
+
+			Example
+			Form: {"airline": string | null, "cabin_class": string | null, "departure_day": string | null, \
+			"destination": string | null, "flight_number": string | null, "passenger_name": string | null, \
+			"seat_type": string | null}
+			Text: Get Ana Ruiz an aisle seat to Lima next Friday
+			Answer: {"airline": null, "cabin_class": null, "departure_day": "next Friday", "destination": "Lima", \
+			"flight_number": null, "passenger_name": "Ana Ruiz", "seat_type": "aisle"}
 
 			Your form:\s""";
 

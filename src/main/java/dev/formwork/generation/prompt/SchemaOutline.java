@@ -85,7 +85,9 @@ record SchemaOutline(String text, boolean hasNullable, boolean hasOptional) {
 		}
 
 		Optional<SchemaOutline> write() {
-			StringBuilder text = new StringBuilder(described(this.root, ""));
+			// A title of one word is a class's name, which small models copy into values.
+			String title = this.root.path("title").stringValue("");
+			StringBuilder text = new StringBuilder(described(this.root, title.contains(" ") ? "" : title));
 			while (!this.unwritten.isEmpty()) {
 				String reference = this.unwritten.removeFirst();
 				String name = nameOf(reference);

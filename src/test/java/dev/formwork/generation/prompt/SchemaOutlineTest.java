@@ -62,6 +62,12 @@ class SchemaOutlineTest {
 	}
 
 	@Test
+	void theRootsTitleIsKeptUnlessItIsTheNameOfAClass() {
+		assertThat(text("{\"title\": \"BookTable\", \"type\": \"object\"}")).isEqualTo("object");
+		assertThat(text("{\"title\": \"A booking\", \"type\": \"object\"}")).isEqualTo("object /* A booking */");
+	}
+
+	@Test
 	void aDefinitionIsNamedOnlyIfItIsUsedAgain() {
 		assertThat(text("""
 				{"items": {"$ref": "#/$defs/Pet"}, "$defs": {"Kind": {"enum": ["cat", "dog"]},
