@@ -269,14 +269,20 @@ final class KernelTemplate implements Kernel {
 			// One vector holds the whole table, and the selection ignores higher bits.
 			return codes.selectFrom(IntVector.fromArray(INTS, FLOAT_4_VALUES, 0)).reinterpretAsFloats();
 		}
+		return float4Magnitudes(codes).or(codes.lanewise(VectorOperators.LSHL, 28).and(Integer.MIN_VALUE))
+			.reinterpretAsFloats();
+	}
+
+	/** The bits of the floats that the lowest three bits of each lane stand for. */
+	private static IntVector float4Magnitudes(IntVector codes) {
+		if (LANES == 8) {
+			return codes.selectFrom(IntVector.fromArray(INTS, FLOAT_4_VALUES, 0));
+		}
 		// A shift counts only five bits, which leaves the code's sign out.
 		IntVector doubled = IntVector.broadcast(INTS, FLOAT_4_DOUBLED)
 			.lanewise(VectorOperators.LSHR, codes.lanewise(VectorOperators.LSHL, 2))
 			.and(15);
-		return toFloats(doubled).mul(0.5f)
-			.reinterpretAsInts()
-			.or(codes.lanewise(VectorOperators.LSHL, 28).and(Integer.MIN_VALUE))
-			.reinterpretAsFloats();
+		return toFloats(doubled).mul(0.5f).reinterpretAsInts();
 	}
 
 	private static FloatVector lowReals(IntVector words) {

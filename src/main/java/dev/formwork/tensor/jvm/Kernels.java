@@ -28,8 +28,10 @@ final class Kernels {
 
 	private Kernels(Encoding encoding) {
 		this.panelsAtOnce = Math.max(2, encoding.panelsPerStream());
-		// Decoding four panels of 4-bit floats is more code than the JIT will inline.
-		int widest = (encoding.codes() == Encoding.Codes.FLOAT_4) ? 2 : this.panelsAtOnce;
+		// The JIT inlines only so much code, and decoding 4-bit floats takes more of it
+		// the less of their table a vector holds.
+		int float4Panels = (Simd.LANES == 16) ? 2 : 1;
+		int widest = (encoding.codes() == Encoding.Codes.FLOAT_4) ? float4Panels : this.panelsAtOnce;
 		for (int tokens = 1; tokens <= MAX_TOKENS; tokens++) {
 			// More panels hide the latency of few tokens' sums, if the registers allow.
 			boolean wide = tokens == 1 || (tokens == 2 && !encoding.isQuantized());
