@@ -11,6 +11,7 @@ import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.Piece;
 import dev.formwork.constraint.symbols.JsonCursor.Position;
 import dev.formwork.grammar.EndingPart;
+import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,15 +69,17 @@ final class OptionalHoldback {
 			}
 			Output.Pending output = new Output.Pending();
 			Phase opened = before.copy().read(Arrays.copyOf(symbols, end), output);
-			byte[] written = (output.pieces().size() == 1) ? output.pieces().getFirst().bytes() : text;
-			if (opened instanceof Document document && written.length > done && written.length < text.length
-					&& Arrays.mismatch(written, text) == written.length) {
+			byte[] written = (output.pieces().size() == 1) ? output.pieces().getFirst().bytes() : Bytes.NONE;
+			if (opened instanceof Document document && written.length > done && written.length <= text.length
+					&& Arrays.equals(written, 0, written.length, text, 0, written.length)) {
 				this.held.add(new Piece(channel, Arrays.copyOfRange(text, done, written.length)));
 				done = written.length;
 				moveCheckpointTo(document, released);
 			}
 		}
-		return (done == 0) ? pieces : List.of(new Piece(channel, Arrays.copyOfRange(text, done, text.length)));
+		// The document itself holds back the start of a member that may be declined.
+		return (done == text.length) ? List.of()
+				: List.of(new Piece(channel, Arrays.copyOfRange(text, done, text.length)));
 	}
 
 	/** Only to a place where the document lacks no value that it did not lack before. */
