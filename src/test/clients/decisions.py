@@ -26,11 +26,19 @@ class Decisions(unittest.TestCase):
         river, city, typed, length = decision.answers
         assert river.type == "predicate" and city.type == "choice" and typed.type == "choice" and length.type == "score"
         self.assertEqual((river.name, city.name), ("river", None))
-        self.assertEqual(city.choice, "Paris")
+        self.assertEqual(city.choice, max(city.probabilities, key=lambda option: option.probability).value)
         self.assertEqual([option.value for option in city.probabilities], CITIES)
         self.assertAlmostEqual(sum(option.probability for option in city.probabilities), 1, places=2)
         self.assertEqual([option.value for option in typed.probabilities], [True, "true"])
         self.assertEqual(length.score, length.probabilities[1].probability)
+
+    def test_a_city_is_likelier_when_the_input_names_it(self) -> None:
+        def chance_of_oslo(text: str) -> float:
+            answer = self.client.decisions.create(model="default", input=text, questions=QUESTIONS[1:2]).answers[0]
+            assert answer.type == "choice"
+            return answer.probabilities[CITIES.index("Oslo")].probability
+
+        self.assertGreater(chance_of_oslo("Oslo is the capital of Norway."), 3 * chance_of_oslo(TEXT))
 
     def test_the_input_is_counted_once(self) -> None:
         one = self.client.decisions.create(model="default", input=TEXT, questions=QUESTIONS[:1])

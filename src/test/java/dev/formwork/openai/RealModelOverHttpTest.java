@@ -71,9 +71,9 @@ class RealModelOverHttpTest {
 		List<CompletableFuture<Reply>> replies = examples("/v1/chat/completions").stream()
 			.map((example) -> this.server.sendAsync(new Request("/v1/chat/completions", (ObjectNode) example)))
 			.toList();
+		// So small a model nests the tree until its tokens run out, and is wound down.
 		assertThat(replies).hasSize(4)
-			.allSatisfy((reply) -> assertThat(reply.join().finishReason()).as(reply.join().text())
-				.isIn("stop", "tool_calls"));
+			.allSatisfy((reply) -> assertThat(reply.join().valid()).as(reply.join().text()).isTrue());
 		assertThat(this.server.post("/v1/responses", examples("/v1/responses").getFirst().toString())
 			.json()
 			.at("/output/0/content/0/text")

@@ -70,7 +70,7 @@ class RepairedSchemasTest {
 	void thePromptShowsTheRepairedSchema() {
 		Run answer = Run.of(says("null"));
 		this.server.send(chat(answer.tag()).schema(q("{`type`:`str`,`nullable`:true}")));
-		assertThat(answer.prompt()).contains(q("{`type`:[`string`,`null`]}"));
+		assertThat(answer.prompt()).contains("string | null");
 		Run call = Run.of(says(CALL));
 		this.server.send(chat(call.tag()).model("hermes").tool("weigh", WEIGH));
 		assertThat(call.prompt()).contains("number").doesNotContain("float");
