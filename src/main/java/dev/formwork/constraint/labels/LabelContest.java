@@ -6,6 +6,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 import dev.formwork.constraint.reply.OpenLabel;
 import dev.formwork.constraint.symbols.Lexicon;
@@ -22,6 +24,14 @@ final class LabelContest {
 	 * bounds the correction, so that it cannot outweigh plain evidence.
 	 */
 	private static final double LEAST_PRIOR = 0.001;
+
+	/**
+	 * The JSON of a label that says that nothing applies. About no text that is the right
+	 * answer, so the model's liking for it there is no bias.
+	 */
+	private static final Pattern DENIAL = Pattern.compile(
+			"\"(false|n/?a|neither|neutral|nothing|others?|unclear|unknown|unspecified|(no|none|not)([ _-].*)?)\"",
+			Pattern.CASE_INSENSITIVE);
 
 	private final List<String> listed;
 
@@ -84,10 +94,16 @@ final class LabelContest {
 		return this.ofReply.isDone() ? null : this.ofReply;
 	}
 
+	/** A denial is corrected no more than the favourite among the other labels. */
 	private double[] corrections(double[] biases) {
-		double favourite = Arrays.stream(biases).max().orElseThrow();
+		double favourite = IntStream.range(0, biases.length)
+			.filter((i) -> !DENIAL.matcher(this.listed.get(i)).matches())
+			.mapToDouble((i) -> biases[i])
+			.max()
+			.orElse(Double.NEGATIVE_INFINITY);
 		return this.labels.stream()
-			.mapToDouble((label) -> biases[this.listed.indexOf(label)] - favourite)
+			.mapToDouble((label) -> biases[this.listed.indexOf(label)])
+			.map((bias) -> (bias >= favourite) ? 0 : bias - favourite)
 			.map((bias) -> -Math.log(Math.exp(bias) + LEAST_PRIOR))
 			.toArray();
 	}

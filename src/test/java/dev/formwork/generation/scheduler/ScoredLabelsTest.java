@@ -19,6 +19,7 @@ import dev.formwork.testing.ScriptedNetwork;
 import dev.formwork.testing.TestServer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -106,8 +107,21 @@ class ScoredLabelsTest {
 
 	@Test
 	void noCorrectionOutweighsPlainEvidence() {
-		Request request = request(Map.of("other", 1.0, "rare", 1e-5), Map.of("other", 1.0, "rare", 1e-12));
-		assertThat(this.server.send(request).content()).isEqualTo(ANSWER.formatted("other"));
+		Request request = request(Map.of("usual", 1.0, "rare", 1e-5), Map.of("usual", 1.0, "rare", 1e-12));
+		assertThat(this.server.send(request).content()).isEqualTo(ANSWER.formatted("usual"));
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "no, no", "Other, Other", "not_spam, not_spam", "N/A, N/A", "normal, yes" })
+	void denyingOfNoTextIsRightAndNoBias(String label, String winner) {
+		Request request = request(Map.of(label, 0.7, "yes", 0.3), Map.of(label, 0.95, "yes", 0.05));
+		assertThat(this.server.send(request).content()).isEqualTo(ANSWER.formatted(winner));
+	}
+
+	@Test
+	void affirmingOfNoTextIsBias() {
+		Request request = request(Map.of("yes", 0.7, "no", 0.3), Map.of("yes", 0.95, "no", 0.05));
+		assertThat(this.server.send(request).content()).isEqualTo(ANSWER.formatted("no"));
 	}
 
 	@Test
