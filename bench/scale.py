@@ -17,6 +17,7 @@ import formwork_build
 import jvm_gauges
 import real_model
 import servers
+import tiny_model
 from servers import CHAT, CHECK, Json, Server
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -118,10 +119,12 @@ def cost(server: Server, what: Input, size: int) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", help="runs the inputs whose names have this text")
-    only = parser.parse_args().only
-    with servers.formwork(formwork_build.jar(), real_model.download(MODEL), os.cpu_count() or 1, jvm=JVM) as server:
+    parser.add_argument("--tiny", action="store_true", help="serves random weights, which leaves the server's own cost")
+    arguments = parser.parse_args()
+    model = tiny_model.folder() if arguments.tiny else real_model.download(MODEL)
+    with servers.formwork(formwork_build.jar(), model, os.cpu_count() or 1, jvm=JVM) as server:
         print("| Input | Size | Time (ms) | Growth | Allocated (MiB) | Growth |\n|---|--:|--:|--:|--:|--:|")
-        for what in (what for what in INPUTS if only in what.name):
+        for what in (what for what in INPUTS if arguments.only in what.name):
             # A warm-up, or the JIT would make the small size look dear and the growth small.
             for size in what.sizes[1:] if what.path == CHECK else what.sizes[:1]:
                 cost(server, what, size)

@@ -12,8 +12,7 @@ import dev.formwork.constraint.labels.Scoring;
  * Every decoding sequence is read to its end. The prompts share a chunk of prefill, the
  * shortest first, so a short prompt is read in the step that it arrives for. A quarter of
  * the chunk is kept for the oldest, which short ones could otherwise starve. Long prompts
- * get no more than the {@link PrefillPace} allows, unless they have the pass to
- * themselves.
+ * get no more than the {@link PrefillPace} allows.
  */
 final class BatchPlanner {
 
@@ -53,8 +52,8 @@ final class BatchPlanner {
 		this.scorings.beginStep();
 		this.prefilled = 0;
 		int longPrompts = (int) candidates.stream().filter(this::isReadingLongPrompt).count();
-		int paced = (longPrompts < candidates.size()) ? Math.min(this.chunk, this.pace.tokensFor(longPrompts))
-				: this.chunk;
+		int paced = Math.min(this.chunk,
+				(longPrompts < candidates.size()) ? this.pace.tokensFor(longPrompts) : this.pace.tokensAlone());
 		ScheduledSequence oldest = candidates.stream().filter(BatchPlanner::isPrefilling).findFirst().orElse(null);
 		int keptForOldest = (oldest == null) ? 0
 				: Math.min(Math.ceilDiv(isReadingLongPrompt(oldest) ? paced : this.chunk, 4), oldest.toPrefill());

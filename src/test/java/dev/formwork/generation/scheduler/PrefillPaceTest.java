@@ -19,6 +19,16 @@ class PrefillPaceTest {
 	}
 
 	@Test
+	void aPromptThatIsAloneKeepsANewcomerWaitingForThirtyTwoSteps() {
+		assertThat(this.pace.tokensAlone()).isEqualTo(Integer.MAX_VALUE);
+		this.pace.record(10 * MILLISECOND, 0);
+		this.pace.record(210 * MILLISECOND, 50);
+		assertThat(this.pace.tokensAlone()).isEqualTo(80);
+		this.pace.record(5000 * MILLISECOND, 50);
+		assertThat(this.pace.tokensAlone()).isEqualTo(32);
+	}
+
+	@Test
 	void whereTokensAreCheapThereIsNoPracticalLimit() {
 		this.pace.record(10 * MILLISECOND, 0);
 		this.pace.record(20 * MILLISECOND, 250);
@@ -27,10 +37,10 @@ class PrefillPaceTest {
 
 	@Test
 	void aPromptMovesOnBeforeAnythingIsMeasuredAndHoweverSlowItIs() {
-		assertThat(this.pace.tokensFor(1)).isEqualTo(8);
+		assertThat(this.pace.tokensFor(1)).isEqualTo(4);
 		this.pace.record(MILLISECOND, 0);
 		this.pace.record(1000 * MILLISECOND, 8);
-		assertThat(this.pace.tokensFor(1)).isEqualTo(8);
+		assertThat(this.pace.tokensFor(1)).isEqualTo(4);
 	}
 
 }
