@@ -71,17 +71,17 @@ class ConfidenceTest {
 
 	@ParameterizedTest
 	@CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-			{"type": "string"}           | "Oslo"  | "Paris"     | 0.49
-			{"type": "string"}           | "Oslo"  | "Oslo word" | 0.49
-			{"type": ["string", "null"]} | "Oslo"  | null        | 0.49
+			{"type": "string"}           | "Oslo"  | "Paris"     | 0.586
+			{"type": "string"}           | "Oslo"  | "Oslo word" | 0.586
+			{"type": ["string", "null"]} | "Oslo"  | null        | 0.586
 			{"type": ["string", "null"]} | null    | "Oslo"      | 0.7
-			{"type": "integer"}          | 25      | 250         | 0.49
-			{"type": "integer"}          | 25      | 26          | 0.49
+			{"type": "integer"}          | 25      | 250         | 0.586
+			{"type": "integer"}          | 25      | 26          | 0.586
 			{"type": "boolean"}          | true    | false       | 0.7
 			{"type": "string"}           | "Oslo"  | "oslo"      | 1
 			{"type": "integer"}          | 25      | ` 25`       | 1
 			""")
-	void confidenceIsAValuesProbabilityInAnySpellingAndSquaredIfItIsFreelyWorded(String schema, String first,
+	void confidenceIsAValuesProbabilityInAnySpellingAndLessIfItIsFreelyWorded(String schema, String first,
 			String second, double expected) {
 		Map<String, Double> texts = Map.of("{\"v\":\n" + first + "}", 0.7, "{\"v\":\n" + second + "}", 0.3);
 		for (Reply reply : replies(texts, member(schema), UnaryOperator.identity())) {
@@ -108,7 +108,7 @@ class ConfidenceTest {
 		Map<String, Double> texts = Map.of("{\"v\": 25}", 0.3, "{\"v\": 250}", 0.7);
 		for (Reply reply : replies(texts, member("{\"type\": \"integer\", \"maximum\": 100}"),
 				UnaryOperator.identity())) {
-			assertConfidence(reply, "/v", 0.09);
+			assertConfidence(reply, "/v", 0.164);
 		}
 	}
 
@@ -159,7 +159,7 @@ class ConfidenceTest {
 				.constraint("fields", true));
 		assertThat(reply.report().get("fields")).isEqualTo(
 				json("""
-						[{"call": 0, "pointer": "/v", "confidence": 1.0}, {"call": 1, "pointer": "/v", "confidence": 0.36}]"""));
+						[{"call": 0, "pointer": "/v", "confidence": 1.0}, {"call": 1, "pointer": "/v", "confidence": 0.465}]"""));
 	}
 
 	@Test
@@ -167,7 +167,7 @@ class ConfidenceTest {
 		Reply reply = this.server.send(chat(weighs(Map.of("Oslo", 0.8, "Paris", 0.2)))
 			.withJson("structured_outputs", "{\"regex\": \"[A-Za-z]+\"}")
 			.constraint("fields", true));
-		assertConfidence(reply, "", 0.64);
+		assertConfidence(reply, "", 0.716);
 	}
 
 	@Test
@@ -242,7 +242,7 @@ class ConfidenceTest {
 				.isEqualTo((pointer != null) ? List.of("value_withheld " + pointer) : List.of());
 			reply.report()
 				.get("events")
-				.forEach((event) -> assertThat(event.get("probability").doubleValue()).isCloseTo(0.36, within(0.01)));
+				.forEach((event) -> assertThat(event.get("probability").doubleValue()).isCloseTo(0.465, within(0.01)));
 			assertThat(reply.report().get("fields").findValuesAsString("pointer"))
 				.allMatch((present) -> json(expected).at(present).isValueNode());
 			assertThat(reply.text().contains("Oslo")).isEqualTo(pointer == null);

@@ -113,7 +113,7 @@ class DecliningTest {
 			.report()
 			.get("fields");
 		assertThat(fields.findValuesAsString("pointer")).containsExactly("/guests", "/name");
-		assertThat(fields.at("/0/confidence").doubleValue()).isCloseTo(0.7 * 0.7, within(0.01));
+		assertThat(fields.at("/0/confidence").doubleValue()).isCloseTo(Math.pow(0.7, 1.5), within(0.01));
 		assertThat(fields.at("/1/confidence").doubleValue()).isCloseTo(1, within(0.01));
 	}
 

@@ -83,11 +83,11 @@ final class ValueOdds {
 
 	/**
 	 * Models are too sure of values that they word themselves. On labelled extractions,
-	 * such a value is right about as often as two tries would both write it. A choice
-	 * from a list keeps its probability, which adds up with those of its alternatives.
+	 * the power 1.5 has about the best Brier score. A choice from a list keeps its
+	 * probability, which adds up with those of its alternatives.
 	 */
 	private double calibrate(double probability) {
-		return (this.value.listed().isEmpty() && !isNull()) ? probability * probability : probability;
+		return (this.value.listed().isEmpty() && !isNull()) ? probability * Math.sqrt(probability) : probability;
 	}
 
 	/** Whether a token has some of the value, or follows it. */
