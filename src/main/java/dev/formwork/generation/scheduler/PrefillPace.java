@@ -18,14 +18,18 @@ final class PrefillPace {
 
 	private static final int STEPS_ALONE = 32;
 
-	/** A running mean for passes without prefill; 0 until there has been one. */
+	/**
+	 * What a pass without prefill takes; 0 until there has been one. It falls at once and
+	 * rises slowly, since nothing corrects an outlier while a long prompt is read.
+	 */
 	private long decodeNanos;
 
 	private long tokenNanos;
 
 	void record(long passNanos, int prefilled) {
 		if (prefilled == 0) {
-			this.decodeNanos += (this.decodeNanos == 0) ? passNanos : (passNanos - this.decodeNanos) / 4;
+			this.decodeNanos = (this.decodeNanos == 0) ? passNanos
+					: Math.min(passNanos, this.decodeNanos + Math.ceilDiv(this.decodeNanos, 32));
 		}
 		else {
 			this.tokenNanos = Math.max(1, (passNanos - this.decodeNanos) / prefilled);

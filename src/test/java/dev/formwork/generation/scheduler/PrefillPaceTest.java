@@ -29,6 +29,14 @@ class PrefillPaceTest {
 	}
 
 	@Test
+	void oneSlowStepDoesNotSetThePaceOfAWholePrompt() {
+		this.pace.record(10 * MILLISECOND, 0);
+		this.pace.record(200 * MILLISECOND, 0);
+		this.pace.record(110 * MILLISECOND, 50);
+		assertThat(this.pace.tokensFor(1)).isEqualTo(20);
+	}
+
+	@Test
 	void whereTokensAreCheapThereIsNoPracticalLimit() {
 		this.pace.record(10 * MILLISECOND, 0);
 		this.pace.record(20 * MILLISECOND, 250);
