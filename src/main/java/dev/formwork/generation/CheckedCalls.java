@@ -61,12 +61,12 @@ final class CheckedCalls implements Generation.Work {
 
 	/**
 	 * Whether the model is of a family that needs the check, and its first token chooses
-	 * between a call and words in reply to the user.
+	 * between a call and words in reply to the user. The reminder makes SmolLM2 doubt
+	 * most of its right calls too, so its doubt cannot be used.
 	 */
 	static boolean appliesTo(OutputPlan plan, List<Message> messages) {
 		OutputSpec spec = plan.spec();
-		CallFormat format = plan.dialect().callFormat();
-		return (format == CallFormat.GRANITE || format == CallFormat.SMOLLM_2) && !spec.tools().isEmpty()
+		return plan.dialect().callFormat() == CallFormat.GRANITE && !spec.tools().isEmpty()
 				&& !spec.toolUse().required() && spec.answer() == null && Boolean.FALSE.equals(spec.thinks())
 				&& messages.getLast().role() == Message.Role.USER;
 	}

@@ -87,6 +87,12 @@ class CheckedCallsTest {
 	}
 
 	@Test
+	void aFamilyWhoseDoubtSaysLittleIsNotChecked() {
+		Reply reply = this.server.send(asking(0.9).model("SmolLM2-1.7B"));
+		assertThat(reply.calls()).containsExactly(CALLED);
+	}
+
+	@Test
 	void aSettingSwitchesTheCheckOff() {
 		try (TestServer unchecked = TestServer.start(new ScriptedModels(), "formwork.models=granite",
 				"formwork.dialect.check-calls=false")) {
