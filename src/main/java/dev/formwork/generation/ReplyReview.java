@@ -1,14 +1,8 @@
 package dev.formwork.generation;
 
 import java.util.ArrayList;
-import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 import dev.formwork.constraint.CompiledSchema;
@@ -19,8 +13,6 @@ import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.confidence.DocumentReview;
 import dev.formwork.constraint.confidence.Transcript;
 import dev.formwork.generation.FallbackRecorder.Finding;
-import dev.formwork.generation.Message.Role;
-import dev.formwork.span.SpanFinder;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.StringNode;
 
@@ -52,10 +44,12 @@ record ReplyReview(String content, List<ToolCall> calls, List<Finding> withheld,
 		double least = valid ? constraints.minConfidence() : 0;
 		List<Finding> withheld = new ArrayList<>();
 		List<DocumentReview> documents = new ArrayList<>();
+		MessageSources sources = new MessageSources(messages);
 		CompiledSchema answer = plan.answer();
 		if (calls.isEmpty() && answer != null) {
 			DocumentReview document = new DocumentReview(
 					plan.isPlainText() ? StringNode.valueOf(content).toString() : content, answer, -1, transcript,
+					sources,
 					Stream
 						.concat(events.stream().filter((event) -> event.type() == FallbackEvent.Type.VALUE_FILLED),
 								eventsOf(overruled, -1).stream())
@@ -69,42 +63,19 @@ record ReplyReview(String content, List<ToolCall> calls, List<Finding> withheld,
 		for (int index = 0; index < calls.size(); index++) {
 			ToolCall call = calls.get(index);
 			CompiledSchema schema = plan.tool(call.name());
-			DocumentReview document = new DocumentReview(call.arguments(), schema, index, transcript,
+			DocumentReview document = new DocumentReview(call.arguments(), schema, index, transcript, sources,
 					eventsOf(overruled, index));
 			documents.add(document);
 			document.withholdBelow(least, "Tool '" + call.name() + "': ")
 				.forEach((event) -> withheld.add(new Finding(event, schema)));
 			calls.set(index, new ToolCall(call.id(), call.name(), document.text()));
 		}
-		return new ReplyReview(content, List.copyOf(calls), withheld,
-				constraints.fields() ? fields(documents, messages) : null);
+		return new ReplyReview(content, List.copyOf(calls), withheld, constraints.fields()
+				? documents.stream().flatMap((document) -> document.fields().stream()).toList() : null);
 	}
 
 	private static List<FallbackEvent> eventsOf(Map<Integer, List<Finding>> byCall, int call) {
 		return byCall.getOrDefault(call, List.of()).stream().map(Finding::event).toList();
-	}
-
-	private static List<FieldReport> fields(List<DocumentReview> documents, List<Message> messages) {
-		// A value that an earlier reply or an example in the system prompt repeats is
-		// still from the user's text.
-		SpanFinder given = finder(messages, EnumSet.of(Role.USER, Role.TOOL));
-		SpanFinder others = finder(messages, EnumSet.of(Role.SYSTEM, Role.ASSISTANT));
-		Map<String, Optional<FieldReport.Source>> found = new HashMap<>();
-		Function<String, Optional<FieldReport.Source>> search = (value) -> given.find(value)
-			.or(() -> others.find(value))
-			.map((span) -> new FieldReport.Source(
-					Objects.requireNonNullElse(messages.get(span.message()).index(), span.message()), span.start(),
-					span.end()));
-		return documents.stream()
-			.flatMap((document) -> document.fields((value) -> found.computeIfAbsent(value, search)).stream())
-			.toList();
-	}
-
-	private static SpanFinder finder(List<Message> messages, Set<Role> roles) {
-		return new SpanFinder(messages.stream()
-			.map((message) -> (roles.contains(message.role()) && !Objects.equals(message.index(), Message.UNLISTED))
-					? message.content() : "")
-			.toList());
 	}
 
 }

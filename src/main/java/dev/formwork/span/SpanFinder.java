@@ -1,5 +1,6 @@
 package dev.formwork.span;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -32,27 +33,37 @@ public final class SpanFinder {
 
 	/** The value's first place in the latest message that has it. */
 	public Optional<Span> find(String value) {
+		return firstPlaces(value, 1).stream().findFirst();
+	}
+
+	/** Whether the value stands in more than one place. */
+	public boolean isRepeated(String value) {
+		return firstPlaces(value, 2).size() == 2;
+	}
+
+	private List<Span> firstPlaces(String value, int most) {
 		if (value.isEmpty() || value.length() > length) {
-			return Optional.empty();
+			return List.of();
 		}
 		int[] wanted = value.codePoints().toArray();
 		int[] borders = borders(wanted);
-		for (int message = texts.size() - 1; message >= 0; message--) {
-			int start = startIn(texts.get(message), value.length(), wanted, borders);
-			if (start >= 0) {
-				return Optional.of(new Span(message, start, start + wanted.length));
+		List<Span> places = new ArrayList<>();
+		for (int message = texts.size() - 1; message >= 0 && places.size() < most; message--) {
+			for (int start : startsIn(texts.get(message), value.length(), wanted, borders, most - places.size())) {
+				places.add(new Span(message, start, start + wanted.length));
 			}
 		}
-		return Optional.empty();
+		return places;
 	}
 
 	/**
 	 * The search of Knuth, Morris and Pratt. {@link String#indexOf} would take quadratic
 	 * time on repetitive text.
 	 */
-	private static int startIn(String text, int chars, int[] wanted, int[] borders) {
+	private static List<Integer> startsIn(String text, int chars, int[] wanted, int[] borders, int most) {
+		List<Integer> starts = new ArrayList<>();
 		int matched = 0;
-		for (int offset = 0, read = 1; offset < text.length(); read++) {
+		for (int offset = 0, read = 1; offset < text.length() && starts.size() < most; read++) {
 			int c = text.codePointAt(offset);
 			offset += Character.charCount(c);
 			matched = extend(matched, c, wanted, borders);
@@ -60,12 +71,12 @@ public final class SpanFinder {
 				int before = (offset == chars) ? WordBoundaries.EDGE : text.codePointBefore(offset - chars);
 				int after = (offset == text.length()) ? WordBoundaries.EDGE : text.codePointAt(offset);
 				if (WordBoundaries.mayBegin(before, wanted[0]) && WordBoundaries.mayEnd(c, after)) {
-					return read - matched;
+					starts.add(read - matched);
 				}
 				matched = borders[matched - 1];
 			}
 		}
-		return -1;
+		return starts;
 	}
 
 	/** For each prefix, the length of the longest shorter prefix that also ends it. */

@@ -219,6 +219,25 @@ class ConfidenceTest {
 			.isEqualTo(json("{\"message\": 4, \"start\": 0, \"end\": 4}"));
 	}
 
+	/** The model is sure of the first value, and gives the second 0.8. */
+	@ParameterizedTest
+	@CsvSource(delimiter = '|', textBlock = """
+			Ada in Oslo         | {"a": "Ada", "b": "Oslo"}           | /b   | 0.8
+			Ada in Bergen       | {"a": "Ada", "b": "Oslo"}           | /b   | 0.716
+			Ada in Oslo         | {"a": "Ada in Oslo", "b": "Oslo"}   | /b   | 0.286
+			Ada in Oslo, Oslo   | {"a": "Ada in Oslo", "b": "Oslo"}   | /b   | 0.8
+			Ada in Oslo         | {"a": "Ada in Oslo", "b": ["Oslo"]} | /b/0 | 0.8
+			""")
+	void aQuoteKeepsItsProbabilityUnlessASiblingHasTheSameWords(String message, String text, String pointer,
+			double expected) {
+		Run run = Run.of(weighs(Map.of(text, 0.8, text.replace("\"Oslo", "\"Paris"), 0.2)));
+		Reply reply = this.server
+			.send(chat(message + " " + run.tag()).schema("{\"type\": \"object\", \"additionalProperties\": true}")
+				.constraint("fields", true));
+		assertConfidence(reply, pointer, expected);
+		assertConfidence(reply, "/a", 1);
+	}
+
 	/** The model writes the text, and is in doubt of each Oslo in it. */
 	@ParameterizedTest
 	@CsvSource(delimiter = '|', quoteCharacter = '`',

@@ -7,9 +7,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 
 import dev.formwork.constraint.CompiledSchema;
@@ -31,6 +29,8 @@ public final class DocumentReview {
 
 	private final int call;
 
+	private final Sources sources;
+
 	private final String written;
 
 	private final List<Scalar> scalars;
@@ -46,10 +46,11 @@ public final class DocumentReview {
 	 * @param call the index of the call whose arguments these are, or -1 for an answer
 	 * @param events the reply's fallback events that concern this document
 	 */
-	public DocumentReview(String json, CompiledSchema schema, int call, Transcript transcript,
+	public DocumentReview(String json, CompiledSchema schema, int call, Transcript transcript, Sources sources,
 			List<FallbackEvent> events) {
 		this.schema = schema;
 		this.call = call;
+		this.sources = sources;
 		this.written = json;
 		this.text = json;
 		this.scalars = Scalar.allIn(json);
@@ -61,12 +62,20 @@ public final class DocumentReview {
 			.filter((event) -> event.type() == FallbackEvent.Type.VALUE_OVERRULED)
 			.collect(Collectors.toMap(FallbackEvent::pointer, (event) -> Objects.requireNonNull(event.probability()),
 					Math::max));
+		Map<Scalar, Double> unlisted = new HashMap<>();
 		for (Scalar scalar : this.scalars) {
 			Estimate estimate = transcript.estimate(new Transcript.Address(call, scalar.pointer()), scalar.string());
 			if (estimate != null && !filled.contains(scalar.pointer())) {
-				this.estimates.put(scalar, estimate.atMost(1 - overruled.getOrDefault(scalar.pointer(), 0.0)));
+				this.estimates.put(scalar, estimate);
+				if (estimate.listed().isEmpty() && scalar.words(json).isPresent()) {
+					unlisted.put(scalar, estimate.confidence());
+				}
 			}
 		}
+		Grounding.confidences(unlisted, json, sources)
+			.forEach((scalar, confidence) -> this.estimates.put(scalar, new Estimate(confidence, Map.of())));
+		this.estimates
+			.replaceAll((scalar, estimate) -> estimate.atMost(1 - overruled.getOrDefault(scalar.pointer(), 0.0)));
 	}
 
 	/**
@@ -97,11 +106,8 @@ public final class DocumentReview {
 		return this.text;
 	}
 
-	/**
-	 * One entry for each scalar of the {@link #text()}.
-	 * @param sources finds where a string, or a number's digits, stand in the request
-	 */
-	public List<FieldReport> fields(Function<String, Optional<FieldReport.Source>> sources) {
+	/** One entry for each scalar of the {@link #text()}. */
+	public List<FieldReport> fields() {
 		Integer call = (this.call >= 0) ? this.call : null;
 		// Leaving an item out changes the pointers of those after it.
 		Iterator<Scalar> present = Scalar.allIn(this.text).iterator();
@@ -115,16 +121,10 @@ public final class DocumentReview {
 			Estimate estimate = (change == null) ? this.estimates.get(scalar) : null;
 			fields.add((estimate == null) ? new FieldReport(call, pointer, null, null, null)
 					: new FieldReport(call, pointer, confidence(scalar),
-							searchText(scalar).flatMap(sources).orElse(null), alternatives(estimate)));
+							scalar.words(this.written).flatMap(this.sources::find).orElse(null),
+							alternatives(estimate)));
 		}
 		return fields;
-	}
-
-	/** The words true, false and null in a message are not where such a value is from. */
-	private Optional<String> searchText(Scalar scalar) {
-		String json = scalar.json(this.written);
-		return Character.isLetter(json.charAt(0)) ? Optional.empty()
-				: Optional.of(Objects.requireNonNullElse(scalar.string(), json));
 	}
 
 	private double confidence(Scalar scalar) {

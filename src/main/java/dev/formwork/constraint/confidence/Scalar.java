@@ -2,6 +2,7 @@ package dev.formwork.constraint.confidence;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -68,6 +69,19 @@ record Scalar(String pointer, int memberStart, int start, int end, boolean isLas
 
 	boolean isItem() {
 		return this.memberStart == this.start && !this.pointer.isEmpty();
+	}
+
+	String containerPointer() {
+		return this.pointer.substring(0, Math.max(0, this.pointer.lastIndexOf('/')));
+	}
+
+	/**
+	 * A string's text or a number's digits. The words true, false and null in a message
+	 * are not where such a value is from.
+	 */
+	Optional<String> words(String document) {
+		return Character.isLetter(document.charAt(this.start)) ? Optional.empty()
+				: Optional.of((this.string != null) ? this.string : json(document));
 	}
 
 	String json(String document) {

@@ -78,16 +78,7 @@ final class ValueOdds {
 		}
 		listed.credit(Arrays.copyOfRange(this.text, this.value.start(), Math.min(this.length, this.value.end() + 1)),
 				written);
-		return new Estimate(calibrate(written), listed.probabilities());
-	}
-
-	/**
-	 * Models are too sure of values that they word themselves. On labelled extractions,
-	 * the power 1.5 has about the best Brier score. A choice from a list keeps its
-	 * probability, which adds up with those of its alternatives.
-	 */
-	private double calibrate(double probability) {
-		return (this.value.listed().isEmpty() && !isNull()) ? probability * Math.sqrt(probability) : probability;
+		return new Estimate(written, listed.probabilities());
 	}
 
 	/** Whether a token has some of the value, or follows it. */

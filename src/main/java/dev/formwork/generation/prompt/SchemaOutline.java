@@ -14,7 +14,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-import dev.formwork.schema.KeywordNames;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.StringNode;
@@ -266,7 +265,10 @@ record SchemaOutline(String text, boolean hasNullable, boolean hasOptional) {
 
 	}
 
-	/** The keywords that narrow a type, in words. */
+	/**
+	 * The keywords that narrow a type, in words. {@code x-verbatim} is left to the
+	 * grammar, since the default model extracts less when it is told of it.
+	 */
 	private static final class Bounds {
 
 		private static final List<Map.Entry<String, String>> PHRASES = List.of(Map.entry("format", "%s"),
@@ -276,7 +278,7 @@ record SchemaOutline(String text, boolean hasNullable, boolean hasOptional) {
 				Map.entry("minLength", "at least %s characters"), Map.entry("maxLength", "at most %s characters"),
 				Map.entry("minItems", "at least %s items"), Map.entry("maxItems", "at most %s items"),
 				Map.entry("uniqueItems", "no repeats"), Map.entry("minProperties", "at least %s keys"),
-				Map.entry("maxProperties", "at most %s keys"), Map.entry(KeywordNames.VERBATIM, "exact quote"));
+				Map.entry("maxProperties", "at most %s keys"));
 
 		/** In draft 4, these are flags on the inclusive bounds. */
 		private static final Map<String, String> EXCLUSIVE = Map.of("exclusiveMinimum", "minimum", "exclusiveMaximum",
