@@ -65,30 +65,17 @@ class ReplicasIT {
 	}
 
 	/**
-	 * With both batches full, a stream has only its first event to send, which would stay
-	 * in any buffer.
+	 * Under {@code min_confidence}, a stream has only its first event to send until the
+	 * document is whole. That event would stay in any buffer.
 	 */
 	@Test
 	void aStreamsEventsPassAsTheyAreWritten() throws Exception {
-		Address api = stack.api();
-		List<InputStream> holders = new ArrayList<>();
-		try {
-			for (Replica replica : stack.replicas()) {
-				Address own = replica.admin().as(api.authorization());
-				holders.add(own.open(Answer.endless().with("n", 16).streamed(true)).body());
-			}
-			HttpResponse<InputStream> waiting = api.open(Answer.digits(1).streamed(true));
-			try (var lines = new BufferedReader(new InputStreamReader(waiting.body(), StandardCharsets.UTF_8))) {
-				assertThat(lines.readLine()).startsWith("data: {");
-				assertThat(liveRequests()).filteredOn((live) -> live.get("tokens").asInt() == 0)
-					.extracting((live) -> live.get("id").asString())
-					.contains(Answer.header(waiting, "x-request-id"));
-			}
-		}
-		finally {
-			for (InputStream holder : holders) {
-				holder.close();
-			}
+		HttpResponse<InputStream> stream = stack.api()
+			.open(Answer.digits(500_000).constraint("min_confidence", 0.5).streamed(true));
+		try (var lines = new BufferedReader(new InputStreamReader(stream.body(), StandardCharsets.UTF_8))) {
+			assertThat(lines.readLine()).startsWith("data: {");
+			assertThat(liveRequests()).extracting((live) -> live.get("id").asString())
+				.contains(Answer.header(stream, "x-request-id"));
 		}
 		await().until(ReplicasIT::liveRequests, List::isEmpty);
 	}
