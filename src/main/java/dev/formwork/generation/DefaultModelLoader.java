@@ -34,8 +34,7 @@ class DefaultModelLoader implements ApplicationRunner, InfoContributor {
 		catch (CompletionException ex) {
 			throw (ex.getCause() instanceof RuntimeException cause) ? cause : ex;
 		}
-		// Until they are compiled, the kernels allocate each vector, and the warm-up
-		// grows
+		// Until they are compiled, the kernels allocate each vector, so the warm-up grows
 		// the heap to ten times what is live. Only a full collection gives that back.
 		System.gc();
 	}

@@ -23,7 +23,6 @@ import dev.formwork.generation.ResidentModels.Resident;
 import dev.formwork.generation.memory.MemoryBudget;
 import dev.formwork.generation.memory.MemoryProperties;
 import dev.formwork.generation.scheduler.SchedulerProperties;
-import dev.formwork.model.LanguageModel;
 import dev.formwork.model.LoadedModel;
 import dev.formwork.model.ModelException;
 import dev.formwork.model.ModelSource;
@@ -362,10 +361,13 @@ public class ServedModels implements AutoCloseable {
 	private void serve(Resident resident) {
 		try {
 			LoadedModel loaded = this.source.load(resident.id, resident::reserveWeights);
-			try (LanguageModel network = loaded.network()) {
-				resident.account.setWeights(Math.max(resident.account.weightBytes(), network.weightBytes()));
+			try {
+				resident.account.setWeights(Math.max(resident.account.weightBytes(), loaded.network().weightBytes()));
 				run(resident, new ServedModel(loaded, this.dialects.dialectOf(loaded), this.properties,
 						resident.account, resident::makeRoom));
+			}
+			finally {
+				this.source.unload(loaded);
 			}
 		}
 		catch (RuntimeException | Error ex) {

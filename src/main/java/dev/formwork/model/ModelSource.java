@@ -29,6 +29,12 @@ public interface ModelSource {
 		return load(id);
 	}
 
+	/** Frees what {@link #load} gave, on the model's thread. */
+	@Internal
+	default void unload(LoadedModel model) {
+		model.network().close();
+	}
+
 	/** The memory that models may take on the GPU, if they run on one. */
 	@Internal
 	default OptionalLong gpuBytes() {

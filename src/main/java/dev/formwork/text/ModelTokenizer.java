@@ -9,6 +9,8 @@ import java.util.function.BiConsumer;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
+import dev.formwork.support.Internal;
+
 /**
  * The tokenizer that a model's files describe; see {@link TokenizerFiles}.
  * <p>
@@ -168,6 +170,15 @@ public final class ModelTokenizer implements Tokenizer {
 			offset = end;
 		}
 		return offset == text.length;
+	}
+
+	/**
+	 * Frees the native tokenizer now, and not at some later garbage collection. No text
+	 * can be encoded afterwards.
+	 */
+	@Internal
+	public void close() {
+		this.pieces.close();
 	}
 
 	private void spellInBytes(String text, IntConsumer tokens) {

@@ -2,6 +2,8 @@ package dev.formwork.text;
 
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 import ai.djl.huggingface.tokenizers.jni.LibUtils;
 import ai.djl.huggingface.tokenizers.jni.TokenizersLibrary;
@@ -25,16 +27,36 @@ final class NativeTokenizer {
 
 	private final long handle;
 
+	private final Cleaner.Cleanable deletion;
+
+	/** Encoding shares it, and closing takes it alone. */
+	private final ReadWriteLock lock = new ReentrantReadWriteLock();
+
+	private boolean closed;
+
 	/** Builds a tokenizer from the text of a {@code tokenizer.json}. */
 	NativeTokenizer(String definition) {
 		LibUtils.checkStatus();
 		long handle = TokenizersLibrary.LIB.createTokenizerFromString(definition);
 		this.handle = handle;
-		CLEANER.register(this, () -> TokenizersLibrary.LIB.deleteTokenizer(handle));
+		this.deletion = CLEANER.register(this, () -> TokenizersLibrary.LIB.deleteTokenizer(handle));
 	}
 
 	/** The text must have no lone surrogate: one would corrupt every emoji in it. */
 	long[] encode(String text) {
+		this.lock.readLock().lock();
+		try {
+			if (this.closed) {
+				throw new IllegalStateException("The tokenizer is closed");
+			}
+			return tokenIds(text);
+		}
+		finally {
+			this.lock.readLock().unlock();
+		}
+	}
+
+	private long[] tokenIds(String text) {
 		long encoding = TokenizersLibrary.LIB.encode(this.handle, text, false);
 		try {
 			return TokenizersLibrary.LIB.getTokenIds(encoding);
@@ -42,6 +64,17 @@ final class NativeTokenizer {
 		finally {
 			TokenizersLibrary.LIB.deleteEncoding(encoding);
 			Reference.reachabilityFence(this);
+		}
+	}
+
+	void close() {
+		this.lock.writeLock().lock();
+		try {
+			this.closed = true;
+			this.deletion.clean();
+		}
+		finally {
+			this.lock.writeLock().unlock();
 		}
 	}
 

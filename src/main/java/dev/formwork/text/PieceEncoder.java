@@ -40,6 +40,10 @@ final class PieceEncoder {
 		return tokens.build().toArray();
 	}
 
+	void close() {
+		this.byPlace.values().forEach(NativeTokenizer::close);
+	}
+
 	/**
 	 * Cuts between a letter and a space where it can. No token spans such a place, so the
 	 * result is the same. If the second half of the chunk has none, the cut may split one

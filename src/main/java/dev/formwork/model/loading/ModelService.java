@@ -22,6 +22,7 @@ import dev.formwork.model.architecture.Transformer;
 import dev.formwork.model.hub.DownloadListener;
 import dev.formwork.model.hub.Hub;
 import dev.formwork.model.hub.HubException;
+import dev.formwork.support.NativeHeap;
 import dev.formwork.text.ModelTokenizer;
 import dev.formwork.text.TokenizerFiles;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -129,19 +130,42 @@ class ModelService implements ModelSource, MeterBinder {
 		// The quick checks come first, so that a mistake does not cost a long load.
 		NetworkLoader.requireSupported(folder);
 		ModelTokenizer tokenizer = TokenizerFiles.load(folder);
-		ChatFormat chatFormat = TemplateChatFormat.load(folder, tokenizer);
-		SamplingDefaults sampling = SamplingDefaults.load(folder);
+		try {
+			ChatFormat chatFormat = TemplateChatFormat.load(folder, tokenizer);
+			SamplingDefaults sampling = SamplingDefaults.load(folder);
+			Transformer network = warmNetwork(folder, reserve);
+			LOG.info("Loaded {} on the {} backend in {} ms", id, this.backends.name(),
+					Duration.ofNanos(System.nanoTime() - start).toMillis());
+			return new LoadedModel(id, this.backends.name(), network, tokenizer, chatFormat, sampling);
+		}
+		catch (RuntimeException | Error ex) {
+			tokenizer.close();
+			throw ex;
+		}
+		finally {
+			NativeHeap.trim();
+		}
+	}
+
+	private Transformer warmNetwork(Path folder, LongConsumer reserve) {
 		Transformer network = NetworkLoader.load(folder, this.backends::open, this.quantizeBits, reserve);
 		try {
 			network.warmUp();
+			return network;
 		}
 		catch (RuntimeException | Error ex) {
 			network.close();
 			throw ex;
 		}
-		LOG.info("Loaded {} on the {} backend in {} ms", id, this.backends.name(),
-				Duration.ofNanos(System.nanoTime() - start).toMillis());
-		return new LoadedModel(id, this.backends.name(), network, tokenizer, chatFormat, sampling);
+	}
+
+	@Override
+	public void unload(LoadedModel model) {
+		model.network().close();
+		if (model.tokenizer() instanceof ModelTokenizer tokenizer) {
+			tokenizer.close();
+		}
+		NativeHeap.trim();
 	}
 
 	@Override

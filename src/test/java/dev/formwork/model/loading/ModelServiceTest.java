@@ -4,9 +4,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
+import dev.formwork.model.LoadedModel;
 import dev.formwork.model.ModelException;
 import dev.formwork.model.ModelSource;
 import dev.formwork.model.Reference;
+import dev.formwork.model.TinyModel;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,6 +19,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 class ModelServiceTest {
 
@@ -62,6 +65,19 @@ class ModelServiceTest {
 		Files.writeString(folder.resolve("config.json"), "{\"model_type\": ");
 		assertRefused(folder, "config.json");
 		assertRefused(Reference.resource("llama"), "tokenizer.json");
+	}
+
+	@Test
+	void unloadingFreesTheNativeTokenizerWithoutAGarbageCollection(@TempDir Path folder) throws IOException {
+		String id = TinyModel.write(folder).toString();
+		this.runner.withPropertyValues("formwork.models=" + id).run((context) -> {
+			ModelSource source = context.getBean(ModelSource.class);
+			LoadedModel model = source.load(id);
+			assertThat(model.tokenizer().encode("Hello")).isNotEmpty();
+			source.unload(model);
+			assertThatIllegalStateException().isThrownBy(() -> model.tokenizer().encode("Hello"))
+				.withMessage("The tokenizer is closed");
+		});
 	}
 
 	private void assertRefused(Path model, String reason) {
