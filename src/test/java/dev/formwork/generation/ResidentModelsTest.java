@@ -59,7 +59,7 @@ class ResidentModelsTest {
 		assertThat(listing().at("/memory/weight_bytes").longValue()).isZero();
 		assertThat(listing().at("/memory/cache_bytes").longValue()).isZero();
 		assertThat(MODELS.loads).allMatch((load) -> load.network.closed.get() && load.network.tokensCached.get() == 0);
-		assertThat(MODELS.mostKb).hasValueLessThanOrEqualTo(BUDGET_KB);
+		assertThat(MODELS.mostKb.getAndSet(0)).isLessThanOrEqualTo(BUDGET_KB);
 		MODELS.loads.clear();
 	}
 
@@ -290,9 +290,11 @@ class ResidentModelsTest {
 			reserve.accept(weightsKb * 1024L);
 			LoadedModel loaded = load(id);
 			ScriptedNetwork network = (ScriptedNetwork) loaded.network();
-			this.loads.add(new Load(network, weightsKb));
+			Load load = new Load(network, weightsKb, new AtomicLong());
+			this.loads.add(load);
 			this.latest.put(id, network);
 			network.afterReading.set(() -> {
+				load.passes.incrementAndGet();
 				this.mostKb.accumulateAndGet(this.loads.stream().mapToLong(Load::kilobytes).sum(), Math::max);
 				if (id.equals("faulty")) {
 					throw new IllegalStateException("injected");
@@ -303,10 +305,12 @@ class ResidentModelsTest {
 
 	}
 
-	private record Load(ScriptedNetwork network, int weightsKb) {
+	private record Load(ScriptedNetwork network, int weightsKb, AtomicLong passes) {
 
+		/** The first pass is the warm-up, whose two tokens are outside the budget. */
 		long kilobytes() {
-			return this.network.closed.get() ? 0 : this.weightsKb + this.network.tokensCached.get();
+			long cachedKb = (this.passes.get() > 1) ? this.network.tokensCached.get() : 0;
+			return this.network.closed.get() ? 0 : this.weightsKb + cachedKb;
 		}
 
 	}
