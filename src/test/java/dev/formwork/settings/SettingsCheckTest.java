@@ -56,7 +56,7 @@ class SettingsCheckTest {
 					formwork.sampling.top-p             | 0,9    | must be a number, with a point before any fraction, but it is '0,9'.
 					formwork.backend                    | cuda   | must be one of: auto, mlx, jvm, but it is 'cuda'.
 					formwork.scheduler.prefix-cache     | maybe  | must be true or false, but it is 'maybe'.
-					formwork.quantize                   | 3      | must be 8, 4, or 0 for none, not 3.
+					formwork.quantize                   | 3      | must be 8, 6, 4, or 0 for none, not 3.
 					formwork.model                      | x      | is not a setting. Did you mean formwork.models?
 					formwork.security.api-key           | secret | is not a setting. Did you mean formwork.security.api-keys?
 					formwork.scheduler.kv.budget        | 1GB    | is not a setting. Did you mean formwork.scheduler.kv-budget?

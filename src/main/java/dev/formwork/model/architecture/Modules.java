@@ -6,6 +6,7 @@ import java.util.stream.IntStream;
 
 import dev.formwork.model.ModelException;
 import dev.formwork.model.checkpoint.Checkpoint;
+import dev.formwork.model.checkpoint.MixedPrecision;
 import dev.formwork.model.checkpoint.ModelConfig;
 import dev.formwork.model.checkpoint.Rearrangement;
 import dev.formwork.model.checkpoint.WeightTransfer;
@@ -31,7 +32,8 @@ record Modules(Checkpoint checkpoint, Backend backend, int quantizeBits) {
 	}
 
 	Matrix matrix(String name, int rows, int columns) {
-		return matrix(this.checkpoint.matrix(name, rows, columns));
+		return WeightTransfer.copy(List.of(this.checkpoint.matrix(name, rows, columns)), Rearrangement.NONE,
+				MixedPrecision.bitsFor(name, this.quantizeBits), (one) -> this.backend.matrix(one.getFirst()));
 	}
 
 	private Matrix matrix(Weights weights) {

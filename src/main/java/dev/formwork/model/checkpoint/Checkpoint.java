@@ -86,7 +86,9 @@ public final class Checkpoint implements AutoCloseable {
 			// transformers stores some stacks of experts as bare parameters.
 			boolean isMatrix = entry.getKey().endsWith(".weight") || entry.getKey().endsWith("_proj");
 			if (quantizeBits > 0 && isMatrix && !tensor.dtype().equals("U32")) {
-				size = size / tensor.floatType().bytes() * quantizeBits / Byte.SIZE
+				int bits = MixedPrecision.bitsFor(entry.getKey().replaceFirst("\\.weight$", ""), quantizeBits);
+				// The JVM backend gives a code of 6 bits a byte.
+				size = size / tensor.floatType().bytes() * ((bits > 4) ? Byte.SIZE : bits) / Byte.SIZE
 						+ 2 * size / AffineQuantizer.GROUP_SIZE;
 			}
 			bytes += size;

@@ -25,11 +25,14 @@ final class Backends {
 
 	private final int threads;
 
+	private final boolean integerProducts;
+
 	/** Null where models run on the JVM. */
 	private final @Nullable Mlx mlx;
 
 	Backends(ModelProperties properties) {
-		this.threads = properties.threads();
+		this.threads = (properties.threads() > 0) ? properties.threads() : Runtime.getRuntime().availableProcessors();
+		this.integerProducts = properties.integerProducts();
 		this.mlx = choose(properties);
 	}
 
@@ -80,7 +83,7 @@ final class Backends {
 		if (this.mlx != null) {
 			return this.mlx.open(activations);
 		}
-		return (this.threads > 0) ? JvmBackend.open(this.threads) : JvmBackend.open();
+		return JvmBackend.open(this.threads, this.integerProducts);
 	}
 
 	void bindTo(MeterRegistry registry) {

@@ -26,7 +26,7 @@ final class FloatLoops {
 	private static final float LN_2 = (float) Math.log(2);
 
 	/** Adding this rounds a small float to an integer, and leaves it in the low bits. */
-	private static final float ROUNDER = 0x1.8p23f;
+	static final float ROUNDER = 0x1.8p23f;
 
 	private static final VectorShuffle<Float> SWAP_1 = swap(1);
 
@@ -124,6 +124,14 @@ final class FloatLoops {
 		FloatVector sum = FloatVector.zero(FLOATS);
 		for (int i = 0; i < count; i += LANES) {
 			sum = sum.add(FloatVector.fromArray(FLOATS, x, at + i));
+		}
+		return sumOfLanes(sum);
+	}
+
+	static float sumOfMagnitudes(float[] x, int at, int count) {
+		FloatVector sum = FloatVector.zero(FLOATS);
+		for (int i = 0; i < count; i += LANES) {
+			sum = sum.add(FloatVector.fromArray(FLOATS, x, at + i).abs());
 		}
 		return sumOfLanes(sum);
 	}

@@ -33,34 +33,57 @@ final class JitWarmUp {
 
 	private static final int COLUMNS = 128;
 
+	/** Enough to be unpacked, and split into tiles of two sizes. */
+	private static final int TOKENS = Kernels.UNPACKED_TOKENS + 1;
+
 	private JitWarmUp() {
 	}
 
 	/** Returns whether everything was compiled in time. */
-	static boolean run(Backend backend, Collection<Encoding> encodings) {
+	static boolean run(Backend backend, Collection<Encoding> floatEncodings, Collection<Encoding> integerEncodings) {
 		long deadline = System.nanoTime() + TIMEOUT.toNanos();
-		float[] ones = new float[Kernels.MAX_TOKENS * COLUMNS];
+		float[] ones = new float[TOKENS * COLUMNS];
 		Arrays.fill(ones, 1);
-		boolean compiled = kernels(Encoding.INT16, ones, deadline);
-		for (Encoding encoding : encodings) {
-			compiled &= kernels(encoding, ones, deadline);
+		boolean compiled = kernels(Kernels.of(Encoding.INT16), Encoding.INT16, deadline);
+		for (Encoding encoding : floatEncodings) {
+			compiled &= kernels(Kernels.of(encoding), encoding, deadline);
+		}
+		for (Encoding encoding : integerEncodings) {
+			compiled &= integerKernels(encoding, ones, deadline);
 		}
 		Rope rope = new Rope(Arrays.copyOf(ones, HEAD_SIZE / 2));
 		Tensor weight = backend.constant(Arrays.copyOf(ones, HEAD_SIZE));
 		return compiled && repeat(deadline, BYTES_WHEN_COMPILED, () -> layer(backend, ones, rope, weight));
 	}
 
-	private static boolean kernels(Encoding encoding, float[] ones, long deadline) {
-		Kernels kernels = Kernels.of(encoding);
+	static boolean kernels(Kernels kernels, Encoding encoding, long deadline) {
+		float[] x = new float[TOKENS * COLUMNS];
 		float[] tile = Kernels.newTile();
 		try (Arena arena = Arena.ofConfined()) {
 			// One stream of zeros stands for every stream, and for the scales too.
 			long zeros = arena.allocate((long) COLUMNS * encoding.columnBytes(), Simd.VECTOR_BYTES).address();
-			Operands operands = new Operands(ones, COLUMNS, new float[Kernels.MAX_TOKENS * Simd.padded(1)],
-					Simd.padded(1), 0, zeros, COLUMNS / 2, ones);
+			Operands operands = new Operands(x, COLUMNS, new float[TOKENS * Simd.padded(1)], Simd.padded(1), 0, zeros,
+					COLUMNS / 2, x);
 			return repeat(deadline, 0, () -> {
 				for (int tokens = 1; tokens <= Kernels.MAX_TOKENS; tokens++) {
 					kernels.multiply(operands, zeros, 0, COLUMNS, tokens, 0, 0, tile);
+				}
+				if (encoding.isAffine()) {
+					kernels.multiplyUnpacked(operands, zeros, 0, COLUMNS, TOKENS, 0, 0, tile, zeros);
+				}
+			});
+		}
+	}
+
+	private static boolean integerKernels(Encoding encoding, float[] ones, long deadline) {
+		try (Arena arena = Arena.ofConfined()) {
+			long zeros = arena.allocate(IntegerKernels.SCRATCH_BYTES, Simd.VECTOR_BYTES).address();
+			long scratch = arena.allocate(IntegerKernels.SCRATCH_BYTES, Simd.VECTOR_BYTES).address();
+			IntegerKernels kernels = IntegerKernels.of(encoding);
+			return repeat(deadline, 0, () -> {
+				IntegerInput.roundBlock(ones, 0, COLUMNS / 2, 4, scratch);
+				for (int tokens = 1; tokens <= IntegerKernels.MAX_TOKENS; tokens++) {
+					kernels.forTokens(tokens).multiply(zeros, COLUMNS / 2, zeros, 0, zeros, scratch, scratch);
 				}
 			});
 		}

@@ -27,7 +27,12 @@ public final class JvmBackend implements Backend {
 
 	private final FloatPool pool = new FloatPool();
 
-	private final Set<Encoding> encodings = new HashSet<>();
+	/** The kernels that the matrices use, and that warming up compiles. */
+	private final Set<Encoding> floatEncodings = new HashSet<>();
+
+	private final Set<Encoding> integerEncodings = new HashSet<>();
+
+	private final boolean integerProducts;
 
 	private final Workers workers;
 
@@ -37,7 +42,8 @@ public final class JvmBackend implements Backend {
 
 	private final JvmRecurrence recurrence;
 
-	private JvmBackend(int threads) {
+	private JvmBackend(int threads, boolean integerProducts) {
+		this.integerProducts = integerProducts;
 		this.workers = new Workers(threads);
 		this.product = new MatrixProduct(this.workers);
 		this.attentionByWorker = Stream.generate(Attention::new).limit(threads).toArray(Attention[]::new);
@@ -54,11 +60,21 @@ public final class JvmBackend implements Backend {
 	 * @param threads how many compute, the calling thread included
 	 */
 	public static JvmBackend open(int threads) {
+		return open(threads, false);
+	}
+
+	/**
+	 * Opens a backend that may trade a little precision for speed.
+	 * @param integerProducts whether the inputs of affine matrices of up to 6 bits are
+	 * rounded to integers
+	 */
+	@Internal
+	public static JvmBackend open(int threads, boolean integerProducts) {
 		if (ModuleLayer.boot().findModule("jdk.incubator.vector").isEmpty()) {
 			throw new IllegalStateException(
 					"The JVM backend needs the Vector API: start Java with --add-modules=jdk.incubator.vector");
 		}
-		return new JvmBackend(threads);
+		return new JvmBackend(threads, integerProducts);
 	}
 
 	@Override
@@ -85,8 +101,8 @@ public final class JvmBackend implements Backend {
 
 	@Override
 	public Matrix matrix(Weights weights) {
-		PanelMatrix matrix = new PanelMatrix(weights, this.memory, this.workers);
-		this.encodings.add(matrix.encoding());
+		PanelMatrix matrix = new PanelMatrix(weights, this.integerProducts, this.memory, this.workers);
+		((matrix.integerKernels() != null) ? this.integerEncodings : this.floatEncodings).add(matrix.encoding());
 		return matrix;
 	}
 
@@ -114,7 +130,7 @@ public final class JvmBackend implements Backend {
 
 	@Override
 	public void warmUp() {
-		if (JitWarmUp.run(this, this.encodings)) {
+		if (JitWarmUp.run(this, this.floatEncodings, this.integerEncodings)) {
 			LOG.log(Level.INFO, "The JVM backend runs on {0} threads with {1}-bit vectors", this.workers.threads(),
 					Simd.FLOATS.vectorBitSize());
 		}

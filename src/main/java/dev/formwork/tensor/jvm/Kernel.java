@@ -17,6 +17,12 @@ interface Kernel {
 	void multiply(Operands operands, long weights, int panel, int columns, int xAt, int outAt, float[] tile);
 
 	/**
+	 * Writes one panel's affine codes as a stream of bf16, which holds each of them
+	 * exactly, for the {@link Shape#unpacked()} kernels.
+	 */
+	void unpack(long stream, int panel, int columns, long target);
+
+	/**
 	 * What all the tiles of one product have in common.
 	 *
 	 * @param streamBytes the distance from one stream to the next
@@ -44,8 +50,13 @@ interface Kernel {
 
 	}
 
-	/** The constants that a kernel is compiled for. */
-	record Shape(Encoding encoding, int tokens, int panels) {
+	/**
+	 * The constants that a kernel is compiled for.
+	 *
+	 * @param unpacked whether its weights are those that {@link #unpack} has written for
+	 * the panels of one stream
+	 */
+	record Shape(Encoding encoding, int tokens, int panels, boolean unpacked) {
 	}
 
 }

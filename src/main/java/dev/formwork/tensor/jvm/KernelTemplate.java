@@ -1,9 +1,7 @@
 package dev.formwork.tensor.jvm;
 
-import java.lang.constant.ConstantDescs;
 import java.lang.invoke.MethodHandles;
 import java.nio.ByteOrder;
-import java.util.Objects;
 import java.util.stream.IntStream;
 
 import dev.formwork.tensor.Weights;
@@ -12,37 +10,33 @@ import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
 import jdk.incubator.vector.VectorOperators;
 
+import static dev.formwork.tensor.jvm.NativeMemory.ALL;
 import static dev.formwork.tensor.jvm.Simd.FLOATS;
 import static dev.formwork.tensor.jvm.Simd.INTS;
 import static dev.formwork.tensor.jvm.Simd.LANES;
 import static dev.formwork.tensor.jvm.Simd.PANEL_ROWS;
-import static dev.formwork.tensor.jvm.Simd.VECTOR_BYTES;
+import static dev.formwork.tensor.jvm.Words.bounded;
 
 /**
- * The inner loop of every matrix product on this backend.
+ * The inner loop of every matrix product in floats.
  * <p>
  * The JIT keeps vectors in registers only if they are local variables, so the loop is
- * unrolled by hand into five slots. A slot is a pair of accumulator vectors for one token
- * and one panel (see {@link PanelMatrix}). Five tokens by one panel fill all the slots,
- * and one token by two panels fills two. With the weights and the broadcast inputs, five
- * is the most that AVX2's sixteen registers hold without spilling.
- * <p>
- * {@link Kernels} defines a hidden copy of this class for every {@link Shape}. The shape
- * is then a constant to the JIT, which removes the unused slots and the decoding of other
- * formats.
+ * unrolled by hand for up to five tokens and two panels (see {@link PanelMatrix}). Each
+ * token and panel take a pair of accumulators. {@link Kernels} chooses the shapes that
+ * fit the processor's registers.
  * <p>
  * A lane sums its row's products in the order of the columns, whatever the shape. So a
  * token's results are the same to the last bit, alone or in any batch.
+ *
+ * @see Templates
  */
 final class KernelTemplate implements Kernel {
 
-	private static final Shape SHAPE = shape();
+	private static final Shape SHAPE = Templates.shape(MethodHandles.lookup(), Shape.class);
 
 	private static final int TOKENS = SHAPE.tokens();
 
 	private static final int PANELS = SHAPE.panels();
-
-	private static final int SLOTS = TOKENS * PANELS;
 
 	private static final Reals REALS = SHAPE.encoding().reals();
 
@@ -51,6 +45,12 @@ final class KernelTemplate implements Kernel {
 	private static final boolean QUANTIZED = SHAPE.encoding().isQuantized();
 
 	private static final boolean AFFINE = SHAPE.encoding().isAffine();
+
+	/** Whether the loop reads codes, and not real numbers. */
+	private static final boolean PACKED = QUANTIZED && !SHAPE.unpacked();
+
+	/** What the loop reads otherwise. */
+	private static final Reals WEIGHTS = SHAPE.unpacked() ? Reals.BF16 : REALS;
 
 	private static final int PANELS_PER_STREAM = SHAPE.encoding().panelsPerStream();
 
@@ -73,12 +73,6 @@ final class KernelTemplate implements Kernel {
 	/** Twice the eight magnitudes of a 4-bit float, in a hexadecimal digit each. */
 	private static final int FLOAT_4_DOUBLED = 0xC8643210;
 
-	/** The bits of a half float once they are shifted to their places in a float. */
-	private static final int F16_FIELDS = 0x8FFFE000;
-
-	/** The difference between the two types' exponent biases. */
-	private static final float F16_RESCALE = 0x1p112f;
-
 	/**
 	 * A loop step of 1 that the JIT cannot treat as a constant. It would otherwise unroll
 	 * a short loop, load all inputs first and spill the accumulators, which halves the
@@ -88,7 +82,8 @@ final class KernelTemplate implements Kernel {
 
 	@Override
 	public void multiply(Operands operands, long weights, int panel, int columns, int xAt, int outAt, float[] tile) {
-		long stream = weights + panel / PANELS_PER_STREAM * operands.streamBytes();
+		int index = SHAPE.unpacked() ? panel % PANELS_PER_STREAM : panel / PANELS_PER_STREAM;
+		long stream = weights + index * operands.streamBytes();
 		if (!QUANTIZED) {
 			sum(operands, stream, panel, columns, xAt, tile);
 			addSums(operands, outAt, tile);
@@ -103,95 +98,162 @@ final class KernelTemplate implements Kernel {
 		}
 	}
 
-	/** Leaves each slot's sums in the tile. */
+	/**
+	 * This is small enough to be inlined into its caller while it is still cold. The JIT
+	 * would then leave calls to this class's helpers in place, and box their vectors, so
+	 * it calls only the Vector API.
+	 */
+	@Override
+	public void unpack(long stream, int panel, int columns, long target) {
+		long from = bounded(stream);
+		long to = bounded(target);
+		IntVector mask = IntVector.fromArray(INTS, CODE_MASKS, panel * LANES);
+		for (int k = 0; k < columns; k += OPAQUE_ONE[0]) {
+			long offset = (k & Integer.MAX_VALUE) * COLUMN_BYTES;
+			IntVector words = IntVector.fromMemorySegment(INTS, ALL, from + offset, ByteOrder.LITTLE_ENDIAN);
+			IntVector low = words.and(mask).convert(VectorOperators.I2F, 0).reinterpretAsInts();
+			IntVector high = words.lanewise(VectorOperators.LSHR, 16)
+				.and(mask)
+				.convert(VectorOperators.I2F, 0)
+				.reinterpretAsInts();
+			high.or(low.lanewise(VectorOperators.LSHR, 16))
+				.intoMemorySegment(ALL, to + offset, ByteOrder.LITTLE_ENDIAN);
+		}
+	}
+
+	/**
+	 * Leaves the sums in the tile, by panel and then by token. The loop calls this
+	 * class's helpers first, because the JIT stops inlining them once a method has grown
+	 * large.
+	 */
 	private static void sum(Operands operands, long stream, int panel, int columns, int xAt, float[] tile) {
 		float[] x = operands.x();
 		int xStride = operands.xStride();
 		long firstStream = bounded(stream);
-		long secondStream = bounded(stream + operands.streamBytes());
-		IntVector mask0 = codeMask(panel);
-		IntVector mask1 = (QUANTIZED && PANELS > 1) ? codeMask(panel + 1) : mask0;
-		IntVector mask2 = (PANELS > 2) ? codeMask(panel + 2) : mask1;
-		IntVector mask3 = (PANELS > 2) ? codeMask(panel + 3) : mask1;
+		long nextStream = bounded(stream + operands.streamBytes());
+		IntVector mask = codeMask(panel);
+		IntVector nextMask = (PACKED && PANELS > 1) ? codeMask(panel + 1) : mask;
 		FloatVector zero = FloatVector.zero(FLOATS);
 		FloatVector low0 = zero;
 		FloatVector high0 = zero;
+		FloatVector nextLow0 = zero;
+		FloatVector nextHigh0 = zero;
 		FloatVector low1 = zero;
 		FloatVector high1 = zero;
+		FloatVector nextLow1 = zero;
+		FloatVector nextHigh1 = zero;
 		FloatVector low2 = zero;
 		FloatVector high2 = zero;
+		FloatVector nextLow2 = zero;
+		FloatVector nextHigh2 = zero;
 		FloatVector low3 = zero;
 		FloatVector high3 = zero;
+		FloatVector nextLow3 = zero;
+		FloatVector nextHigh3 = zero;
 		FloatVector low4 = zero;
 		FloatVector high4 = zero;
+		FloatVector nextLow4 = zero;
+		FloatVector nextHigh4 = zero;
 		int step = (TOKENS < 4) ? OPAQUE_ONE[0] : 1;
 		for (int k = 0; k < columns; k += step) {
 			long offset = (k & Integer.MAX_VALUE) * COLUMN_BYTES;
-			IntVector words = words(firstStream + offset);
-			FloatVector low = low(words, mask0);
-			FloatVector high = high(words, firstStream + offset, mask0);
+			IntVector words = Words.at(firstStream + offset);
+			FloatVector low = low(words, mask);
+			FloatVector high = high(words, firstStream + offset, mask);
+			FloatVector nextLow = low;
+			FloatVector nextHigh = high;
+			if (PANELS > 1) {
+				IntVector nextWords = PACKED ? words : Words.at(nextStream + offset);
+				nextLow = low(nextWords, nextMask);
+				nextHigh = high(nextWords, nextStream + offset, nextMask);
+			}
 			FloatVector input = FloatVector.broadcast(FLOATS, x[xAt + k]);
 			low0 = low.fma(input, low0);
 			high0 = high.fma(input, high0);
-			if (SLOTS > 1) {
-				if (1 % TOKENS == 0) {
-					words = QUANTIZED ? words : words(secondStream + offset);
-					low = low(words, mask1);
-					high = high(words, secondStream + offset, mask1);
-				}
-				input = FloatVector.broadcast(FLOATS, x[xAt + 1 % TOKENS * xStride + k]);
+			if (PANELS > 1) {
+				nextLow0 = nextLow.fma(input, nextLow0);
+				nextHigh0 = nextHigh.fma(input, nextHigh0);
+			}
+			if (TOKENS > 1) {
+				input = FloatVector.broadcast(FLOATS, x[xAt + xStride + k]);
 				low1 = low.fma(input, low1);
 				high1 = high.fma(input, high1);
-			}
-			if (SLOTS > 2) {
-				if (2 % TOKENS == 0) {
-					words = QUANTIZED ? words : words(secondStream + offset);
-					low = low(words, mask2);
-					high = high(words, secondStream + offset, mask2);
+				if (PANELS > 1) {
+					nextLow1 = nextLow.fma(input, nextLow1);
+					nextHigh1 = nextHigh.fma(input, nextHigh1);
 				}
-				input = FloatVector.broadcast(FLOATS, x[xAt + 2 % TOKENS * xStride + k]);
+			}
+			if (TOKENS > 2) {
+				input = FloatVector.broadcast(FLOATS, x[xAt + 2 * xStride + k]);
 				low2 = low.fma(input, low2);
 				high2 = high.fma(input, high2);
-			}
-			if (SLOTS > 3) {
-				if (3 % TOKENS == 0) {
-					words = QUANTIZED ? words : words(secondStream + offset);
-					low = low(words, mask3);
-					high = high(words, secondStream + offset, mask3);
+				if (PANELS > 1) {
+					nextLow2 = nextLow.fma(input, nextLow2);
+					nextHigh2 = nextHigh.fma(input, nextHigh2);
 				}
-				input = FloatVector.broadcast(FLOATS, x[xAt + 3 % TOKENS * xStride + k]);
+			}
+			if (TOKENS > 3) {
+				input = FloatVector.broadcast(FLOATS, x[xAt + 3 * xStride + k]);
 				low3 = low.fma(input, low3);
 				high3 = high.fma(input, high3);
+				if (PANELS > 1) {
+					nextLow3 = nextLow.fma(input, nextLow3);
+					nextHigh3 = nextHigh.fma(input, nextHigh3);
+				}
 			}
-			if (SLOTS > 4) {
-				input = FloatVector.broadcast(FLOATS, x[xAt + 4 % TOKENS * xStride + k]);
+			if (TOKENS > 4) {
+				input = FloatVector.broadcast(FLOATS, x[xAt + 4 * xStride + k]);
 				low4 = low.fma(input, low4);
 				high4 = high.fma(input, high4);
+				if (PANELS > 1) {
+					nextLow4 = nextLow.fma(input, nextLow4);
+					nextHigh4 = nextHigh.fma(input, nextHigh4);
+				}
 			}
 		}
-		low0.intoArray(tile, 0 * LANES);
-		high0.intoArray(tile, 1 * LANES);
-		if (SLOTS > 1) {
-			low1.intoArray(tile, 2 * LANES);
-			high1.intoArray(tile, 3 * LANES);
+		low0.intoArray(tile, 0);
+		high0.intoArray(tile, LANES);
+		if (PANELS > 1) {
+			nextLow0.intoArray(tile, TOKENS * PANEL_ROWS);
+			nextHigh0.intoArray(tile, TOKENS * PANEL_ROWS + LANES);
 		}
-		if (SLOTS > 2) {
-			low2.intoArray(tile, 4 * LANES);
-			high2.intoArray(tile, 5 * LANES);
+		if (TOKENS > 1) {
+			low1.intoArray(tile, PANEL_ROWS);
+			high1.intoArray(tile, PANEL_ROWS + LANES);
+			if (PANELS > 1) {
+				nextLow1.intoArray(tile, (TOKENS + 1) * PANEL_ROWS);
+				nextHigh1.intoArray(tile, (TOKENS + 1) * PANEL_ROWS + LANES);
+			}
 		}
-		if (SLOTS > 3) {
-			low3.intoArray(tile, 6 * LANES);
-			high3.intoArray(tile, 7 * LANES);
+		if (TOKENS > 2) {
+			low2.intoArray(tile, 2 * PANEL_ROWS);
+			high2.intoArray(tile, 2 * PANEL_ROWS + LANES);
+			if (PANELS > 1) {
+				nextLow2.intoArray(tile, (TOKENS + 2) * PANEL_ROWS);
+				nextHigh2.intoArray(tile, (TOKENS + 2) * PANEL_ROWS + LANES);
+			}
 		}
-		if (SLOTS > 4) {
-			low4.intoArray(tile, 8 * LANES);
-			high4.intoArray(tile, 9 * LANES);
+		if (TOKENS > 3) {
+			low3.intoArray(tile, 3 * PANEL_ROWS);
+			high3.intoArray(tile, 3 * PANEL_ROWS + LANES);
+			if (PANELS > 1) {
+				nextLow3.intoArray(tile, (TOKENS + 3) * PANEL_ROWS);
+				nextHigh3.intoArray(tile, (TOKENS + 3) * PANEL_ROWS + LANES);
+			}
+		}
+		if (TOKENS > 4) {
+			low4.intoArray(tile, 4 * PANEL_ROWS);
+			high4.intoArray(tile, 4 * PANEL_ROWS + LANES);
+			if (PANELS > 1) {
+				nextLow4.intoArray(tile, (TOKENS + 4) * PANEL_ROWS);
+				nextHigh4.intoArray(tile, (TOKENS + 4) * PANEL_ROWS + LANES);
+			}
 		}
 	}
 
 	private static void addSums(Operands operands, int outAt, float[] tile) {
 		float[] out = operands.out();
-		for (int slot = 0; slot < SLOTS; slot++) {
+		for (int slot = 0; slot < TOKENS * PANELS; slot++) {
 			int at = outAt + slot % TOKENS * operands.outStride() + slot / TOKENS * PANEL_ROWS;
 			FloatVector.fromArray(FLOATS, tile, slot * PANEL_ROWS)
 				.add(FloatVector.fromArray(FLOATS, out, at))
@@ -212,12 +274,12 @@ final class KernelTemplate implements Kernel {
 			long scalesAt = bounded(operands.scales() + ((long) panel * groups + group) * GROUP_BYTES);
 			// The code was masked but not shifted down, so the scale is divided to match.
 			float unshift = AFFINE ? Float.intBitsToFloat((Float.MAX_EXPONENT - codeShift(panel)) << 23) : 1;
-			IntVector scales = words(scalesAt);
-			IntVector biases = AFFINE ? words(scalesAt + REALS_BYTES) : IntVector.zero(INTS);
-			FloatVector lowScale = lowReals(scales).mul(unshift);
-			FloatVector highScale = highReals(scales, scalesAt).mul(unshift);
-			FloatVector lowBias = lowReals(biases);
-			FloatVector highBias = highReals(biases, scalesAt + REALS_BYTES);
+			IntVector scales = Words.at(scalesAt);
+			IntVector biases = AFFINE ? Words.at(scalesAt + REALS_BYTES) : IntVector.zero(INTS);
+			FloatVector lowScale = Words.low(REALS, scales).mul(unshift);
+			FloatVector highScale = Words.high(REALS, scales, scalesAt).mul(unshift);
+			FloatVector lowBias = Words.low(REALS, biases);
+			FloatVector highBias = Words.high(REALS, biases, scalesAt + REALS_BYTES);
 			for (int token = 0; token < TOKENS; token++) {
 				int from = (offset * TOKENS + token) * PANEL_ROWS;
 				int to = outAt + token * operands.outStride() + offset * PANEL_ROWS;
@@ -233,15 +295,6 @@ final class KernelTemplate implements Kernel {
 		}
 	}
 
-	/**
-	 * Changes no address, but shows the compiler that adding an offset cannot overflow,
-	 * so that it drops the bounds checks and the loop nest that it would build around
-	 * them.
-	 */
-	private static long bounded(long address) {
-		return address & ((1L << 60) - 1);
-	}
-
 	private static int codeShift(int panel) {
 		return (panel & (PANELS_PER_STREAM - 1)) * BITS;
 	}
@@ -253,14 +306,14 @@ final class KernelTemplate implements Kernel {
 
 	/** One column of the first half of a panel's rows. */
 	private static FloatVector low(IntVector words, IntVector mask) {
-		if (!QUANTIZED) {
-			return lowReals(words);
+		if (!PACKED) {
+			return Words.low(WEIGHTS, words);
 		}
-		return AFFINE ? toFloats(words.and(mask)) : fromFloat4(words.lanewise(VectorOperators.LSHR, mask));
+		return AFFINE ? Words.toFloats(words.and(mask)) : fromFloat4(words.lanewise(VectorOperators.LSHR, mask));
 	}
 
 	private static FloatVector high(IntVector words, long address, IntVector mask) {
-		return QUANTIZED ? low(words.lanewise(VectorOperators.LSHR, 16), mask) : highReals(words, address);
+		return PACKED ? low(words.lanewise(VectorOperators.LSHR, 16), mask) : Words.high(WEIGHTS, words, address);
 	}
 
 	/** Decodes the lowest four bits of each lane. */
@@ -282,34 +335,7 @@ final class KernelTemplate implements Kernel {
 		IntVector doubled = IntVector.broadcast(INTS, FLOAT_4_DOUBLED)
 			.lanewise(VectorOperators.LSHR, codes.lanewise(VectorOperators.LSHL, 2))
 			.and(15);
-		return toFloats(doubled).mul(0.5f).reinterpretAsInts();
-	}
-
-	private static FloatVector lowReals(IntVector words) {
-		return (REALS == Reals.F32) ? words.reinterpretAsFloats()
-				: fromHighHalves(words.lanewise(VectorOperators.LSHL, 16));
-	}
-
-	/** Only 32-bit floats need a second vector, which follows the words' address. */
-	private static FloatVector highReals(IntVector words, long address) {
-		return (REALS == Reals.F32) ? words(address + VECTOR_BYTES).reinterpretAsFloats()
-				: fromHighHalves(words.and(0xFFFF0000));
-	}
-
-	/** An {@code INT16} comes out 65,536 times too large, which its scale allows for. */
-	private static FloatVector fromHighHalves(IntVector words) {
-		if (REALS == Reals.F16) {
-			return words.lanewise(VectorOperators.ASHR, 3).and(F16_FIELDS).reinterpretAsFloats().mul(F16_RESCALE);
-		}
-		return (REALS == Reals.INT16) ? toFloats(words) : words.reinterpretAsFloats();
-	}
-
-	private static FloatVector toFloats(IntVector words) {
-		return (FloatVector) words.convert(VectorOperators.I2F, 0);
-	}
-
-	private static IntVector words(long address) {
-		return IntVector.fromMemorySegment(INTS, NativeMemory.ALL, address, ByteOrder.LITTLE_ENDIAN);
+		return Words.toFloats(doubled).mul(0.5f).reinterpretAsInts();
 	}
 
 	private static int[] codeMasks() {
@@ -318,16 +344,6 @@ final class KernelTemplate implements Kernel {
 			masks[i] = AFFINE ? ((1 << BITS) - 1) << codeShift(i / LANES) : codeShift(i / LANES);
 		}
 		return masks;
-	}
-
-	private static Shape shape() {
-		try {
-			return Objects.requireNonNull(
-					MethodHandles.classData(MethodHandles.lookup(), ConstantDescs.DEFAULT_NAME, Shape.class));
-		}
-		catch (IllegalAccessException ex) {
-			throw new IllegalStateException(ex);
-		}
 	}
 
 }

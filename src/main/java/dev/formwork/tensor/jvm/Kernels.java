@@ -1,10 +1,6 @@
 package dev.formwork.tensor.jvm;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.lang.invoke.MethodHandles;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 
 import dev.formwork.tensor.jvm.Kernel.Operands;
@@ -15,38 +11,64 @@ import dev.formwork.tensor.jvm.Kernel.Shape;
  */
 final class Kernels {
 
-	/** The slots of {@link KernelTemplate}. */
 	static final int MAX_TOKENS = 5;
+
+	/** From so many tokens on, it pays to decode a band's codes once for all of them. */
+	static final int UNPACKED_TOKENS = 6 * MAX_TOKENS;
 
 	private static final Map<Encoding, Kernels> BY_ENCODING = new ConcurrentHashMap<>();
 
 	private final Kernel[] byTokens = new Kernel[MAX_TOKENS + 1];
 
+	/**
+	 * Only for the sizes of tile that {@link #UNPACKED_TOKENS} or more are split into.
+	 */
+	private final Kernel[] unpackedByTokens = new Kernel[MAX_TOKENS + 1];
+
 	private final int[] panelsByTokens = new int[MAX_TOKENS + 1];
 
 	private final int panelsAtOnce;
 
-	private Kernels(Encoding encoding) {
+	/**
+	 * @param registers how many vectors the processor's registers hold
+	 */
+	Kernels(Encoding encoding, int registers) {
 		this.panelsAtOnce = Math.max(2, encoding.panelsPerStream());
-		// The JIT inlines only so much code, and decoding 4-bit floats takes more of it
-		// the less of their table a vector holds.
-		int float4Panels = (Simd.LANES == 16) ? 2 : 1;
-		int widest = (encoding.codes() == Encoding.Codes.FLOAT_4) ? float4Panels : this.panelsAtOnce;
 		for (int tokens = 1; tokens <= MAX_TOKENS; tokens++) {
-			// More panels hide the latency of few tokens' sums, if the registers allow.
-			boolean wide = tokens == 1 || (tokens == 2 && !encoding.isQuantized());
-			this.panelsByTokens[tokens] = wide ? widest : 1;
-			this.byTokens[tokens] = define(new Shape(encoding, tokens, this.panelsByTokens[tokens]));
+			int panels = panelsFor(encoding, tokens, registers);
+			this.panelsByTokens[tokens] = panels;
+			this.byTokens[tokens] = define(new Shape(encoding, tokens, panels, false));
+			if (encoding.isAffine() && tokens >= MAX_TOKENS - 1) {
+				this.unpackedByTokens[tokens] = define(new Shape(encoding, tokens, panels, true));
+			}
 		}
 	}
 
+	/**
+	 * A second panel hides the latency of few tokens' sums, and halves the broadcasts for
+	 * each product. It takes four accumulators and an input for each token, four weights
+	 * and two masks: 16 registers for two tokens, and 31 for five.
+	 */
+	private static int panelsFor(Encoding encoding, int tokens, int registers) {
+		// The JIT inlines only so much code, and decoding 4-bit floats takes more of it
+		// the less of their table a vector holds.
+		if (encoding.codes() == Encoding.Codes.FLOAT_4 && (Simd.LANES < 16 || tokens > 1)) {
+			return 1;
+		}
+		return (5 * tokens + 6 <= registers) ? 2 : 1;
+	}
+
+	private static Kernel define(Shape shape) {
+		return Templates.define(KernelTemplate.class, Kernel.class, shape);
+	}
+
 	static Kernels of(Encoding encoding) {
-		return BY_ENCODING.computeIfAbsent(encoding, Kernels::new);
+		return BY_ENCODING.computeIfAbsent(encoding, (_) -> new Kernels(encoding, Simd.REGISTERS));
 	}
 
 	/** Scratch space for one thread, which shares no cache line with another's. */
 	static float[] newTile() {
-		return new float[MAX_TOKENS * Simd.PANEL_ROWS + 32];
+		return new float[2 * MAX_TOKENS * Simd.PANEL_ROWS + 32];
 	}
 
 	/** How many panels {@link #multiply} covers: two, or four of 4-bit codes. */
@@ -60,9 +82,27 @@ final class Kernels {
 	 */
 	void multiply(Operands operands, long weights, int panel, int columns, int tokens, int xAt, int outAt,
 			float[] tile) {
+		multiply(this.byTokens, operands, weights, panel, columns, tokens, xAt, outAt, tile);
+	}
+
+	/**
+	 * The same for an affine matrix and at least {@link #UNPACKED_TOKENS} tokens.
+	 * @param scratch the address of room for {@link #panelsAtOnce()} streams
+	 */
+	void multiplyUnpacked(Operands operands, long weights, int panel, int columns, int tokens, int xAt, int outAt,
+			float[] tile, long scratch) {
+		long stream = weights + panel / this.panelsAtOnce * operands.streamBytes();
+		for (int offset = 0; offset < this.panelsAtOnce; offset++) {
+			this.byTokens[1].unpack(stream, offset, columns, scratch + offset * operands.streamBytes());
+		}
+		multiply(this.unpackedByTokens, operands, scratch, panel, columns, tokens, xAt, outAt, tile);
+	}
+
+	private void multiply(Kernel[] kernels, Operands operands, long weights, int panel, int columns, int tokens,
+			int xAt, int outAt, float[] tile) {
 		for (int token = 0; token < tokens;) {
-			int count = nextTile(tokens - token);
-			Kernel kernel = this.byTokens[count];
+			int count = evenShare(tokens - token, MAX_TOKENS);
+			Kernel kernel = kernels[count];
 			for (int offset = 0; offset < this.panelsAtOnce; offset += this.panelsByTokens[count]) {
 				kernel.multiply(operands, weights, panel + offset, columns, xAt + token * operands.xStride(),
 						outAt + token * operands.outStride() + offset * Simd.PANEL_ROWS, tile);
@@ -75,22 +115,8 @@ final class Kernels {
 	 * Splits tokens into tiles of even size, since a small tile underuses the FMA units:
 	 * eight tokens are 4 + 4 and not 5 + 3.
 	 */
-	private static int nextTile(int tokensLeft) {
-		return (tokensLeft <= MAX_TOKENS) ? tokensLeft : Math.ceilDiv(tokensLeft, Math.ceilDiv(tokensLeft, MAX_TOKENS));
-	}
-
-	private static Kernel define(Shape shape) {
-		try (InputStream template = KernelTemplate.class.getResourceAsStream("KernelTemplate.class")) {
-			return MethodHandles.lookup()
-				.defineHiddenClassWithClassData(Objects.requireNonNull(template).readAllBytes(), shape, true)
-				.lookupClass()
-				.asSubclass(Kernel.class)
-				.getDeclaredConstructor()
-				.newInstance();
-		}
-		catch (IOException | ReflectiveOperationException ex) {
-			throw new IllegalStateException("Cannot define the kernel for " + shape, ex);
-		}
+	static int evenShare(int tokensLeft, int most) {
+		return (tokensLeft <= most) ? tokensLeft : Math.ceilDiv(tokensLeft, Math.ceilDiv(tokensLeft, most));
 	}
 
 }

@@ -1,5 +1,7 @@
 package dev.formwork.tensor.jvm;
 
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -15,18 +17,21 @@ import dev.formwork.tensor.jvm.Kernel.Operands;
  */
 final class MatrixProduct {
 
-	/** Splits a long prompt, so that a small matrix still has work for every core. */
-	private static final int TOKENS_PER_ITEM = 10 * Kernels.MAX_TOKENS;
+	/** Splits a long prompt, so that the tokens of one item stay in the core's cache. */
+	private static final int TOKENS_PER_ITEM = 60;
 
 	private final Workers workers;
 
-	private final float[][] tiles;
+	private final Scratch[] scratchByWorker;
+
+	private final IntegerInput integers;
 
 	private float[] groupSums = {};
 
 	MatrixProduct(Workers workers) {
 		this.workers = workers;
-		this.tiles = Stream.generate(Kernels::newTile).limit(workers.threads()).toArray(float[][]::new);
+		this.scratchByWorker = Stream.generate(Scratch::new).limit(workers.threads()).toArray(Scratch[]::new);
+		this.integers = new IntegerInput(workers);
 	}
 
 	void multiply(JvmTensor x, PanelMatrix matrix, JvmTensor out) {
@@ -34,8 +39,9 @@ final class MatrixProduct {
 		int blocks = Math.ceilDiv(x.rows(), TOKENS_PER_ITEM);
 		int bands = Math.ceilDiv(matrix.rows(), bandRows(matrix));
 		this.workers.forEach(bands * blocks, (long) x.rows() * matrix.rows() * matrix.columns(), (item, worker) -> {
-			int token = item % blocks * TOKENS_PER_ITEM;
-			multiplyBand(operands, matrix, item / blocks, token, Math.min(TOKENS_PER_ITEM, x.rows() - token), worker);
+			int block = item / bands;
+			int token = x.rows() * block / blocks;
+			multiplyBand(operands, matrix, item % bands, token, x.rows() * (block + 1) / blocks - token, out, worker);
 		});
 	}
 
@@ -44,7 +50,7 @@ final class MatrixProduct {
 		Operands operands = operands(x, matrix, out);
 		int[] chosen = bands.stream().toArray();
 		this.workers.forEach(chosen.length, (long) x.rows() * chosen.length * bandRows(matrix) * matrix.columns(),
-				(item, worker) -> multiplyBand(operands, matrix, chosen[item], 0, x.rows(), worker));
+				(item, worker) -> multiplyBand(operands, matrix, chosen[item], 0, x.rows(), out, worker));
 	}
 
 	/**
@@ -60,7 +66,7 @@ final class MatrixProduct {
 			int index = used[item / bands];
 			PanelMatrix matrix = matrices.get(index);
 			multiplyBand(shared.withScales(matrix.scales()), matrix, item % bands, firstRows[index],
-					firstRows[index + 1] - firstRows[index], worker);
+					firstRows[index + 1] - firstRows[index], out, worker);
 		});
 	}
 
@@ -68,7 +74,15 @@ final class MatrixProduct {
 		return matrix.kernels().panelsAtOnce() * Simd.PANEL_ROWS;
 	}
 
-	private void multiplyBand(Operands operands, PanelMatrix matrix, int band, int token, int tokens, int worker) {
+	private void multiplyBand(Operands operands, PanelMatrix matrix, int band, int token, int tokens, JvmTensor out,
+			int worker) {
+		Scratch scratch = this.scratchByWorker[worker];
+		IntegerKernels integerKernels = matrix.integerKernels();
+		if (integerKernels != null) {
+			integerKernels.multiply(this.integers, matrix, band, token, tokens, out,
+					scratch.address(IntegerKernels.SCRATCH_BYTES));
+			return;
+		}
 		int bandRows = bandRows(matrix);
 		int outAt = token * operands.outStride() + band * bandRows;
 		for (int i = 0; i < tokens; i++) {
@@ -76,12 +90,23 @@ final class MatrixProduct {
 			Arrays.fill(operands.out(), start, start + bandRows, 0);
 		}
 		Kernels kernels = matrix.kernels();
-		kernels.multiply(operands, matrix.address(), band * kernels.panelsAtOnce(), matrix.columns(), tokens,
-				token * operands.xStride(), outAt, this.tiles[worker]);
+		int panel = band * kernels.panelsAtOnce();
+		int xAt = token * operands.xStride();
+		if (matrix.encoding().isAffine() && tokens >= Kernels.UNPACKED_TOKENS) {
+			kernels.multiplyUnpacked(operands, matrix.address(), panel, matrix.columns(), tokens, xAt, outAt,
+					scratch.tile, scratch.address(kernels.panelsAtOnce() * matrix.streamBytes()));
+		}
+		else {
+			kernels.multiply(operands, matrix.address(), panel, matrix.columns(), tokens, xAt, outAt, scratch.tile);
+		}
 	}
 
+	/** Also prepares what the matrix's kernels need of the input. */
 	private Operands operands(JvmTensor x, PanelMatrix matrix, JvmTensor out) {
-		if (matrix.encoding().isAffine()) {
+		if (matrix.integerKernels() != null) {
+			this.integers.round(x, matrix.affineBits(), matrix.groupSize());
+		}
+		else if (matrix.encoding().isAffine()) {
 			sumGroups(x, matrix.groupSize());
 		}
 		return new Operands(x.data(), x.stride(), out.data(), out.stride(), matrix.streamBytes(), matrix.scales(),
@@ -97,6 +122,23 @@ final class MatrixProduct {
 		for (int group = 0; group < groups; group++) {
 			this.groupSums[group] = FloatLoops.sum(x.data(), group * groupSize, groupSize);
 		}
+	}
+
+	/** One worker's space, on the heap and off it. */
+	private static final class Scratch {
+
+		private final float[] tile = Kernels.newTile();
+
+		private MemorySegment memory = MemorySegment.NULL;
+
+		/** The address of at least so many bytes. */
+		long address(long bytes) {
+			if (this.memory.byteSize() < bytes) {
+				this.memory = Arena.ofAuto().allocate(bytes, 64);
+			}
+			return this.memory.address();
+		}
+
 	}
 
 }

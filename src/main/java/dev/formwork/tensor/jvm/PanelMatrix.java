@@ -5,6 +5,7 @@ import java.lang.foreign.MemorySegment;
 import dev.formwork.tensor.FloatType;
 import dev.formwork.tensor.Matrix;
 import dev.formwork.tensor.Weights;
+import org.jspecify.annotations.Nullable;
 
 import static dev.formwork.tensor.jvm.NativeMemory.ALL;
 import static dev.formwork.tensor.jvm.Simd.LANES;
@@ -40,13 +41,21 @@ final class PanelMatrix implements Matrix {
 
 	private final Kernels kernels;
 
+	private final @Nullable IntegerKernels integerKernels;
+
+	/** The width of the checkpoint's affine codes, or 0. */
+	private final int affineBits;
+
 	private final int groupSize;
 
 	private final long address;
 
 	private final long scales;
 
-	PanelMatrix(Weights weights, NativeMemory memory, Workers workers) {
+	/**
+	 * @param integerProducts whether narrow affine codes are multiplied as integers
+	 */
+	PanelMatrix(Weights weights, boolean integerProducts, NativeMemory memory, Workers workers) {
 		this.rows = weights.rows();
 		this.columns = weights.columns();
 		this.type = weights.type();
@@ -57,6 +66,9 @@ final class PanelMatrix implements Matrix {
 		};
 		this.encoding = Encoding.of(weights);
 		this.kernels = Kernels.of(this.encoding);
+		this.affineBits = (weights instanceof Weights.Affine affine) ? affine.bits() : 0;
+		this.integerKernels = (integerProducts && this.affineBits > 0 && this.affineBits <= IntegerInput.MAX_CODE_BITS)
+				? IntegerKernels.of(this.encoding) : null;
 		int panels = Simd.padded(this.rows) / PANEL_ROWS;
 		int streams = panels / this.encoding.panelsPerStream();
 		long weightBytes = streams * streamBytes();
@@ -81,6 +93,15 @@ final class PanelMatrix implements Matrix {
 
 	Kernels kernels() {
 		return this.kernels;
+	}
+
+	/** Null unless the matrix is multiplied in integers. */
+	@Nullable IntegerKernels integerKernels() {
+		return this.integerKernels;
+	}
+
+	int affineBits() {
+		return this.affineBits;
 	}
 
 	long address() {
@@ -220,7 +241,7 @@ final class PanelMatrix implements Matrix {
 				+ this.encoding.offsetOfReal(row % PANEL_ROWS);
 	}
 
-	private long scaleBytesPerPanel() {
+	long scaleBytesPerPanel() {
 		return this.encoding.isQuantized() ? (long) (this.columns / this.groupSize) * this.encoding.groupBytes() : 0;
 	}
 

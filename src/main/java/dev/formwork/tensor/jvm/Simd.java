@@ -16,6 +16,9 @@ final class Simd {
 
 	static final int VECTOR_BYTES = LANES * Float.BYTES;
 
+	/** AVX-512 and 64-bit Arm have twice the vector registers of AVX2. */
+	static final int REGISTERS = (LANES == 16 || "aarch64".equals(System.getProperty("os.arch"))) ? 32 : 16;
+
 	/** The rows of a matrix that lie side by side: see {@link PanelMatrix}. */
 	static final int PANEL_ROWS = 2 * LANES;
 

@@ -81,7 +81,7 @@ class BackendsTest {
 	}
 
 	private ModelProperties properties(BackendChoice choice) {
-		return new ModelProperties(List.of(), choice, 0, 0, new ModelProperties.MlxSettings(this.folder));
+		return new ModelProperties(List.of(), choice, 0, 0, true, new ModelProperties.MlxSettings(this.folder));
 	}
 
 }

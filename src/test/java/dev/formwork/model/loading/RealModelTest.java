@@ -41,9 +41,18 @@ class RealModelTest {
 		}
 	}
 
+	@Test
+	void choosesTheSameTokenInIntegersAtSixBits() {
+		try (LanguageModel network = load(6).network(); Cache cache = network.newCache()) {
+			float[] row = Reference.logitsAfter(network, cache, this.reference.prompt());
+			assertThat(this.reference.sample(row)).containsExactly(this.reference.logits()[2], within(2.5f));
+			assertThat(Reference.argmax(row)).isEqualTo(this.reference.greedy()[0]);
+		}
+	}
+
 	private static LoadedModel load(int quantize) {
 		String folder = TestModels.smallest().toString();
-		return new ModelService(new ModelProperties(List.of(folder), BackendChoice.JVM, quantize, 0,
+		return new ModelService(new ModelProperties(List.of(folder), BackendChoice.JVM, quantize, 0, true,
 				new ModelProperties.MlxSettings(null)))
 			.load(folder);
 	}
