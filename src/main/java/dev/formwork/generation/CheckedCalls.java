@@ -77,7 +77,7 @@ final class CheckedCalls implements Generation.Work {
 		}
 		else if (this.verdict == Verdict.OPEN) {
 			this.held.add(delivery);
-			if (this.probe == null && (isWords(event) || !startProbe())) {
+			if (this.probe == null && !(event instanceof SequenceEvent.Drafted) && (isWords(event) || !startProbe())) {
 				keep(listener);
 			}
 		}

@@ -104,6 +104,7 @@ final class ChoiceRunner {
 				attempt.lookaheads.addToReply(token.id());
 				attempt.reply.add(token, whileWriting(listener));
 			}
+			case SequenceEvent.Drafted(int guesses) -> attempt.guesses += guesses;
 			case SequenceEvent.Conflicted(Conflict conflict) -> attempt.lookaheads.add(conflict);
 			case SequenceEvent.Release(List<Piece> pieces) ->
 				pieces.forEach((piece) -> attempt.reply.add(piece, whileWriting(listener)));
@@ -303,6 +304,16 @@ final class ChoiceRunner {
 		return this.attempts.stream().mapToInt((attempt) -> attempt.reply.reasoningTokens()).sum();
 	}
 
+	int acceptedGuesses() {
+		return this.attempts.stream().mapToInt((attempt) -> attempt.reply.guessedTokens()).sum();
+	}
+
+	int rejectedGuesses() {
+		return this.attempts.stream()
+			.mapToInt((attempt) -> Math.max(0, attempt.guesses - attempt.reply.guessedTokens()))
+			.sum();
+	}
+
 	private static final class Attempt {
 
 		private final Sequence sequence;
@@ -317,6 +328,8 @@ final class ChoiceRunner {
 
 		/** Null until the sequence ends. Its lookaheads may still be running then. */
 		private @Nullable Outcome outcome;
+
+		private int guesses;
 
 		Attempt(SequenceLauncher.Launched launched, ReplyAssembler reply, Lookaheads lookaheads) {
 			this.sequence = launched.sequence();

@@ -34,7 +34,9 @@ final class Choices implements Generation.Work {
 	public Usage usage() {
 		return new Usage(this.prompt.length, this.runners.getFirst().cachedTokens(),
 				this.runners.stream().mapToInt(ChoiceRunner::completionTokens).sum(),
-				this.runners.stream().mapToInt(ChoiceRunner::reasoningTokens).sum());
+				this.runners.stream().mapToInt(ChoiceRunner::reasoningTokens).sum(),
+				this.runners.stream().mapToInt(ChoiceRunner::acceptedGuesses).sum(),
+				this.runners.stream().mapToInt(ChoiceRunner::rejectedGuesses).sum());
 	}
 
 	@Override

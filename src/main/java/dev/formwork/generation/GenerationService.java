@@ -183,7 +183,8 @@ public class GenerationService {
 			ReplyMemory memory) {
 		return new SequenceLauncher(admitted.model(), plan, this.decoding, admitted.owner(), admitted.trace(),
 				request.sampling(), maxTokens, memory,
-				LabelScoring.ofReply(admitted.model(), plan, request.sampling(), admitted.partition()));
+				LabelScoring.ofReply(admitted.model(), plan, request.sampling(), admitted.partition()),
+				new Drafting(admitted.model(), plan, admitted.owner().tenant(), request.prediction(), maxTokens));
 	}
 
 	/**
@@ -234,8 +235,10 @@ public class GenerationService {
 		}
 		LabelScoring labels = LabelScoring.ofQuestion(model, plan, prompts, questionnaire.questions().get(index),
 				admitted.partition());
-		return new Questions.Prepared(prompt, new SequenceLauncher(model, plan, this.decoding, admitted.owner(),
-				admitted.trace(), request.sampling(), Questionnaire.ANSWER_TOKENS, memory, labels));
+		return new Questions.Prepared(prompt,
+				new SequenceLauncher(model, plan, this.decoding, admitted.owner(), admitted.trace(), request.sampling(),
+						Questionnaire.ANSWER_TOKENS, memory, labels,
+						new Drafting(model, plan, admitted.owner().tenant(), "", Questionnaire.ANSWER_TOKENS)));
 	}
 
 	private PromptWriter promptWriter(ServedModel model, OutputPlan plan, GenerationRequest request, int maxTokens) {

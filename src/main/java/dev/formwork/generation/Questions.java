@@ -102,7 +102,7 @@ final class Questions implements Generation.Work {
 			case SequenceEvent.Dropped _ -> throw new GenerationException(Kind.MODEL_UNAVAILABLE,
 					"The model stopped before the questions were answered.");
 			// What the model would have written in place of a label is of no use here.
-			case SequenceEvent.Conflicted _, SequenceEvent.Release _ -> {
+			case SequenceEvent.Drafted _, SequenceEvent.Conflicted _, SequenceEvent.Release _ -> {
 			}
 		}
 	}

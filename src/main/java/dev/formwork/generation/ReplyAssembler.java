@@ -47,6 +47,8 @@ final class ReplyAssembler {
 
 	private int forcedTokens;
 
+	private int guessedTokens;
+
 	ReplyAssembler(int choice, List<String> stops) {
 		this.choice = choice;
 		this.stops = new StopStrings(stops);
@@ -55,6 +57,7 @@ final class ReplyAssembler {
 	void add(SequenceEvent.Token token, Consumer<GenerationEvent> listener) {
 		this.tokens++;
 		this.forcedTokens += (token.origin() == Origin.FORCED) ? 1 : 0;
+		this.guessedTokens += token.guessed() ? 1 : 0;
 		if (token.logprob() != null && token.logprob().bytes().length > 0) {
 			this.unsentLogprobs.add(token.logprob());
 		}
@@ -167,6 +170,10 @@ final class ReplyAssembler {
 
 	int forcedTokens() {
 		return this.forcedTokens;
+	}
+
+	int guessedTokens() {
+		return this.guessedTokens;
 	}
 
 	private record Call(String id, String name, StringBuilder arguments) {

@@ -1,6 +1,7 @@
 package dev.formwork.generation;
 
 import dev.formwork.generation.scheduler.CancellationToken;
+import dev.formwork.generation.scheduler.SequenceEvent;
 
 /**
  * Counts the heap that one request's choices take, as the model writes them. A reply that
@@ -53,8 +54,14 @@ final class ReplyMemory {
 		this.booked += reservation.expectReply(expectedTokens * this.bytesPerToken);
 	}
 
-	/** Counts a token, or another event of a sequence, which takes no more. */
-	void countEvent() {
+	/**
+	 * Counts a token, or another event of a sequence, which takes no more. A draft's
+	 * event fits in the count for the token that follows it.
+	 */
+	void count(SequenceEvent event) {
+		if (event instanceof SequenceEvent.Drafted) {
+			return;
+		}
 		this.used += this.bytesPerToken;
 		if (this.used > this.booked) {
 			this.booked += STEP;

@@ -34,6 +34,14 @@ public interface RequestObserver {
 
 		void wrote(Origin origin);
 
+		/** A pass has read so many guesses. */
+		default void drafted(int guesses) {
+		}
+
+		/** The model wrote a token that had been guessed. */
+		default void guessed() {
+		}
+
 	}
 
 }

@@ -44,8 +44,12 @@ final class SequenceLauncher {
 
 	private final ReplyMemory memory;
 
+	private final Drafting drafting;
+
 	SequenceLauncher(ServedModel model, OutputPlan plan, ConstrainedDecodingService decoding, Sequence.Owner owner,
-			RequestTrace trace, Sampling sampling, int maxTokens, ReplyMemory memory, LabelScoring labels) {
+			RequestTrace trace, Sampling sampling, int maxTokens, ReplyMemory memory, LabelScoring labels,
+			Drafting drafting) {
+		this.drafting = drafting;
 		this.model = model;
 		this.plan = plan;
 		this.decoding = decoding;
@@ -70,9 +74,10 @@ final class SequenceLauncher {
 				? new OddsRecorder(this.plan.dialect().lexicon(), transcript) : null;
 		LabelChooser labels = this.labels.newChooser();
 		Sequence sequence = new Sequence(this.owner, Sequence.Purpose.REPLY,
-				new Sequence.Input(prompt, budget, this.sampling, random, vocabulary(), odds, labels),
+				new Sequence.Input(prompt, budget, this.sampling, random, vocabulary(), odds, labels,
+						this.drafting.forPrompt(prompt, this.sampling)),
 				(listener) -> this.decoding.newProcessor(this.plan, prompt, budget, listener), trace.recorder(),
-				events.andThen((_) -> this.memory.countEvent()));
+				events.andThen(this.memory::count));
 		this.model.scheduler().submit(sequence);
 		return new Launched(sequence, trace, transcript, labels);
 	}
@@ -84,7 +89,7 @@ final class SequenceLauncher {
 	 */
 	Sequence startLookahead(int[] tokens, Conflict conflict, int maxTokens, Consumer<SequenceEvent> events) {
 		Sequence sequence = new Sequence(this.owner, Sequence.Purpose.LOOKAHEAD,
-				new Sequence.Input(tokens, maxTokens, GREEDY, new SplittableRandom(0), vocabulary(), null, null),
+				new Sequence.Input(tokens, maxTokens, GREEDY, new SplittableRandom(0), vocabulary(), null, null, null),
 				(listener) -> JsonSchemaLogitsProcessor.lookingAhead(this.plan, conflict, maxTokens, listener),
 				SequenceObserver.NONE, events);
 		this.model.scheduler().submit(sequence);
@@ -97,7 +102,8 @@ final class SequenceLauncher {
 	 */
 	Sequence startProbe(OutputPlan plan, int[] prompt, Consumer<SequenceEvent> events) {
 		Sequence sequence = new Sequence(this.owner, Sequence.Purpose.LOOKAHEAD,
-				new Sequence.Input(prompt, 1, LIKELIEST_TOKENS, new SplittableRandom(0), vocabulary(), null, null),
+				new Sequence.Input(prompt, 1, LIKELIEST_TOKENS, new SplittableRandom(0), vocabulary(), null, null,
+						null),
 				(listener) -> this.decoding.newProcessor(plan, prompt, 1, listener), SequenceObserver.NONE, events);
 		this.model.scheduler().submit(sequence);
 		return sequence;

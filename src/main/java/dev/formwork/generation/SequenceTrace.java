@@ -241,6 +241,16 @@ public final class SequenceTrace {
 		}
 
 		@Override
+		public void onDrafted(int guesses) {
+			SequenceTrace.this.timings.drafted(guesses);
+		}
+
+		@Override
+		public void onGuessed() {
+			SequenceTrace.this.timings.guessed();
+		}
+
+		@Override
 		public void onReading(int length) {
 			readUpTo(length);
 		}

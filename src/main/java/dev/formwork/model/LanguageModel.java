@@ -44,6 +44,11 @@ public interface LanguageModel extends AutoCloseable {
 		return isRecurrent();
 	}
 
+	/** Whether its caches can {@link Cache#truncate}, which speculation needs. */
+	default boolean canTruncate() {
+		return false;
+	}
+
 	/** For how many of a step's last tokens one pass can give logits. */
 	default int maxLogitRows() {
 		return 1;
@@ -95,6 +100,19 @@ public interface LanguageModel extends AutoCloseable {
 		 * @param length one that is restorable now
 		 */
 		default void snapshot(int length) {
+		}
+
+		/** Makes the next pass tentative, until {@link #truncate} has been called. */
+		default void beginTentative() {
+		}
+
+		/**
+		 * Keeps as much of a tentative pass as it can, up to a length. A recurrent model
+		 * keeps either all of the pass or nothing.
+		 * @param length from the cache's length before the pass to its length now
+		 */
+		default void truncate(int length) {
+			throw new UnsupportedOperationException("This model's caches cannot be truncated");
 		}
 
 		/** What the snapshots take, beyond {@link LanguageModel#cacheBytes}. */

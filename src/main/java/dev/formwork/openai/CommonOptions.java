@@ -62,6 +62,11 @@ public interface CommonOptions {
 	/** See {@link Sampling#topLogprobs()}. */
 	int alternatives();
 
+	/** Text that the reply is expected to resemble, or empty. */
+	default String predictedText() {
+		return "";
+	}
+
 	default @Nullable Integer n() {
 		return null;
 	}

@@ -67,7 +67,7 @@ public class RequestTranslator {
 		JsonNode cacheKey = request.promptCacheKey();
 		return new GenerationRequest(request.model(), request.history(), variables, output, sampling(request), choices,
 				request.outputBudget(), stop(request), Boolean.TRUE.equals(request.stream()),
-				(cacheKey == null || cacheKey.isNull()) ? null : cacheKey.toString());
+				(cacheKey == null || cacheKey.isNull()) ? null : cacheKey.toString(), request.predictedText());
 	}
 
 	private Sampling sampling(CommonOptions request) {

@@ -28,7 +28,17 @@ class TokenMetrics implements RequestObserver.Timings {
 	/** By {@link Origin}, in its order. */
 	private final List<Counter> tokens;
 
+	private final Counter drafted;
+
+	private final Counter accepted;
+
 	TokenMetrics(MeterRegistry meters) {
+		this.drafted = Counter.builder("formwork.speculation.drafted")
+			.description("Guesses at tokens that a forward pass has read")
+			.register(meters);
+		this.accepted = Counter.builder("formwork.speculation.accepted")
+			.description("Guesses that the model then wrote, each of which saved a pass")
+			.register(meters);
 		this.queue = Timer.builder("formwork.queue.time")
 			.description("Time from a sequence's submission until the model takes it up")
 			.register(meters);
@@ -71,6 +81,16 @@ class TokenMetrics implements RequestObserver.Timings {
 	@SuppressWarnings("EnumOrdinal")
 	public void wrote(Origin origin) {
 		this.tokens.get(origin.ordinal()).increment();
+	}
+
+	@Override
+	public void drafted(int guesses) {
+		this.drafted.increment(guesses);
+	}
+
+	@Override
+	public void guessed() {
+		this.accepted.increment();
 	}
 
 	double tokens() {

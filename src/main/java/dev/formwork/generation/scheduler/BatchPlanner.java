@@ -85,6 +85,11 @@ final class BatchPlanner {
 	/** Returns how many tokens of the room for prefill the sequence took. */
 	private int add(ScheduledSequence scheduled, int room) {
 		Scoring scoring = scheduled.sequence.scoring();
+		if (scoring != null && scheduled.unread() > 0) {
+			// A recurrent model has lost the pass in which it paused, with its draft.
+			this.batch.catchUp(scheduled, Objects.requireNonNull(scheduled.cache));
+			return 0;
+		}
 		if (scoring != null) {
 			return this.scorings.add(scheduled, scoring, room);
 		}

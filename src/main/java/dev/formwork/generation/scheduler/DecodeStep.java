@@ -2,8 +2,12 @@ package dev.formwork.generation.scheduler;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import dev.formwork.constraint.AllowedTokens;
@@ -24,6 +28,11 @@ import org.jspecify.annotations.Nullable;
  * <p>
  * A sequence that has paused to score labels has {@link #addScoring other inputs} in the
  * same pass, and is given their logits in place of a token.
+ * <p>
+ * A sequence with a {@link Draft} may get several tokens. It samples as it would without
+ * one. For as long as it writes the draft's tokens, the pass already has its next logits,
+ * so it masks and samples again. Nothing is ever taken back but the cache's end, and the
+ * same random numbers meet the same logits, so the draft cannot change the reply.
  */
 final class DecodeStep {
 
@@ -37,7 +46,7 @@ final class DecodeStep {
 
 	private final int vocabularySize;
 
-	private final boolean partialLogits;
+	private final SchedulerProperties properties;
 
 	private final Sampler sampler;
 
@@ -46,23 +55,49 @@ final class DecodeStep {
 	/** What the model reads of each member. */
 	private final List<Step> inputs = new ArrayList<>();
 
+	private final Map<ScheduledSequence, Draft> drafts = new HashMap<>();
+
 	private final List<ScoringInput> scorings = new ArrayList<>();
 
 	private final List<AllowedTokens> masks = new ArrayList<>();
 
 	private final List<float[]> logits = new ArrayList<>();
 
-	DecodeStep(LanguageModel model, int vocabularySize, boolean partialLogits, Sampler sampler) {
+	DecodeStep(LanguageModel model, int vocabularySize, SchedulerProperties properties, Sampler sampler) {
 		this.model = model;
 		this.vocabularySize = vocabularySize;
-		this.partialLogits = partialLogits;
+		this.properties = properties;
 		this.sampler = sampler;
 	}
 
 	void clear() {
 		this.members.clear();
 		this.inputs.clear();
+		this.drafts.clear();
 		this.scorings.clear();
+	}
+
+	/** Has a sequence write the tokens that need no forward pass. */
+	void writeUnasked(Sequence sequence) {
+		sequence.writeUnasked(this.properties.forcedTokens(),
+				Math.min(this.model.maxLogitRows(), BatchPlanner.LONGEST_DECODE_STEP));
+	}
+
+	/** The sequences that the pass reads to their end, and that then sample. */
+	List<ScheduledSequence> sampling() {
+		return IntStream.range(0, this.members.size())
+			.filter((i) -> this.inputs.get(i).wantsLogits())
+			.mapToObj(this.members::get)
+			.toList();
+	}
+
+	/** How many tokens the pass reads. */
+	int tokens() {
+		return allInputs().stream().mapToInt((input) -> input.tokens().length).sum();
+	}
+
+	private List<Step> allInputs() {
+		return Stream.concat(this.inputs.stream(), this.scorings.stream().map(ScoringInput::input)).toList();
 	}
 
 	/** The sequences that the pass works for. */
@@ -98,6 +133,23 @@ final class DecodeStep {
 		}
 	}
 
+	/** Has the model read the rest of a sequence that already has its logits. */
+	void catchUp(ScheduledSequence member, LanguageModel.Cache cache) {
+		int[] unread = Arrays.copyOfRange(member.sequence.tokens(), cache.length(), member.sequence.length());
+		addScoring(member, new Step(cache, unread, false), false, (_) -> {
+		});
+	}
+
+	/** Has the model read a draft after the tokens of a {@link #sampling()} member. */
+	void addDraft(ScheduledSequence member, Draft draft) {
+		int index = this.members.indexOf(member);
+		Step own = this.inputs.get(index);
+		int[] tokens = IntStream.concat(Arrays.stream(own.tokens()), Arrays.stream(draft.tokens())).toArray();
+		own.cache().beginTentative();
+		this.inputs.set(index, new Step(own.cache(), tokens, true, own.earlierRows() + draft.tokens().length));
+		this.drafts.put(member, draft);
+	}
+
 	/**
 	 * Runs the step. An exception comes from the model, and leaves the members' caches in
 	 * an unknown state.
@@ -107,7 +159,7 @@ final class DecodeStep {
 		long passNanos = -System.nanoTime();
 		// The pass has an entry for each member's last token, after those for its earlier
 		// rows.
-		List<Step> all = Stream.concat(this.inputs.stream(), this.scorings.stream().map(ScoringInput::input)).toList();
+		List<Step> all = allInputs();
 		int entries = all.stream().mapToInt((input) -> input.earlierRows() + 1).sum();
 		int[] @Nullable [] wanted = new int[entries][];
 		float[] @Nullable [] rows = new float[entries][];
@@ -120,16 +172,18 @@ final class DecodeStep {
 				last += this.inputs.get(i).earlierRows() + 1;
 				if (this.inputs.get(i).wantsLogits()) {
 					ScheduledSequence member = this.members.get(i);
-					List<float[]> ownRows = new ArrayList<>();
-					for (int token : member.sequence.tokensNeedingLogits()) {
-						ownRows.add(buffer(buffers++));
-						rows[last - (member.sequence.length() - 1 - token)] = ownRows.getLast();
+					Draft draft = this.drafts.get(member);
+					int end = (draft != null) ? draft.end() : member.sequence.length();
+					Map<Integer, float[]> ownRows = new HashMap<>();
+					for (int token : tokensNeedingLogits(member.sequence, draft)) {
+						rows[last - (end - 1 - token)] = buffer(buffers);
+						ownRows.put(token, buffer(buffers++));
 					}
 					passNanos += System.nanoTime();
 					PendingSample sample = new PendingSample(member, ownRows, mask(member, this.masks.get(i)),
 							member.sequence.observer().wantsProbe());
 					passNanos -= System.nanoTime();
-					wanted[last] = partialLogitsFor(sample);
+					wanted[last - (end - member.sequence.length())] = partialLogitsFor(sample);
 					samples.add(sample);
 				}
 			}
@@ -152,8 +206,25 @@ final class DecodeStep {
 				.forEach((scoring) -> scoring.input().cache().close());
 		}
 		readings.forEach(Runnable::run);
-		samples.forEach(this::sample);
+		for (PendingSample sample : samples) {
+			Draft draft = this.drafts.get(sample.member());
+			sample.member().rolledBack = false;
+			if (draft != null) {
+				verify(sample, draft);
+			}
+			else {
+				sample(sample);
+			}
+		}
 		return passNanos;
+	}
+
+	private static int[] tokensNeedingLogits(Sequence sequence, @Nullable Draft draft) {
+		return (draft == null) ? sequence.tokensNeedingLogits()
+				: IntStream
+					.concat(Arrays.stream(sequence.tokensNeedingLogits()),
+							draft.needLogits().stream().map((index) -> draft.start() + index))
+					.toArray();
 	}
 
 	private float[] buffer(int index) {
@@ -177,8 +248,8 @@ final class DecodeStep {
 	/** The only tokens whose logits are needed, or null for the whole row. */
 	private int @Nullable [] partialLogitsFor(PendingSample sample) {
 		int count = sample.allowed().count();
-		if (!this.partialLogits || sample.probed() || sample.member().sequence.needsAllLogits() || count == 0
-				|| count > this.vocabularySize / PARTIAL_LOGITS_SHARE) {
+		if (!this.properties.partialLogits() || sample.probed() || sample.member().sequence.needsAllLogits()
+				|| count == 0 || count > this.vocabularySize / PARTIAL_LOGITS_SHARE) {
 			return null;
 		}
 		int[] tokens = new int[count];
@@ -186,12 +257,44 @@ final class DecodeStep {
 		return tokens;
 	}
 
+	/** Samples along a draft, and then cuts what was not written off the cache. */
+	private void verify(PendingSample first, Draft draft) {
+		ScheduledSequence member = first.member();
+		Sequence sequence = member.sequence;
+		sequence.beginDraft(draft);
+		sample(first);
+		while (goesOn(member, first.rows())) {
+			sample(new PendingSample(member, first.rows(), mask(member, first.allowed()),
+					sequence.observer().wantsProbe()));
+		}
+		sequence.endDraft();
+		// A paused sequence has its logits. Any other needs the next pass to give them.
+		int kept = Math.min(draft.agreedLength(sequence.tokens(), sequence.length()),
+				(sequence.scoring() != null) ? sequence.length() : sequence.firstTokenNeedingLogits());
+		Objects.requireNonNull(member.cache).truncate(kept);
+		member.rolledBack = member.read() < kept;
+	}
+
+	/** Whether the pass has the logits for a sequence's next token too. */
+	private boolean goesOn(ScheduledSequence member, Map<Integer, float[]> rows) {
+		Sequence sequence = member.sequence;
+		if (sequence.isOver() || sequence.scoring() != null || !sequence.followsDraft()) {
+			return false;
+		}
+		member.charge(() -> writeUnasked(sequence));
+		return !sequence.isOver() && sequence.followsDraft()
+				&& Arrays.stream(sequence.tokensNeedingLogits()).allMatch(rows::containsKey);
+	}
+
+	/** Sampling changes a row, so each is taken out as it is used. */
 	private void sample(PendingSample sample) {
 		Sequence sequence = sample.member().sequence;
 		if (sequence.isOver()) {
 			return;
 		}
-		List<float[]> rows = sample.rows();
+		List<float[]> rows = Arrays.stream(sequence.tokensNeedingLogits())
+			.mapToObj((token) -> Objects.requireNonNull(sample.rows().remove(token)))
+			.toList();
 		if (sample.probed()) {
 			sequence.observer()
 				.probe(sequence.length() - sequence.promptLength(), rows.getLast(),
@@ -208,10 +311,11 @@ final class DecodeStep {
 	/**
 	 * A member that has its mask, and waits for its logits.
 	 *
-	 * @param rows the logits at each of {@link Sequence#tokensNeedingLogits()}
+	 * @param rows by the index of the token that they follow
 	 * @param probed whether the sequence's observer wants to see this step
 	 */
-	private record PendingSample(ScheduledSequence member, List<float[]> rows, AllowedTokens allowed, boolean probed) {
+	private record PendingSample(ScheduledSequence member, Map<Integer, float[]> rows, AllowedTokens allowed,
+			boolean probed) {
 	}
 
 	private record ScoringInput(ScheduledSequence member, Step input, boolean closesCache, Consumer<float[]> reader) {

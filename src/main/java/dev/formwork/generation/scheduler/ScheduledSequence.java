@@ -48,6 +48,9 @@ final class ScheduledSequence {
 	/** Whether it was in a pass that failed, and has not been given a token since. */
 	boolean suspect;
 
+	/** Whether its last pass was undone, because it is recurrent and a draft missed. */
+	boolean rolledBack;
+
 	private boolean hurried;
 
 	private boolean finishing;

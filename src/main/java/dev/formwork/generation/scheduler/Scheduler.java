@@ -12,6 +12,7 @@ import dev.formwork.generation.memory.MemoryBudget;
 import dev.formwork.model.LanguageModel;
 import dev.formwork.support.Internal;
 import dev.formwork.text.Vocabulary;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,7 +22,7 @@ import org.slf4j.LoggerFactory;
  * Each step is one forward pass. It has every decoding sequence, with the token that it
  * last sampled and any that jump-forward has written since. It also has a bounded chunk
  * of prefill, so that a long prompt slows the others without stopping them: see
- * {@link BatchPlanner}.
+ * {@link BatchPlanner}. The {@link DraftPlanner} may add guesses at the next tokens.
  * <p>
  * Before each step, the slots are given out anew in the order of the {@link FairQueue}. A
  * waiting sequence gets one if its prompt and a short reply fit the memory that those
@@ -69,6 +70,9 @@ public final class Scheduler {
 
 	private final BatchPlanner planner;
 
+	/** Null if nothing is drafted. */
+	private final @Nullable DraftPlanner drafts;
+
 	private final Queue<Sequence> arrivals = new ConcurrentLinkedQueue<>();
 
 	private final FairQueue queue;
@@ -95,10 +99,12 @@ public final class Scheduler {
 		this.prefixes = new PrefixCache(model);
 		this.caches = new KvCaches(model, vocabulary, this.budget, this.prefixes, properties.prefixCache());
 		this.sampler = new Sampler(vocabulary.size());
-		this.batch = new DecodeStep(model, vocabulary.size(), properties.partialLogits(), this.sampler);
+		this.batch = new DecodeStep(model, vocabulary.size(), properties, this.sampler);
 		this.scorings = new ScoringPlanner(model, this.budget, properties.prefixCache() ? this.prefixes : null,
 				this.batch);
 		this.planner = new BatchPlanner(properties.prefillChunk(), model.isRecurrent(), this.batch, this.scorings);
+		this.drafts = (properties.speculation() && model.canTruncate())
+				? new DraftPlanner(model, this.batch, properties.forcedTokens()) : null;
 		this.queue = new FairQueue(properties.batchSize());
 		this.status = measure();
 	}
@@ -309,9 +315,7 @@ public final class Scheduler {
 		if (scheduled.sequence.scoring() != null || scheduled.sequence.isOver()) {
 			return;
 		}
-		int logitRows = Math.min(this.model.maxLogitRows(), BatchPlanner.LONGEST_DECODE_STEP);
-		scheduled.sequence
-			.withProcessor((processor) -> processor.writeUnasked(this.properties.forcedTokens(), logitRows));
+		this.batch.writeUnasked(scheduled.sequence);
 	}
 
 	/** Returns false if other models have yet to free the memory. */
@@ -344,7 +348,13 @@ public final class Scheduler {
 	private long runBatch() {
 		List<ScheduledSequence> members = this.batch.members();
 		try {
+			if (this.drafts != null) {
+				this.drafts.addDrafts();
+			}
 			long nanos = this.batch.run();
+			if (this.drafts != null) {
+				this.drafts.recordPass(this.batch.tokens(), nanos);
+			}
 			this.planner.recordPass(nanos);
 			for (ScheduledSequence scheduled : members) {
 				scheduled.steps++;

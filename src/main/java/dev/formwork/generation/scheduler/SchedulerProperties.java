@@ -22,6 +22,7 @@ import org.springframework.validation.annotation.Validated;
  * sampling (jump-forward)
  * @param partialLogits whether only the allowed tokens' logits are computed, where few
  * are allowed
+ * @param speculation whether a pass also verifies guesses at the next tokens
  */
 @Internal
 @Validated
@@ -29,5 +30,6 @@ import org.springframework.validation.annotation.Validated;
 public record SchedulerProperties(@DefaultValue("16") @Positive int batchSize,
 		@DefaultValue("256") @Positive int prefillChunk, @Nullable DataSize kvBudget,
 		@DefaultValue("true") boolean prefixCache, @DefaultValue("false") boolean sharePrefixesBetweenKeys,
-		@DefaultValue("true") boolean forcedTokens, @DefaultValue("true") boolean partialLogits) {
+		@DefaultValue("true") boolean forcedTokens, @DefaultValue("true") boolean partialLogits,
+		@DefaultValue("true") boolean speculation) {
 }

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.SplittableRandom;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -24,6 +25,10 @@ import dev.formwork.constraint.labels.Scoring;
 import dev.formwork.constraint.reply.OddsRecorder;
 import dev.formwork.generation.Sampling;
 import dev.formwork.generation.TokenLogprob;
+import dev.formwork.generation.speculation.Drafter;
+import dev.formwork.generation.speculation.Experience;
+import dev.formwork.generation.speculation.Guess;
+import dev.formwork.generation.speculation.Speculator;
 import dev.formwork.support.Internal;
 import dev.formwork.text.Vocabulary;
 import org.jspecify.annotations.Nullable;
@@ -81,6 +86,14 @@ public final class Sequence {
 
 	private int length;
 
+	/** Whether the processor has written its unasked tokens since it was last called. */
+	private boolean unaskedWritten;
+
+	private final Speculator speculator;
+
+	/** Null unless a pass that has read a draft is being sampled from. */
+	private @Nullable Draft draft;
+
 	private volatile boolean cancelled;
 
 	/**
@@ -103,6 +116,7 @@ public final class Sequence {
 		this.odds = input.odds();
 		this.labels = input.labels();
 		this.place = this.processor.place();
+		this.speculator = new Speculator(owner.requestId(), input.drafters(), this.place);
 		observer.onCreated(this.place);
 	}
 
@@ -168,12 +182,45 @@ public final class Sequence {
 
 	/** Calls the processor, and publishes what it writes, even if it then fails. */
 	void withProcessor(Consumer<JsonSchemaLogitsProcessor> call) {
+		this.unaskedWritten = false;
 		try {
 			call.accept(this.processor);
 		}
 		finally {
 			publish(null);
 		}
+	}
+
+	/**
+	 * Has the processor write the tokens that need no logits. A second call does nothing,
+	 * so the reply does not depend on how its tokens fall into steps.
+	 */
+	void writeUnasked(boolean forcing, int logitRows) {
+		if (!this.unaskedWritten) {
+			withProcessor((processor) -> processor.writeUnasked(forcing, logitRows));
+			this.unaskedWritten = true;
+		}
+	}
+
+	/** Guesses at the next tokens, up to so many. */
+	List<Guess> guess(Experience experience, int mostTokens, boolean forcing) {
+		return this.speculator.guess(experience, mostTokens, forcing);
+	}
+
+	/** Has the tokens that are written until {@link #endDraft()} set against a draft. */
+	void beginDraft(Draft draft) {
+		this.draft = draft;
+		this.observer.onDrafted(draft.guesses());
+		this.events.accept(new SequenceEvent.Drafted(draft.guesses()));
+	}
+
+	/** Whether every token since the draft began is the draft's. */
+	boolean followsDraft() {
+		return this.draft != null && this.draft.agreedLength(this.tokens, this.length) == this.length;
+	}
+
+	void endDraft() {
+		this.draft = null;
 	}
 
 	/** Sets {@code allowed} to the tokens that may be sampled next. */
@@ -281,6 +328,7 @@ public final class Sequence {
 	}
 
 	private boolean offer(int token, @Nullable TokenLogprob logprob) {
+		this.unaskedWritten = false;
 		try {
 			return this.processor.offer(token);
 		}
@@ -297,7 +345,8 @@ public final class Sequence {
 			if (event instanceof SequenceEvent.Token token) {
 				event = new SequenceEvent.Token(token.id(), token.origin(), token.pieces(),
 						(token.origin() == Origin.SAMPLED) ? sampledLogprob
-								: this.sampling.logprobOfUnsampled(token.id()));
+								: this.sampling.logprobOfUnsampled(token.id()),
+						token.guessed());
 			}
 			this.events.accept(event);
 		}
@@ -333,10 +382,12 @@ public final class Sequence {
 	 * @param prompt shared, and not to be changed
 	 * @param odds null unless the request needs its values' confidence
 	 * @param labels null if labels are sampled as other values are
+	 * @param drafters null if nothing is to be guessed for it
 	 */
 	@SuppressWarnings("ArrayRecordComponent")
 	public record Input(int[] prompt, int maxTokens, Sampling sampling, SplittableRandom random, Vocabulary vocabulary,
-			@Nullable OddsRecorder odds, @Nullable LabelChooser labels) {
+			@Nullable OddsRecorder odds, @Nullable LabelChooser labels,
+			@Nullable BiFunction<Experience, Place, Drafter> drafters) {
 	}
 
 	/** A step that waits for the scores of labels. */
@@ -364,7 +415,12 @@ public final class Sequence {
 			Place before = Sequence.this.place;
 			Sequence.this.place = Sequence.this.processor.place();
 			Sequence.this.observer.onToken(token, origin, pieces, Sequence.this.place);
-			Sequence.this.outbox.add(new SequenceEvent.Token(token, origin, pieces, null));
+			boolean guessed = origin == Origin.SAMPLED && followsDraft();
+			if (guessed) {
+				Sequence.this.observer.onGuessed();
+			}
+			Sequence.this.outbox.add(new SequenceEvent.Token(token, origin, pieces, null, guessed));
+			Sequence.this.speculator.onToken(token, origin == Origin.SAMPLED, Sequence.this.place);
 			if (Sequence.this.odds != null) {
 				Sequence.this.odds.onToken(before, token, origin);
 			}

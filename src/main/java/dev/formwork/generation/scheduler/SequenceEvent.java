@@ -20,8 +20,14 @@ public sealed interface SequenceEvent {
 	 *
 	 * @param pieces the output that it adds, which is empty while that is held back
 	 * @param logprob null unless the request asks for log probabilities
+	 * @param guessed whether it was sampled, and a draft had it too
 	 */
-	record Token(int id, Origin origin, List<Piece> pieces, @Nullable TokenLogprob logprob) implements SequenceEvent {
+	record Token(int id, Origin origin, List<Piece> pieces, @Nullable TokenLogprob logprob,
+			boolean guessed) implements SequenceEvent {
+	}
+
+	/** A pass has read so many guesses at tokens that the model samples. */
+	record Drafted(int guesses) implements SequenceEvent {
 	}
 
 	record Fallback(FallbackEvent event) implements SequenceEvent {

@@ -56,6 +56,14 @@ public interface SequenceObserver {
 	default void onToken(int token, Origin origin, List<Piece> pieces, Place place) {
 	}
 
+	/** A pass has read so many guesses at the next tokens. */
+	default void onDrafted(int guesses) {
+	}
+
+	/** The latest token was one of those guesses. */
+	default void onGuessed() {
+	}
+
 	/** The sequence has ended or was cancelled. Any thread may call this, repeatedly. */
 	default void onOver() {
 	}

@@ -29,11 +29,17 @@ final class SequenceCache implements LanguageModel.Cache {
 
 	private final AttentionCaches attention;
 
-	private final States states;
+	private States states;
 
 	private final NavigableMap<Integer, Snapshot> snapshots = new TreeMap<>();
 
 	private int length;
+
+	/** The length before a tentative pass. */
+	private int settledLength;
+
+	/** The states before a tentative pass, or null if there is none. */
+	private @Nullable States settled;
 
 	private SequenceCache(AttentionCaches attention, States states, int length) {
 		this.attention = attention;
@@ -69,6 +75,36 @@ final class SequenceCache implements LanguageModel.Cache {
 	void commit(int tokens) {
 		this.states.byLayer().forEach((layer) -> layer.forEach(RecurrentState::commit));
 		this.length += tokens;
+	}
+
+	@Override
+	public void beginTentative() {
+		releaseSettled();
+		this.settled = this.states.copy();
+		this.settledLength = this.length;
+	}
+
+	/** Keys and values beyond the length are left for the next pass to write over. */
+	@Override
+	public void truncate(int length) {
+		States before = Objects.requireNonNull(this.settled, "No pass was tentative");
+		Objects.checkFromToIndex(this.settledLength, length, this.length);
+		if (length < this.length && !this.states.isEmpty()) {
+			this.settled = this.states;
+			this.states = before;
+			this.length = this.settledLength;
+		}
+		else {
+			this.length = length;
+		}
+		releaseSettled();
+	}
+
+	private void releaseSettled() {
+		if (this.settled != null) {
+			this.settled.close();
+			this.settled = null;
+		}
 	}
 
 	@Override
@@ -147,6 +183,7 @@ final class SequenceCache implements LanguageModel.Cache {
 
 	@Override
 	public void close() {
+		releaseSettled();
 		this.attention.close();
 		this.states.close();
 		this.snapshots.values().forEach(Snapshot::close);

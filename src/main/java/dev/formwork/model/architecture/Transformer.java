@@ -80,6 +80,11 @@ public final class Transformer implements LanguageModel {
 	}
 
 	@Override
+	public boolean canTruncate() {
+		return true;
+	}
+
+	@Override
 	public int maxLogitRows() {
 		return Integer.MAX_VALUE;
 	}

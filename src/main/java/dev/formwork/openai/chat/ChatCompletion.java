@@ -81,7 +81,8 @@ record ChatCompletion(String id, String object, long created, String model, List
 
 		static TokenUsage of(Usage usage) {
 			return new TokenUsage(usage.promptTokens(), usage.completionTokens(), usage.totalTokens(),
-					new PromptDetails(usage.cachedTokens()), new CompletionDetails(usage.reasoningTokens()));
+					new PromptDetails(usage.cachedTokens()), new CompletionDetails(usage.reasoningTokens(),
+							usage.acceptedPredictionTokens(), usage.rejectedPredictionTokens()));
 		}
 
 	}
@@ -89,7 +90,9 @@ record ChatCompletion(String id, String object, long created, String model, List
 	record PromptDetails(@JsonProperty("cached_tokens") int cachedTokens) {
 	}
 
-	record CompletionDetails(@JsonProperty("reasoning_tokens") int reasoningTokens) {
+	record CompletionDetails(@JsonProperty("reasoning_tokens") int reasoningTokens,
+			@JsonProperty("accepted_prediction_tokens") int acceptedPredictionTokens,
+			@JsonProperty("rejected_prediction_tokens") int rejectedPredictionTokens) {
 	}
 
 }

@@ -3,7 +3,9 @@ package dev.formwork.openai.chat;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.formwork.constraint.OutputSpec.Answer;
@@ -27,6 +29,7 @@ import jakarta.validation.constraints.NotEmpty;
 import jakarta.validation.constraints.NotNull;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -50,6 +53,7 @@ record ChatRequest(@Nullable String model, @NotEmpty List<@NotNull @Valid ChatMe
 		@JsonProperty("tool_choice") @Nullable JsonNode toolChoice,
 		@JsonProperty("parallel_tool_calls") @Nullable Boolean parallelToolCalls,
 		@JsonProperty("prompt_cache_key") @Schema(implementation = String.class) @Nullable JsonNode promptCacheKey,
+		@Schema(implementation = Prediction.class) @Nullable JsonNode prediction,
 		@JsonProperty("enable_thinking") @Nullable Boolean enableThinking,
 		@JsonProperty("thinking_token_budget") @Min(-1) @Nullable Integer thinkingTokenBudget,
 		@JsonProperty("reasoning_effort") @Schema(
@@ -125,8 +129,22 @@ record ChatRequest(@Nullable String model, @NotEmpty List<@NotNull @Valid ChatMe
 		return biases;
 	}
 
+	/** A prediction cannot change the reply, so one of another shape is no error. */
+	@Override
+	public String predictedText() {
+		JsonNode content = (this.prediction != null) ? this.prediction.path("content") : MissingNode.getInstance();
+		return (content.isArray() ? content.valueStream().map((part) -> part.path("text")) : Stream.of(content))
+			.filter(JsonNode::isString)
+			.map(JsonNode::stringValue)
+			.collect(Collectors.joining());
+	}
+
 	boolean streamsUsage() {
 		return this.streamOptions != null && Boolean.TRUE.equals(this.streamOptions.includeUsage());
+	}
+
+	/** The usual shape of {@code prediction}, for the API's description. */
+	record Prediction(@Schema(allowableValues = "content") String type, String content) {
 	}
 
 	record StreamOptions(@JsonProperty("include_usage") @Nullable Boolean includeUsage) {
