@@ -33,7 +33,7 @@ final class IntegerInput {
 	/** Wider codes would leave the inputs too few steps. */
 	static final int MAX_CODE_BITS = 6;
 
-	private static final int MAX_BLOCK_COLUMNS = 64;
+	static final int MAX_BLOCK_COLUMNS = 64;
 
 	/** After a block's integers: what each sum starts at, which centres the codes. */
 	static final int START = MAX_BLOCK_COLUMNS * Integer.BYTES;

@@ -62,12 +62,16 @@ final class IntegerKernelTemplate implements IntegerKernel {
 	private static final int[] OPAQUE_ONE = { 1 };
 
 	@Override
-	public void multiply(long codes, int columns, long scales, long panelScaleBytes, long input, long out, long sums) {
-		sum(codes, columns, input, sums);
-		if (PANELS < STREAM_PANELS) {
-			sum(codes + 1, columns, input, sums + (long) SLOTS * VECTOR_BYTES);
+	public void multiply(long codes, int columns, long scales, long panelScaleBytes, int tiles, long input, long out,
+			long sums) {
+		for (int tile = 0; tile < tiles; tile++) {
+			long tileInput = input + (long) tile * TOKENS * TOKEN_BYTES;
+			sum(codes, columns, tileInput, sums);
+			if (PANELS < STREAM_PANELS) {
+				sum(codes + 1, columns, tileInput, sums + (long) SLOTS * VECTOR_BYTES);
+			}
+			addScaled(sums, scales, panelScaleBytes, tileInput, out + tile * OUT_BYTES * TOKENS);
 		}
-		addScaled(sums, scales, panelScaleBytes, input, out);
 	}
 
 	/**
@@ -91,9 +95,9 @@ final class IntegerKernelTemplate implements IntegerKernel {
 			long column = stream + (offset & 0xFFFF) * LANES;
 			long inputs = x + (offset & 0xFFFF);
 			IntVector words = Words.at(column);
+			IntVector next = NIBBLES ? words.lanewise(VectorOperators.LSHR, 4) : Words.at(column + 1);
 			ShortVector first = words.and(mask).reinterpretAsShorts();
-			ShortVector second = (NIBBLES ? words.lanewise(VectorOperators.LSHR, 4) : Words.at(column + 1)).and(mask)
-				.reinterpretAsShorts();
+			ShortVector second = next.and(mask).reinterpretAsShorts();
 			ShortVector third = first;
 			ShortVector fourth = second;
 			if (PANELS > 2) {

@@ -9,7 +9,10 @@ import dev.formwork.tensor.jvm.IntegerKernel.Shape;
 import static dev.formwork.tensor.jvm.NativeMemory.ALL;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 
-/** The integer kernels of one encoding, and the tiling over them. */
+/**
+ * The integer kernels of one encoding, and the tiling over them. Unpacking the codes once
+ * for many tokens is no faster here.
+ */
 final class IntegerKernels {
 
 	/** A fifth token's accumulators and input would not fit AVX2's registers. */
@@ -20,6 +23,7 @@ final class IntegerKernels {
 
 	private static final int SUMS_BYTES = 4 * MAX_TOKENS * Simd.VECTOR_BYTES;
 
+	/** A thread's scratch space holds the sums, and then the outputs. */
 	static final int SCRATCH_BYTES = SUMS_BYTES + TOKENS_AT_ONCE * Simd.padded(1) * Float.BYTES;
 
 	private static final Map<Encoding, IntegerKernels> BY_ENCODING = new ConcurrentHashMap<>();
@@ -40,8 +44,15 @@ final class IntegerKernels {
 		return BY_ENCODING.computeIfAbsent(encoding, IntegerKernels::new);
 	}
 
-	IntegerKernel forTokens(int tokens) {
-		return this.byTokens[tokens];
+	/**
+	 * Runs every kernel once, for the JIT.
+	 * @param zeros the address of {@link #SCRATCH_BYTES} of them
+	 */
+	void exercise(long zeros, long scratch) {
+		int columns = IntegerInput.MAX_BLOCK_COLUMNS;
+		for (int tokens = 1; tokens <= MAX_TOKENS; tokens++) {
+			this.byTokens[tokens].multiply(zeros, columns, zeros, 0, 2, zeros, scratch + SUMS_BYTES, scratch);
+		}
 	}
 
 	/**
@@ -77,15 +88,21 @@ final class IntegerKernels {
 		int groupShift = Integer.numberOfTrailingZeros(matrix.groupSize());
 		int groupBytes = this.encoding.groupBytes();
 		int blocks = matrix.columns() / columns;
+		// Tiles of even size: 14 tokens are 4 + 4 + 3 + 3.
+		int tiles = Math.ceilDiv(tokens, MAX_TOKENS);
+		int size = Math.ceilDiv(tokens, tiles);
+		int fullTiles = tokens - tiles * (size - 1);
+		long firstInput = input.address(allTokens, 0, firstToken);
 		for (int block = 0; block < blocks; block++) {
-			int column = block * columns;
-			for (int token = 0; token < tokens;) {
-				int count = Kernels.evenShare(tokens - token, MAX_TOKENS);
-				this.byTokens[count].multiply(codes + (long) column * Simd.VECTOR_BYTES, columns,
-						scales + (long) (column >> groupShift) * groupBytes, panelScaleBytes,
-						input.address(allTokens, block, firstToken + token), scratch + SUMS_BYTES + token * tokenBytes,
-						scratch);
-				token += count;
+			long blockCodes = codes + (long) block * columns * Simd.VECTOR_BYTES;
+			long blockScales = scales + (long) ((block * columns) >> groupShift) * groupBytes;
+			long blockInput = firstInput + (long) block * allTokens * IntegerInput.TOKEN_BYTES;
+			this.byTokens[size].multiply(blockCodes, columns, blockScales, panelScaleBytes, fullTiles, blockInput,
+					scratch + SUMS_BYTES, scratch);
+			if (fullTiles < tiles) {
+				this.byTokens[size - 1].multiply(blockCodes, columns, blockScales, panelScaleBytes, tiles - fullTiles,
+						blockInput + (long) fullTiles * size * IntegerInput.TOKEN_BYTES,
+						scratch + SUMS_BYTES + tokenBytes * fullTiles * size, scratch);
 			}
 		}
 	}

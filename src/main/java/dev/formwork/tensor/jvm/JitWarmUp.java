@@ -82,9 +82,7 @@ final class JitWarmUp {
 			IntegerKernels kernels = IntegerKernels.of(encoding);
 			return repeat(deadline, 0, () -> {
 				IntegerInput.roundBlock(ones, 0, COLUMNS / 2, 4, scratch);
-				for (int tokens = 1; tokens <= IntegerKernels.MAX_TOKENS; tokens++) {
-					kernels.forTokens(tokens).multiply(zeros, COLUMNS / 2, zeros, 0, zeros, scratch, scratch);
-				}
+				kernels.exercise(zeros, scratch);
 			});
 		}
 	}
