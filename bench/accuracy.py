@@ -154,7 +154,7 @@ def start(variant: Variant, model: Path, options: argparse.Namespace) -> Abstrac
     if variant.base == PEER:
         gguf = gguf_export.export(model, options.precision)
         return servers.llama_cpp(llama_cpp_build.server(), gguf, options.threads, CONTEXT_PER_CLIENT)
-    quantize = f"quantize={8 if options.precision == '8-bit' else 0}"
+    quantize = f"quantize={servers.QUANTIZED_BITS[options.precision]}"
     return servers.formwork(options.jar, model, options.threads, KV_BUDGET, quantize, *options.settings)
 
 
@@ -210,7 +210,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--sets", nargs="+", default=[""], metavar="PREFIX", help="how the sets' names begin")
     parser.add_argument("--cases", type=int, help="how many from each set; all by default")
     parser.add_argument("--variants", nargs="+", type=parse_variant, default=[*map(parse_variant, CONSTRAINTS)])
-    parser.add_argument("--precision", choices=gguf_export.FORMATS, default="bf16", help="of both servers' weights")
+    parser.add_argument("--precision", choices=servers.QUANTIZED_BITS, default="bf16", help="of both servers' weights")
     parser.add_argument("--settings", nargs="+", default=[], metavar="NAME=VALUE", help="properties under formwork.")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--jar", type=Path, help="a build to run; by default the working tree is built")

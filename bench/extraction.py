@@ -25,14 +25,14 @@ class Case:
         system = f"{self.instruction} Reply in JSON with this schema:\n{json.dumps(self.schema)}"
         return [{"role": "system", "content": system}, {"role": "user", "content": f"({run})\n{self.text}"}]
 
-    def ask(self, server: Server, run: int, whitespace: str | None = None) -> Reply:
+    def ask(self, server: Server, run: int, constraints: Json | None = None) -> Reply:
         # The schema is in the prompt already, so that both servers read the same tokens.
-        constraints: Json = {"describe_schema": False} | ({"whitespace": whitespace} if whitespace else {})
+        ours = {"constraints": {"describe_schema": False} | (constraints or {})}
         return server.chat(
             self.messages(run),
             MAX_TOKENS,
             response_format={"type": "json_schema", "json_schema": {"name": "record", "schema": self.schema}},
-            **({"constraints": constraints} if server.name == "formwork" else {}),
+            **(ours if server.name == "formwork" else {}),
         )
 
     def document(self, reply: Reply) -> Any:
@@ -58,8 +58,19 @@ def fields(value: Any, pointer: str = "") -> Iterator[tuple[str, Any]]:
         yield pointer, value.strip().casefold() if isinstance(value, str) else value
 
 
+def read_tasks() -> Any:
+    return json.loads((Path(__file__).parent / "extraction.json").read_text(encoding="utf-8"))["tasks"]
+
+
 def load() -> list[Case]:
+    return in_turns([[Case(t["instruction"], t["schema"], **case) for case in t["cases"]] for t in read_tasks()])
+
+
+def load_warm_up() -> list[Case]:
+    """Other texts for the same schemas, with no labels."""
+    return in_turns([[Case(t["instruction"], t["schema"], text, {}) for text in t["warm_up"]] for t in read_tasks()])
+
+
+def in_turns(by_task: list[list[Case]]) -> list[Case]:
     """The cases with their tasks taking turns, as several applications' requests would."""
-    tasks = json.loads((Path(__file__).parent / "extraction.json").read_text(encoding="utf-8"))["tasks"]
-    by_task = [[Case(task["instruction"], task["schema"], **case) for case in task["cases"]] for task in tasks]
     return [case for turn in zip(*by_task, strict=True) for case in turn]

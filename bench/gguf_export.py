@@ -15,6 +15,9 @@ from formwork_build import TOOLS
 FORMATS = {
     "bf16": (gguf.GGMLQuantizationType.BF16, gguf.LlamaFileType.MOSTLY_BF16),
     "8-bit": (gguf.GGMLQuantizationType.Q8_0, gguf.LlamaFileType.MOSTLY_Q8_0),
+    # Q6_K needs rows in multiples of 256, so llama.cpp's nearest format for any model has 5 bits and a bias.
+    "6-bit": (gguf.GGMLQuantizationType.Q5_1, gguf.LlamaFileType.MOSTLY_Q5_1),
+    "4-bit": (gguf.GGMLQuantizationType.Q4_0, gguf.LlamaFileType.MOSTLY_Q4_0),
 }
 # By model_type: llama.cpp's names for the architecture and for the way that text is split before merging.
 FAMILIES = {
@@ -121,6 +124,9 @@ def export(folder: Path, precision: str) -> Path:
         # As in llama.cpp's converter, norms and the routers of experts keep full precision.
         is_exact = values.ndim == 1 or name.endswith("ffn_gate_inp.weight")
         stored_type = gguf.GGMLQuantizationType.F32 if is_exact else tensor_type
+        # llama-quantize gives the output head more bits too.
+        if name in ("token_embd.weight", "output.weight") and precision != "bf16":
+            stored_type = gguf.GGMLQuantizationType.Q8_0
         writer.add_tensor(name, gguf.quantize(values, stored_type), raw_dtype=stored_type)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()

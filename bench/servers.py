@@ -26,6 +26,8 @@ CLIENTS = 8
 CONTEXT_PER_CLIENT = 1024
 KV_BUDGET_MIB = 512
 START_SECONDS = 180
+# The value of formwork.quantize for each precision.
+QUANTIZED_BITS = {"bf16": 0, "8-bit": 8, "6-bit": 6, "4-bit": 4}
 
 Json = dict[str, Any]
 
@@ -38,6 +40,7 @@ class Reply:
     cached_tokens: int
     output_tokens: int
     forced_tokens: int
+    guessed_tokens: int
     events: list[Json]
     seconds: float
 
@@ -84,14 +87,16 @@ class Server:
             cached_tokens=usage["prompt_tokens_details"]["cached_tokens"],
             output_tokens=usage["completion_tokens"],
             forced_tokens=choice.get("constraint_report", {}).get("forced_tokens", 0),
+            guessed_tokens=usage.get("completion_tokens_details", {}).get("accepted_prediction_tokens", 0)
+            + reply.get("timings", {}).get("draft_n_accepted", 0),
             events=choice.get("constraint_report", {}).get("events", []),
             seconds=seconds,
         )
 
-    def chat_for_exactly(self, messages: list[Json], tokens: int) -> Reply:
+    def chat_for_exactly(self, messages: list[Json], tokens: int, **options: Any) -> Reply:
         """Free text that goes on for this many tokens."""
         no_early_end: Json = {"min_tokens": tokens} if self.name == "formwork" else {"ignore_eos": True}
-        reply = self.chat(messages, tokens, **no_early_end)
+        reply = self.chat(messages, tokens, **no_early_end, **options)
         if reply.output_tokens != tokens:
             raise RuntimeError(f"{self.name} wrote {reply.output_tokens} tokens, not {tokens}")
         return reply
@@ -157,7 +162,9 @@ def formwork_with_keys(
 
 
 @contextmanager
-def llama_cpp(binary: Path, model: Path, threads: int, context: int = CONTEXT_PER_CLIENT) -> Iterator[Server]:
+def llama_cpp(
+    binary: Path, model: Path, threads: int, context: int = CONTEXT_PER_CLIENT, flags: Sequence[str] = ()
+) -> Iterator[Server]:
     port = free_port()
     options = {
         "model": model,
@@ -167,6 +174,6 @@ def llama_cpp(binary: Path, model: Path, threads: int, context: int = CONTEXT_PE
         "parallel": CLIENTS,
         "ctx-size": CLIENTS * context,
     }
-    command = [str(binary), "--offline", *(part for k, v in options.items() for part in (f"--{k}", str(v)))]
+    command = [str(binary), "--offline", *flags, *(part for k, v in options.items() for part in (f"--{k}", str(v)))]
     with running("llama.cpp", command, port, "/health") as server:
         yield server

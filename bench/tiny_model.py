@@ -14,10 +14,10 @@ REAL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 WIDTH = 32
 CONTEXT = 8192
 MATRICES = ("self_attn.q", "self_attn.k", "self_attn.v", "self_attn.o", "mlp.gate", "mlp.up", "mlp.down")
-NORMS = ("norm", "layers.0.input_layernorm", "layers.0.post_attention_layernorm")
+NORMS = ("input_layernorm", "post_attention_layernorm")
 
 
-def folder(name: str = "tiny-model", poison: str | None = None) -> Path:
+def folder(name: str = "tiny-model", poison: str | None = None, layers: int = 1) -> Path:
     """A prompt that has the token `poison` makes every number of its sequence NaN."""
     real, tiny = real_model.download(REAL_MODEL), TOOLS / name
     tiny.mkdir(parents=True, exist_ok=True)
@@ -26,9 +26,10 @@ def folder(name: str = "tiny-model", poison: str | None = None) -> Path:
     config = json.loads((real / "config.json").read_text()) | {
         "hidden_size": WIDTH,
         "intermediate_size": WIDTH,
-        "num_hidden_layers": 1,
+        "num_hidden_layers": layers,
         "num_attention_heads": 1,
         "num_key_value_heads": 1,
+        "torch_dtype": "float32",
         "max_position_embeddings": CONTEXT,
         "tie_word_embeddings": poison is None,
     }
@@ -36,8 +37,10 @@ def folder(name: str = "tiny-model", poison: str | None = None) -> Path:
 
     random = np.random.default_rng(0)
     weights = {"model.embed_tokens.weight": random.normal(0, 0.1, (config["vocab_size"], WIDTH))}
-    weights |= {f"model.layers.0.{name}_proj.weight": random.normal(0, 0.3, (WIDTH, WIDTH)) for name in MATRICES}
-    weights |= {f"model.{name}.weight": np.ones(WIDTH) for name in NORMS}
+    weights["model.norm.weight"] = np.ones(WIDTH)
+    for layer in (f"model.layers.{index}" for index in range(layers)):
+        weights |= {f"{layer}.{name}_proj.weight": random.normal(0, 0.3, (WIDTH, WIDTH)) for name in MATRICES}
+        weights |= {f"{layer}.{name}.weight": np.ones(WIDTH) for name in NORMS}
     if poison is not None:
         weights["lm_head.weight"] = weights["model.embed_tokens.weight"].copy()
         weights["model.embed_tokens.weight"][token_ids(tiny)[poison]] = np.nan

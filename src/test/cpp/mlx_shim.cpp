@@ -190,6 +190,9 @@ int mlx_slice_update(Handle* out, Handle x, Handle update, const int* start, siz
   ARRAY(mx::slice_update(array(x), array(update), shape(start, starts), shape(stop, stops),
                          shape(stride, strides), stream(s)));
 }
+int mlx_scatter(Handle* out, Handle x, Handle indices, Handle updates, const int* axes, size_t count, Handle s) {
+  ARRAY(mx::scatter(array(x), arrays(indices), array(updates), std::vector<int>(axes, axes + count), stream(s)));
+}
 int mlx_concatenate_axis(Handle* out, Handle parts, int axis, Handle s) {
   ARRAY(mx::concatenate(arrays(parts), axis, stream(s)));
 }

@@ -44,6 +44,13 @@ public interface LanguageModel extends AutoCloseable {
 		return isRecurrent();
 	}
 
+	/**
+	 * Whether a prompt is read faster in passes of thousands of tokens than of hundreds.
+	 */
+	default boolean prefersLongPasses() {
+		return false;
+	}
+
 	/** Whether its caches can {@link Cache#truncate}, which speculation needs. */
 	default boolean canTruncate() {
 		return false;

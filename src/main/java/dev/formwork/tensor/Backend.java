@@ -26,6 +26,14 @@ public interface Backend extends AutoCloseable {
 		return 0;
 	}
 
+	/**
+	 * Whether a prompt is read faster in passes of thousands of tokens than of hundreds.
+	 */
+	@Internal
+	default boolean prefersLongPasses() {
+		return false;
+	}
+
 	/** A tensor of one row that outlives every scope, such as a norm's weight. */
 	Tensor constant(float[] values);
 

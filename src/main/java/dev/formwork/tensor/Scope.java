@@ -132,6 +132,20 @@ public interface Scope extends AutoCloseable {
 	 */
 	Logits logits(Tensor x, Matrix head);
 
+	/** As {@link #logits}, with each turned into {@code cap * tanh(logit / cap)}. */
+	@Internal
+	default Logits cappedLogits(Tensor x, Matrix head, float cap) {
+		return new SoftCappedLogits(logits(x, head), head.rows(), cap);
+	}
+
+	/**
+	 * Lets a backend that records start on a tensor, and on the caches written so far,
+	 * while the rest of the pass is recorded.
+	 */
+	@Internal
+	default void startEvaluating(Tensor x) {
+	}
+
 	/** Ends a pass that needs no logits: computes every cache written in this scope. */
 	void evaluate();
 

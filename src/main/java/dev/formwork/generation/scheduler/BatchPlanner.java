@@ -24,6 +24,8 @@ final class BatchPlanner {
 
 	private final int chunk;
 
+	private final int idleChunk;
+
 	private final boolean stopsAtSnapshots;
 
 	private final DecodeStep batch;
@@ -37,8 +39,9 @@ final class BatchPlanner {
 	/**
 	 * @param stopsAtSnapshots whether a snapshot can be taken only at the end of a pass
 	 */
-	BatchPlanner(int chunk, boolean stopsAtSnapshots, DecodeStep batch, ScoringPlanner scorings) {
+	BatchPlanner(int chunk, int idleChunk, boolean stopsAtSnapshots, DecodeStep batch, ScoringPlanner scorings) {
 		this.chunk = chunk;
+		this.idleChunk = Math.max(chunk, idleChunk);
 		this.stopsAtSnapshots = stopsAtSnapshots;
 		this.batch = batch;
 		this.scorings = scorings;
@@ -46,23 +49,25 @@ final class BatchPlanner {
 
 	/**
 	 * @param candidates sequences that have a cache, the oldest first
+	 * @param idle whether no other sequence is running or waiting
 	 */
-	void fill(List<ScheduledSequence> candidates) {
+	void fill(List<ScheduledSequence> candidates, boolean idle) {
+		int chunk = idle ? this.idleChunk : this.chunk;
 		this.batch.clear();
 		this.scorings.beginStep();
 		this.prefilled = 0;
 		int longPrompts = (int) candidates.stream().filter(this::isReadingLongPrompt).count();
-		int paced = Math.min(this.chunk,
+		int paced = Math.min(chunk,
 				(longPrompts < candidates.size()) ? this.pace.tokensFor(longPrompts) : this.pace.tokensAlone());
 		ScheduledSequence oldest = candidates.stream().filter(BatchPlanner::isPrefilling).findFirst().orElse(null);
 		int keptForOldest = (oldest == null) ? 0
-				: Math.min(Math.ceilDiv(isReadingLongPrompt(oldest) ? paced : this.chunk, 4), oldest.toPrefill());
+				: Math.min(Math.ceilDiv(isReadingLongPrompt(oldest) ? paced : chunk, 4), oldest.toPrefill());
 		for (ScheduledSequence scheduled : candidates.stream()
 			.sorted(Comparator.comparingInt(ScheduledSequence::toPrefill))
 			.toList()) {
 			keptForOldest = scheduled.equals(oldest) ? 0 : keptForOldest;
 			boolean isLong = isReadingLongPrompt(scheduled);
-			int room = this.chunk - this.prefilled - keptForOldest;
+			int room = chunk - this.prefilled - keptForOldest;
 			int taken = add(scheduled, Math.max(0, isLong ? Math.min(room, paced - keptForOldest) : room));
 			this.prefilled += taken;
 			paced -= isLong ? taken : 0;

@@ -102,7 +102,8 @@ public final class Scheduler {
 		this.batch = new DecodeStep(model, vocabulary.size(), properties, this.sampler);
 		this.scorings = new ScoringPlanner(model, this.budget, properties.prefixCache() ? this.prefixes : null,
 				this.batch);
-		this.planner = new BatchPlanner(properties.prefillChunk(), model.isRecurrent(), this.batch, this.scorings);
+		this.planner = new BatchPlanner(properties.prefillChunk(), properties.idlePrefillChunkFor(model),
+				model.isRecurrent(), this.batch, this.scorings);
 		this.drafts = (properties.speculation() && model.canTruncate())
 				? new DraftPlanner(model, this.batch, properties.forcedTokens()) : null;
 		this.queue = new FairQueue(properties.batchSize());
@@ -185,7 +186,7 @@ public final class Scheduler {
 		this.status = measure();
 		this.planner.fill(apartFromSuspects(solvent.stream()
 			.filter((scheduled) -> scheduled.running && scheduled.cache != null && !scheduled.sequence.isOver())
-			.toList()));
+			.toList()), this.queue.size() == 1);
 		boolean hasPass = !this.batch.members().isEmpty();
 		long passNanos = hasPass ? runBatch() : 0;
 		this.queue.byTurn().forEach((scheduled) -> scheduled.debt.payForStep(passNanos));

@@ -1,5 +1,6 @@
 package dev.formwork.generation.scheduler;
 
+import dev.formwork.model.LanguageModel;
 import dev.formwork.support.Internal;
 import jakarta.validation.constraints.Positive;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,8 @@ import org.springframework.validation.annotation.Validated;
  *
  * @param batchSize the most sequences that run at once
  * @param prefillChunk the most prompt tokens that one pass reads
+ * @param idlePrefillChunk the same for a sequence that has the model to itself; if null,
+ * eight times as many on a GPU, and otherwise no more
  * @param kvBudget a cap on each model's KV caches; if null, they may take what
  * {@code formwork.memory.budget} leaves
  * @param sharePrefixesBetweenKeys whether one API key's prompts may speed up another's,
@@ -28,8 +31,17 @@ import org.springframework.validation.annotation.Validated;
 @Validated
 @ConfigurationProperties("formwork.scheduler")
 public record SchedulerProperties(@DefaultValue("16") @Positive int batchSize,
-		@DefaultValue("256") @Positive int prefillChunk, @Nullable DataSize kvBudget,
-		@DefaultValue("true") boolean prefixCache, @DefaultValue("false") boolean sharePrefixesBetweenKeys,
-		@DefaultValue("true") boolean forcedTokens, @DefaultValue("true") boolean partialLogits,
-		@DefaultValue("true") boolean speculation) {
+		@DefaultValue("256") @Positive int prefillChunk, @Positive @Nullable Integer idlePrefillChunk,
+		@Nullable DataSize kvBudget, @DefaultValue("true") boolean prefixCache,
+		@DefaultValue("false") boolean sharePrefixesBetweenKeys, @DefaultValue("true") boolean forcedTokens,
+		@DefaultValue("true") boolean partialLogits, @DefaultValue("true") boolean speculation) {
+
+	private static final int IDLE_CHUNKS = 8;
+
+	int idlePrefillChunkFor(LanguageModel model) {
+		int usual = Math.clamp((long) this.prefillChunk * (model.prefersLongPasses() ? IDLE_CHUNKS : 1), 1,
+				Integer.MAX_VALUE);
+		return (this.idlePrefillChunk != null) ? this.idlePrefillChunk : usual;
+	}
+
 }

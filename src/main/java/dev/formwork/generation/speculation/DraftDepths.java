@@ -38,8 +38,7 @@ public final class DraftDepths {
 			gain += gainOf(guess, kept[next]);
 			kept[next] += guess.probability() * guess.tokens().length;
 			added += guess.tokens().length;
-			double score = gain
-					- sequences * costs.logOf(tokens + added + (int) Math.round(rereads(offers, depths, kept)));
+			double score = gain - sequences * costs.logOf(tokens + added + rereads(offers, depths, kept));
 			if (score > bestScore) {
 				bestScore = score;
 				best = depths.clone();

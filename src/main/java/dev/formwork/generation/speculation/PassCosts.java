@@ -40,7 +40,7 @@ public final class PassCosts {
 	}
 
 	/** The logarithm of a pass's time. Only the differences mean anything. */
-	public double logOf(int tokens) {
+	public double logOf(double tokens) {
 		int knot = knotBelow(tokens);
 		return this.logs[knot] + shareAbove(tokens, knot) * (this.logs[knot + 1] - this.logs[knot]);
 	}
@@ -79,7 +79,7 @@ public final class PassCosts {
 		return Math.log((double) KNOTS[knot] / KNOTS[knot - 1]);
 	}
 
-	private static int knotBelow(int tokens) {
+	private static int knotBelow(double tokens) {
 		int knot = 0;
 		while (knot < KNOTS.length - 2 && KNOTS[knot + 1] <= tokens) {
 			knot++;
@@ -87,8 +87,8 @@ public final class PassCosts {
 		return knot;
 	}
 
-	private static double shareAbove(int tokens, int knot) {
-		return Math.min(1, Math.log((double) tokens / KNOTS[knot]) / growth(knot + 1));
+	private static double shareAbove(double tokens, int knot) {
+		return Math.min(1, Math.log(tokens / KNOTS[knot]) / growth(knot + 1));
 	}
 
 }

@@ -37,10 +37,13 @@ public final class Transformer implements LanguageModel {
 
 	private final long weightBytes;
 
+	private final float[] unreadLogits;
+
 	Transformer(Backend backend, Architecture architecture) {
 		this.weightBytes = backend.bytesInUse();
 		this.backend = backend;
 		this.architecture = architecture;
+		this.unreadLogits = new float[architecture.head().rows()];
 		this.memories = architecture.layers()
 			.stream()
 			.map((layer) -> layer.mixer().memory())
@@ -79,6 +82,12 @@ public final class Transformer implements LanguageModel {
 		return bytes;
 	}
 
+	/** The memory of a sliding window is counted for passes of the usual length. */
+	@Override
+	public boolean prefersLongPasses() {
+		return this.backend.prefersLongPasses() && !hasSlidingWindows();
+	}
+
 	@Override
 	public boolean canTruncate() {
 		return true;
@@ -101,7 +110,11 @@ public final class Transformer implements LanguageModel {
 
 	@Override
 	public boolean usesSnapshots() {
-		return isRecurrent() || this.memories.stream()
+		return isRecurrent() || hasSlidingWindows();
+	}
+
+	private boolean hasSlidingWindows() {
+		return this.memories.stream()
 			.anyMatch((memory) -> memory.keysAndValues() != null && memory.keysAndValues().isSliding());
 	}
 
@@ -113,7 +126,7 @@ public final class Transformer implements LanguageModel {
 		try {
 			Logits logits = run(scope, steps);
 			steps.forEach((step) -> cacheOf(step).commit(step.tokens().length));
-			return new RunningPass(scope, logits, List.copyOf(steps), logitsWidth(), this.architecture.logitCap());
+			return new RunningPass(scope, logits, List.copyOf(steps), this.unreadLogits);
 		}
 		catch (RuntimeException | Error ex) {
 			scope.close();
@@ -147,9 +160,16 @@ public final class Transformer implements LanguageModel {
 			}
 			x = layer.finish(scope, x, layer.mixer().read(scope, layout, written), layerInputs);
 			scope.keepOnly(x, Objects.requireNonNullElse(layerInputs, x));
+			// After 1, 2, 4, 8… layers, so that a device starts early and is seldom
+			// called.
+			if (Integer.bitCount(i + 1) == 1 && i + 1 < model.layers().size()) {
+				scope.startEvaluating(x);
+			}
 		}
 		x = model.norm().apply(scope, x);
-		return scope.logits((model.logitScale() != 1) ? scope.scale(x, model.logitScale()) : x, model.head());
+		x = (model.logitScale() != 1) ? scope.scale(x, model.logitScale()) : x;
+		return (model.logitCap() > 0) ? scope.cappedLogits(x, model.head(), model.logitCap())
+				: scope.logits(x, model.head());
 	}
 
 	private int[] tokens(List<Step> steps) {

@@ -102,6 +102,16 @@ final class Graph implements AutoCloseable {
 		return apply(MlxFunction.SLICE_UPDATE, x, update, start, stop, ones(start.length));
 	}
 
+	/**
+	 * {@code x} with each update written where its indices say. A GPU does not check
+	 * them.
+	 * @param indices an array for each of the axes
+	 */
+	MlxArray scatter(MlxArray x, Collection<MlxArray> indices, MlxArray updates, int[] axes) {
+		withVector(indices, (vector) -> apply(MlxFunction.SCATTER, x, vector, updates, axes));
+		return this.owned.getLast();
+	}
+
 	MlxArray concatenate(List<MlxArray> parts, int axis) {
 		withVector(parts, (vector) -> apply(MlxFunction.CONCATENATE_AXIS, vector, axis));
 		return this.owned.getLast();

@@ -63,6 +63,11 @@ final class MlxBackend implements Backend {
 	}
 
 	@Override
+	public boolean prefersLongPasses() {
+		return this.device.isGpu();
+	}
+
+	@Override
 	public Tensor constant(float[] values) {
 		return new MlxTensor(permanentArray((graph) -> graph.cast(graph.floats(values, 1, values.length), this.type)),
 				1, values.length);

@@ -79,6 +79,8 @@ enum MlxFunction {
 
 	SLICE_UPDATE("status pointer handle handle pointer size pointer size pointer size handle"),
 
+	SCATTER("status pointer handle handle handle pointer size handle"),
+
 	CONCATENATE_AXIS("status pointer handle int handle"),
 
 	TAKE_AXIS("status pointer handle handle int handle"),

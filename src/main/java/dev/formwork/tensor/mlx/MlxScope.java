@@ -174,18 +174,43 @@ final class MlxScope implements Scope {
 
 	@Override
 	public Logits logits(Tensor x, Matrix head) {
-		MlxArray scores = this.graph.readable(arrayOf(linear(x, head)));
+		return logitsOf(this.graph.readable(arrayOf(linear(x, head))), x.rows(), head.rows());
+	}
+
+	/** In float32, with {@code tanh(y)} as {@code 2 * sigmoid(2 * y) - 1}. */
+	@Override
+	public Logits cappedLogits(Tensor x, Matrix head, float cap) {
+		MlxArray scores = this.graph.cast(arrayOf(linear(x, head)), ElementType.FLOAT32);
+		MlxArray sigmoid = this.graph.sigmoid(this.graph.multiply(scores, exactly(2 / cap)));
+		return logitsOf(
+				this.graph.readable(this.graph.subtract(this.graph.multiply(sigmoid, exactly(2 * cap)), exactly(cap))),
+				x.rows(), head.rows());
+	}
+
+	private MlxArray exactly(float value) {
+		return this.backend.constants().floats(List.of(value, "float32"), (_) -> value, 1);
+	}
+
+	@Override
+	public void startEvaluating(Tensor x) {
+		List<MlxArray> outputs = writtenArrays();
+		outputs.add(arrayOf(x));
+		this.graph.startEvaluating(outputs);
+	}
+
+	private Logits logitsOf(MlxArray scores, int rows, int width) {
 		// MLX reuses an intermediate result's memory only if no handle is left.
 		this.graph.keepOnly(List.of(scores));
 		List<MlxArray> outputs = writtenArrays();
 		outputs.add(scores);
 		this.graph.startEvaluating(outputs);
-		int width = head.rows();
-		return (_, destinations) -> {
-			MemorySegment data = this.graph.await(scores, (long) x.rows() * width);
-			for (int row = 0; row < x.rows(); row++) {
-				MemorySegment.copy(data, ValueLayout.JAVA_FLOAT, (long) row * width * Float.BYTES, destinations[row], 0,
-						width);
+		return (wanted, destinations) -> {
+			MemorySegment data = this.graph.await(scores, (long) rows * width);
+			for (int row = 0; row < rows; row++) {
+				if (wanted[row] == null || wanted[row].length > 0) {
+					MemorySegment.copy(data, ValueLayout.JAVA_FLOAT, (long) row * width * Float.BYTES,
+							destinations[row], 0, width);
+				}
 			}
 		};
 	}

@@ -49,6 +49,11 @@ final class SelfTest {
 		expect("slice", this.graph.slice(x, new int[] { 0, 1 }, new int[] { 2, 3 }), 2, 3, 5, 6);
 		expect("slice_update", this.graph.updateSlice(x, matrix(2, 8, 9), new int[] { 0, 1 }, new int[] { 2, 2 }), 1, 8,
 				3, 4, 9, 6);
+		List<MlxArray> places = List.of(this.graph.integers(new int[] { 1, 0 }),
+				this.graph.integers(new int[] { 0, 2 }));
+		expect("scatter",
+				this.graph.scatter(x, places, this.graph.reshape(matrix(2, 8, 9), 2, 1, 1), new int[] { 0, 1 }), 1, 2,
+				9, 8, 5, 6);
 		expect("concatenate_axis", this.graph.concatenate(List.of(x, matrix(2, 8, 9)), 1), 1, 2, 3, 8, 4, 5, 6, 9);
 		expect("take_axis", this.graph.takeRows(x, this.graph.integers(new int[] { 1, 0 })), 4, 5, 6, 1, 2, 3);
 	}

@@ -1,7 +1,9 @@
 package dev.formwork.tensor.mlx;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -11,6 +13,7 @@ import dev.formwork.tensor.Activation;
 import dev.formwork.tensor.Backend;
 import dev.formwork.tensor.FloatType;
 import dev.formwork.tensor.KvCache;
+import dev.formwork.tensor.RandomWeights;
 import dev.formwork.tensor.Rope;
 import dev.formwork.tensor.Scope;
 import dev.formwork.tensor.Span;
@@ -19,10 +22,12 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 
 /** What is particular to MLX; the conformance tests cover the operations' values. */
@@ -101,6 +106,99 @@ class MlxBackendTest {
 		}
 	}
 
+	/**
+	 * Sequences start, grow, sit out, are rewound, copied and closed at random. Each
+	 * result is compared with that of a twin cache, which is only ever used alone.
+	 */
+	@ParameterizedTest
+	@ValueSource(ints = { Integer.MAX_VALUE, 40 })
+	void attendingInCohortsEqualsAttendingAlone(int window) {
+		Random random = new Random(window);
+		try (Backend backend = this.mlx.open(FloatType.F32)) {
+			List<Twins> sequences = new ArrayList<>();
+			int inCohorts = 0;
+			for (int pass = 0; pass < 300; pass++) {
+				while (sequences.size() < 5) {
+					Twins source = sequences.isEmpty() ? null : sequences.get(random.nextInt(sequences.size()));
+					sequences.add((source != null && random.nextBoolean()) ? source.copy() : new Twins(backend));
+				}
+				Collections.shuffle(sequences, random);
+				List<Twins> batch = sequences.subList(0, (random.nextInt(6) == 0) ? 1 + random.nextInt(4) : 5);
+				compare(backend, batch, window, random);
+				inCohorts += (int) batch.stream().filter((twins) -> twins.batched.cohort() != null).count();
+				if (random.nextInt(25) == 0) {
+					sequences.removeLast().close();
+				}
+			}
+			assertThat(inCohorts).isGreaterThan(600);
+			sequences.forEach((twins) -> twins.alone.close());
+			if (window == Integer.MAX_VALUE) {
+				assertActive(sequences.stream()
+					.mapToLong((twins) -> backend.cacheBytes(2, WIDTH / 4, twins.batched.extent().capacity()))
+					.sum());
+			}
+		}
+	}
+
+	private static void compare(Backend backend, List<Twins> batch, int window, Random random) {
+		List<Span> spans = batch.stream()
+			.map((twins) -> new Span(twins.length, (random.nextInt(20) == 0) ? 30 : Math.max(1, random.nextInt(-3, 6))))
+			.toList();
+		int rows = spans.stream().mapToInt(Span::rows).sum();
+		try (Scope scope = backend.openScope()) {
+			Tensor x = scope.tensor(new RandomWeights(random.nextLong()).floats(rows * WIDTH), rows, WIDTH);
+			Tensor together = attend(scope, x, spans, batch.stream().<KvCache>map((twins) -> twins.batched).toList(),
+					window);
+			for (int i = 0, row = 0; i < batch.size(); row += spans.get(i++).rows()) {
+				int[] own = IntStream.range(row, row + spans.get(i).rows()).toArray();
+				Tensor alone = attend(scope, scope.selectRows(x, own), List.of(spans.get(i)),
+						List.of(batch.get(i).alone), window);
+				assertThat(scope.read(scope.selectRows(together, own))).containsExactly(scope.read(alone),
+						within(1e-4f));
+				batch.get(i).length += 1 + random.nextInt(own.length);
+				batch.get(i).batched.forgetBefore(Math.max(0, batch.get(i).length - window));
+			}
+			scope.evaluate();
+		}
+	}
+
+	private static Tensor attend(Scope scope, Tensor x, List<Span> spans, List<KvCache> caches, int window) {
+		scope.store(scope.sliceColumns(x, 0, WIDTH / 2), scope.sliceColumns(x, WIDTH / 2, WIDTH / 2), spans, caches);
+		return scope.attend(x, spans, caches, 0.3f, window);
+	}
+
+	@Test
+	void aCohortIsUpdatedInPlaceAndHidesWhatASourceWroteLater() {
+		try (Backend backend = this.mlx.open(FloatType.F32)) {
+			KvCache source = backend.newCache(2, WIDTH / 4);
+			float[] values = new RandomWeights(1).floats(20 * WIDTH);
+			Arrays.fill(values, 10 * WIDTH, values.length, Float.NaN);
+			try (Scope scope = backend.openScope()) {
+				attend(scope, scope.tensor(values, 20, WIDTH), List.of(new Span(0, 20)), List.of(source), 1000);
+				scope.evaluate();
+			}
+			List<KvCache> caches = List.of(source.copyPrefix(2), source.copyPrefix(10));
+			long address = 0;
+			int moves = 0;
+			for (int step = 0; step < 200; step++) {
+				try (Scope scope = backend.openScope()) {
+					Tensor attended = attend(scope, scope.tensor(values, 2, WIDTH),
+							List.of(new Span(2 + step, 1), new Span(10 + step, 1)), caches, 1000);
+					scope.keepOnly(attended);
+					assertThat(scope.read(attended)).doesNotContain(Float.NaN);
+					scope.evaluate();
+				}
+				long now = this.mlx.library()
+					.floats(((MlxCache) caches.getFirst()).arrays().getFirst().handle(), 1)
+					.address();
+				moves += (now != address) ? 1 : 0;
+				address = now;
+			}
+			assertThat(((MlxCache) caches.getFirst()).cohort()).isNotNull();
+			assertThat(moves).isLessThan(50);
+		}
+	}
+
 	/** A result that had been widened on the way would have more bits than bfloat16. */
 	@Test
 	void noOperationWidensTheActivations() {
@@ -159,6 +257,35 @@ class MlxBackendTest {
 		Tensor turned = scope.rope(x, ROPE, List.of(span));
 		scope.store(turned, x, List.of(span), List.of(cache));
 		return scope.gate(Activation.GELU_TANH, scope.attend(turned, List.of(span), List.of(cache), 0.1f, 3), turned);
+	}
+
+	private static final class Twins {
+
+		private final MlxCache batched;
+
+		private final KvCache alone;
+
+		private int length;
+
+		Twins(Backend backend) {
+			this(backend.newCache(2, WIDTH / 4), backend.newCache(2, WIDTH / 4), 0);
+		}
+
+		private Twins(KvCache batched, KvCache alone, int length) {
+			this.batched = (MlxCache) batched;
+			this.alone = alone;
+			this.length = length;
+		}
+
+		Twins copy() {
+			return new Twins(this.batched.copyPrefix(this.length), this.alone.copyPrefix(this.length), this.length);
+		}
+
+		void close() {
+			this.batched.close();
+			this.alone.close();
+		}
+
 	}
 
 }
