@@ -120,14 +120,16 @@ def main() -> None:
         ids = prepare(args.corpus, tokenizer, args.warm_up, args.schemas, work)
         print(f"Timing formwork on {len(ids)} schemas", file=sys.stderr)
         files = ["warm-up.jsonl", "measured.jsonl", "formwork.jsonl", "figures.json", "prose.txt"]
+        files += [f"{name}.jsonl" for name in masks_report.VARIANTS]
         (work / "prose.txt").write_bytes(b"\n".join((ROOT / "docs" / page).read_bytes() for page in PROSE))
         subprocess.run([*formwork, str(tokenizer), *files], cwd=work, stdout=sys.stderr, check=True)
         for peer in args.peers:
             print(f"Timing {peer}", file=sys.stderr)
             run_peer(peer, tokenizer, ids, work)
         results = {name: masks_report.read(work / f"{name}.jsonl") for name in ["formwork", *args.peers]}
+        variants = {name: masks_report.read(work / f"{name}.jsonl") for name in masks_report.VARIANTS}
         figures = json.loads((work / "figures.json").read_text()) | {"empty_python_calls_us": empty_call_ns() / 1e3}
-    masks_report.report(results, figures, args.plot)
+    masks_report.report(results, variants, figures, args.plot)
 
 
 if __name__ == "__main__":

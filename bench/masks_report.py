@@ -16,6 +16,8 @@ COLUMNS = {
     "mask_p999_us": "p99.9 µs",
     "first_mask_p50_us": "first mask p50 µs",
 }
+# Formwork timed in other ways, in the order in which its worker takes their files.
+VARIANTS = {"cold": "cold pattern caches", "processor": "whole processor"}
 
 
 def read(path: Path) -> Results:
@@ -62,7 +64,20 @@ def plot(results: dict[str, Results], path: Path) -> None:
     figure.savefig(path, dpi=110)
 
 
-def report(results: dict[str, Results], figures: dict[str, Any], plot_path: Path | None) -> None:
+def report_variants(variants: dict[str, Results], peer: str, theirs: Results) -> dict[str, Any]:
+    """Each beside a peer, on the schemas that both pass."""
+    line = {}
+    for name, timed in variants.items():
+        compared = passed_by_all(theirs, timed)
+        ours, same = summary(timed, list(theirs), compared), summary(theirs, list(theirs), compared)
+        line[f"formwork_{name}"] = ours | {peer: same}
+        print(row(f"  {VARIANTS[name]}", ours), row(f"    {peer}, same", same), sep="\n")
+    return line
+
+
+def report(
+    results: dict[str, Results], variants: dict[str, Results], figures: dict[str, Any], plot_path: Path | None
+) -> None:
     """Compares each peer with Formwork on the schemas that both pass; the first peer's give the headline."""
     ours = results["formwork"]
     line: dict[str, Any] = {}
@@ -73,10 +88,13 @@ def report(results: dict[str, Results], figures: dict[str, Any], plot_path: Path
             line.setdefault("formwork", same | figures)
             line[name] = summary(theirs, list(theirs), compared) | {"version": version(name), "formwork": same}
             print(row(f"{name} {version(name)}", line[name]), row("  formwork, same schemas", same), sep="\n")
+            if "formwork_cold" not in line:
+                line |= report_variants(variants, name, theirs)
     if not line:
         line["formwork"] = summary(ours, list(ours), passed_by_all(ours)) | figures
         print(row("formwork", line["formwork"]))
+        line |= report_variants(variants, "formwork", ours)
     print("", *(f"{name:<32}{value:>15.2f}" for name, value in figures.items()), sep="\n")
     if plot_path:
-        plot({name: results[name] for name in line}, plot_path)
+        plot({name: results[name] for name in results if name in line}, plot_path)
     print(json.dumps(line))

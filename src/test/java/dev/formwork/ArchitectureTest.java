@@ -75,12 +75,13 @@ class ArchitectureTest {
 					constraint.labels:   constraint constraint.conflict constraint.reply constraint.symbols trie
 					constraint.check:    constraint grammar schema schema.repair automaton text
 
-					generation:          generation.memory generation.prompt generation.scheduler \
+					generation:          generation.memory generation.prompt generation.scheduler generation.speculation \
 					                     constraint constraint.confidence constraint.conflict constraint.labels constraint.reply \
 					                     constraint.symbols grammar schema span model text settings
 					generation.memory:
 					generation.prompt:   generation constraint template schema model
-					generation.scheduler: generation generation.memory constraint constraint.conflict constraint.labels constraint.reply model text
+					generation.speculation: constraint constraint.reply constraint.symbols
+					generation.scheduler: generation generation.memory generation.speculation constraint constraint.conflict constraint.labels constraint.reply model text
 
 					web:                 generation constraint constraint.check grammar schema
 					openai:              web generation constraint constraint.check model security

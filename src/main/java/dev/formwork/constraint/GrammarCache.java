@@ -4,9 +4,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.ToDoubleFunction;
 
 import com.github.benmanes.caffeine.cache.AsyncCache;
@@ -48,6 +51,11 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 
 	private final ExecutorService compilers = Executors.newCachedThreadPool(
 			Thread.ofPlatform().name("grammar-", 1).daemon().stackSize(COMPILER_STACK_BYTES).factory());
+
+	/** Works while a new schema's prompt is read, and skips what it has no time for. */
+	private final ExecutorService preparer = new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS,
+			new ArrayBlockingQueue<>(2), Thread.ofPlatform().name("mask-preparer").daemon().factory(),
+			new ThreadPoolExecutor.DiscardOldestPolicy());
 
 	private final SchemaLimits limits;
 
@@ -151,6 +159,7 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 			Grammar grammar = compile(schema, key);
 			Duration time = Duration.ofNanos(System.nanoTime() - start);
 			Optional.ofNullable(this.compileTime).ifPresent((timer) -> timer.record(time));
+			this.preparer.execute(grammar::prepareMasks);
 			return new Compiled(new CachedGrammar(schema, key.options(), grammar, time));
 		}
 		catch (SchemaException ex) {
@@ -179,6 +188,7 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 	@Override
 	public void close() {
 		this.compilers.shutdownNow();
+		this.preparer.shutdownNow();
 	}
 
 	/** The fingerprint is that of the schema as written, so a hit repairs nothing. */

@@ -45,6 +45,16 @@ public final class Grammar {
 				: new Grammar(TextBinder.bind(rules, text, index), spacing, index);
 	}
 
+	/**
+	 * Divides the vocabulary for the states of this grammar's patterns, which otherwise
+	 * takes half a millisecond of the first mask in each state. It stops after some tens
+	 * of milliseconds, and changes no mask.
+	 */
+	@Internal
+	public void prepareMasks() {
+		index.prepare(rules.patterns());
+	}
+
 	/** The keywords that this grammar does not enforce. */
 	public List<Relaxation> relaxed() {
 		return rules.relaxed();

@@ -276,6 +276,28 @@ final class NumberRule {
 					? next.withMagnitude(search.leastEquivalent(next.magnitude())) : next);
 		}
 
+		/** True only if every run of up to so many more digits is viable. */
+		boolean takesAnyDigits(int count) {
+			LexerState lexerState = numeral.lexerState();
+			if ((lexerState != LexerState.WHOLE && lexerState != LexerState.FRACTION)
+					|| numeral.run() + count > rule.digitCap || !rule.isRange) {
+				return false;
+			}
+			ExponentSearch search = rule.exponents(numeral);
+			if (rule.acceptsAnyValue || search != null) {
+				return rule.acceptsAnyValue
+						|| (search != null && search.spansADecade() && numeral.magnitude().signum() > 0);
+			}
+			NumberShape side = rule.side(numeral);
+			return side.contains(numeral.magnitude())
+					&& side.contains(intervalEnd(numeral, count).subtract(BigDecimal.ONE));
+		}
+
+		/** True only if no digit may come next. */
+		boolean takesNoDigit() {
+			return rule.shape.integer() && numeral.lexerState() == LexerState.WHOLE && !rule.isWithinReach(numeral, 1);
+		}
+
 		boolean canEnd() {
 			if (rule.acceptsAnyValue || !numeral.lexerState().isComplete()) {
 				return numeral.lexerState().isComplete();

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  */
 record NumberTokens(TokenSet inside, @Nullable TokenNode exits) {
 
+	/** As the bits of {@link TokenNode#lowBytes}. */
+	private static final long DIGITS = 0x3FFL << '0';
+
 	static NumberTokens of(TokenNode node, ViablePrefix prefix) {
 		TokenSet.Builder inside = new TokenSet.Builder();
 		List<TokenNode> exits = new ArrayList<>();
@@ -31,7 +34,16 @@ record NumberTokens(TokenSet inside, @Nullable TokenNode exits) {
 			ViablePrefix next = prefix.next(edges.labels[i]);
 			if (next != null) {
 				TokenNode child = edges.children[i];
+				boolean onlyDigits = !child.isLeaf() && (child.lowBytes & ~DIGITS) == 0 && child.highBytes == 0
+						&& child.leadBytes == 0;
+				if (onlyDigits && next.takesAnyDigits(child.height - 1)) {
+					child.addAllTo(inside);
+					continue;
+				}
 				inside.addOwn(child);
+				if (onlyDigits && next.takesNoDigit()) {
+					continue;
+				}
 				if (hasDelimiter(child) && next.canEnd()) {
 					exits.add(child);
 				}

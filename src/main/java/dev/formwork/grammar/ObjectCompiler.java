@@ -94,6 +94,7 @@ final class ObjectCompiler {
 			for (int i = 0; size != Dfa.NEVER && i < sorted.length; i++) {
 				size -= dfa.matches(sorted[i]) ? 1 : 0;
 			}
+			compiler.notePattern(dfa);
 			keys.add(new ObjectRule.KeyClass(2 + dfa.shortest(0, 0),
 					(size == 0) ? List.of()
 							: values(part.valueUnder(shape.members(), nodes), breaches,

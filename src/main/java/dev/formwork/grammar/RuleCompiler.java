@@ -6,11 +6,14 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 import dev.formwork.automaton.BeyondReachException;
+import dev.formwork.automaton.Dfa;
 import dev.formwork.automaton.WorkBudget;
 import dev.formwork.schema.ArrayShape;
 import dev.formwork.schema.ArrayShape.Quota;
@@ -77,6 +80,8 @@ final class RuleCompiler {
 
 	/** The rules that the one being filled refers to. */
 	private List<ValueRule> members = new ArrayList<>();
+
+	private final Set<Dfa> patterns = new LinkedHashSet<>();
 
 	private final long maxWork;
 
@@ -148,7 +153,7 @@ final class RuleCompiler {
 			}
 		}
 		return new CompiledRules(root, List.copyOf(normalizer.relaxations()), sizeInBytes,
-				TextBinder.dependingOnText(order), maxWork);
+				TextBinder.dependingOnText(order), maxWork, List.copyOf(patterns));
 	}
 
 	ValueRule ruleOf(Node node) {
@@ -212,6 +217,12 @@ final class RuleCompiler {
 		return rule;
 	}
 
+	void notePattern(Dfa dfa) {
+		if (!dfa.acceptsAnything()) {
+			patterns.add(dfa);
+		}
+	}
+
 	private StringRule stringRule(StringShape shape, Node node) {
 		try {
 			StringRule rule = StringRule.of(shape, budget);
@@ -219,6 +230,9 @@ final class RuleCompiler {
 				unspellable = node;
 			}
 			chargeWords(Objects.requireNonNullElse(shape.words(), shape.barredWords()).toArray(new String[0]));
+			if (rule instanceof StringRule.PatternRule pattern) {
+				notePattern(pattern.language().dfa());
+			}
 			sizeInBytes += shape.language().dfa().sizeInBytes();
 			return rule;
 		}
@@ -298,9 +312,10 @@ final class RuleCompiler {
 	 * @param dependingOnText the rules that {@link TextBinder} must copy for each
 	 * request, members first
 	 * @param maxWork the steps that it may take
+	 * @param patterns the automata of its strings and keys
 	 */
 	record CompiledRules(ValueRule root, List<Relaxation> relaxed, long sizeInBytes, List<ValueRule> dependingOnText,
-			long maxWork) {
+			long maxWork, List<Dfa> patterns) {
 	}
 
 }

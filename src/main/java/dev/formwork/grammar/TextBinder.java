@@ -108,7 +108,7 @@ final class TextBinder {
 					"with these messages, its shortest value has more than " + EndingWriter.MAX_VALUE_BYTES + " bytes");
 		}
 		return new CompiledRules(root, List.copyOf(relaxed), sizeInBytes + text.sizeInBytes() - textBytes, List.of(),
-				cached.maxWork());
+				cached.maxWork(), List.of());
 	}
 
 	private ValueRule copyOf(ValueRule rule) {

@@ -4,11 +4,13 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.IntStream;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.formwork.automaton.Dfa;
 import dev.formwork.automaton.Language;
+import dev.formwork.automaton.WorkBudget;
 import dev.formwork.grammar.NumberRule.ViablePrefix;
 import dev.formwork.support.Internal;
 import dev.formwork.text.Vocabulary;
@@ -24,6 +26,12 @@ import org.jspecify.annotations.Nullable;
 public final class TokenIndex {
 
 	private static final long DEFAULT_CACHE_BYTES = 128L << 20;
+
+	/** Enough for about 200 states of patterns that allow letters. */
+	private static final long STEPS_TO_PREPARE = 2_000_000;
+
+	/** What a state counts for even if it is cached, or allows few tokens. */
+	private static final long STEPS_PER_STATE = 2_000;
 
 	final Vocabulary vocabulary;
 
@@ -128,6 +136,37 @@ public final class TokenIndex {
 	public long cachedBytes() {
 		lexemeTokens.cleanUp();
 		return lexemeTokens.policy().eviction().orElseThrow().weightedSize().orElseThrow();
+	}
+
+	/** Forgets what depends on a pattern or on a range of numbers. */
+	@Internal
+	public void clearCache() {
+		lexemeTokens.invalidateAll();
+		safeBytes.invalidateAll();
+	}
+
+	/**
+	 * Fills the cache for all the automata's first states, then their second, and so on.
+	 */
+	void prepare(List<Dfa> patterns) {
+		int most = patterns.stream().mapToInt(Dfa::states).max().orElse(0);
+		try {
+			new WorkBudget(STEPS_TO_PREPARE).run(() -> {
+				IntStream.range(0, most).forEach((state) -> patterns.forEach((dfa) -> prepare(dfa, state)));
+				return most;
+			});
+		}
+		catch (WorkBudget.ExhaustedException _) {
+			// The other states are worked out when a document reaches them.
+		}
+	}
+
+	private void prepare(Dfa dfa, int state) {
+		WorkBudget.charge(1);
+		if (state < dfa.states() && !dfa.acceptsAnything(state)) {
+			WorkBudget.charge(STEPS_PER_STATE);
+			stringTokens(root, dfa, state, JsonChars.READY, 0, Dfa.NEVER).exits(0, Dfa.NEVER);
+		}
 	}
 
 	long[] tokensUpTo(int length) {

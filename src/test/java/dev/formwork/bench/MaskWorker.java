@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 import com.sun.management.ThreadMXBean;
+import dev.formwork.constraint.ProcessorTimings;
 import dev.formwork.grammar.Grammar;
 import dev.formwork.grammar.GrammarOptions;
 import dev.formwork.grammar.Matcher;
@@ -28,7 +29,8 @@ import tools.jackson.databind.json.JsonMapper;
 /**
  * Formwork's side of {@code bench/run masks}, which describes the files. Arguments: the
  * tokenizer, the warm-up cases, the measured cases, where the results and the other
- * figures go, and prose for {@link VerbatimTimings}.
+ * figures go, prose for {@link VerbatimTimings}, and where the results go with cold
+ * caches and for the whole processor.
  */
 public final class MaskWorker {
 
@@ -51,6 +53,9 @@ public final class MaskWorker {
 	private final int endToken;
 
 	private final long[] mask;
+
+	/** Whether each schema starts with empty caches, and prepares nothing. */
+	private boolean cold;
 
 	private long timedTokens;
 
@@ -76,17 +81,33 @@ public final class MaskWorker {
 
 		worker.timedTokens = 0;
 		worker.allocatedBytes = 0;
-		List<Result> results = read(args[2]).stream().map(worker::run).toList();
+		List<Case> measured = read(args[2]);
+		List<Result> results = measured.stream().map(worker::run).toList();
 		figures.put("allocated_bytes_per_token", worker.allocatedBytes / Math.max(1, worker.timedTokens));
 		figures.put("cache_mib", worker.index.cachedBytes() / (double) (1 << 20));
 		worker.timeLongDocument(tokenizer, figures);
 		new VerbatimTimings(tokenizer, worker.compile(VerbatimTimings.SCHEMA), Files.readString(Path.of(args[5])))
 			.measure(worker::timeValid, figures);
-		try (PrintWriter out = new PrintWriter(Files.newBufferedWriter(Path.of(args[3])))) {
+		write(results, args[3]);
+		Files.writeString(Path.of(args[4]), JSON.writeValueAsString(figures));
+		worker.cold = true;
+		write(measured.stream().map(worker::run).toList(), args[6]);
+		try (ProcessorTimings processor = new ProcessorTimings(tokenizer)) {
+			warmUp.forEach((entry) -> run(processor, entry));
+			write(measured.stream().map((entry) -> run(processor, entry)).toList(), args[7]);
+		}
+	}
+
+	private static Result run(ProcessorTimings processor, Case entry) {
+		long[] times = processor.time(entry.schema(), entry.valid());
+		return new Result(entry.id(), times != null, 0, (times != null) ? times : new long[0]);
+	}
+
+	private static void write(List<Result> results, String file) throws IOException {
+		try (PrintWriter out = new PrintWriter(Files.newBufferedWriter(Path.of(file)))) {
 			results.forEach((result) -> out.println(JSON.writeValueAsString(Map.of("id", result.id(), "passed",
 					result.passed(), "first_mask_ns", result.firstMaskNs(), "mask_ns", result.maskNs()))));
 		}
-		Files.writeString(Path.of(args[4]), JSON.writeValueAsString(figures));
 	}
 
 	private static List<Case> read(String file) throws IOException {
@@ -94,6 +115,9 @@ public final class MaskWorker {
 	}
 
 	private Result run(Case entry) {
+		if (this.cold) {
+			this.index.clearCache();
+		}
 		long start = System.nanoTime();
 		Grammar grammar;
 		try {
@@ -101,6 +125,9 @@ public final class MaskWorker {
 		}
 		catch (SchemaException refused) {
 			return new Result(entry.id(), false, 0, new long[0]);
+		}
+		if (!this.cold) {
+			grammar.prepareMasks();
 		}
 		grammar.newMatcher().fillMask(this.mask);
 		long firstMask = System.nanoTime() - start;

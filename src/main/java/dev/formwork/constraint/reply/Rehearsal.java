@@ -30,6 +30,7 @@ public final class Rehearsal {
 	}
 
 	/**
+	 * Starts where a reply stands.
 	 * @param previous the reply's latest token, or -1 if it has none
 	 */
 	public static Rehearsal at(Place place, Lexicon lexicon, int previous) {

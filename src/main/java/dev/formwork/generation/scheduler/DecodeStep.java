@@ -1,5 +1,6 @@
 package dev.formwork.generation.scheduler;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -41,6 +42,9 @@ final class DecodeStep {
 	 * since each costs more that way than in a product with the whole matrix.
 	 */
 	private static final int PARTIAL_LOGITS_SHARE = 8;
+
+	/** A costly grammar's draft is cut short after this, since the others wait for it. */
+	private static final long LONGEST_VERIFYING_NANOS = Duration.ofMillis(50).toNanos();
 
 	private final LanguageModel model;
 
@@ -261,9 +265,10 @@ final class DecodeStep {
 	private void verify(PendingSample first, Draft draft) {
 		ScheduledSequence member = first.member();
 		Sequence sequence = member.sequence;
+		long start = System.nanoTime();
 		sequence.beginDraft(draft);
 		sample(first);
-		while (goesOn(member, first.rows())) {
+		while (System.nanoTime() - start < LONGEST_VERIFYING_NANOS && goesOn(member, first.rows())) {
 			sample(new PendingSample(member, first.rows(), mask(member, first.allowed()),
 					sequence.observer().wantsProbe()));
 		}

@@ -225,6 +225,7 @@ public final class Scheduler {
 		this.queue.removeIf((scheduled) -> {
 			boolean isOver = scheduled.sequence.isOver();
 			if (isOver) {
+				scheduled.sequence.stopGuessing();
 				this.caches.retire(scheduled);
 			}
 			return isOver;

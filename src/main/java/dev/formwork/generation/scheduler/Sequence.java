@@ -207,6 +207,11 @@ public final class Sequence {
 		return this.speculator.guess(experience, mostTokens, forcing);
 	}
 
+	/** Its request may keep a sequence long after it is over. */
+	void stopGuessing() {
+		this.speculator.stop();
+	}
+
 	/** Has the tokens that are written until {@link #endDraft()} set against a draft. */
 	void beginDraft(Draft draft) {
 		this.draft = draft;

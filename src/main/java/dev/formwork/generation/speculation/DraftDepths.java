@@ -18,6 +18,7 @@ public final class DraftDepths {
 	}
 
 	/**
+	 * Adds guesses in the order of their gain, and keeps the best choice on the way.
 	 * @param tokens those that the pass reads anyway
 	 * @param sequences how many the pass works for, with a draft or without
 	 * @param room the most tokens that the drafts may add

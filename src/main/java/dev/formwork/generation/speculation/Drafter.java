@@ -1,5 +1,6 @@
 package dev.formwork.generation.speculation;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -14,7 +15,6 @@ import dev.formwork.generation.speculation.Forecast.Candidate;
 import dev.formwork.generation.speculation.HitRates.Kind;
 import dev.formwork.generation.speculation.HitRates.Source;
 import dev.formwork.support.Internal;
-import org.jspecify.annotations.Nullable;
 
 import static dev.formwork.generation.speculation.ReplyHistory.mix;
 
@@ -35,6 +35,9 @@ public final class Drafter {
 	 * A less likely guess is not worth its own drafting, even if it were free to read.
 	 */
 	private static final double LEAST_PROBABILITY = 0.15;
+
+	/** Only a costly grammar needs so long, and the whole batch waits for it. */
+	private static final long LONGEST_DRAFTING_NANOS = Duration.ofMillis(10).toNanos();
 
 	private static final double GRAMMAR_PRIOR = 0.8;
 
@@ -60,6 +63,7 @@ public final class Drafter {
 	private State state;
 
 	/**
+	 * Indexes the end of the prompt, and the prediction.
 	 * @param prediction the tokens that the client expects, if any
 	 * @param start where the reply stands before its first token
 	 */
@@ -105,7 +109,8 @@ public final class Drafter {
 		List<Guess> guesses = new ArrayList<>();
 		State at = this.state;
 		double probability = 1;
-		for (int room = mostTokens; room > 0;) {
+		long start = System.nanoTime();
+		for (int room = mostTokens; room > 0 && System.nanoTime() - start < LONGEST_DRAFTING_NANOS;) {
 			Forecast forecast = new Forecast(this.rates, at.place());
 			propose(at, forecast);
 			Candidate best = forecast.best();

@@ -50,8 +50,7 @@ public final class Speculator {
 		}
 		else if (sampled) {
 			// The first pass has asked for no guess, so speculation is off.
-			this.drafters = null;
-			this.unseen.clear();
+			stop();
 		}
 		else if (this.drafters != null) {
 			this.unseen.add(new Written(token, place));
@@ -64,7 +63,7 @@ public final class Speculator {
 			if (this.drafters != null) {
 				this.drafter = this.drafters.apply(experience, this.start);
 				this.drafters = null;
-				this.unseen.forEach((written) -> onToken(written.token(), false, written.place()));
+				List.copyOf(this.unseen).forEach((written) -> onToken(written.token(), false, written.place()));
 				this.unseen.clear();
 			}
 			return (this.drafter != null) ? this.drafter.draft(mostTokens, forcing) : List.of();
@@ -75,9 +74,15 @@ public final class Speculator {
 		}
 	}
 
-	private void giveUp(RuntimeException cause) {
+	/** Lets go of the drafter's memory. Nothing is guessed afterwards. */
+	public void stop() {
 		this.drafters = null;
 		this.drafter = null;
+		this.unseen.clear();
+	}
+
+	private void giveUp(RuntimeException cause) {
+		stop();
 		logger.warn("Request {} goes on without speculation", this.requestId, cause);
 	}
 

@@ -48,7 +48,7 @@ final class IntegerInput {
 	static final int CENTRED_SUM = SUM + Float.BYTES;
 
 	/** The distance from one token's block to the next token's. */
-	static final int TOKEN_BYTES = START + 64;
+	static final long TOKEN_BYTES = START + 64;
 
 	/** The inputs of a block below this are zeros, since the step has no inverse. */
 	private static final float SMALLEST_MAGNITUDE = 1e-30f;

@@ -90,7 +90,7 @@ final class IntegerKernelTemplate implements IntegerKernel {
 		ShortVector sum5 = sum4;
 		ShortVector sum6 = (SLOTS > 6) ? broadcast(x + 6 / PANELS * TOKEN_BYTES + IntegerInput.START) : sum0;
 		ShortVector sum7 = sum6;
-		long step = OPAQUE_ONE[0] * Integer.BYTES;
+		long step = (long) OPAQUE_ONE[0] * Integer.BYTES;
 		for (long offset = 0; offset < (long) columns * Integer.BYTES; offset += step) {
 			long column = stream + (offset & 0xFFFF) * LANES;
 			long inputs = x + (offset & 0xFFFF);

@@ -84,7 +84,7 @@ final class IntegerKernels {
 		long tokenBytes = (long) panels * Simd.PANEL_ROWS * Float.BYTES;
 		long panelScaleBytes = matrix.scaleBytesPerPanel();
 		long codes = matrix.address() + band * matrix.streamBytes();
-		long scales = matrix.scales() + band * panels * panelScaleBytes;
+		long scales = matrix.scales() + panelScaleBytes * band * panels;
 		int groupShift = Integer.numberOfTrailingZeros(matrix.groupSize());
 		int groupBytes = this.encoding.groupBytes();
 		int blocks = matrix.columns() / columns;

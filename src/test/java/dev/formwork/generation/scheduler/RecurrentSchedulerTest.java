@@ -12,6 +12,7 @@ import dev.formwork.tensor.TestBackends;
 import dev.formwork.testing.Reply;
 import dev.formwork.testing.Request;
 import dev.formwork.testing.TestServer;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
@@ -152,6 +153,17 @@ class RecurrentSchedulerTest {
 				.containsExactly(probabilities(fresh.send(request)), within(0.002));
 			// The prompt and the baseline, which is shorter, are each read once.
 			assertThat(models.tokensRead()).hasValueLessThan(2 * reply.usage("prompt_tokens"));
+		}
+	}
+
+	@Test
+	void aPromptThatHasTheModelToItselfIsReadInLargerChunks() {
+		Request request = chat("lfm2", "alone", "a long text. ".repeat(40));
+		TinyChatModels models = new TinyChatModels(this.backend, List.of("lfm2"), new AtomicInteger());
+		try (TestServer idle = TestServer.start(models, "formwork.scheduler.prefill-chunk=24",
+				"formwork.scheduler.idle-prefill-chunk=200")) {
+			assertSame(idle.send(request), fresh.send(request));
+			assertThat(models.longestStep()).hasValue(200);
 		}
 	}
 

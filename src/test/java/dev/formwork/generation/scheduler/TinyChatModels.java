@@ -28,13 +28,19 @@ import org.springframework.aop.framework.ProxyFactory;
  * length in tokens can be read from its text.
  *
  * @param tokensRead counts the tokens of every forward pass
+ * @param longestStep the most tokens of one sequence that a pass has read
  */
-record TinyChatModels(TestBackends backend, List<String> ids, AtomicInteger tokensRead) implements ModelSource {
+record TinyChatModels(TestBackends backend, List<String> ids, AtomicInteger tokensRead,
+		AtomicInteger longestStep) implements ModelSource {
 
 	static final String ASSISTANT_HEADER = "^assistant:";
 
 	/** One for each of the checkpoints' 67 tokens. The first two open and end a turn. */
 	private static final String CHARACTERS = "^$abcdefghijklmnopqrstuvwxyz0123456789 {}[]\":,.-_!?()+*/=<>;#%&@|~'";
+
+	TinyChatModels(TestBackends backend, List<String> ids, AtomicInteger tokensRead) {
+		this(backend, ids, tokensRead, new AtomicInteger());
+	}
 
 	@Override
 	public LoadedModel load(String id) {
@@ -43,7 +49,10 @@ record TinyChatModels(TestBackends backend, List<String> ids, AtomicInteger toke
 		ProxyFactory counting = new ProxyFactory(network);
 		counting.addAdvice((MethodBeforeAdvice) (method, arguments, _) -> {
 			if (method.getName().equals("forward")) {
-				((List<?>) arguments[0]).forEach((step) -> this.tokensRead.addAndGet(((Step) step).tokens().length));
+				for (Object step : (List<?>) arguments[0]) {
+					this.tokensRead.addAndGet(((Step) step).tokens().length);
+					this.longestStep.accumulateAndGet(((Step) step).tokens().length, Math::max);
+				}
 			}
 		});
 		return new LoadedModel(id, "tiny", (LanguageModel) counting.getProxy(), tokenizer, new Turns(tokenizer));

@@ -15,17 +15,20 @@ import static org.assertj.core.api.Assertions.within;
 class DraftDepthsTest {
 
 	/** Reads any number of tokens in about the same time. */
-	private static final IntToLongFunction GPU = (tokens) -> 10_000_000 + 20_000L * tokens;
+	private static long onGpu(int tokens) {
+		return 10_000_000 + 20_000L * tokens;
+	}
 
 	/** Bound by memory up to three tokens, and then by arithmetic. */
-	private static final IntToLongFunction TWO_CORES = (tokens) -> Math.max(15_000_000,
-			3_000_000 + 4_000_000L * tokens);
+	private static long onTwoCores(int tokens) {
+		return Math.max(15_000_000, 3_000_000 + 4_000_000L * tokens);
+	}
 
 	@Test
 	void theDepthFollowsTheHardware() {
 		List<Offer> offer = List.of(offer(0.85, 10, false));
-		assertThat(DraftDepths.choose(offer, 1, 1, 48, measured(GPU))).containsExactly(10);
-		assertThat(DraftDepths.choose(offer, 1, 1, 48, measured(TWO_CORES))[0]).isBetween(2, 4);
+		assertThat(DraftDepths.choose(offer, 1, 1, 48, measured(DraftDepthsTest::onGpu))).containsExactly(10);
+		assertThat(DraftDepths.choose(offer, 1, 1, 48, measured(DraftDepthsTest::onTwoCores))[0]).isBetween(2, 4);
 	}
 
 	@Test
@@ -37,7 +40,7 @@ class DraftDepthsTest {
 
 	@Test
 	void aFullBatchVerifiesOnlyWhatIsNearlySure() {
-		PassCosts costs = measured(TWO_CORES);
+		PassCosts costs = measured(DraftDepthsTest::onTwoCores);
 		assertThat(DraftDepths.choose(Collections.nCopies(8, offer(0.7, 3, false)), 8, 8, 48, costs)).containsOnly(0);
 		assertThat(DraftDepths.choose(Collections.nCopies(8, offer(0.999, 3, false)), 8, 8, 48, costs))
 			.doesNotContain(0);
@@ -46,8 +49,8 @@ class DraftDepthsTest {
 	@Test
 	void aSequenceThatIsEasyToGuessDoesNotHoldUpItsNeighbour() {
 		List<Offer> sure = List.of(offer(1, 30, false));
-		assertThat(DraftDepths.choose(sure, 1, 1, 48, measured(TWO_CORES))[0]).isGreaterThan(20);
-		assertThat(DraftDepths.choose(sure, 2, 2, 48, measured(TWO_CORES))[0]).isBetween(1, 3);
+		assertThat(DraftDepths.choose(sure, 1, 1, 48, measured(DraftDepthsTest::onTwoCores))[0]).isGreaterThan(20);
+		assertThat(DraftDepths.choose(sure, 2, 2, 48, measured(DraftDepthsTest::onTwoCores))[0]).isBetween(1, 3);
 	}
 
 	@Test
@@ -59,29 +62,30 @@ class DraftDepthsTest {
 
 	@Test
 	void theDraftsShareTheirRoom() {
-		assertThat(DraftDepths.choose(Collections.nCopies(3, offer(1, 30, false)), 3, 3, 12, measured(GPU)))
+		assertThat(DraftDepths.choose(Collections.nCopies(3, offer(1, 30, false)), 3, 3, 12,
+				measured(DraftDepthsTest::onGpu)))
 			.containsExactly(4, 4, 4);
 	}
 
 	@Test
 	void aLengthThatWasSlowOnceIsTriedAgain() {
 		PassCosts costs = new PassCosts();
-		costs.record(1, GPU.applyAsLong(1));
-		costs.record(2, 100 * GPU.applyAsLong(2));
+		costs.record(1, onGpu(1));
+		costs.record(2, 100 * onGpu(2));
 		List<Offer> offer = List.of(offer(0.3, 1, false));
 		assertThat(DraftDepths.choose(offer, 1, 1, 48, costs)).containsExactly(0);
 		for (int pass = 0; pass < 2000; pass++) {
-			costs.record(1, GPU.applyAsLong(1));
+			costs.record(1, onGpu(1));
 		}
 		assertThat(DraftDepths.choose(offer, 1, 1, 48, costs)).containsExactly(1);
 	}
 
 	@Test
 	void theCurveIsLearnedBetweenItsKnotsToo() {
-		PassCosts costs = measured(TWO_CORES);
+		PassCosts costs = measured(DraftDepthsTest::onTwoCores);
 		for (int tokens : new int[] { 2, 4, 7, 20, 40 }) {
 			assertThat(costs.logOf(tokens) - costs.logOf(1))
-				.isCloseTo(Math.log((double) TWO_CORES.applyAsLong(tokens) / TWO_CORES.applyAsLong(1)), within(0.05));
+				.isCloseTo(Math.log((double) onTwoCores(tokens) / onTwoCores(1)), within(0.05));
 		}
 	}
 
