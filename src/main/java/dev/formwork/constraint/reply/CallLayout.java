@@ -13,6 +13,7 @@ import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.reply.CandidateTools.Candidate;
 import dev.formwork.constraint.reply.Fork.Route;
 import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.Output;
 import dev.formwork.grammar.Matcher;
 import dev.formwork.support.Bytes;
 

@@ -10,6 +10,7 @@ import dev.formwork.constraint.conflict.TokenOdds;
 import dev.formwork.constraint.symbols.JsonCursor;
 import dev.formwork.constraint.symbols.JsonCursor.Position;
 import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.Output;
 import dev.formwork.grammar.Matcher.Cap;
 import dev.formwork.grammar.OpenContainer;
 import dev.formwork.support.Bytes;

@@ -11,6 +11,7 @@ import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.symbols.JsonCursor;
 import dev.formwork.constraint.symbols.JsonCursor.Position;
 import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.Output;
 import dev.formwork.grammar.EndingPart;
 import dev.formwork.grammar.Matcher;
 import dev.formwork.support.Bytes;

@@ -3,6 +3,7 @@ package dev.formwork.constraint.reply;
 import java.util.Arrays;
 
 import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.Output;
 import dev.formwork.support.Bytes;
 
 /**

@@ -7,6 +7,7 @@ import java.util.function.Function;
 
 import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.Output;
 import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 

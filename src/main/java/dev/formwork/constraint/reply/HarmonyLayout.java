@@ -9,6 +9,7 @@ import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.reply.Fork.Route;
 import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.Output;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.util.function.SingletonSupplier;

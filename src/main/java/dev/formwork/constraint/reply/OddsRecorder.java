@@ -11,6 +11,7 @@ import dev.formwork.constraint.confidence.Transcript;
 import dev.formwork.constraint.confidence.WrittenValue;
 import dev.formwork.constraint.symbols.JsonCursor.Position;
 import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.Output;
 import dev.formwork.support.Bytes;
 import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;

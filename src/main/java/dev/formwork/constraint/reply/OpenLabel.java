@@ -7,6 +7,7 @@ import java.util.List;
 import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.Place;
 import dev.formwork.constraint.symbols.JsonCursor.Position;
+import dev.formwork.constraint.symbols.Output;
 import dev.formwork.support.Bytes;
 import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;

@@ -10,6 +10,7 @@ import java.util.Set;
 import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.Piece;
 import dev.formwork.constraint.symbols.JsonCursor.Position;
+import dev.formwork.constraint.symbols.Output;
 import dev.formwork.grammar.EndingPart;
 import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;

@@ -4,6 +4,7 @@ import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.conflict.Conflict;
 import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.Output;
 import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
 

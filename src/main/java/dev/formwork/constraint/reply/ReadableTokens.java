@@ -4,6 +4,7 @@ import java.util.function.IntPredicate;
 
 import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.Output;
 import dev.formwork.support.Bytes;
 import dev.formwork.trie.TokenNode;
 import org.jspecify.annotations.Nullable;

@@ -3,6 +3,7 @@ package dev.formwork.constraint.reply;
 import dev.formwork.constraint.Place;
 import dev.formwork.constraint.symbols.JsonCursor;
 import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.Output;
 import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 

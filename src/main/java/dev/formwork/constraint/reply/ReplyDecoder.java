@@ -19,6 +19,7 @@ import dev.formwork.constraint.Piece;
 import dev.formwork.constraint.conflict.Conflict;
 import dev.formwork.constraint.symbols.JsonCursor.Position;
 import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.Output;
 import dev.formwork.grammar.Ending.Placeholder;
 import dev.formwork.grammar.Matcher;
 import dev.formwork.support.Bytes;

@@ -7,6 +7,7 @@ import dev.formwork.constraint.conflict.TokenOdds;
 import dev.formwork.constraint.symbols.JsonCursor;
 import dev.formwork.constraint.symbols.JsonCursor.Position;
 import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.Output;
 import dev.formwork.support.Bytes;
 
 /**

@@ -7,6 +7,7 @@ import java.util.stream.IntStream;
 import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.Output;
 import dev.formwork.grammar.TokenIndex;
 import dev.formwork.support.Bytes;
 import org.junit.jupiter.api.Test;

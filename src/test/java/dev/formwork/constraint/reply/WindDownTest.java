@@ -8,6 +8,7 @@ import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.OnBudget;
 import dev.formwork.constraint.Piece;
 import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.Output;
 import dev.formwork.constraint.symbols.PromptText;
 import dev.formwork.grammar.Grammar;
 import dev.formwork.grammar.GrammarOptions;

@@ -1,4 +1,4 @@
-package dev.formwork.constraint.reply;
+package dev.formwork.constraint.symbols;
 
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
@@ -6,10 +6,12 @@ import java.util.List;
 
 import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.Piece;
+import dev.formwork.support.Internal;
 
-/** Receives the bytes that a {@link Phase} writes for the client. */
+/** Receives what the client gets for a reply's symbols. */
+@Internal
 @FunctionalInterface
-interface Output {
+public interface Output {
 
 	Output NOWHERE = (channel, bytes) -> {
 	};
@@ -34,7 +36,7 @@ interface Output {
 			this.run.writeBytes(bytes);
 		}
 
-		List<Piece> pieces() {
+		public List<Piece> pieces() {
 			endRun();
 			return List.copyOf(this.pieces);
 		}
