@@ -62,15 +62,14 @@ final class IntegerKernelTemplate implements IntegerKernel {
 	private static final int[] OPAQUE_ONE = { 1 };
 
 	@Override
-	public void multiply(long codes, int columns, long scales, long panelScaleBytes, int tiles, long input, long out,
-			long sums) {
+	public void multiply(long codes, int columns, long scales, int tiles, long input, long out, long sums) {
 		for (int tile = 0; tile < tiles; tile++) {
 			long tileInput = input + (long) tile * TOKENS * TOKEN_BYTES;
 			sum(codes, columns, tileInput, sums);
 			if (PANELS < STREAM_PANELS) {
 				sum(codes + 1, columns, tileInput, sums + (long) SLOTS * VECTOR_BYTES);
 			}
-			addScaled(sums, scales, panelScaleBytes, tileInput, out + tile * OUT_BYTES * TOKENS);
+			addScaled(sums, scales, tileInput, out + tile * OUT_BYTES * TOKENS);
 		}
 	}
 
@@ -145,10 +144,10 @@ final class IntegerKernelTemplate implements IntegerKernel {
 	 * {@link #sum}, it is too large to be inlined, so its helpers are always inlined into
 	 * it.
 	 */
-	private static void addScaled(long sums, long scales, long panelScaleBytes, long input, long out) {
+	private static void addScaled(long sums, long scales, long input, long out) {
 		for (int panel = 0; panel < STREAM_PANELS; panel += OPAQUE_ONE[0]) {
 			long firstSums = sums + (long) ((panel & -PANELS) * TOKENS + (panel & (PANELS - 1))) * VECTOR_BYTES;
-			long scalesAt = bounded(scales + panel * panelScaleBytes);
+			long scalesAt = bounded(scales + 2 * REALS_BYTES * panel);
 			IntVector scaleWords = Words.at(scalesAt);
 			IntVector biasWords = Words.at(scalesAt + REALS_BYTES);
 			FloatVector lowScale = Words.low(REALS, scaleWords);

@@ -51,7 +51,7 @@ final class IntegerKernels {
 	void exercise(long zeros, long scratch) {
 		int columns = IntegerInput.MAX_BLOCK_COLUMNS;
 		for (int tokens = 1; tokens <= MAX_TOKENS; tokens++) {
-			this.byTokens[tokens].multiply(zeros, columns, zeros, 0, 2, zeros, scratch + SUMS_BYTES, scratch);
+			this.byTokens[tokens].multiply(zeros, columns, zeros, 2, zeros, scratch + SUMS_BYTES, scratch);
 		}
 	}
 
@@ -82,11 +82,10 @@ final class IntegerKernels {
 		int panels = this.encoding.panelsPerStream();
 		int columns = input.blockColumns();
 		long tokenBytes = (long) panels * Simd.PANEL_ROWS * Float.BYTES;
-		long panelScaleBytes = matrix.scaleBytesPerPanel();
 		long codes = matrix.address() + band * matrix.streamBytes();
-		long scales = matrix.scales() + panelScaleBytes * band * panels;
+		long scales = matrix.scales() + band * matrix.scaleBytesPerStream();
 		int groupShift = Integer.numberOfTrailingZeros(matrix.groupSize());
-		int groupBytes = this.encoding.groupBytes();
+		long groupBytes = matrix.scaleBytesPerGroup();
 		int blocks = matrix.columns() / columns;
 		// Tiles of even size: 14 tokens are 4 + 4 + 3 + 3.
 		int tiles = Math.ceilDiv(tokens, MAX_TOKENS);
@@ -95,12 +94,12 @@ final class IntegerKernels {
 		long firstInput = input.address(allTokens, 0, firstToken);
 		for (int block = 0; block < blocks; block++) {
 			long blockCodes = codes + (long) block * columns * Simd.VECTOR_BYTES;
-			long blockScales = scales + (long) ((block * columns) >> groupShift) * groupBytes;
+			long blockScales = scales + ((block * columns) >> groupShift) * groupBytes;
 			long blockInput = firstInput + (long) block * allTokens * IntegerInput.TOKEN_BYTES;
-			this.byTokens[size].multiply(blockCodes, columns, blockScales, panelScaleBytes, fullTiles, blockInput,
-					scratch + SUMS_BYTES, scratch);
+			this.byTokens[size].multiply(blockCodes, columns, blockScales, fullTiles, blockInput, scratch + SUMS_BYTES,
+					scratch);
 			if (fullTiles < tiles) {
-				this.byTokens[size - 1].multiply(blockCodes, columns, blockScales, panelScaleBytes, tiles - fullTiles,
+				this.byTokens[size - 1].multiply(blockCodes, columns, blockScales, tiles - fullTiles,
 						blockInput + (long) fullTiles * size * IntegerInput.TOKEN_BYTES,
 						scratch + SUMS_BYTES + tokenBytes * fullTiles * size, scratch);
 			}

@@ -271,7 +271,8 @@ final class KernelTemplate implements Kernel {
 		int groupShift = Integer.numberOfTrailingZeros(operands.groupSize());
 		for (int offset = 0; offset < PANELS; offset++) {
 			int panel = firstPanel + offset;
-			long scalesAt = bounded(operands.scales() + ((long) panel * groups + group) * GROUP_BYTES);
+			long scalesAt = bounded(operands.scales() + ((long) (panel & -PANELS_PER_STREAM) * groups
+					+ (long) group * PANELS_PER_STREAM + (panel & (PANELS_PER_STREAM - 1))) * GROUP_BYTES);
 			// The code was masked but not shifted down, so the scale is divided to match.
 			float unshift = AFFINE ? Float.intBitsToFloat((Float.MAX_EXPONENT - codeShift(panel)) << 23) : 1;
 			IntVector scales = Words.at(scalesAt);

@@ -26,8 +26,8 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
  * lane 0, rows 1 and 9 in lane 1, and so on.
  * <p>
  * Codes of 8 or 4 bits leave room in a lane for two or four panels, which share a stream.
- * Scales and biases follow the streams, by panel and then by group. The values are
- * exactly the checkpoint's.
+ * Scales and biases follow the streams, by stream, group and panel, which is the order
+ * that they are read in. The values are exactly the checkpoint's.
  */
 final class PanelMatrix implements Matrix {
 
@@ -72,7 +72,7 @@ final class PanelMatrix implements Matrix {
 		int panels = Simd.padded(this.rows) / PANEL_ROWS;
 		int streams = panels / this.encoding.panelsPerStream();
 		long weightBytes = streams * streamBytes();
-		this.address = memory.allocate(weightBytes + panels * scaleBytesPerPanel());
+		this.address = memory.allocate(weightBytes + streams * scaleBytesPerStream());
 		this.scales = this.address + weightBytes;
 		workers.forEach(streams, weightBytes, (stream, _) -> pack(weights, stream));
 	}
@@ -147,7 +147,7 @@ final class PanelMatrix implements Matrix {
 		int firstRow = stream * panels * PANEL_ROWS;
 		int endRow = Math.min(this.rows, firstRow + panels * PANEL_ROWS);
 		ALL.asSlice(streamOf(firstRow), streamBytes()).fill((byte) 0);
-		ALL.asSlice(scaleOf(firstRow, 0), panels * scaleBytesPerPanel()).fill((byte) 0);
+		ALL.asSlice(scaleOf(firstRow, 0), scaleBytesPerStream()).fill((byte) 0);
 		switch (weights) {
 			case Weights.Dense dense -> {
 				for (int row = firstRow; row < endRow; row++) {
@@ -159,9 +159,9 @@ final class PanelMatrix implements Matrix {
 				packCodes(affine.codes(), affine.bits(), firstRow, endRow);
 				int groups = this.columns / this.groupSize;
 				for (int row = firstRow; row < endRow; row++) {
-					copyReals(affine.scales(), row, groups, scaleOf(row, 0), this.encoding.groupBytes());
+					copyReals(affine.scales(), row, groups, scaleOf(row, 0), scaleBytesPerGroup());
 					copyReals(affine.biases(), row, groups, scaleOf(row, 0) + this.encoding.realsBytes(),
-							this.encoding.groupBytes());
+							scaleBytesPerGroup());
 				}
 			}
 			case Weights.Mxfp4 mxfp4 -> {
@@ -237,12 +237,19 @@ final class PanelMatrix implements Matrix {
 	}
 
 	private long scaleOf(int row, int group) {
-		return this.scales + row / PANEL_ROWS * scaleBytesPerPanel() + (long) group * this.encoding.groupBytes()
-				+ this.encoding.offsetOfReal(row % PANEL_ROWS);
+		int panel = row / PANEL_ROWS;
+		int panels = this.encoding.panelsPerStream();
+		return this.scales + panel / panels * scaleBytesPerStream() + group * scaleBytesPerGroup()
+				+ (long) (panel % panels) * this.encoding.groupBytes() + this.encoding.offsetOfReal(row % PANEL_ROWS);
 	}
 
-	long scaleBytesPerPanel() {
-		return this.encoding.isQuantized() ? (long) (this.columns / this.groupSize) * this.encoding.groupBytes() : 0;
+	/** The scales and biases of one group, for all the panels of a stream. */
+	long scaleBytesPerGroup() {
+		return (long) this.encoding.panelsPerStream() * this.encoding.groupBytes();
+	}
+
+	long scaleBytesPerStream() {
+		return this.encoding.isQuantized() ? this.columns / this.groupSize * scaleBytesPerGroup() : 0;
 	}
 
 }
