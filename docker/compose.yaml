@@ -1,4 +1,4 @@
-# nginx in front of two replicas, and Prometheus. Run ./make-secrets first; see docs/deployment.md.
+# nginx in front of two replicas, with Redis and Prometheus. Run ./make-secrets first; see docs/deployment.md.
 name: formwork
 
 x-confined: &confined
@@ -20,10 +20,13 @@ x-replica: &replica
     - &admin-password
       source: admin-password
       target: /etc/formwork/secrets/formwork.security.admin-password
+    - source: redis-password
+      target: /etc/formwork/secrets/spring.data.redis.password
 
 x-settings: &settings
   FORMWORK_MODELS: ${FORMWORK_MODELS:-}
   HF_TOKEN: ${HF_TOKEN:-}
+  SPRING_DATA_REDIS_URL: redis://redis:6379
 
 services:
   replica-a:
@@ -67,6 +70,18 @@ services:
       - 127.0.0.1:8082:8082
     depends_on: [replica-a, replica-b]
 
+  redis:
+    <<: *confined
+    image: redis:8.8-alpine
+    user: redis
+    command: [redis-server, /etc/formwork/redis.conf]
+    volumes:
+      - ./redis.conf:/etc/formwork/redis.conf:ro
+      - responses:/data
+    secrets:
+      - source: redis-password-conf
+        target: /etc/formwork/secrets/redis-password.conf
+
   prometheus:
     <<: *confined
     image: prom/prometheus:v3.5.0
@@ -88,9 +103,14 @@ networks:
 volumes:
   models:
   metrics:
+  responses:
 
 secrets:
   api-keys:
     file: secrets/formwork.security.api-keys
   admin-password:
     file: secrets/formwork.security.admin-password
+  redis-password:
+    file: secrets/spring.data.redis.password
+  redis-password-conf:
+    file: secrets/redis-password.conf

@@ -26,6 +26,15 @@ for (const [route, model] of [["responses", openai("default")], ["chat", openai.
     assert.deepEqual(partials.at(-1), { city: "Paris" });
   });
 
+  test(`${route}: conversation`, async () => {
+    const messages = [{ role: "user", content: "I live in Oslo." }];
+    const first = await generateText({ ...settings, messages, maxOutputTokens: 8 });
+    messages.push(...first.response.messages, { role: "user", content: "Where do I live?" });
+    const second = await generateText({ ...settings, messages, output: question.output, include: { requestBody: true } });
+    assert.deepEqual(second.output, { city: "Oslo" });
+    assert.equal(JSON.stringify(second.request.body).includes("item_reference"), route === "responses");
+  });
+
   test(`${route}: tool round trip`, async () => {
     const result = streamText({
       ...settings,

@@ -79,15 +79,19 @@ class ArchitectureTest {
 					                     constraint constraint.confidence constraint.conflict constraint.labels constraint.reply \
 					                     constraint.symbols grammar schema span model text settings
 					generation.memory:
-					generation.prompt:   generation constraint template schema model
+					generation.prompt:   generation constraint template schema model text
 					generation.speculation: constraint constraint.reply constraint.symbols
 					generation.scheduler: generation generation.memory generation.speculation constraint constraint.conflict constraint.labels constraint.reply model text
 
 					web:                 generation constraint constraint.check grammar schema
-					openai:              web generation constraint constraint.check model security
-					openai.chat:         openai web generation constraint
+					store:               security settings
+					protocol:            web generation constraint
+					anthropic:           protocol web generation constraint
+					openai:              protocol web generation constraint constraint.check model security
+					openai.chat:         openai protocol web generation constraint
+					openai.completions:  openai protocol web generation constraint
 					openai.decisions:    openai web generation generation.prompt
-					openai.responses:    openai web generation constraint
+					openai.responses:    openai protocol web store security generation constraint
 
 					admin:               generation constraint grammar schema model text security
 					admin.status:        admin generation generation.memory constraint grammar model security

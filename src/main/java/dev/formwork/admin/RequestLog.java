@@ -39,7 +39,8 @@ public class RequestLog extends OncePerRequestFilter {
 
 	private static final Logger log = LoggerFactory.getLogger(RequestLog.class);
 
-	private static final Set<String> GENERATING = Set.of("/v1/chat/completions", "/v1/responses", "/v1/decisions");
+	private static final Set<String> GENERATING = Set.of("/v1/chat/completions", "/v1/completions", "/v1/responses",
+			"/v1/decisions", "/v1/messages");
 
 	/** The requests under way that will be logged when their traces end. */
 	private final Set<String> traced = ConcurrentHashMap.newKeySet();

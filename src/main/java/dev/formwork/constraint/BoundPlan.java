@@ -97,7 +97,8 @@ public record BoundPlan(OutputPlan plan, boolean dropsAnything, List<FallbackEve
 			}
 			OutputSpec left = new OutputSpec((answer != null) ? spec.answer() : null,
 					spec.tools().stream().filter((tool) -> tools.containsKey(tool.name())).toList(),
-					new OutputSpec.ToolUse(mustCall, spec.toolUse().parallel()), spec.thinking(), spec.constraints());
+					new OutputSpec.ToolUse(mustCall, spec.toolUse().parallel()), spec.thinking(), spec.constraints(),
+					spec.opening());
 			return new BoundPlan(new OutputPlan(left, plan.dialect(), answer, Collections.unmodifiableMap(tools)),
 					this.firstWithoutValue != null, skipped);
 		}

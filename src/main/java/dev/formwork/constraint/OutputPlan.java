@@ -59,8 +59,8 @@ public record OutputPlan(OutputSpec spec, ModelDialect dialect, @Nullable Compil
 	public OutputPlan withoutTools() {
 		OutputSpec.Thinking asked = this.spec.thinking();
 		return new OutputPlan(new OutputSpec(this.spec.answer(), List.of(), new OutputSpec.ToolUse(false, false),
-				new OutputSpec.Thinking(this.spec.thinks(), asked.budget(), asked.effort()), this.spec.constraints()),
-				this.dialect, this.answer, Map.of());
+				new OutputSpec.Thinking(this.spec.thinks(), asked.budget(), asked.effort()), this.spec.constraints(),
+				this.spec.opening()), this.dialect, this.answer, Map.of());
 	}
 
 	public CompiledSchema tool(String name) {

@@ -2,6 +2,7 @@ package dev.formwork.constraint;
 
 import java.util.List;
 
+import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -12,7 +13,13 @@ import tools.jackson.databind.JsonNode;
  * @param tools those that may be called
  */
 public record OutputSpec(@Nullable Answer answer, List<Tool> tools, ToolUse toolUse, Thinking thinking,
-		Constraints constraints) {
+		Constraints constraints, @Internal Opening opening) {
+
+	/** For a reply that is a whole turn of the assistant. */
+	public OutputSpec(@Nullable Answer answer, List<Tool> tools, ToolUse toolUse, Thinking thinking,
+			Constraints constraints) {
+		this(answer, tools, toolUse, thinking, constraints, Opening.TURN);
+	}
 
 	public boolean isConstrained() {
 		return this.answer != null || !this.tools.isEmpty();
@@ -20,6 +27,9 @@ public record OutputSpec(@Nullable Answer answer, List<Tool> tools, ToolUse tool
 
 	/** Whether the model may reason; null leaves it to the chat template. */
 	public @Nullable Boolean thinks() {
+		if (!this.opening.isWholeTurn()) {
+			return false;
+		}
 		return (this.thinking.enabled() == null && isConstrained()) ? Boolean.FALSE : this.thinking.enabled();
 	}
 
@@ -74,6 +84,25 @@ public record OutputSpec(@Nullable Answer answer, List<Tool> tools, ToolUse tool
 
 		public Thinking(@Nullable Boolean enabled, int budget) {
 			this(enabled, budget, null);
+		}
+
+	}
+
+	/**
+	 * What the reply goes on from. Only a whole turn can have reasoning.
+	 *
+	 * @param raw whether the prompt is the client's own text, with no chat template
+	 * @param prefill the start of the content, which the client has written; or empty
+	 */
+	@Internal
+	public record Opening(boolean raw, String prefill) {
+
+		public static final Opening TURN = new Opening(false, "");
+
+		public static final Opening RAW = new Opening(true, "");
+
+		public boolean isWholeTurn() {
+			return equals(TURN);
 		}
 
 	}

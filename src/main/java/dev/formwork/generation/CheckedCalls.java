@@ -68,6 +68,7 @@ final class CheckedCalls implements Generation.Work {
 		OutputSpec spec = plan.spec();
 		return plan.dialect().callFormat() == CallFormat.GRANITE && !spec.tools().isEmpty()
 				&& !spec.toolUse().required() && spec.answer() == null && Boolean.FALSE.equals(spec.thinks())
+				&& spec.opening().isWholeTurn() && !messages.isEmpty()
 				&& messages.getLast().role() == Message.Role.USER;
 	}
 

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 import dev.formwork.constraint.ConstraintReport;
@@ -33,7 +34,8 @@ import org.jspecify.annotations.Nullable;
  * validator checks the result. That can fail only on a keyword that the grammar leaves to
  * the validator, or after a fault in the engine. In the first case the model is shown its
  * reply and the complaint, such as "At /tags: must have only unique items", and makes
- * another attempt. A streamed reply cannot be taken back, so it has only one.
+ * another attempt. A streamed reply cannot be taken back, so it has only one. So has the
+ * reply to a raw prompt, which has no turn for a complaint.
  */
 final class ChoiceRunner {
 
@@ -145,14 +147,14 @@ final class ChoiceRunner {
 		Optional.ofNullable(attempt.trace.schema())
 			.ifPresent((schema) -> schema.cached().countReply(outcome != Outcome.COMPLETE));
 		List<ToolCall> calls = reply.calls();
+		String content = prefill() + reply.content();
 		calls.forEach(this::recordRelaxedKeywords);
 		boolean whole = outcome == Outcome.COMPLETE || outcome == Outcome.CLOSED_EARLY;
-		List<Finding> complaints = whole ? validate(reply.content(), calls) : List.of();
+		List<Finding> complaints = whole ? validate(content, calls) : List.of();
 		complaints.forEach(this.fallbacks::record);
 		boolean rejected = outcome == Outcome.COMPLETE && !complaints.isEmpty();
 		// The values of a rejected attempt never reach the client as an answer.
-		Map<Integer, List<Finding>> byCall = rejected ? Map.of()
-				: attempt.lookaheads.overruledIn(reply.content(), calls);
+		Map<Integer, List<Finding>> byCall = rejected ? Map.of() : attempt.lookaheads.overruledIn(content, calls);
 		List<Finding> overruled = byCall.values().stream().flatMap(List::stream).filter(this::isNotFilled).toList();
 		overruled.forEach(this.fallbacks::record);
 		boolean valid = whole && complaints.isEmpty();
@@ -177,7 +179,7 @@ final class ChoiceRunner {
 		}
 		this.completion = result;
 		if (holdsDocuments()) {
-			releaseDocuments(result, listener);
+			result.replay(this.index, only(this::isOfDocument, listener));
 		}
 		listener.accept(new GenerationEvent.Finished(this.index, result));
 	}
@@ -191,23 +193,21 @@ final class ChoiceRunner {
 	}
 
 	private Consumer<GenerationEvent> whileWriting(Consumer<GenerationEvent> listener) {
-		return !holdsDocuments() ? listener : (event) -> {
-			if (event instanceof GenerationEvent.Reasoning
-					|| (event instanceof GenerationEvent.Content && this.plan.answer() == null)) {
+		return only((event) -> !holdsDocuments() || !isOfDocument(event), listener);
+	}
+
+	private boolean isOfDocument(GenerationEvent event) {
+		return !(event instanceof GenerationEvent.Reasoning)
+				&& (!(event instanceof GenerationEvent.Content) || this.plan.answer() != null);
+	}
+
+	private static Consumer<GenerationEvent> only(Predicate<GenerationEvent> wanted,
+			Consumer<GenerationEvent> listener) {
+		return (event) -> {
+			if (wanted.test(event)) {
 				listener.accept(event);
 			}
 		};
-	}
-
-	private void releaseDocuments(Completion result, Consumer<GenerationEvent> listener) {
-		if (this.plan.answer() != null && !result.content().isEmpty()) {
-			listener.accept(new GenerationEvent.Content(this.index, result.content(), result.logprobs()));
-		}
-		for (int i = 0; i < result.calls().size(); i++) {
-			ToolCall call = result.calls().get(i);
-			listener.accept(new GenerationEvent.CallBegun(this.index, i, call.id(), call.name()));
-			listener.accept(new GenerationEvent.Arguments(this.index, i, call.arguments()));
-		}
 	}
 
 	/** Each is recorded once, however often its tool is called. */
@@ -249,9 +249,14 @@ final class ChoiceRunner {
 		List<ToolCall> calls = review.calls();
 		FinishReason reason = (outcome != Outcome.COMPLETE) ? FinishReason.LENGTH
 				: calls.isEmpty() ? FinishReason.STOP : FinishReason.TOOL_CALLS;
-		ConstraintReport report = this.request.output().isConstrained()
+		ConstraintReport report = (this.request.output().isConstrained() || !this.fallbacks.events().isEmpty())
 				? new ConstraintReport(valid, reply.forcedTokens(), this.fallbacks.events(), review.fields()) : null;
-		return new Completion(reply.reasoning(), review.content(), calls, reply.logprobs(), reason, report);
+		return new Completion(reply.reasoning(), review.content(), calls, reply.logprobs(), reason, report,
+				reply.stopString());
+	}
+
+	private String prefill() {
+		return this.plan.spec().opening().prefill();
 	}
 
 	private void retry(Completion rejected, String complaints) {
@@ -259,13 +264,14 @@ final class ChoiceRunner {
 				"The output does not match the schema after %d %s. %s".formatted(this.attempts.size(),
 						(this.attempts.size() == 1) ? "try" : "tries", complaints),
 				rejected);
-		if (this.request.streamed() || this.attempts.size() == MAX_ATTEMPTS) {
+		if (this.request.streamed() || this.plan.spec().opening().raw() || this.attempts.size() == MAX_ATTEMPTS) {
 			throw invalid;
 		}
 		int[] prompt;
 		try {
 			prompt = this.prompts.writeRetry(this.request.messages(),
-					new Message(Role.ASSISTANT, rejected.content(), null, rejected.calls(), null), complaints);
+					new Message(Role.ASSISTANT, prefill() + rejected.content(), null, rejected.calls(), null),
+					complaints);
 		}
 		catch (GenerationException noRoomForComplaint) {
 			throw invalid;

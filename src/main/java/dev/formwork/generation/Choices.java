@@ -3,21 +3,21 @@ package dev.formwork.generation;
 import java.util.List;
 import java.util.Objects;
 
-/** The {@code n} replies to one prompt, which all run at once. */
+/** The {@code n} replies to each of a request's prompts, which all run at once. */
 final class Choices implements Generation.Work {
 
-	private final int[] prompt;
+	private final List<Group> groups;
 
 	private final List<ChoiceRunner> runners;
 
-	Choices(int[] prompt, List<ChoiceRunner> runners) {
-		this.prompt = prompt;
-		this.runners = runners;
+	Choices(List<Group> groups) {
+		this.groups = groups;
+		this.runners = groups.stream().flatMap((group) -> group.runners().stream()).toList();
 	}
 
 	@Override
 	public void start() {
-		this.runners.forEach((runner) -> runner.start(this.prompt));
+		this.groups.forEach((group) -> group.runners().forEach((runner) -> runner.start(group.prompt())));
 	}
 
 	@Override
@@ -32,7 +32,8 @@ final class Choices implements Generation.Work {
 
 	@Override
 	public Usage usage() {
-		return new Usage(this.prompt.length, this.runners.getFirst().cachedTokens(),
+		return new Usage(this.groups.stream().mapToInt((group) -> group.prompt().length).sum(),
+				this.groups.stream().mapToInt((group) -> group.runners().getFirst().cachedTokens()).sum(),
 				this.runners.stream().mapToInt(ChoiceRunner::completionTokens).sum(),
 				this.runners.stream().mapToInt(ChoiceRunner::reasoningTokens).sum(),
 				this.runners.stream().mapToInt(ChoiceRunner::acceptedGuesses).sum(),
@@ -42,6 +43,11 @@ final class Choices implements Generation.Work {
 	@Override
 	public void cancel() {
 		this.runners.forEach(ChoiceRunner::cancel);
+	}
+
+	/** The replies to one prompt. */
+	@SuppressWarnings("ArrayRecordComponent")
+	record Group(int[] prompt, List<ChoiceRunner> runners) {
 	}
 
 }

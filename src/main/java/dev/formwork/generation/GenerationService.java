@@ -6,9 +6,7 @@ import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 
-import dev.formwork.constraint.BoundPlan;
 import dev.formwork.constraint.ConstrainedDecodingService;
-import dev.formwork.constraint.FallbackEvent;
 import dev.formwork.constraint.FallbackLog;
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.generation.GenerationException.Kind;
@@ -82,6 +80,23 @@ public class GenerationService {
 				(admitted) -> prepareQuestions(questionnaire, admitted));
 	}
 
+	/**
+	 * The length of the prompt that a request would have, even if that exceeds the
+	 * context. The model is not run.
+	 */
+	@Internal
+	public int countTokens(GenerationRequest request, WaitingRoom.Ticket ticket) {
+		ticket.endTurn();
+		try (ServedModels.Lease lease = this.models.lease(request.model());
+				MemoryLedger.Reservation grammars = this.ledger.open()) {
+			OutputPlan plan = this.decoding.plan(request.output(), lease.model().dialect(), grammars::addGrammar);
+			ticket.takeTurn();
+			PromptWriter prompts = promptWriter(lease.model(), plan, request, maxTokens(request));
+			return prompts
+				.count(request.promptOptions().truncates() ? prompts.truncate(request.messages()) : request.messages());
+		}
+	}
+
 	private Generation start(Submission submission, GenerationRequest request, WaitingRoom.Ticket ticket,
 			Function<Admitted, Generation.Work> prepare) {
 		CancellationToken cancellation = this.shutdown.newCancellationToken();
@@ -143,67 +158,58 @@ public class GenerationService {
 
 	private Generation.Work prepareChoices(GenerationRequest request, Admitted admitted) {
 		ServedModel model = admitted.model();
-		WaitingRoom.Ticket ticket = admitted.ticket();
-		MemoryLedger.Reservation grammars = admitted.grammars();
 		checkLogitBias(request.sampling(), model.loaded().network().logitsWidth());
-		int maxTokens = Objects.requireNonNullElse(request.maxTokens(), this.limits.outputTokens());
-		ReplyMemory memory = new ReplyMemory(request, Math.min(maxTokens, model.contextLength()), admitted.reply(),
-				admitted.owner().cancellation());
-		OutputPlan compiled = this.decoding.plan(request.output(), model.dialect(), grammars::addGrammar);
-		ticket.takeTurn();
-		PromptWriter prompts = promptWriter(model, compiled, request, maxTokens);
-		// The prompt comes first, so that text too long for the context is never indexed.
-		int[] prompt = prompts.write(request.messages());
-		ticket.endTurn();
-		BoundPlan bound = BoundPlan.of(compiled, quotableTexts(request.messages()), grammars::addGrammar);
-		OutputPlan plan = bound.plan();
-		if (bound.dropsAnything()) {
-			ticket.takeTurn();
-			prompts = promptWriter(model, plan, request, maxTokens);
-			prompt = prompts.write(request.messages());
-			ticket.endTurn();
+		ReplyMemory memory = new ReplyMemory(request, Math.min(maxTokens(request), model.contextLength()),
+				admitted.reply(), admitted.owner().cancellation());
+		OutputPlan compiled = this.decoding.plan(request.output(), model.dialect(), admitted.grammars()::addGrammar);
+		Function<OutputPlan, PromptWriter> writers = (plan) -> promptWriter(model, plan, request, maxTokens(request));
+		List<PreparedPrompt> prompts = PreparedPrompt.allOf(request, compiled, writers, admitted.ticket(),
+				admitted.grammars());
+		PreparedPrompt usual = prompts.getFirst();
+		if (!this.checksCalls || !CheckedCalls.appliesTo(usual.plan(), request.messages())) {
+			return choices(prompts, admitted, memory, admitted.mailbox().directly());
 		}
-		Prompted usual = new Prompted(request, prompts, prompt, launcher(request, admitted, plan, maxTokens, memory));
-		if (!this.checksCalls || !CheckedCalls.appliesTo(plan, request.messages())) {
-			return choices(usual, admitted, bound.skippedTools(), admitted.mailbox().directly());
-		}
-		OutputPlan plain = plan.withoutTools();
-		return new CheckedCalls((route) -> choices(usual, admitted, bound.skippedTools(), route),
-				(events) -> usual.launcher()
-					.startProbe(plain, usual.prompts().writeWithReminder(request.messages()), events),
-				(doubt) -> {
-					PromptWriter plainPrompts = promptWriter(model, plain, request, maxTokens);
-					Prompted inWords = new Prompted(request, plainPrompts, plainPrompts.write(request.messages()),
-							launcher(request, admitted, plain, maxTokens, memory));
-					return choices(inWords, admitted, List.of(doubt), admitted.mailbox().directly());
-				}, admitted.mailbox());
+		OutputPlan plain = usual.plan().withoutTools();
+		return new CheckedCalls((route) -> choices(prompts, admitted, memory, route),
+				(events) -> launcher(request, admitted, plain, memory)
+					.startProbe(usual.writer().writeWithReminder(usual.request().messages()), events),
+				(doubt) -> choices(List.of(usual.under(plain, writers.apply(plain)).reporting(List.of(doubt))),
+						admitted, memory, admitted.mailbox().directly()),
+				admitted.mailbox());
 	}
 
-	private SequenceLauncher launcher(GenerationRequest request, Admitted admitted, OutputPlan plan, int maxTokens,
+	private int maxTokens(GenerationRequest request) {
+		return Objects.requireNonNullElse(request.maxTokens(), this.limits.outputTokens());
+	}
+
+	private SequenceLauncher launcher(GenerationRequest request, Admitted admitted, OutputPlan plan,
 			ReplyMemory memory) {
 		return new SequenceLauncher(admitted.model(), plan, this.decoding, admitted.owner(), admitted.trace(),
-				request.sampling(), maxTokens, memory,
-				LabelScoring.ofReply(admitted.model(), plan, request.sampling(), admitted.partition()),
-				new Drafting(admitted.model(), plan, admitted.owner().tenant(), request.prediction(), maxTokens));
+				request.sampling(), maxTokens(request), memory,
+				LabelScoring.ofReply(admitted.model(), plan, request.sampling(), admitted.partition()), new Drafting(
+						admitted.model(), plan, admitted.owner().tenant(), request.prediction(), maxTokens(request)));
 	}
 
-	/**
-	 * @param events those that each choice has to report from the start
-	 */
-	private Choices choices(Prompted prompted, Admitted admitted, List<FallbackEvent> events, Mailbox.Route mailbox) {
+	private Choices choices(List<PreparedPrompt> prompts, Admitted admitted, ReplyMemory memory,
+			Mailbox.Route mailbox) {
 		RequestTrace trace = admitted.trace();
-		GenerationRequest request = prompted.request();
-		OutputPlan plan = prompted.launcher().plan();
-		trace.prepare(admitted.model(), plan, prompted.prompt().length);
-		SplittableRandom seeds = new SplittableRandom(request.sampling().seed());
-		List<ChoiceRunner> choices = new ArrayList<>();
-		for (int index = 0; index < request.choices(); index++) {
-			FallbackRecorder recorder = new FallbackRecorder(trace, this.fallbacks);
-			recorder.recordAll(events, null);
-			choices.add(new ChoiceRunner(trace.id(), index, request, plan, prompted.prompts(), prompted.launcher(),
-					recorder, seeds.split(), mailbox));
+		trace.prepare(admitted.model(), prompts.getFirst().plan(), prompts.getFirst().tokens().length);
+		prompts.stream().skip(1).forEach((prompt) -> trace.addPromptTokens(prompt.tokens().length));
+		List<Choices.Group> groups = new ArrayList<>();
+		for (PreparedPrompt prompt : prompts) {
+			GenerationRequest request = prompt.request();
+			SequenceLauncher launcher = launcher(request, admitted, prompt.plan(), memory);
+			SplittableRandom seeds = new SplittableRandom(request.sampling().seed());
+			List<ChoiceRunner> runners = new ArrayList<>();
+			while (runners.size() < request.choices()) {
+				FallbackRecorder recorder = new FallbackRecorder(trace, this.fallbacks);
+				recorder.recordAll(prompt.events(), null);
+				runners.add(new ChoiceRunner(trace.id(), groups.size() * request.choices() + runners.size(), request,
+						prompt.plan(), prompt.writer(), launcher, recorder, seeds.split(), mailbox));
+			}
+			groups.add(new Choices.Group(prompt.tokens(), runners));
 		}
-		return new Choices(prompted.prompt(), choices);
+		return new Choices(groups);
 	}
 
 	private Questions prepareQuestions(Questionnaire questionnaire, Admitted admitted) {
@@ -245,13 +251,6 @@ public class GenerationService {
 		return new PromptWriter(model.loaded(), model.contextLength(), plan, request.templateVariables(), maxTokens);
 	}
 
-	private static List<String> quotableTexts(List<Message> messages) {
-		return messages.stream()
-			.filter((message) -> message.role() == Message.Role.USER || message.role() == Message.Role.TOOL)
-			.map(Message::content)
-			.toList();
-	}
-
 	private static void checkLogitBias(Sampling sampling, int width) {
 		for (int token : sampling.logitBias().keySet()) {
 			if (token < 0 || token >= width) {
@@ -260,11 +259,6 @@ public class GenerationService {
 								width - 1));
 			}
 		}
-	}
-
-	/** A request's prompt under one plan, and what starts its sequences. */
-	@SuppressWarnings("ArrayRecordComponent")
-	private record Prompted(GenerationRequest request, PromptWriter prompts, int[] prompt, SequenceLauncher launcher) {
 	}
 
 	/** What a request holds once it has its model, whatever it asks of it. */

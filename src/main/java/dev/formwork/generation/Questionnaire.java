@@ -52,7 +52,7 @@ public record Questionnaire(@Nullable String model, List<String> instructions, S
 		OutputSpec output = new OutputSpec(answer, List.of(), new OutputSpec.ToolUse(false, false),
 				new OutputSpec.Thinking(false, 0), new Constraints(GrammarOptions.DEFAULTS, OnBudget.CUT, false));
 		return new GenerationRequest(this.model, messages, Map.of(), output, SequenceLauncher.GREEDY, 1, ANSWER_TOKENS,
-				List.of(), false, this.promptCacheKey);
+				List.of(), false, this.promptCacheKey, "", GenerationRequest.PromptOptions.NONE, List.of());
 	}
 
 }

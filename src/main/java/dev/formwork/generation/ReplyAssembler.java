@@ -10,6 +10,7 @@ import dev.formwork.constraint.DecodingListener.Origin;
 import dev.formwork.constraint.Piece;
 import dev.formwork.generation.scheduler.SequenceEvent;
 import dev.formwork.text.Utf8Decoder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Assembles one sequence's output into reasoning, content and tool calls, and produces
@@ -140,6 +141,10 @@ final class ReplyAssembler {
 	/** Whether the text has met a stop string. */
 	boolean isStopped() {
 		return this.stops.isStopped();
+	}
+
+	@Nullable String stopString() {
+		return this.stops.met();
 	}
 
 	String reasoning() {

@@ -50,7 +50,8 @@ final class ReplyMemory {
 		this.bytesPerToken = BYTES_PER_TOKEN
 				+ ((alternatives == Sampling.NO_LOGPROBS) ? 0 : BYTES_PER_LOGPROB * (2 + alternatives))
 				+ (request.output().constraints().needsConfidence() ? BYTES_PER_CANDIDATE_LIST : 0);
-		long expectedTokens = (long) request.choices() * Math.min(maxTokens, MOST_EXPECTED_TOKENS);
+		long expectedTokens = (long) request.promptCount() * request.choices()
+				* Math.min(maxTokens, MOST_EXPECTED_TOKENS);
 		this.booked += reservation.expectReply(expectedTokens * this.bytesPerToken);
 	}
 

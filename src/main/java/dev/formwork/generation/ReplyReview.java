@@ -36,6 +36,7 @@ record ReplyReview(String content, List<ToolCall> calls, List<Finding> withheld,
 	static ReplyReview of(ReplyAssembler reply, Transcript transcript, OutputPlan plan, List<Message> messages,
 			List<FallbackEvent> events, Map<Integer, List<Finding>> overruled, boolean valid) {
 		Constraints constraints = plan.spec().constraints();
+		String prefill = plan.spec().opening().prefill();
 		String content = reply.content();
 		List<ToolCall> calls = new ArrayList<>(reply.calls());
 		if (!constraints.needsConfidence()) {
@@ -48,16 +49,16 @@ record ReplyReview(String content, List<ToolCall> calls, List<Finding> withheld,
 		CompiledSchema answer = plan.answer();
 		if (calls.isEmpty() && answer != null) {
 			DocumentReview document = new DocumentReview(
-					plan.isPlainText() ? StringNode.valueOf(content).toString() : content, answer, -1, transcript,
-					sources,
+					plan.isPlainText() ? StringNode.valueOf(prefill + content).toString() : prefill + content, answer,
+					-1, transcript, sources,
 					Stream
 						.concat(events.stream().filter((event) -> event.type() == FallbackEvent.Type.VALUE_FILLED),
 								eventsOf(overruled, -1).stream())
 						.toList());
 			documents.add(document);
 			if (!plan.isPlainText()) {
-				document.withholdBelow(least, "").forEach((event) -> withheld.add(new Finding(event, answer)));
-				content = document.text();
+				document.withholdBelow(least, prefill, "").forEach((event) -> withheld.add(new Finding(event, answer)));
+				content = document.text().substring(prefill.length());
 			}
 		}
 		for (int index = 0; index < calls.size(); index++) {
@@ -66,7 +67,7 @@ record ReplyReview(String content, List<ToolCall> calls, List<Finding> withheld,
 			DocumentReview document = new DocumentReview(call.arguments(), schema, index, transcript, sources,
 					eventsOf(overruled, index));
 			documents.add(document);
-			document.withholdBelow(least, "Tool '" + call.name() + "': ")
+			document.withholdBelow(least, "", "Tool '" + call.name() + "': ")
 				.forEach((event) -> withheld.add(new Finding(event, schema)));
 			calls.set(index, new ToolCall(call.id(), call.name(), document.text()));
 		}

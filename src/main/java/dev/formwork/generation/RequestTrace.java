@@ -102,7 +102,10 @@ public final class RequestTrace {
 		return this.discardedTokens;
 	}
 
-	/** What the other prompts add to the first, in a request with several questions. */
+	/**
+	 * What the other prompts add to the first, in a request with several prompts or
+	 * questions.
+	 */
 	@Internal
 	public int furtherPromptTokens() {
 		return this.furtherPromptTokens.get();

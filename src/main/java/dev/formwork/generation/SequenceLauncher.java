@@ -100,11 +100,12 @@ final class SequenceLauncher {
 	 * Starts a sequence of one token, which comes with the likeliest others. As a
 	 * lookahead, it has no trace and counts in no metric.
 	 */
-	Sequence startProbe(OutputPlan plan, int[] prompt, Consumer<SequenceEvent> events) {
+	Sequence startProbe(int[] prompt, Consumer<SequenceEvent> events) {
 		Sequence sequence = new Sequence(this.owner, Sequence.Purpose.LOOKAHEAD,
 				new Sequence.Input(prompt, 1, LIKELIEST_TOKENS, new SplittableRandom(0), vocabulary(), null, null,
 						null),
-				(listener) -> this.decoding.newProcessor(plan, prompt, 1, listener), SequenceObserver.NONE, events);
+				(listener) -> this.decoding.newProcessor(this.plan, prompt, 1, listener), SequenceObserver.NONE,
+				events);
 		this.model.scheduler().submit(sequence);
 		return sequence;
 	}

@@ -58,6 +58,8 @@ public class ServedModels implements AutoCloseable {
 
 	private final ModelSource source;
 
+	private final ModelNames names;
+
 	private final SchedulerProperties properties;
 
 	private final DialectProperties dialects;
@@ -86,7 +88,8 @@ public class ServedModels implements AutoCloseable {
 	private final Map<String, String> lastingFaults = new ConcurrentHashMap<>();
 
 	ServedModels(ModelSource source, SchedulerProperties properties, DialectProperties dialects, LimitProperties limits,
-			MemoryProperties memory, GrammarCache grammars, Shutdown shutdown) {
+			MemoryProperties memory, GrammarCache grammars, Shutdown shutdown, ModelNames names) {
+		this.names = names;
 		dialects.requireServed(source.ids());
 		this.source = source;
 		this.dialects = dialects;
@@ -120,21 +123,42 @@ public class ServedModels implements AutoCloseable {
 	 * @throws GenerationException if no such model is configured
 	 */
 	public String resolve(@Nullable String name) {
-		return find(name).orElseThrow(() -> new GenerationException(Kind.MODEL_NOT_FOUND,
-				"The model '%s' is not served here. Use '%s' or one of: %s. To serve another, add it to formwork.models."
-					.formatted(Texts.keepChars(String.valueOf(name), LONGEST_QUOTED_NAME, ""), DEFAULT,
-							String.join(", ", ids()))));
+		return find(name).or(this.names::forAnyName).orElseThrow(() -> notServed(name));
 	}
 
-	/** The id that a name stands for, if any. */
+	/**
+	 * As {@link #resolve}, but for the admin, whose slip must not reach the model behind
+	 * the alias {@code *}.
+	 */
 	@Internal
-	public Optional<String> find(@Nullable String name) {
-		if (name != null && this.ids.contains(name)) {
-			return Optional.of(name);
-		}
-		boolean isDefault = name == null || name.isEmpty() || name.equals(DEFAULT)
-				|| this.source.formerDefaults().contains(name);
-		return isDefault ? Optional.of(this.ids.getFirst()) : Optional.empty();
+	public String resolveKnown(String name) {
+		return find(name).orElseThrow(() -> notServed(name));
+	}
+
+	private GenerationException notServed(@Nullable String name) {
+		return new GenerationException(Kind.MODEL_NOT_FOUND,
+				"The model '%s' is not served here. Use '%s' or one of: %s. To serve another, add it to formwork.models; to serve one under this name, to formwork.aliases."
+					.formatted(Texts.keepChars(String.valueOf(name), LONGEST_QUOTED_NAME, ""), DEFAULT,
+							String.join(", ", ids())));
+	}
+
+	private Optional<String> find(@Nullable String name) {
+		return this.names.find(name, ids());
+	}
+
+	/** The names that {@code formwork.aliases} adds. */
+	@Internal
+	public List<String> aliases() {
+		return this.names.aliases();
+	}
+
+	/**
+	 * The context of a loaded model, or else the one that its files declare, if they are
+	 * at hand.
+	 */
+	@Internal
+	public Optional<Integer> contextLength(String id) {
+		return ifReady(id).map(ServedModel::contextLength).or(() -> this.source.declaredContextLength(id));
 	}
 
 	/**

@@ -1,6 +1,9 @@
 package dev.formwork.generation;
 
+import java.util.Comparator;
 import java.util.List;
+
+import org.jspecify.annotations.Nullable;
 
 /** Cuts free text at the first stop string, holding back whatever may begin one. */
 final class StopStrings {
@@ -9,7 +12,7 @@ final class StopStrings {
 
 	private String held = "";
 
-	private boolean stopped;
+	private @Nullable String met;
 
 	StopStrings(List<String> stops) {
 		this.stops = stops.stream().filter((stop) -> !stop.isEmpty()).toList();
@@ -17,19 +20,20 @@ final class StopStrings {
 
 	/** Returns the text that is now known to come before any stop string. */
 	String append(String more) {
-		if (this.stopped) {
+		if (isStopped()) {
 			return "";
 		}
 		String text = this.held + more;
-		int end = this.stops.stream().mapToInt(text::indexOf).filter((at) -> at >= 0).min().orElse(-1);
-		this.stopped = end >= 0;
-		if (!this.stopped) {
-			end = 0;
-			while (end < text.length() && !beginsStop(text, end)) {
-				end = text.offsetByCodePoints(end, 1);
-			}
+		this.met = this.stops.stream().filter(text::contains).min(Comparator.comparingInt(text::indexOf)).orElse(null);
+		if (this.met != null) {
+			this.held = "";
+			return text.substring(0, text.indexOf(this.met));
 		}
-		this.held = this.stopped ? "" : text.substring(end);
+		int end = 0;
+		while (end < text.length() && !beginsStop(text, end)) {
+			end = text.offsetByCodePoints(end, 1);
+		}
+		this.held = text.substring(end);
 		return text.substring(0, end);
 	}
 
@@ -45,7 +49,12 @@ final class StopStrings {
 	}
 
 	boolean isStopped() {
-		return this.stopped;
+		return this.met != null;
+	}
+
+	/** The stop string that ended the text, if one has. */
+	@Nullable String met() {
+		return this.met;
 	}
 
 }

@@ -3,6 +3,8 @@ package dev.formwork.model;
 import java.util.List;
 import java.util.Map;
 
+import dev.formwork.support.Internal;
+
 /** Turns a conversation into the prompt that a model was trained to continue. */
 public interface ChatFormat {
 
@@ -25,6 +27,16 @@ public interface ChatFormat {
 	 */
 	default int[] encode(List<Map<String, Object>> messages, Map<String, Object> variables, int limit) {
 		return encode(messages, variables);
+	}
+
+	/**
+	 * Tokenizes a prompt that the client has laid out itself. It stands in for a
+	 * template, so its control tokens count.
+	 * @throws IllegalArgumentException if the model takes no such prompt
+	 */
+	@Internal
+	default int[] encodeRaw(String prompt, int limit) {
+		throw new IllegalArgumentException("this model takes only conversations");
 	}
 
 	/** The template's source, which shows what conventions the model knows. */

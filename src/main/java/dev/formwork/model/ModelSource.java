@@ -58,6 +58,15 @@ public interface ModelSource {
 	default void check(String id) {
 	}
 
+	/**
+	 * The context that a model's files declare, if they are at hand. It downloads
+	 * nothing.
+	 */
+	@Internal
+	default Optional<Integer> declaredContextLength(String id) {
+		return Optional.empty();
+	}
+
 	/** The file that {@link #load} is downloading for a model right now, if any. */
 	default Optional<DownloadProgress> download(String id) {
 		return Optional.empty();

@@ -101,6 +101,13 @@ public final class TemplateChatFormat implements ChatFormat {
 		return this.tokenizer.encodePrompt(prompt.toString(), prompt.markupOffsets(), limit);
 	}
 
+	@Override
+	public int[] encodeRaw(String prompt, int limit) {
+		String start = this.tokenizer.startOfText();
+		Text whole = Text.markup(prompt.startsWith(start) ? prompt : start + prompt);
+		return this.tokenizer.encodePrompt(whole.toString(), whole.markupOffsets(), limit);
+	}
+
 	Text render(List<Map<String, Object>> messages, Map<String, Object> variables, LocalDateTime now) {
 		Map<String, @Nullable Object> all = new HashMap<>();
 		all.put("tools", null);

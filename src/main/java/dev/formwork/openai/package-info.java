@@ -1,7 +1,6 @@
 /**
- * What OpenAI's routes share: the common request fields, their translation into a
- * generation request, and the error format. It also holds the two routes that generate
- * nothing, the list of models and the schema check.
+ * What OpenAI's routes share: their shapes of tools, formats, content and errors. It also
+ * holds the routes that generate nothing: the list of models and the checks.
  */
 @NullMarked
 package dev.formwork.openai;

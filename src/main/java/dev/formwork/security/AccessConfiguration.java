@@ -4,8 +4,6 @@ import java.time.Duration;
 import java.util.List;
 
 import jakarta.servlet.Filter;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
 
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.actuate.endpoint.web.WebServerNamespace;
@@ -14,7 +12,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.annotation.Order;
 import org.springframework.http.HttpHeaders;
-import org.springframework.http.HttpStatus;
 import org.springframework.security.config.ObjectPostProcessor;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
@@ -28,7 +25,6 @@ import org.springframework.security.web.servlet.util.matcher.PathPatternRequestM
 import org.springframework.security.web.util.matcher.AndRequestMatcher;
 import org.springframework.security.web.util.matcher.OrRequestMatcher;
 import org.springframework.security.web.util.matcher.RequestMatcher;
-import org.springframework.web.ErrorResponseException;
 import org.springframework.web.cors.CorsConfiguration;
 import org.springframework.web.filter.CorsFilter;
 import org.springframework.web.servlet.HandlerExceptionResolver;
@@ -54,12 +50,12 @@ class AccessConfiguration {
 
 	private final AccessProperties access;
 
-	private final HandlerExceptionResolver errors;
+	private final Refusals refusals;
 
 	AccessConfiguration(AccessProperties access,
 			@Qualifier("handlerExceptionResolver") HandlerExceptionResolver errors) {
 		this.access = access;
-		this.errors = errors;
+		this.refusals = new Refusals(errors);
 	}
 
 	@Bean
@@ -73,7 +69,8 @@ class AccessConfiguration {
 		if (!this.access.hasApiKeys()) {
 			return checkHost(http).build();
 		}
-		return http.addFilterBefore(new ApiKeyFilter(this.access.apiKeys()), AnonymousAuthenticationFilter.class)
+		ApiKeyFilter keys = new ApiKeyFilter(this.access.apiKeys(), this.refusals);
+		return http.addFilterBefore(keys, AnonymousAuthenticationFilter.class)
 			.authorizeHttpRequests((requests) -> requests
 				// The playground calls the API with the admin's session.
 				.requestMatchers(DashboardRoutes::isFromScript)
@@ -81,8 +78,8 @@ class AccessConfiguration {
 				.anyRequest()
 				.hasRole(AccessRole.CLIENT.name()))
 			.exceptionHandling((failures) -> failures
-				.authenticationEntryPoint((_, response, _) -> ApiKeyFilter.askForKey(response))
-				.accessDeniedHandler((_, response, _) -> ApiKeyFilter.askForKey(response)))
+				.authenticationEntryPoint((request, response, _) -> keys.askForKey(request, response))
+				.accessDeniedHandler((request, response, _) -> keys.askForKey(request, response)))
 			.build();
 	}
 
@@ -123,7 +120,7 @@ class AccessConfiguration {
 				}
 				else {
 					// Most likely a client whose base URL lacks /v1.
-					noSuchRoute(request, response);
+					this.refusals.noSuchRoute(request, response);
 				}
 			}))
 			.build();
@@ -131,20 +128,16 @@ class AccessConfiguration {
 
 	@Bean
 	RequestRejectedHandler oddPaths() {
-		return (request, response, _) -> noSuchRoute(request, response);
-	}
-
-	private void noSuchRoute(HttpServletRequest request, HttpServletResponse response) {
-		this.errors.resolveException(request, response, null, new ErrorResponseException(HttpStatus.NOT_FOUND));
+		return (request, response, _) -> this.refusals.noSuchRoute(request, response);
 	}
 
 	/**
 	 * {@link CrossSiteFilter} replaces CSRF tokens. HSTS is left to the proxy that
 	 * terminates TLS, since it applies to every port of a host.
 	 */
-	private static HttpSecurity common(HttpSecurity http, RequestMatcher allowedOrigin) {
+	private HttpSecurity common(HttpSecurity http, RequestMatcher allowedOrigin) {
 		return http.csrf(AbstractHttpConfigurer::disable)
-			.addFilterBefore(new CrossSiteFilter(allowedOrigin), CorsFilter.class)
+			.addFilterBefore(new CrossSiteFilter(allowedOrigin, this.refusals), CorsFilter.class)
 			.requestCache(AbstractHttpConfigurer::disable)
 			.headers((headers) -> headers.cacheControl((cache) -> cache.disable())
 				.httpStrictTransportSecurity((hsts) -> hsts.disable())
@@ -152,7 +145,8 @@ class AccessConfiguration {
 	}
 
 	private HttpSecurity checkHost(HttpSecurity http) {
-		return http.addFilterBefore(new HostFilter(this.access.allowedHosts()), HeaderWriterFilter.class);
+		return http.addFilterBefore(new HostFilter(this.access.allowedHosts(), this.refusals),
+				HeaderWriterFilter.class);
 	}
 
 	/**
@@ -161,7 +155,7 @@ class AccessConfiguration {
 	private CorsConfiguration cors() {
 		CorsConfiguration cors = new CorsConfiguration();
 		cors.setAllowedOrigins(this.access.allowedOrigins());
-		cors.setAllowedMethods(List.of("GET", "POST"));
+		cors.setAllowedMethods(List.of("GET", "POST", "DELETE"));
 		cors.addAllowedHeader(CorsConfiguration.ALL);
 		cors.addExposedHeader(CorsConfiguration.ALL);
 		cors.setMaxAge(Duration.ofMinutes(30));

@@ -2,6 +2,8 @@ package dev.formwork.security;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -14,9 +16,9 @@ import org.springframework.util.StringUtils;
 import org.springframework.web.filter.OncePerRequestFilter;
 
 /**
- * Grants the client role to a request with a valid API key, and refuses a wrong key. The
- * principal is named by the key's place in the list, such as "key 2", and never by its
- * value.
+ * Grants the client role to a request with a valid API key, and refuses one that has only
+ * wrong keys. The principal is named by the key's place in the list, such as "key 2", and
+ * never by its value.
  */
 final class ApiKeyFilter extends OncePerRequestFilter {
 
@@ -24,32 +26,45 @@ final class ApiKeyFilter extends OncePerRequestFilter {
 
 	private final Secrets keys;
 
-	ApiKeyFilter(List<String> keys) {
+	private final Refusals refusals;
+
+	ApiKeyFilter(List<String> keys, Refusals refusals) {
 		this.keys = new Secrets(keys);
+		this.refusals = refusals;
 	}
 
 	@Override
 	protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
 			throws ServletException, IOException {
 		String header = request.getHeader(HttpHeaders.AUTHORIZATION);
-		if (header != null && StringUtils.startsWithIgnoreCase(header, SCHEME)) {
-			int key = this.keys.indexOf(header.substring(SCHEME.length()).strip());
+		String bearer = (header != null && StringUtils.startsWithIgnoreCase(header, SCHEME))
+				? header.substring(SCHEME.length()) : null;
+		// Anthropic's clients may send both headers, each from a variable of its own.
+		List<String> sent = Stream.of(bearer, request.getHeader("x-api-key"))
+			.filter(Objects::nonNull)
+			.map(String::strip)
+			.toList();
+		if (!sent.isEmpty()) {
+			int key = sent.stream().mapToInt(this.keys::indexOf).filter((index) -> index >= 0).findFirst().orElse(-1);
 			if (key < 0) {
-				refuse(response, "The API key is not one of this server's (" + AccessProperties.API_KEYS + ").");
+				refuse(request, response,
+						"The API key is not one of this server's (" + AccessProperties.API_KEYS + ").");
 				return;
 			}
 			AccessRole.CLIENT.grantAs("key " + (key + 1));
+			DataOwner.assign(request, this.keys.fingerprint(key));
 		}
 		chain.doFilter(request, response);
 	}
 
-	static void askForKey(HttpServletResponse response) throws IOException {
-		refuse(response, "This server needs an API key, sent as 'Authorization: Bearer <key>'.");
+	void askForKey(HttpServletRequest request, HttpServletResponse response) {
+		refuse(request, response,
+				"This server needs an API key, sent as 'Authorization: Bearer <key>' or 'x-api-key: <key>'.");
 	}
 
-	private static void refuse(HttpServletResponse response, String message) throws IOException {
+	private void refuse(HttpServletRequest request, HttpServletResponse response, String message) {
 		response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer realm=\"Formwork API\"");
-		Refusal.send(response, HttpStatus.UNAUTHORIZED, "invalid_api_key", message);
+		this.refusals.send(request, response, HttpStatus.UNAUTHORIZED, "invalid_api_key", message);
 	}
 
 }

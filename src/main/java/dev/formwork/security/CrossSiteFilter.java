@@ -30,10 +30,13 @@ final class CrossSiteFilter extends OncePerRequestFilter {
 
 	private final RequestMatcher allowedOrigin;
 
+	private final Refusals refusals;
+
 	/**
 	 * @param allowedOrigin the requests from other sites that are let through
 	 */
-	CrossSiteFilter(RequestMatcher allowedOrigin) {
+	CrossSiteFilter(RequestMatcher allowedOrigin, Refusals refusals) {
+		this.refusals = refusals;
 		this.allowedOrigin = allowedOrigin;
 	}
 
@@ -41,12 +44,12 @@ final class CrossSiteFilter extends OncePerRequestFilter {
 	protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
 			throws ServletException, IOException {
 		if (isForeign(request) && !this.allowedOrigin.matches(request)) {
-			refuse(response, "A page from another origin may not use this server. " + AccessProperties.ALLOWED_ORIGINS
-					+ " can open /v1 to one.");
+			refuse(request, response, "A page from another origin may not use this server. "
+					+ AccessProperties.ALLOWED_ORIGINS + " can open /v1 to one.");
 		}
 		else if (isDashboardAction(request) && !DashboardRoutes.isFromScript(request)) {
 			// This holds even in a browser that names no origin.
-			refuse(response, "Only the dashboard posts here. Scripts post to /actuator/decoding/{id}.");
+			refuse(request, response, "Only the dashboard posts here. Scripts post to /actuator/decoding/{id}.");
 		}
 		else {
 			chain.doFilter(request, response);
@@ -79,8 +82,8 @@ final class CrossSiteFilter extends OncePerRequestFilter {
 		return SAFE_METHODS.contains(request.getMethod());
 	}
 
-	private static void refuse(HttpServletResponse response, String message) throws IOException {
-		Refusal.send(response, HttpStatus.FORBIDDEN, "cross_site_request", message);
+	private void refuse(HttpServletRequest request, HttpServletResponse response, String message) {
+		this.refusals.send(request, response, HttpStatus.FORBIDDEN, "cross_site_request", message);
 	}
 
 }

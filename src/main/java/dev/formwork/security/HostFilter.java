@@ -32,7 +32,10 @@ final class HostFilter extends OncePerRequestFilter {
 
 	private final List<String> allowed;
 
-	HostFilter(List<String> allowed) {
+	private final Refusals refusals;
+
+	HostFilter(List<String> allowed, Refusals refusals) {
+		this.refusals = refusals;
 		this.allowed = allowed;
 	}
 
@@ -47,8 +50,9 @@ final class HostFilter extends OncePerRequestFilter {
 			chain.doFilter(request, response);
 		}
 		else {
-			Refusal.send(response, HttpStatus.FORBIDDEN, "host_not_allowed", "This server does not answer to the name '"
-					+ name + "'. If that name is yours, add it to " + AccessProperties.ALLOWED_HOSTS + ".");
+			this.refusals.send(request, response, HttpStatus.FORBIDDEN, "host_not_allowed",
+					"This server does not answer to the name '" + name + "'. If that name is yours, add it to "
+							+ AccessProperties.ALLOWED_HOSTS + ".");
 		}
 	}
 

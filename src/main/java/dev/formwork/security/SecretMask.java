@@ -19,16 +19,18 @@ import org.springframework.util.StringUtils;
 class SecretMask implements SanitizingFunction {
 
 	/** These also catch a secret that another source overrides. */
-	private static final Pattern SECRET_NAME = Pattern.compile("api[-_.]?key|password|secret|token$",
+	private static final Pattern SECRET_NAME = Pattern.compile("api[-_.]?key|password|secret|redis[._]url|token$",
 			Pattern.CASE_INSENSITIVE);
 
-	private static final Pattern ASSIGNMENT = Pattern.compile("api[-_.]?keys|admin[-_.]?password",
-			Pattern.CASE_INSENSITIVE);
+	private static final Pattern ASSIGNMENT = Pattern
+		.compile("api[-_.]?keys|admin[-_.]?password|redis[._](url|password)", Pattern.CASE_INSENSITIVE);
 
 	private final List<String> secrets;
 
 	SecretMask(AccessProperties access, Environment environment) {
 		Stream<String> others = Stream.of(access.adminPassword(), environment.getProperty("HF_TOKEN", ""),
+				environment.getProperty("spring.data.redis.url", ""),
+				environment.getProperty("spring.data.redis.password", ""),
 				environment.getProperty("HUGGING_FACE_HUB_TOKEN", ""));
 		this.secrets = Stream.concat(access.apiKeys().stream(), others)
 			.filter(StringUtils::hasText)

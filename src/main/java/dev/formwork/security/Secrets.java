@@ -3,6 +3,7 @@ package dev.formwork.security;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 import java.util.List;
 
 /**
@@ -11,6 +12,8 @@ import java.util.List;
  * the secrets in plain text, and it would let anyone use up the CPU.
  */
 final class Secrets {
+
+	private static final int FINGERPRINT_BYTES = 16;
 
 	private final List<byte[]> digests;
 
@@ -30,6 +33,11 @@ final class Secrets {
 			found = MessageDigest.isEqual(this.digests.get(i), guessed) ? i : found;
 		}
 		return found;
+	}
+
+	/** Stands for one of the secrets, and does not give it away. */
+	String fingerprint(int index) {
+		return HexFormat.of().formatHex(this.digests.get(index), 0, FINGERPRINT_BYTES);
 	}
 
 	private static byte[] digest(String text) {

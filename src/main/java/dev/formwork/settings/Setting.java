@@ -70,6 +70,7 @@ record Setting(String name, ResolvableType type) {
 			case "Double" -> "a number, with a point before any fraction";
 			case "Boolean" -> "true or false";
 			case "List" -> "a list, with commas or numbered from 0";
+			case "Map" -> "a map, with an entry for each name";
 			case "Path" -> "a path";
 			default -> "text";
 		};

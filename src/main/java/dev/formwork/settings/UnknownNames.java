@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
@@ -35,11 +36,15 @@ final class UnknownNames {
 
 	private final List<String> known;
 
+	/** The settings that are maps, under which any name may stand. */
+	private final List<String> maps;
+
 	private final ConfigurableEnvironment environment;
 
 	UnknownNames(List<Setting> settings, ConfigurableEnvironment environment) {
 		this.environment = environment;
 		this.known = settings.stream().map(Setting::name).toList();
+		this.maps = settings.stream().filter((one) -> one.type().toClass() == Map.class).map(Setting::name).toList();
 	}
 
 	List<String> problems() {
@@ -58,7 +63,8 @@ final class UnknownNames {
 		String name = written.replaceFirst(shared ? "(\\[\\d+]|_\\d+_?)$" : "\\[\\d+]$", "");
 		// A YAML section whose settings are all commented out is a name with no value.
 		if (!name.matches("(?i)" + PREFIX + "[._].*")
-				|| this.known.stream().anyMatch((one) -> one.startsWith(name + "."))) {
+				|| this.known.stream().anyMatch((one) -> one.startsWith(name + "."))
+				|| this.maps.stream().anyMatch((map) -> name.startsWith(map + ".") || name.startsWith(map + "["))) {
 			return Optional.empty();
 		}
 		String closest = this.known.stream().min(Comparator.comparingInt((one) -> edits(one, name))).orElseThrow();

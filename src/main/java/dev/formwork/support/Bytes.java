@@ -82,4 +82,9 @@ public final class Bytes {
 		return from;
 	}
 
+	/** Whether a byte of UTF-8 goes on with a character, and does not begin one. */
+	public static boolean isContinuation(byte value) {
+		return (value & 0xC0) == 0x80;
+	}
+
 }

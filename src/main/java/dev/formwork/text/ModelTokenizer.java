@@ -28,6 +28,8 @@ public final class ModelTokenizer implements Tokenizer {
 
 	private final Map<String, String> namedTokens;
 
+	private final String startOfText;
+
 	private final TokenSpelling spelling;
 
 	private final PieceEncoder pieces;
@@ -35,8 +37,9 @@ public final class ModelTokenizer implements Tokenizer {
 	/** The token of each single byte, or -1. */
 	private final int[] byteTokens = new int[256];
 
-	ModelTokenizer(Vocabulary vocabulary, AddedTokens addedTokens, Map<String, String> namedTokens,
+	ModelTokenizer(Vocabulary vocabulary, AddedTokens addedTokens, Map<String, String> namedTokens, String startOfText,
 			TokenSpelling spelling, PieceEncoder pieces) {
+		this.startOfText = startOfText;
 		this.vocabulary = vocabulary;
 		this.addedTokens = addedTokens;
 		this.namedTokens = Map.copyOf(namedTokens);
@@ -58,6 +61,15 @@ public final class ModelTokenizer implements Tokenizer {
 	/** The spellings of {@code bos_token}, {@code eos_token} and their like, by name. */
 	public Map<String, String> namedTokens() {
 		return this.namedTokens;
+	}
+
+	/**
+	 * The spelling of the token that the model expects before any text, or the empty
+	 * string.
+	 */
+	@Internal
+	public String startOfText() {
+		return this.startOfText;
 	}
 
 	@Override

@@ -180,7 +180,20 @@ public final class TokenizerFiles {
 
 	private ModelTokenizer toTokenizer() {
 		return new ModelTokenizer(toVocabulary(), new AddedTokens(this.addedTokens.values()), this.namedTokens,
-				this.spelling, new PieceEncoder(Pipeline.of(this.definition), this::toNative));
+				startOfText(), this.spelling, new PieceEncoder(Pipeline.of(this.definition), this::toNative));
+	}
+
+	/**
+	 * Naming a {@code bos_token} is not enough: some models do, and were trained without
+	 * it.
+	 */
+	private String startOfText() {
+		return this.definition.path("post_processor")
+			.findPath("single")
+			.path(0)
+			.path("SpecialToken")
+			.path("id")
+			.asString("");
 	}
 
 	/** Leaves out added tokens, truncation, padding and post-processing. */

@@ -1,6 +1,10 @@
 package dev.formwork.web;
 
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 
 import dev.formwork.constraint.SchemaRefusedException;
@@ -12,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.ResponseEntity;
@@ -22,6 +28,8 @@ import org.springframework.web.HttpMediaTypeNotSupportedException;
 import org.springframework.web.bind.MethodArgumentNotValidException;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
+import org.springframework.web.servlet.mvc.method.RequestMappingInfo;
+import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 import org.springframework.web.util.DisconnectedClientHelper;
 
 /**
@@ -35,8 +43,12 @@ class ApiErrors {
 
 	private final ErrorReplies replies;
 
-	ApiErrors(ErrorReplies replies) {
+	private final ObjectProvider<RequestMappingHandlerMapping> routes;
+
+	ApiErrors(ErrorReplies replies,
+			@Qualifier("requestMappingHandlerMapping") ObjectProvider<RequestMappingHandlerMapping> routes) {
 		this.replies = replies;
+		this.routes = routes;
 	}
 
 	@ExceptionHandler
@@ -108,16 +120,35 @@ class ApiErrors {
 				String.valueOf(first.getDefaultMessage()));
 	}
 
-	private static ApiException describe(ErrorResponse failure, HttpServletRequest request) {
+	private ApiException describe(ErrorResponse failure, HttpServletRequest request) {
+		Map<String, Object> properties = failure.getBody().getProperties();
+		if (properties != null && properties.get("code") instanceof String code) {
+			return new ApiException(failure.getStatusCode(), code, null, String.valueOf(failure.getBody().getDetail()));
+		}
 		if (failure instanceof HttpMediaTypeNotSupportedException) {
 			return describe(failure.getStatusCode(),
 					"Send the body as JSON, with 'Content-Type: application/json' and no charset but a standard one.");
 		}
 		if (failure.getStatusCode() == HttpStatus.NOT_FOUND) {
-			return describe(failure.getStatusCode(), "There is no route for %s %s. The API is under /v1."
-				.formatted(request.getMethod(), ApiException.quote(request.getRequestURI())));
+			return describe(failure.getStatusCode(), "There is no route for %s %s. The API is under /v1, and has: %s."
+				.formatted(request.getMethod(), ApiException.quote(request.getRequestURI()), apiRoutes()));
 		}
 		return describe(failure.getStatusCode(), failure.getBody().getDetail());
+	}
+
+	private String apiRoutes() {
+		List<String> routes = new ArrayList<>();
+		for (RequestMappingInfo route : this.routes.getObject().getHandlerMethods().keySet()) {
+			route.getPatternValues()
+				.stream()
+				.filter((path) -> path.startsWith("/v1/"))
+				.forEach((path) -> route.getMethodsCondition()
+					.getMethods()
+					.forEach((method) -> routes.add(method + " " + path.replace("*", ""))));
+		}
+		routes.sort(Comparator.comparing((String route) -> route.substring(route.indexOf('/')))
+			.thenComparing(Comparator.naturalOrder()));
+		return String.join(", ", routes);
 	}
 
 	/**

@@ -49,6 +49,12 @@ public final class ApiException extends RuntimeException {
 		return new ApiException(HttpStatus.BAD_REQUEST, "unsupported_parameter", param, message);
 	}
 
+	/** A 400 for content that a model cannot read. */
+	public static ApiException notText(String param, String type) {
+		return unsupported(param, "Content of the type " + quote(type)
+				+ " is not supported: models here read text only, and no images, audio or files.");
+	}
+
 	/** Quotes a client's text, shortened so that an error stays readable. */
 	public static String quote(@Nullable Object text) {
 		return "'" + Texts.keepChars(String.valueOf(text), 100, "...") + "'";

@@ -56,10 +56,9 @@ class BodyFilter extends OncePerRequestFilter {
 			byte[] body = receive(request);
 			try (WaitingRoom.Ticket ticket = this.waitingRoom.enter();
 					MemoryLedger.Reservation memory = this.ledger.open();
-					Exchange exchange = new Exchange(request, response, body, ticket)) {
+					Exchange exchange = new Exchange(request, response, body, ticket, memory)) {
 				request.setAttribute(Exchange.ATTRIBUTE, exchange);
-				ticket.grow(body.length);
-				memory.addParsedBody(body);
+				exchange.admit(body);
 				ticket.takeTurn();
 				chain.doFilter(new BufferedRequest(request, body), response);
 			}

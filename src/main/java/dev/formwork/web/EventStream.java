@@ -32,6 +32,8 @@ public final class EventStream {
 
 	private final Buffer pending = new Buffer();
 
+	private Runnable keepAlive = () -> append(": keep-alive\n\n");
+
 	private boolean clientGone;
 
 	private long lastWrite = System.nanoTime();
@@ -56,6 +58,11 @@ public final class EventStream {
 	public void send(String event, Object data) {
 		append("event: " + event + "\n");
 		send(data);
+	}
+
+	/** Has a silent stream send this event, in place of a comment. */
+	public void keepAliveWith(String event, Object data) {
+		this.keepAlive = () -> send(event, data);
 	}
 
 	/** Sends one line as it is, and not as JSON. */
@@ -84,7 +91,7 @@ public final class EventStream {
 
 	private void flush() {
 		if (this.pending.size() == 0 && System.nanoTime() - this.lastWrite >= this.keepAliveNanos) {
-			append(": keep-alive\n\n");
+			this.keepAlive.run();
 		}
 		if (this.pending.size() > 0) {
 			transmit();

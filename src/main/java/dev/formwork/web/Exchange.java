@@ -47,6 +47,8 @@ public final class Exchange implements AutoCloseable {
 
 	private final byte[] body;
 
+	private final MemoryLedger.Reservation memory;
+
 	private @Nullable AsyncContext watch;
 
 	private long lastLook = System.nanoTime();
@@ -54,7 +56,9 @@ public final class Exchange implements AutoCloseable {
 	/** A blocking reply is written after its generation is closed. */
 	private MemoryLedger.@Nullable Reservation reply;
 
-	Exchange(HttpServletRequest request, HttpServletResponse response, byte[] body, WaitingRoom.Ticket ticket) {
+	Exchange(HttpServletRequest request, HttpServletResponse response, byte[] body, WaitingRoom.Ticket ticket,
+			MemoryLedger.Reservation memory) {
+		this.memory = memory;
 		this.request = request;
 		this.response = response;
 		this.body = body;
@@ -78,6 +82,20 @@ public final class Exchange implements AutoCloseable {
 
 	public WaitingRoom.Ticket ticket() {
 		return this.ticket;
+	}
+
+	/**
+	 * Books the memory for JSON that the request is about to parse: its body, and
+	 * whatever stored input that refers to.
+	 */
+	public void admit(byte[] json) {
+		this.ticket.grow(json.length);
+		this.memory.addParsedBody(json);
+	}
+
+	/** The length of a request's prompt, for a route that generates nothing. */
+	public int countTokens(GenerationService service, GenerationRequest request) {
+		return whileConnected(() -> service.countTokens(request, this.ticket));
 	}
 
 	public Generation start(GenerationService service, GenerationRequest request) {

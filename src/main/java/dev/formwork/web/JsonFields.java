@@ -39,4 +39,19 @@ public final class JsonFields {
 		return items.stream().map(JsonNode::stringValue).toList();
 	}
 
+	/** Null if the member is absent. */
+	public static @Nullable String optionalString(JsonNode parent, String member, String parentParam) {
+		return (present(parent.get(member)) != null) ? string(parent, member, parentParam) : null;
+	}
+
+	/** For a field that is ignored unless it is {@code true}. */
+	public static boolean isTrue(@Nullable JsonNode node) {
+		return node != null && node.booleanValue(false);
+	}
+
+	/** For a field that is ignored unless it is a string. */
+	public static String stringOrEmpty(@Nullable JsonNode node) {
+		return (node != null && node.isString()) ? node.stringValue() : "";
+	}
+
 }

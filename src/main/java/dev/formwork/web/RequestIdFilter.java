@@ -14,7 +14,7 @@ import org.springframework.stereotype.Component;
 import org.springframework.web.filter.OncePerRequestFilter;
 
 /**
- * Gives every reply two headers: the id under which its request is logged, and the name
+ * Gives every reply headers with the id under which its request is logged, and the name
  * of the replica whose log that is.
  */
 @Component
@@ -36,7 +36,10 @@ class RequestIdFilter extends OncePerRequestFilter {
 	@Override
 	protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
 			throws ServletException, IOException {
-		response.setHeader(HEADER, Ids.next(PREFIX));
+		String id = Ids.next(PREFIX);
+		response.setHeader(HEADER, id);
+		// Anthropic's clients read it under this name.
+		response.setHeader("request-id", id);
 		response.setHeader(REPLICA_HEADER, this.replica.isEmpty() ? ownAddress(request) : this.replica);
 		chain.doFilter(request, response);
 	}

@@ -7,6 +7,8 @@ import java.nio.file.StandardCopyOption;
 import dev.formwork.InstalledTools;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -21,10 +23,11 @@ class PythonAndNodeTest {
 			.containsPattern("Ran [1-9]\\d* tests");
 	}
 
-	@Test
-	void openAiPythonsDecisions(@TempDir Path folder) throws Exception {
-		String python = InstalledTools.require("clients/python-decisions/bin/python").toString();
-		assertThat(Programs.run(folder, python, SOURCES.resolve("decisions.py").toString()))
+	@ParameterizedTest
+	@ValueSource(strings = { "decisions.py", "frameworks.py" })
+	void theNewestPythonClients(String tests, @TempDir Path folder) throws Exception {
+		String python = InstalledTools.require("clients/python-newest/bin/python").toString();
+		assertThat(Programs.run(folder, python, SOURCES.resolve(tests).toString()))
 			.containsPattern("Ran [1-9]\\d* tests");
 	}
 

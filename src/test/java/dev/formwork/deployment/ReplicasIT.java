@@ -33,6 +33,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -143,6 +144,23 @@ class ReplicasIT {
 				.isEqualTo(replica.name().equals(Answer.header(stream, "x-formwork-replica")) ? 200 : 404);
 		}
 		assertThat(Answer.read(stream).ending()).endsWith("request_cancelled");
+	}
+
+	@Test
+	void theReplicasGoOnFromEachOthersResponses() throws Exception {
+		Request next = new Request("/v1/responses",
+				(ObjectNode) Request.json("{\"input\": \"Go on.\", \"max_output_tokens\": 4}"));
+		List<String> replicas = new ArrayList<>();
+		List<Integer> promptTokens = new ArrayList<>();
+		while (replicas.size() < 6) {
+			HttpResponse<String> reply = stack.api().send(stack.api().post(next));
+			assertThat(reply.statusCode()).as(reply.body()).isEqualTo(200);
+			replicas.add(Answer.header(reply, "x-formwork-replica"));
+			promptTokens.add(Request.json(reply.body()).at("/usage/input_tokens").intValue());
+			next = next.with("previous_response_id", Request.json(reply.body()).get("id"));
+		}
+		assertThat(String.join(" ", replicas)).contains("replica-a replica-b", "replica-b replica-a");
+		assertThat(promptTokens).isSorted().doesNotHaveDuplicates();
 	}
 
 	@Test

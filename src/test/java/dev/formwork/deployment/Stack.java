@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 import dev.formwork.InstalledTools;
 
@@ -29,6 +30,8 @@ final class Stack implements AutoCloseable {
 
 	private Program nginx;
 
+	private RedisServer redis;
+
 	Stack(Path folder, String model) {
 		this.folder = folder;
 		this.model = model;
@@ -36,7 +39,7 @@ final class Stack implements AutoCloseable {
 
 	void start() throws IOException, InterruptedException {
 		String nginx = InstalledTools.require("deployment/sbin/nginx").toString();
-		assertThat(run(Path.of("docker/make-secrets").toAbsolutePath().toString(), "secrets").awaitExit()).isZero();
+		this.redis = new RedisServer(this.folder);
 		Files.copy(Path.of("config/application-production.yaml"), this.folder.resolve("application-production.yaml"));
 		for (Replica replica : this.replicas) {
 			replica.start();
@@ -96,6 +99,7 @@ final class Stack implements AutoCloseable {
 	@Override
 	public void close() {
 		this.programs.forEach(Program::close);
+		Optional.ofNullable(this.redis).ifPresent(RedisServer::close);
 	}
 
 	final class Replica {
@@ -127,7 +131,8 @@ final class Stack implements AutoCloseable {
 
 		void start() throws IOException {
 			Map<String, String> environment = Map.of("SPRING_PROFILES_ACTIVE", "production", "SECRETS_FOLDER",
-					Stack.this.folder + "/secrets", "FORMWORK_REPLICA", this.name, "FORMWORK_MODELS", Stack.this.model);
+					Stack.this.folder + "/secrets", "FORMWORK_REPLICA", this.name, "FORMWORK_MODELS", Stack.this.model,
+					"SPRING_DATA_REDIS_URL", Stack.this.redis.url());
 			this.lives.add(Program.formwork(Stack.this.folder, environment, this.own, "formwork.threads=1"));
 			Stack.this.programs.add(process());
 		}

@@ -92,7 +92,7 @@ class ErrorsTest {
 					structured_outputs | {"json": {}, "whitespace_pattern": " "}                    | structured_outputs.whitespace_pattern
 					functions          | [{"name": "f"}]                                            | functions
 					modalities         | ["text", "audio"]                                          | modalities
-					tools              | [{"type": "custom", "custom": {"name": "f"}}]              | tools[0].type
+					tools              | [{"type": "method", "function": {"name": "f"}}]            | tools[0].type
 					messages           | [{"role": "user", "content": [{"type": "image_url"}]}]     | messages[0].content[0].type
 					messages           | [{"role": "user", "content": [{"type": "input_audio"}]}]   | messages[0].content[0].type
 					""")

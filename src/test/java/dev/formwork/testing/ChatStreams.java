@@ -46,8 +46,9 @@ final class ChatStreams {
 		for (JsonNode delta : part.at("/delta/tool_calls")) {
 			ObjectNode call = at(message.withArrayProperty("tool_calls"), delta);
 			concatenate(delta, call);
-			concatenate(delta.get("function"), call.withObjectProperty("function"));
-			assertThat(call.get("type").asString()).isEqualTo("function");
+			String type = call.get("type").asString();
+			assertThat(type).isIn("function", "custom");
+			concatenate(delta.get(type), call.withObjectProperty(type));
 		}
 		part.at("/logprobs/content").forEach((logprob) -> choice.withArray("/logprobs/content").add(logprob));
 		if (part.get("finish_reason").isString()) {

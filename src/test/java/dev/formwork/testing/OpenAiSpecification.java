@@ -35,8 +35,9 @@ final class OpenAiSpecification {
 		if (PATH == null) {
 			return;
 		}
-		String name = reply.has("sequence_number") ? "ResponseStreamEvent" : reply.has("object")
-				? SCHEMAS_BY_OBJECT.get(reply.get("object").asString()) : reply.has("error") ? "ErrorResponse" : null;
+		String name = reply.has("sequence_number") ? "ResponseStreamEvent"
+				: reply.has("object") ? SCHEMAS_BY_OBJECT.get(reply.get("object").asString())
+						: (reply.has("error") && !reply.has("type")) ? "ErrorResponse" : null;
 		if (name != null) {
 			assertThat(SCHEMAS.computeIfAbsent(name, OpenAiSpecification::load).validate(reply))
 				.as("%s: %s", name, reply)

@@ -39,6 +39,26 @@ public record Request(String path, ObjectNode body, String key) {
 		return to("/v1/responses").with("input", Run.of(script).tag());
 	}
 
+	/** In Anthropic's protocol. */
+	public static Request message(Script script) {
+		return chat(script).at("/v1/messages").with("max_tokens", 200);
+	}
+
+	public static Request completion(Object prompt) {
+		return to("/v1/completions").with("prompt", prompt);
+	}
+
+	public Request at(String path) {
+		return new Request(path, this.body, this.key);
+	}
+
+	/** Adds a message to those of a chat. */
+	public Request then(String role, Object content) {
+		ObjectNode copy = this.body.deepCopy();
+		copy.withArrayProperty("messages").addObject().put("role", role).set("content", JSON.valueToTree(content));
+		return new Request(this.path, copy, this.key);
+	}
+
 	private static Request to(String path) {
 		return new Request(path, JSON.createObjectNode().put("model", "default").put("temperature", 0));
 	}

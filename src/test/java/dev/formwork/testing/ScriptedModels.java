@@ -146,14 +146,19 @@ public final class ScriptedModels implements ModelSource {
 			all.put("tools", null);
 			all.putAll(variables);
 			try {
-				String text = this.template.render(all, LocalDateTime.of(2026, 1, 1, 0, 0)).toString();
-				int[] tokens = this.encoder.apply(text);
-				Run.in(text).ifPresent((run) -> run.addPrompt(text, tokens));
-				return tokens;
+				return encodeRaw(this.template.render(all, LocalDateTime.of(2026, 1, 1, 0, 0)).toString(),
+						Integer.MAX_VALUE);
 			}
 			catch (TemplateException ex) {
 				throw new IllegalArgumentException(ex.getMessage(), ex);
 			}
+		}
+
+		@Override
+		public int[] encodeRaw(String text, int limit) {
+			int[] tokens = this.encoder.apply(text);
+			Run.in(text).ifPresent((run) -> run.addPrompt(text, tokens));
+			return tokens;
 		}
 
 	}

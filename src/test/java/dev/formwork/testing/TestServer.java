@@ -155,6 +155,13 @@ public final class TestServer implements AutoCloseable {
 		return send(HttpRequest.newBuilder(URI.create(url(path))));
 	}
 
+	/** Sends a request that has no body. */
+	public Reply send(String method, String path, String key) {
+		HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url(path)))
+			.method(method, HttpRequest.BodyPublishers.noBody());
+		return send((key != null) ? request.header("Authorization", "Bearer " + key) : request);
+	}
+
 	public Reply send(HttpRequest.Builder request) {
 		return sendAsync(request).join();
 	}
@@ -193,9 +200,11 @@ public final class TestServer implements AutoCloseable {
 				.map((line) -> Request.json(line.substring("data: ".length())))
 				.toList();
 			events.forEach(OpenAiSpecification::check);
-			boolean chat = !events.getFirst().has("sequence_number");
-			assertThat(text.endsWith("data: [DONE]\n\n")).as(text).isEqualTo(chat);
-			json = chat ? ChatStreams.join(events) : events.getLast().path("response");
+			boolean chunks = !events.getFirst().has("type");
+			assertThat(text.endsWith("data: [DONE]\n\n")).as(text).isEqualTo(chunks);
+			boolean chat = chunks && !events.getFirst().path("object").asString("").equals("text_completion");
+			json = chat ? ChatStreams.join(events) : events.getFirst().has("message") ? MessageStreams.join(events)
+					: events.getLast().path("response");
 		}
 		return new Reply(response.statusCode(), response.headers(), text, json, events);
 	}

@@ -57,7 +57,7 @@ class ModelsEndpoint {
 		}
 		try {
 			boolean load = "load".equals(action);
-			String id = (load && !model.equals(ServedModels.DEFAULT)) ? model.strip() : this.models.resolve(model);
+			String id = (load && !model.equals(ServedModels.DEFAULT)) ? model.strip() : this.models.resolveKnown(model);
 			boolean done = load ? this.models.load(id) : this.models.unload(id);
 			return new WebEndpointResponse<>(describe(id), (done ? HttpStatus.OK : HttpStatus.ACCEPTED).value());
 		}

@@ -81,11 +81,12 @@ public final class DocumentReview {
 	/**
 	 * Makes the values below a confidence null, or leaves them out, where the schema
 	 * allows that. The document has to be valid.
+	 * @param prefill the start of the document that the client wrote, which has to stay
 	 * @param subject begins each event's detail
 	 * @return an event for each value, with its pointer as the model wrote it
 	 */
-	public List<FallbackEvent> withholdBelow(double least, String subject) {
-		Withholding withholding = new Withholding(this.written, this.schema);
+	public List<FallbackEvent> withholdBelow(double least, String prefill, String subject) {
+		Withholding withholding = new Withholding(this.written, prefill, this.schema);
 		this.withheld = withholding.withhold(this.scalars.stream()
 			.filter((scalar) -> this.estimates.containsKey(scalar) && confidence(scalar) < least
 					&& !scalar.json(this.written).equals("null"))

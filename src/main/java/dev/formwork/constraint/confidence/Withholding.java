@@ -25,6 +25,8 @@ final class Withholding {
 
 	private final String document;
 
+	private final String prefill;
+
 	private final CompiledSchema schema;
 
 	/** Leaving an item out moves the later ones, which changes a tuple's meaning. */
@@ -32,7 +34,8 @@ final class Withholding {
 
 	private final Map<Scalar, Change> changes = new TreeMap<>(Comparator.comparingInt(Scalar::start));
 
-	Withholding(String document, CompiledSchema schema) {
+	Withholding(String document, String prefill, CompiledSchema schema) {
+		this.prefill = prefill;
 		this.document = document;
 		this.schema = schema;
 		JsonNode source = schema.document().source();
@@ -64,7 +67,8 @@ final class Withholding {
 
 	private boolean tryChange(Scalar scalar, Change change) {
 		this.changes.put(scalar, change);
-		boolean valid = this.schema.validator().check(text()).isEmpty();
+		String changed = text();
+		boolean valid = changed.startsWith(this.prefill) && this.schema.validator().check(changed).isEmpty();
 		if (!valid) {
 			this.changes.remove(scalar);
 		}

@@ -222,6 +222,11 @@ final class Document implements Phase {
 	}
 
 	@Override
+	public String expected() {
+		return this.matcher.expected();
+	}
+
+	@Override
 	public Document copy() {
 		Document copy = new Document(this.lexicon, this.channel, this.matcher.copy(), this.notation, this.next,
 				this.endingSizes);

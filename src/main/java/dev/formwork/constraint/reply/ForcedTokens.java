@@ -45,7 +45,7 @@ record ForcedTokens(int[] tokens, int withheld) {
 			forced = Bytes.concat(forced, more);
 			after = next;
 		}
-		if (forced.length == 0 || isContinuation(forced[0])) {
+		if (forced.length == 0 || Bytes.isContinuation(forced[0])) {
 			return NONE;
 		}
 		int[] tokens = encode(forced, previous, lexicon);
@@ -63,7 +63,7 @@ record ForcedTokens(int[] tokens, int withheld) {
 	/** Tokenizers split by context, so the previous token goes in front if it can. */
 	static int[] encode(byte[] forced, int previous, Lexicon lexicon) {
 		byte[] context = (previous >= 0) ? lexicon.symbols(previous) : Bytes.NONE;
-		if (context.length > 0 && !isContinuation(context[0])) {
+		if (context.length > 0 && !Bytes.isContinuation(context[0])) {
 			int[] tokens = lexicon.encode(Bytes.concat(context, forced));
 			if (tokens[0] == previous) {
 				return Arrays.copyOfRange(tokens, 1, tokens.length);
@@ -88,16 +88,12 @@ record ForcedTokens(int[] tokens, int withheld) {
 	private static byte[] wholeCharacters(byte[] symbols) {
 		int end = Math.min(symbols.length, LONGEST_RUN);
 		int last = end - 1;
-		while (last > 0 && isContinuation(symbols[last])) {
+		while (last > 0 && Bytes.isContinuation(symbols[last])) {
 			last--;
 		}
 		// A lead byte has as many leading ones as its character has bytes.
 		int needed = Lexicon.isMarker(symbols[last]) ? 1 : Integer.numberOfLeadingZeros(~symbols[last] << 24);
 		return Arrays.copyOf(symbols, (last + needed > end) ? last : end);
-	}
-
-	static boolean isContinuation(byte symbol) {
-		return (symbol & 0xC0) == 0x80;
 	}
 
 }

@@ -122,6 +122,11 @@ final class Fork implements Phase {
 	}
 
 	@Override
+	public String expected() {
+		return "the start of an answer or a tool call, or a call's end";
+	}
+
+	@Override
 	public boolean awaitsName() {
 		return this.routes.namesCall();
 	}

@@ -71,7 +71,7 @@ public final class OpenLabel {
 	 * @return no tokens if the symbols begin inside a character
 	 */
 	public int[] encode(byte[] rest, int previous) {
-		return ForcedTokens.isContinuation(rest[0]) ? new int[0]
+		return Bytes.isContinuation(rest[0]) ? new int[0]
 				: ForcedTokens.encode(rest, previous, this.document.lexicon());
 	}
 

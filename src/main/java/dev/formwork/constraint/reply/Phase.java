@@ -46,6 +46,11 @@ sealed interface Phase permits Prose, Fork, Document, Phase.Lookahead, Phase.Fin
 		return false;
 	}
 
+	/** What may come next, in words. */
+	default String expected() {
+		return "any text";
+	}
+
 	default Phase copy() {
 		return this;
 	}
@@ -109,6 +114,11 @@ sealed interface Phase permits Prose, Fork, Document, Phase.Lookahead, Phase.Fin
 		@Override
 		public void allow(AllowedTokens allowed) {
 			allowed.clear();
+		}
+
+		@Override
+		public String expected() {
+			return "nothing";
 		}
 
 	}

@@ -123,6 +123,12 @@ public final class ReplyDecoder {
 		return decoder;
 	}
 
+	/** Why a reply under this plan cannot begin with its prefill, if it cannot. */
+	public static Optional<String> prefillFault(OutputPlan plan) {
+		return plan.spec().opening().prefill().isEmpty() ? Optional.empty()
+				: new ReplyLayout(plan, new int[0]).prefillFault();
+	}
+
 	public static ReplyDecoder forLookahead(OutputPlan plan, Conflict conflict, int maxTokens,
 			DecodingListener listener) {
 		OutputSpec free = new OutputSpec(null, List.of(), plan.spec().toolUse(), new OutputSpec.Thinking(false, 0),
@@ -145,6 +151,10 @@ public final class ReplyDecoder {
 	}
 
 	private void writeUnasked(boolean forcing, IntPredicate mayForce) {
+		if (this.phase instanceof Phase.Finished && !this.finished) {
+			// The prefill is a whole answer.
+			end(Outcome.COMPLETE);
+		}
 		if (this.used >= this.reasoningLimit && this.phase instanceof Prose prose && prose.isReasoning()) {
 			endReasoning(prose);
 		}
@@ -568,12 +578,7 @@ public final class ReplyDecoder {
 		}
 
 		public String expected() {
-			return switch (this.phase) {
-				case Document document -> document.matcher().expected();
-				case Prose _, Phase.Lookahead _ -> "any text";
-				case Fork _ -> "the start of an answer or a tool call, or a call's end";
-				case Phase.Finished _ -> "nothing";
-			};
+			return this.phase.expected();
 		}
 
 		public int allowedTokens() {

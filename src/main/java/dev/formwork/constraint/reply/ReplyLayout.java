@@ -1,18 +1,22 @@
 package dev.formwork.constraint.reply;
 
 import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 import dev.formwork.constraint.CallFormat;
 import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.CompiledSchema;
 import dev.formwork.constraint.OutputPlan;
+import dev.formwork.constraint.OutputSpec;
 import dev.formwork.constraint.ReasoningFormat;
 import dev.formwork.constraint.reply.Fork.Route;
 import dev.formwork.constraint.symbols.Lexicon;
+import dev.formwork.constraint.symbols.Output;
 import dev.formwork.constraint.symbols.PromptText;
 import dev.formwork.support.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -27,9 +31,6 @@ import org.springframework.util.function.SingletonSupplier;
  * {@code <tool_call>}, and then the phases of the {@link CallLayout}.
  */
 final class ReplyLayout {
-
-	/** Enough tokens for an opening marker that is spelled as text, and line breaks. */
-	private static final int PROMPT_TAIL = 16;
 
 	private final OutputPlan plan;
 
@@ -53,6 +54,9 @@ final class ReplyLayout {
 	}
 
 	Phase start() {
+		if (!this.plan.spec().opening().isWholeTurn()) {
+			return continuation(this.plan.spec().opening());
+		}
 		if (this.format == CallFormat.HARMONY) {
 			return new HarmonyLayout(this.plan, this.calls, answer()).start();
 		}
@@ -66,7 +70,7 @@ final class ReplyLayout {
 		Phase afterReasoning = skipping("\n", skipping("\n", body));
 		Phase reasoning = Prose.until(this.lexicon, Channel.REASONING, this.lexicon.spell(format.close),
 				() -> afterReasoning);
-		if (promptOpensReasoning(format)) {
+		if (this.plan.dialect().opensReasoning(this.prompt)) {
 			return reasoning;
 		}
 		if (Boolean.FALSE.equals(this.plan.spec().thinks())) {
@@ -78,20 +82,41 @@ final class ReplyLayout {
 				List.of(new Route(this.lexicon.spell(format.open + format.label), (_) -> reasoning)), body);
 	}
 
-	/** Whether the template has left the model inside its reasoning. */
-	private boolean promptOpensReasoning(ReasoningFormat format) {
-		int[] prompt = this.prompt;
-		byte[] tail = Bytes.concat(Arrays.stream(prompt, Math.max(0, prompt.length - PROMPT_TAIL), prompt.length)
-			// Any other control token ends a message, whose text must not count.
-			.mapToObj((token) -> (this.lexicon.symbols(token).length > 0) ? this.lexicon.symbols(token)
-					: Bytes.of(Lexicon.END))
-			.toArray(byte[][]::new));
-		int end = tail.length;
-		while (end > 0 && Bytes.isWhitespace(tail[end - 1])) {
-			end--;
+	/**
+	 * Goes on after text that the client has written, which the reply does not repeat.
+	 */
+	private Phase continuation(OutputSpec.Opening opening) {
+		Phase answer = answer();
+		if (answer != null) {
+			return Objects.requireNonNull(answer.read(utf8(opening.prefill()), Output.NOWHERE)).settle(Output.NOWHERE);
 		}
-		byte[] open = this.lexicon.spell(format.open + format.label);
-		return end >= open.length && Arrays.equals(tail, end - open.length, end, open, 0, open.length);
+		if (opening.raw()) {
+			return Prose.text(this.lexicon, this.lexicon.markersWithText());
+		}
+		boolean mayCall = this.format.opensAnywhere() && this.format != CallFormat.HARMONY;
+		return (mayCall || this.plan.tools().isEmpty()) ? body() : Prose.text(this.lexicon, Bytes.NONE);
+	}
+
+	/** Why the reply cannot begin with its prefill, if it cannot. */
+	Optional<String> prefillFault() {
+		String prefill = this.plan.spec().opening().prefill();
+		if (!prefill.isEmpty() && this.plan.spec().toolUse().required()) {
+			return Optional.of("a tool call is required, and that leaves no room for text");
+		}
+		Phase phase = answer();
+		int[] characters = prefill.codePoints().toArray();
+		for (int i = 0; phase != null && i < characters.length; i++) {
+			Phase next = phase.copy().read(utf8(Character.toString(characters[i])), Output.NOWHERE);
+			if (next == null) {
+				return Optional.of("after %d characters, the answer's format allows %s".formatted(i, phase.expected()));
+			}
+			phase = next;
+		}
+		return Optional.empty();
+	}
+
+	private static byte[] utf8(String text) {
+		return text.getBytes(StandardCharsets.UTF_8);
 	}
 
 	/** The most calls that the reply may make. */

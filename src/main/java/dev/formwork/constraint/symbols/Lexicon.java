@@ -147,6 +147,15 @@ public final class Lexicon {
 		return format.getBytes(StandardCharsets.UTF_8);
 	}
 
+	/** The symbols of the markers whose tokens also have a text. */
+	public byte[] markersWithText() {
+		return Bytes.concat(this.markers.stream()
+			.map(Marker::token)
+			.filter(vocabulary()::isText)
+			.map(this::symbols)
+			.toArray(byte[][]::new));
+	}
+
 	/** The token of a marker other than {@link #END}. */
 	public int markerToken(byte symbol) {
 		return this.markers.get((symbol & 0xFF) - FIRST_MARKER).token();

@@ -87,8 +87,8 @@ final class CallText {
 			}
 		}
 		else {
-			results.forEach((result) -> parts
-				.add(plain(ToolInstructions.result(toolsByCall.get(result.callId()), result.content()))));
+			results.forEach((result) -> parts.add(plain(ToolInstructions
+				.result(toolsByCall.getOrDefault(result.callId(), result.name()), result.content()))));
 			parts.add(plain(ToolInstructions.AFTER_RESULTS));
 		}
 		return Text.join(parts);

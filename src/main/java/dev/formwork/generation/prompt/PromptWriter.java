@@ -1,9 +1,12 @@
 package dev.formwork.generation.prompt;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 import dev.formwork.constraint.CallFormat;
 import dev.formwork.constraint.OutputPlan;
@@ -85,14 +88,60 @@ public final class PromptWriter {
 	 * room for a reply
 	 */
 	public int[] write(List<Message> messages) {
-		String answer = this.plan.spec().constraints().describeSchema() ? Instructions.answer(this.plan) : null;
+		return requireRoom(describeIfRoom(messages, countingLimit()));
+	}
+
+	/** The length of what {@link #write} gives, or of what it refuses as too long. */
+	public int count(List<Message> messages) {
+		return describeIfRoom(messages, Integer.MAX_VALUE).length;
+	}
+
+	/**
+	 * The conversation without as many of its oldest turns as keep the reply from its
+	 * {@code max_tokens}, or from a quarter of the context if that is less.
+	 */
+	public List<Message> truncate(List<Message> messages) {
+		int room = this.contextLength - Math.clamp(this.contextLength / 4, 1, this.maxTokens);
+		return Truncation.shorten(messages, (kept) -> encode(kept, answerInstructions(), room).length <= room);
+	}
+
+	/** The tokens of a prompt that is the client's own, with no template. */
+	public int[] writeRaw(String text) {
+		try {
+			return takeRaw(this.model.chatFormat().encodeRaw(text, countingLimit()));
+		}
+		catch (IllegalArgumentException refusal) {
+			throw new GenerationException(Kind.INVALID_MESSAGES,
+					"The prompt cannot be tokenized: " + refusal.getMessage());
+		}
+	}
+
+	/** As {@link #writeRaw}, for a prompt that has been tokenized. */
+	public int[] takeRaw(int[] prompt) {
+		int size = Math.min(this.model.tokenizer().vocabulary().size(), this.model.network().logitsWidth());
+		if (prompt.length == 0 || Arrays.stream(prompt).anyMatch((token) -> token < 0 || token >= size)) {
+			throw new GenerationException(Kind.INVALID_MESSAGES,
+					"A prompt needs at least one token, and this model's ids run from 0 to %d.".formatted(size - 1));
+		}
+		return requireRoom(prompt);
+	}
+
+	private @Nullable String answerInstructions() {
+		return this.plan.spec().constraints().describeSchema() ? Instructions.answer(this.plan) : null;
+	}
+
+	private int[] describeIfRoom(List<Message> messages, int limit) {
+		String answer = answerInstructions();
 		if (answer != null) {
-			int[] described = encode(messages, answer);
+			int[] described = encode(messages, answer, this.contextLength);
 			if (described.length + Math.min(this.maxTokens, ROOM_FOR_REPLY) <= this.contextLength) {
 				return described;
 			}
 		}
-		int[] prompt = encode(messages, null);
+		return encode(messages, null, limit);
+	}
+
+	private int[] requireRoom(int[] prompt) {
 		if (prompt.length >= this.contextLength) {
 			boolean byBudget = this.contextLength < this.model.network().contextLength();
 			throw new GenerationException(Kind.CONTEXT_LENGTH_EXCEEDED,
@@ -122,7 +171,8 @@ public final class PromptWriter {
 	 */
 	public int[] writeWithReminder(List<Message> messages) {
 		List<Message> reminded = new ArrayList<>(messages);
-		reminded.add(Message.of(Role.USER, reminded.removeLast().content() + "\n\n" + ToolInstructions.MAY_DECLINE));
+		reminded.add(Message.of(Role.USER, reminded.removeLast().content() + "\n\n" + ToolInstructions.MAY_DECLINE)
+			.named(messages.getLast().name()));
 		return write(reminded);
 	}
 
@@ -130,7 +180,10 @@ public final class PromptWriter {
 		return this.contextLength + COUNTED_EXCESS;
 	}
 
-	private int[] encode(List<Message> messages, @Nullable String answer) {
+	/**
+	 * @param limit once there are more tokens than this, the rest may be left out
+	 */
+	private int[] encode(List<Message> messages, @Nullable String answer, int limit) {
 		List<String> system = new ArrayList<>();
 		int first = 0;
 		for (; first < messages.size() && messages.get(first).role() == Role.SYSTEM; first++) {
@@ -148,38 +201,39 @@ public final class PromptWriter {
 			turns.addFirst(
 					Message.of(Role.SYSTEM, ((first == 0) ? Instructions.PERSONA : "") + String.join("\n\n", system)));
 		}
-		try {
-			return render(turns);
-		}
-		catch (IllegalArgumentException refusal) {
-			return renderWithoutSystemRole(turns, refusal);
-		}
-	}
-
-	/** For a template with no system role, puts that text into the first user turn. */
-	private int[] renderWithoutSystemRole(List<Message> turns, IllegalArgumentException refusal) {
-		if (turns.size() > 1 && turns.get(0).role() == Role.SYSTEM && turns.get(1).role() == Role.USER) {
-			String system = turns.removeFirst().content();
-			turns.set(0, Message.of(Role.USER, system + "\n\n" + turns.getFirst().content()));
+		String refusal = "";
+		for (UnaryOperator<List<Message>> form : TurnForms.FROM_LEAST_CHANGED) {
 			try {
-				return render(turns);
+				return withPrefill(render(form.apply(turns), limit));
 			}
-			catch (IllegalArgumentException again) {
-				refusal = again;
+			catch (IllegalArgumentException ex) {
+				refusal = String.valueOf(ex.getMessage());
 			}
 		}
 		throw new GenerationException(Kind.INVALID_MESSAGES,
-				"The model's chat template refuses these messages: " + refusal.getMessage());
+				"The model's chat template refuses these messages: " + refusal);
 	}
 
-	private int[] render(List<Message> turns) {
+	private int[] render(List<Message> turns, int limit) {
 		int[] prompt = this.model.chatFormat()
 			.encode(TemplateInput.messages(turns, this.callFormat, this.plan.dialect().coverage()), this.variables,
-					countingLimit());
+					limit);
 		if (prompt.length == 0) {
 			throw new IllegalArgumentException("they make an empty prompt");
 		}
 		return prompt;
+	}
+
+	/**
+	 * The prefill follows the header, just as if the model had written it. A template
+	 * would trim it, and close its turn.
+	 */
+	private int[] withPrefill(int[] prompt) {
+		String prefill = this.plan.spec().opening().prefill();
+		return prefill.isEmpty() ? prompt
+				: Stream.of(prompt, this.plan.dialect().leadToContent(prompt), this.model.tokenizer().encode(prefill))
+					.flatMapToInt(Arrays::stream)
+					.toArray();
 	}
 
 }

@@ -47,7 +47,7 @@ final class TemplateInput {
 			message.calls().forEach((call) -> toolsByCall.put(call.id(), call.name()));
 			if (message.role() == Role.TOOL
 					&& (printsCalls || format == CallFormat.GRANITE || format == CallFormat.LFM_2)) {
-				turns.add(resultTurn(message, toolsByCall.get(message.callId()), format));
+				turns.add(resultTurn(message, toolsByCall.getOrDefault(message.callId(), message.name()), format));
 			}
 			else if (message.role() == Role.TOOL) {
 				// Results go into one turn, since some templates insist that roles
@@ -59,7 +59,7 @@ final class TemplateInput {
 				}
 			}
 			else if (message.calls().isEmpty()) {
-				turns.add(turn(message, message.content()));
+				turns.add(turn(message, coverage.names() ? message.content() : signed(message)));
 			}
 			else {
 				turns.add(printsCalls ? callingTurn(message, format)
@@ -67,6 +67,12 @@ final class TemplateInput {
 			}
 		}
 		return turns;
+	}
+
+	/** The assistant's turns are left unsigned, or the model would sign its reply too. */
+	static String signed(Message message) {
+		return (message.role() == Role.USER && message.name() != null) ? message.name() + ": " + message.content()
+				: message.content();
 	}
 
 	static List<Map<String, Object>> tools(OutputPlan plan) {
@@ -114,6 +120,9 @@ final class TemplateInput {
 		Map<String, Object> turn = new LinkedHashMap<>();
 		turn.put("role", message.role().name().toLowerCase(Locale.ROOT));
 		turn.put("content", content);
+		if (message.name() != null) {
+			turn.put("name", message.name());
+		}
 		if (message.reasoning() != null) {
 			turn.put("reasoning_content", message.reasoning());
 		}

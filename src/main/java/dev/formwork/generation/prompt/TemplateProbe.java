@@ -38,7 +38,8 @@ public final class TemplateProbe {
 		return new TemplateCoverage(prints(probe::withTool),
 				prints((word) -> probe.withCalls(null, word, "result"))
 						&& prints((word) -> probe.withCalls(null, "value", word)),
-				prints((word) -> probe.withCalls(word, "value", "result")));
+				prints((word) -> probe.withCalls(word, "value", "result")),
+				prints((word) -> probe.encode(List.of(QUESTION.named(word)), Map.of())));
 	}
 
 	private static boolean prints(Function<String, int[]> promptWith) {

@@ -29,6 +29,11 @@ public final class NetworkLoader {
 		var _ = architecture(ModelConfig.read(folder));
 	}
 
+	/** The context that {@code config.json} names, or 0. */
+	public static int declaredContextLength(Path folder) {
+		return ModelConfig.read(folder).count("max_position_embeddings", 0);
+	}
+
 	/**
 	 * Loads the weights and builds the network.
 	 * @param backends opens the backend, given the type that the model computes in

@@ -110,12 +110,25 @@ class ModelService implements ModelSource, MeterBinder {
 	@Override
 	public void check(String id) {
 		try {
-			localFolder(id).or(() -> Hub.fromEnvironment(System.getenv()).cachedConfig(id))
-				.ifPresent(NetworkLoader::requireSupported);
+			folderAtHand(id).ifPresent(NetworkLoader::requireSupported);
 		}
 		catch (RuntimeException ex) {
 			throw failure(id, ex);
 		}
+	}
+
+	@Override
+	public Optional<Integer> declaredContextLength(String id) {
+		try {
+			return folderAtHand(id).map(NetworkLoader::declaredContextLength).filter((length) -> length > 0);
+		}
+		catch (ModelException | HubException | IllegalArgumentException reportedWhenItLoads) {
+			return Optional.empty();
+		}
+	}
+
+	private static Optional<Path> folderAtHand(String id) {
+		return localFolder(id).or(() -> Hub.fromEnvironment(System.getenv()).cachedConfig(id));
 	}
 
 	/** The readers of a model's files throw these two for what they cannot take. */

@@ -12,8 +12,11 @@ import dev.formwork.constraint.ConstraintReport;
 import dev.formwork.generation.Completion;
 import dev.formwork.generation.Generation;
 import dev.formwork.generation.TokenLogprob;
-import dev.formwork.generation.Usage;
+import dev.formwork.generation.ToolCall;
+import dev.formwork.openai.CustomInput;
 import dev.formwork.openai.Logprob;
+import dev.formwork.openai.OpenAiTools;
+import dev.formwork.openai.TokenUsage;
 import io.swagger.v3.oas.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +24,11 @@ import org.jspecify.annotations.Nullable;
 record ChatCompletion(String id, String object, long created, String model, List<CompletionChoice> choices,
 		TokenUsage usage) {
 
-	static ChatCompletion of(String id, Generation generation, boolean withLogprobs) {
+	static ChatCompletion of(String id, Generation generation, OpenAiTools tools, boolean withLogprobs) {
 		List<Completion> completions = generation.completions();
 		return new ChatCompletion(id, "chat.completion", Instant.now().getEpochSecond(), generation.model(),
 				IntStream.range(0, completions.size())
-					.mapToObj((index) -> CompletionChoice.of(index, completions.get(index), withLogprobs))
+					.mapToObj((index) -> CompletionChoice.of(index, completions.get(index), tools, withLogprobs))
 					.toList(),
 				TokenUsage.of(generation.usage()));
 	}
@@ -39,10 +42,10 @@ record ChatCompletion(String id, String object, long created, String model, List
 			@JsonProperty("finish_reason") String finishReason,
 			@JsonInclude(Include.NON_NULL) @JsonProperty("constraint_report") @Nullable ConstraintReport constraintReport) {
 
-		static CompletionChoice of(int index, Completion completion, boolean withLogprobs) {
+		static CompletionChoice of(int index, Completion completion, OpenAiTools tools, boolean withLogprobs) {
 			List<Call> calls = completion.calls()
 				.stream()
-				.map((call) -> new Call(null, call.id(), "function", new CalledFunction(call.name(), call.arguments())))
+				.map((call) -> Call.of(null, call, tools.called(call.name())))
 				.toList();
 			String content = (completion.content().isEmpty() && !calls.isEmpty()) ? null : completion.content();
 			return new CompletionChoice(index, new Reply("assistant", content, null, completion.reasoning(), calls),
@@ -59,7 +62,21 @@ record ChatCompletion(String id, String object, long created, String model, List
 
 	/** A call, or in a stream the part of it that is new. */
 	@JsonInclude(Include.NON_NULL)
-	record Call(@Nullable Integer index, @Nullable String id, @Nullable String type, CalledFunction function) {
+	record Call(@Nullable Integer index, @Nullable String id, @Nullable String type, @Nullable CalledFunction function,
+			@Nullable CalledCustom custom) {
+
+		/** This API has no place for a namespace, so the name includes it. */
+		static Call of(@Nullable Integer index, ToolCall call, OpenAiTools.ClientTool tool) {
+			return tool.custom()
+					? new Call(index, call.id(), "custom", null,
+							new CalledCustom(call.name(), new CustomInput().append(call.arguments())))
+					: new Call(index, call.id(), "function", new CalledFunction(call.name(), call.arguments()), null);
+		}
+
+	}
+
+	@JsonInclude(Include.NON_NULL)
+	record CalledCustom(@Nullable String name, String input) {
 	}
 
 	@JsonInclude(Include.NON_NULL)
@@ -72,27 +89,6 @@ record ChatCompletion(String id, String object, long created, String model, List
 			return new Logprobs(Logprob.of(tokens), null);
 		}
 
-	}
-
-	record TokenUsage(@JsonProperty("prompt_tokens") int promptTokens,
-			@JsonProperty("completion_tokens") int completionTokens, @JsonProperty("total_tokens") int totalTokens,
-			@JsonProperty("prompt_tokens_details") PromptDetails promptTokensDetails,
-			@JsonProperty("completion_tokens_details") CompletionDetails completionTokensDetails) {
-
-		static TokenUsage of(Usage usage) {
-			return new TokenUsage(usage.promptTokens(), usage.completionTokens(), usage.totalTokens(),
-					new PromptDetails(usage.cachedTokens()), new CompletionDetails(usage.reasoningTokens(),
-							usage.acceptedPredictionTokens(), usage.rejectedPredictionTokens()));
-		}
-
-	}
-
-	record PromptDetails(@JsonProperty("cached_tokens") int cachedTokens) {
-	}
-
-	record CompletionDetails(@JsonProperty("reasoning_tokens") int reasoningTokens,
-			@JsonProperty("accepted_prediction_tokens") int acceptedPredictionTokens,
-			@JsonProperty("rejected_prediction_tokens") int rejectedPredictionTokens) {
 	}
 
 }

@@ -3,7 +3,8 @@ package dev.formwork.openai.chat;
 import dev.formwork.generation.Generation;
 import dev.formwork.generation.GenerationRequest;
 import dev.formwork.generation.GenerationService;
-import dev.formwork.openai.RequestTranslator;
+import dev.formwork.openai.OpenAiTools;
+import dev.formwork.protocol.RequestTranslator;
 import dev.formwork.web.EventStreams;
 import dev.formwork.web.Exchange;
 import io.swagger.v3.oas.annotations.Operation;
@@ -46,17 +47,20 @@ class ChatController {
 	@Nullable ResponseEntity<ChatCompletion> complete(@Valid @RequestBody ChatRequest body,
 			@RequestAttribute(Exchange.ATTRIBUTE) Exchange exchange) {
 		body.refuseWhatIsNotOffered();
-		GenerationRequest request = this.translator.translate(body);
+		OpenAiTools tools = new OpenAiTools(body.tools());
+		GenerationRequest request = this.translator.translate(body, body.input(),
+				tools.select(body.toolChoice(), body.parallelToolCalls()));
 		String id = exchange.replyId("chatcmpl-");
 		try (Generation generation = exchange.start(this.service, request)) {
 			if (request.streamed()) {
-				new ChatStream(this.streams.open(exchange), id, generation).run(request.choices(), body.streamsUsage());
+				new ChatStream(this.streams.open(exchange), id, generation, tools).run(request.choices(),
+						body.streamsUsage());
 				return null;
 			}
 			exchange.await(generation);
 			return ResponseEntity.ok()
 				.contentType(MediaType.APPLICATION_JSON)
-				.body(ChatCompletion.of(id, generation, Boolean.TRUE.equals(body.logprobs())));
+				.body(ChatCompletion.of(id, generation, tools, Boolean.TRUE.equals(body.logprobs())));
 		}
 	}
 

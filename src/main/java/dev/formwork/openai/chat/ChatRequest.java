@@ -1,6 +1,5 @@
 package dev.formwork.openai.chat;
 
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -8,14 +7,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.formwork.constraint.OutputSpec.Answer;
-import dev.formwork.generation.Message;
 import dev.formwork.generation.Sampling;
-import dev.formwork.openai.CommonOptions;
-import dev.formwork.openai.ReasoningEffort;
+import dev.formwork.openai.CompletionOptions;
 import dev.formwork.openai.ResponseFormat;
 import dev.formwork.openai.ToolDefinition;
+import dev.formwork.protocol.ModelInput;
+import dev.formwork.protocol.ReasoningEffort;
 import dev.formwork.web.ApiException;
+import dev.formwork.web.JsonFields;
 import dev.formwork.web.RequestConstraints;
 import dev.formwork.web.SchemaValue;
 import io.swagger.v3.oas.annotations.Hidden;
@@ -65,8 +64,13 @@ record ChatRequest(@Nullable String model, @NotEmpty List<@NotNull @Valid ChatMe
 		@JsonProperty("guided_choice") @Hidden @Nullable JsonNode guidedChoice,
 		@JsonProperty("guided_regex") @Hidden @Nullable JsonNode guidedRegex,
 		@JsonProperty("guided_grammar") @Hidden @Nullable JsonNode guidedGrammar, @Hidden @Nullable JsonNode grammar,
+		@Hidden @Nullable JsonNode format,
+		@JsonProperty("continue_final_message") @Schema(
+				implementation = Boolean.class) @Nullable JsonNode continueFinalMessage,
+		@Schema(implementation = String.class, allowableValues = {
+				"disabled", "auto" }) @Nullable JsonNode truncation,
 		@Hidden @Nullable List<JsonNode> functions,
-		@Hidden @Nullable List<String> modalities) implements CommonOptions {
+		@Hidden @Nullable List<String> modalities) implements CompletionOptions{
 
 	void refuseWhatIsNotOffered() {
 		if (this.functions != null && !this.functions.isEmpty()) {
@@ -77,29 +81,19 @@ record ChatRequest(@Nullable String model, @NotEmpty List<@NotNull @Valid ChatMe
 		}
 	}
 
-	@Override
-	public List<Message> history() {
-		return IntStream.range(0, this.messages.size())
-			.mapToObj((i) -> this.messages.get(i).toMessage("messages[" + i + "]"))
-			.toList();
-	}
-
-	@Override
-	public @Nullable Answer answer() {
-		return AnswerFields.of(this);
+	ModelInput input() {
+		return ModelInput.conversation(
+				IntStream.range(0, this.messages.size())
+					.mapToObj((i) -> this.messages.get(i).toMessage("messages[" + i + "]"))
+					.toList(),
+				JsonFields.isTrue(this.continueFinalMessage), JsonFields.stringOrEmpty(this.truncation).equals("auto"));
 	}
 
 	@Override
 	public @Nullable Integer outputBudget() {
-		Integer budget = (this.maxCompletionTokens != null) ? this.maxCompletionTokens : this.maxTokens;
-		if (budget == null || budget == -1) {
-			return null;
-		}
-		if (budget < 1) {
-			throw ApiException.invalid((this.maxCompletionTokens != null) ? "max_completion_tokens" : "max_tokens",
-					"must be at least 1, or -1 for the server's default");
-		}
-		return budget;
+		return (this.maxCompletionTokens != null)
+				? CompletionOptions.budget(this.maxCompletionTokens, "max_completion_tokens")
+				: CompletionOptions.budget(this.maxTokens, "max_tokens");
 	}
 
 	@Override
@@ -114,21 +108,6 @@ record ChatRequest(@Nullable String model, @NotEmpty List<@NotNull @Valid ChatMe
 		return Sampling.NO_LOGPROBS;
 	}
 
-	@Override
-	public Map<Integer, Float> biases() {
-		Map<Integer, Float> biases = new HashMap<>();
-		if (this.logitBias != null) {
-			this.logitBias.forEach((token, bias) -> {
-				if (!token.matches("[0-9]{1,9}")) {
-					throw ApiException.invalid("logit_bias",
-							"must have token ids as keys, not " + ApiException.quote(token));
-				}
-				biases.put(Integer.valueOf(token), bias);
-			});
-		}
-		return biases;
-	}
-
 	/** A prediction cannot change the reply, so one of another shape is no error. */
 	@Override
 	public String predictedText() {
@@ -139,15 +118,8 @@ record ChatRequest(@Nullable String model, @NotEmpty List<@NotNull @Valid ChatMe
 			.collect(Collectors.joining());
 	}
 
-	boolean streamsUsage() {
-		return this.streamOptions != null && Boolean.TRUE.equals(this.streamOptions.includeUsage());
-	}
-
 	/** The usual shape of {@code prediction}, for the API's description. */
 	record Prediction(@Schema(allowableValues = "content") String type, String content) {
-	}
-
-	record StreamOptions(@JsonProperty("include_usage") @Nullable Boolean includeUsage) {
 	}
 
 }

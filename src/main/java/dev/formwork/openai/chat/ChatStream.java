@@ -1,7 +1,9 @@
 package dev.formwork.openai.chat;
 
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonInclude.Include;
@@ -10,11 +12,14 @@ import dev.formwork.constraint.ConstraintReport;
 import dev.formwork.generation.Completion;
 import dev.formwork.generation.Generation;
 import dev.formwork.generation.GenerationEvent;
-import dev.formwork.openai.OpenAiError;
+import dev.formwork.generation.ToolCall;
+import dev.formwork.openai.Chunks;
+import dev.formwork.openai.CustomInput;
+import dev.formwork.openai.OpenAiTools;
+import dev.formwork.openai.TokenUsage;
 import dev.formwork.openai.chat.ChatCompletion.Call;
 import dev.formwork.openai.chat.ChatCompletion.CalledFunction;
 import dev.formwork.openai.chat.ChatCompletion.Logprobs;
-import dev.formwork.openai.chat.ChatCompletion.TokenUsage;
 import dev.formwork.web.EventStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +32,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class ChatStream {
 
-	private static final String DONE = "[DONE]";
-
 	private final EventStream stream;
 
 	private final String id;
@@ -37,7 +40,13 @@ final class ChatStream {
 
 	private final long created = Instant.now().getEpochSecond();
 
-	ChatStream(EventStream stream, String id, Generation generation) {
+	private final OpenAiTools tools;
+
+	/** By choice: the input of its latest call, if that is to a custom tool. */
+	private final Map<Integer, CustomInput> inputs = new HashMap<>();
+
+	ChatStream(EventStream stream, String id, Generation generation, OpenAiTools tools) {
+		this.tools = tools;
 		this.stream = stream;
 		this.id = id;
 		this.generation = generation;
@@ -47,28 +56,33 @@ final class ChatStream {
 		for (int index = 0; index < choices; index++) {
 			send(new ChunkChoice(index, new Delta("assistant", "", null, null), null, null, null));
 		}
-		this.stream.relay(this.generation, (event) -> send(choice(event)), () -> {
+		Chunks.relay(this.stream, this.generation, (event) -> send(choice(event)), () -> {
 			if (withUsage) {
 				send(List.of(), TokenUsage.of(this.generation.usage()));
 			}
-			this.stream.sendLine(DONE);
-		}, (failure) -> {
-			this.stream.send(OpenAiError.of(failure).body());
-			this.stream.sendLine(DONE);
 		});
 	}
 
-	private static ChunkChoice choice(GenerationEvent event) {
+	private ChunkChoice choice(GenerationEvent event) {
 		return switch (event) {
 			case GenerationEvent.Reasoning(int choice, String text) ->
 				new ChunkChoice(choice, new Delta(null, null, text, null), null, null, null);
 			case GenerationEvent.Content content ->
 				new ChunkChoice(content.choice(), new Delta(null, content.text(), null, null),
 						content.logprobs().isEmpty() ? null : Logprobs.of(content.logprobs()), null, null);
-			case GenerationEvent.CallBegun(int choice, int index, String id, String name) ->
-				calling(choice, new Call(index, id, "function", new CalledFunction(name, "")));
-			case GenerationEvent.Arguments(int choice, int index, String text) ->
-				calling(choice, new Call(index, null, null, new CalledFunction(null, text)));
+			case GenerationEvent.CallBegun(int choice, int index, String id, String name) -> {
+				OpenAiTools.ClientTool tool = this.tools.called(name);
+				this.inputs.compute(choice, (_, _) -> tool.custom() ? new CustomInput() : null);
+				yield calling(choice, Call.of(index, new ToolCall(id, name, ""), tool));
+			}
+			case GenerationEvent.Arguments(int choice, int index, String text) -> {
+				CustomInput input = this.inputs.get(choice);
+				yield calling(choice,
+						(input != null)
+								? new Call(index, null, null, null,
+										new ChatCompletion.CalledCustom(null, input.append(text)))
+								: new Call(index, null, null, new CalledFunction(null, text), null));
+			}
 			case GenerationEvent.Finished(int choice, Completion completion) ->
 				new ChunkChoice(choice, new Delta(null, null, null, null), null,
 						ChatCompletion.finishReason(completion), completion.report());

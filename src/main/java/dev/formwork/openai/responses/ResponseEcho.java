@@ -6,9 +6,9 @@ import java.util.Locale;
 import java.util.Map;
 
 import dev.formwork.generation.Sampling;
-import dev.formwork.openai.ReasoningEffort;
 import dev.formwork.openai.ResponseFormat;
 import dev.formwork.openai.ToolDefinition;
+import dev.formwork.protocol.ReasoningEffort;
 import dev.formwork.web.JsonFields;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -27,7 +27,7 @@ final class ResponseEcho {
 	private ResponseEcho() {
 	}
 
-	static ObjectNode of(String id, String model, ResponsesRequest request, Sampling sampling) {
+	static ObjectNode of(String id, String model, ResponsesRequest request, Sampling sampling, boolean stored) {
 		ObjectNode response = JsonNodeFactory.instance.objectNode()
 			.put("id", id)
 			.put("object", "response")
@@ -41,8 +41,9 @@ final class ResponseEcho {
 			.put("temperature", sampling.temperature())
 			.put("top_p", sampling.topP())
 			.put("parallel_tool_calls", !Boolean.FALSE.equals(request.parallelToolCalls()))
-			.put("store", false)
-			.putNull("previous_response_id");
+			.put("store", stored)
+			.put("truncation", request.truncates() ? "auto" : "disabled")
+			.put("previous_response_id", request.previousResponseId());
 		response.putArray("output");
 		response.set("tool_choice", requireNonNullElse(JsonFields.present(request.toolChoice()),
 				JsonNodeFactory.instance.stringNode("auto")));
@@ -56,15 +57,24 @@ final class ResponseEcho {
 		return response;
 	}
 
+	/** Hosted tools are left out, as they are from the prompt. */
 	private static void addTools(List<ToolDefinition> tools, ArrayNode echo) {
 		for (ToolDefinition tool : tools) {
+			String type = requireNonNullElse(tool.type(), "function");
 			ToolDefinition.FunctionDefinition function = tool.definition();
-			echo.addObject()
-				.put("type", "function")
-				.put("name", function.name())
-				.put("description", function.description())
-				.put("strict", function.strict())
-				.set("parameters", function.parameters());
+			ObjectNode entry = echo.objectNode().put("type", type).put("name", function.name());
+			switch (type) {
+				case "function" -> echo.add(entry.put("description", function.description())
+					.put("strict", function.strict())
+					.set("parameters", function.parameters()));
+				case "custom" -> echo.add(entry.put("description", requireNonNullElse(tool.description(), ""))
+					.set("format", requireNonNullElse(JsonFields.present(tool.format()),
+							echo.objectNode().put("type", "text"))));
+				case "namespace" -> echo.add(entry.put("description", requireNonNullElse(tool.description(), ""))
+					.set("tools", tool.tools()));
+				default -> {
+				}
+			}
 		}
 	}
 

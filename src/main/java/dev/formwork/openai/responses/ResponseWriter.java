@@ -7,13 +7,14 @@ import java.util.function.Consumer;
 
 import dev.formwork.generation.Completion;
 import dev.formwork.generation.GenerationEvent;
-import dev.formwork.generation.Ids;
 import dev.formwork.generation.TokenLogprob;
-import dev.formwork.generation.ToolCall;
 import dev.formwork.generation.Usage;
+import dev.formwork.openai.CustomInput;
 import dev.formwork.openai.Logprob;
-import dev.formwork.openai.OpenAiError;
+import dev.formwork.openai.OpenAiErrorFormat;
+import dev.formwork.openai.OpenAiTools;
 import dev.formwork.web.ApiException;
+import dev.formwork.web.ErrorDetail;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -36,6 +37,11 @@ final class ResponseWriter {
 
 	private final Consumer<ObjectNode> listener;
 
+	private final OpenAiTools tools;
+
+	/** Null unless a call to a custom tool is open. */
+	private @Nullable CustomInput input;
+
 	private int sequenceNumber;
 
 	private @Nullable OutputItem open;
@@ -44,7 +50,8 @@ final class ResponseWriter {
 	 * @param listener must serialize or copy an event before it returns, because the
 	 * nodes inside it change later
 	 */
-	ResponseWriter(ObjectNode response, Consumer<ObjectNode> listener) {
+	ResponseWriter(ObjectNode response, OpenAiTools tools, Consumer<ObjectNode> listener) {
+		this.tools = tools;
 		this.response = response;
 		this.listener = listener;
 	}
@@ -60,11 +67,11 @@ final class ResponseWriter {
 				append(textItem(ItemKind.REASONING), reasoning.text(), List.of());
 			case GenerationEvent.Content content ->
 				append(textItem(ItemKind.MESSAGE), content.text(), content.logprobs());
-			case GenerationEvent.CallBegun call -> open(ItemKind.CALL,
-					(item) -> item.put("call_id", call.id()).put("name", call.name()).put("arguments", ""));
+			case GenerationEvent.CallBegun call -> openCall(call.id(), this.tools.called(call.name()));
 			case GenerationEvent.Arguments arguments -> {
-				if (this.open != null) {
-					append(this.open, arguments.text(), List.of());
+				String text = (this.input != null) ? this.input.append(arguments.text()) : arguments.text();
+				if (this.open != null && !text.isEmpty()) {
+					append(this.open, text, List.of());
 				}
 			}
 			case GenerationEvent.Finished _ -> {
@@ -72,21 +79,10 @@ final class ResponseWriter {
 		}
 	}
 
-	/** Takes a whole choice at once, in place of its events. */
-	void acceptAll(Completion completion) {
-		if (!completion.reasoning().isEmpty()) {
-			accept(new GenerationEvent.Reasoning(0, completion.reasoning()));
-		}
-		if (!completion.content().isEmpty()) {
-			accept(new GenerationEvent.Content(0, completion.content(), completion.logprobs()));
-		}
-		for (ToolCall call : completion.calls()) {
-			accept(new GenerationEvent.CallBegun(0, 0, call.id(), call.name()));
-			accept(new GenerationEvent.Arguments(0, 0, call.arguments()));
-		}
-	}
-
-	ObjectNode finish(Completion completion, Usage usage) {
+	/**
+	 * @param whenWhole gets the finished response before its last event is sent
+	 */
+	ObjectNode finish(Completion completion, Usage usage, Consumer<ObjectNode> whenWhole) {
 		boolean complete = completion.finishReason() != Completion.FinishReason.LENGTH;
 		String status = complete ? "completed" : "incomplete";
 		if (complete && completion.content().isEmpty() && completion.calls().isEmpty()) {
@@ -111,12 +107,13 @@ final class ResponseWriter {
 		if (completion.report() != null) {
 			this.response.putPOJO("constraint_report", completion.report());
 		}
+		whenWhole.accept(this.response);
 		announce("response." + status);
 		return this.response;
 	}
 
 	void fail(ApiException failure) {
-		OpenAiError error = OpenAiError.of(failure);
+		ErrorDetail error = OpenAiErrorFormat.detailOf(failure);
 		// The specification has the members at the top, and most clients look in "error".
 		this.listener.accept(event("error").put("code", error.code())
 			.put("message", error.message())
@@ -127,6 +124,17 @@ final class ResponseWriter {
 			.put("code", "server_error")
 			.put("message", error.message());
 		announce("response.failed");
+	}
+
+	private void openCall(String id, OpenAiTools.ClientTool tool) {
+		ItemKind kind = tool.custom() ? ItemKind.CUSTOM_CALL : ItemKind.CALL;
+		this.input = tool.custom() ? new CustomInput() : null;
+		open(kind, (item) -> {
+			item.put("call_id", id).put("name", tool.name()).put(kind.callMember(), "");
+			if (tool.namespace() != null) {
+				item.put("namespace", tool.namespace());
+			}
+		});
 	}
 
 	private OutputItem textItem(ItemKind kind) {
@@ -155,7 +163,7 @@ final class ResponseWriter {
 		int index = this.response.withArray("output").size();
 		ObjectNode node = this.response.withArray("output")
 			.addObject()
-			.put("id", Ids.next(kind.idPrefix))
+			.put("id", StoredResponses.itemId(kind.idPrefix, this.response.get("id").stringValue(), index))
 			.put("type", kind.type)
 			.put("status", "in_progress");
 		members.accept(node);
@@ -180,9 +188,9 @@ final class ResponseWriter {
 		this.open = null;
 		String text = item.text().toString();
 		ObjectNode done = event("response." + item.kind().part + ".done", item);
-		if (item.kind() == ItemKind.CALL) {
-			item.node().put("arguments", text);
-			this.listener.accept(done.put("arguments", text).set("name", item.node().get("name")));
+		if (item.kind().isCall()) {
+			item.node().put(item.kind().callMember(), text);
+			this.listener.accept(done.put(item.kind().callMember(), text).set("name", item.node().get("name")));
 		}
 		else {
 			ObjectNode part = item.node().withObject("/content/0").put("text", text);
@@ -202,7 +210,7 @@ final class ResponseWriter {
 
 	private ObjectNode event(String type, OutputItem item) {
 		ObjectNode event = event(type).put("output_index", item.index()).set("item_id", item.node().get("id"));
-		return (item.kind() == ItemKind.CALL) ? event : event.put("content_index", 0);
+		return item.kind().isCall() ? event : event.put("content_index", 0);
 	}
 
 	private ObjectNode event(String type) {
@@ -212,7 +220,8 @@ final class ResponseWriter {
 	private enum ItemKind {
 
 		REASONING("reasoning", "rs_", "reasoning_text"), MESSAGE("message", "msg_", "output_text"),
-		CALL("function_call", "fc_", "function_call_arguments");
+		CALL("function_call", "fc_", "function_call_arguments"),
+		CUSTOM_CALL("custom_tool_call", "ctc_", "custom_tool_call_input");
 
 		private final String type;
 
@@ -225,6 +234,15 @@ final class ResponseWriter {
 			this.type = type;
 			this.idPrefix = idPrefix;
 			this.part = part;
+		}
+
+		boolean isCall() {
+			return this == CALL || this == CUSTOM_CALL;
+		}
+
+		/** The member of a call that has its text. */
+		String callMember() {
+			return (this == CALL) ? "arguments" : "input";
 		}
 
 	}

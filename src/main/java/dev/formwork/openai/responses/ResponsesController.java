@@ -1,17 +1,26 @@
 package dev.formwork.openai.responses;
 
+import java.util.List;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.formwork.generation.Completion;
 import dev.formwork.generation.Generation;
 import dev.formwork.generation.GenerationRequest;
 import dev.formwork.generation.GenerationService;
-import dev.formwork.openai.RequestTranslator;
+import dev.formwork.openai.OpenAiTools;
+import dev.formwork.protocol.RequestTranslator;
+import dev.formwork.security.DataOwner;
+import dev.formwork.store.JsonStore;
+import dev.formwork.store.StoreProperties;
 import dev.formwork.web.EventStream;
 import dev.formwork.web.EventStreams;
 import dev.formwork.web.Exchange;
+import dev.formwork.web.JsonFields;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
 import jakarta.validation.Valid;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -41,44 +50,78 @@ class ResponsesController {
 
 	private final EventStreams streams;
 
-	ResponsesController(RequestTranslator translator, GenerationService service, EventStreams streams) {
+	private final JsonStore store;
+
+	private final boolean stores;
+
+	ResponsesController(RequestTranslator translator, GenerationService service, EventStreams streams, JsonStore store,
+			StoreProperties properties) {
 		this.translator = translator;
 		this.service = service;
 		this.streams = streams;
+		this.store = store;
+		this.stores = properties.store();
 	}
 
-	@Operation(summary = "Create a response, which is not stored",
+	@Operation(summary = "Create a response, which later ones can go on from",
 			requestBody = @io.swagger.v3.oas.annotations.parameters.RequestBody(
 					content = @Content(examples = @ExampleObject(name = "Extraction", value = EXAMPLE))))
 	@PostMapping(path = "/v1/responses", consumes = MediaType.APPLICATION_JSON_VALUE)
 	@Nullable ResponseEntity<JsonNode> respond(@Valid @RequestBody ResponsesRequest body,
-			@RequestAttribute(Exchange.ATTRIBUTE) Exchange exchange) {
-		body.refuseWhatIsNotOffered();
-		GenerationRequest request = this.translator.translate(body);
-		try (Generation generation = exchange.start(this.service, request)) {
-			ObjectNode response = ResponseEcho.of(exchange.replyId("resp_"), generation.model(), body,
-					generation.sampling());
-			if (request.streamed()) {
-				stream(response, generation, this.streams.open(exchange));
+			@RequestAttribute(Exchange.ATTRIBUTE) Exchange exchange, HttpServletRequest http) {
+		Reading reading = read(body, exchange, http);
+		String id = exchange.replyId(StoredResponses.PREFIX);
+		try (ResponseRecord record = new ResponseRecord(reading.stored(), id, reading.items(),
+				this.stores && body.allowsStoring(), JsonFields.isTrue(body.store()));
+				Generation generation = exchange.start(this.service, reading.request())) {
+			ObjectNode response = ResponseEcho.of(id, generation.model(), body, generation.sampling(),
+					record.isBegun());
+			if (reading.request().streamed()) {
+				EventStream stream = this.streams.open(exchange);
+				ResponseWriter writer = new ResponseWriter(response, reading.tools(),
+						(event) -> stream.send(event.get("type").asString(), event));
+				writer.begin();
+				stream.relay(generation, writer::accept,
+						() -> writer.finish(generation.completions().getFirst(), generation.usage(), record::finish),
+						writer::fail);
 				return null;
 			}
 			exchange.await(generation);
 			Completion completion = generation.completions().getFirst();
-			ResponseWriter writer = new ResponseWriter(response, (_) -> {
+			ResponseWriter writer = new ResponseWriter(response, reading.tools(), (_) -> {
 			});
-			writer.acceptAll(completion);
+			completion.replay(0, writer::accept);
 			return ResponseEntity.ok()
 				.contentType(MediaType.APPLICATION_JSON)
-				.body(writer.finish(completion, generation.usage()));
+				.body(writer.finish(completion, generation.usage(), record::finish));
 		}
 	}
 
-	private static void stream(ObjectNode response, Generation generation, EventStream stream) {
-		ResponseWriter writer = new ResponseWriter(response,
-				(event) -> stream.send(event.get("type").asString(), event));
-		writer.begin();
-		stream.relay(generation, writer::accept,
-				() -> writer.finish(generation.completions().getFirst(), generation.usage()), writer::fail);
+	@Operation(summary = "Count the tokens of a response's prompt, without running the model",
+			requestBody = @io.swagger.v3.oas.annotations.parameters.RequestBody(
+					content = @Content(examples = @ExampleObject(name = "Extraction", value = EXAMPLE))))
+	@PostMapping(path = "/v1/responses/input_tokens", consumes = MediaType.APPLICATION_JSON_VALUE,
+			produces = MediaType.APPLICATION_JSON_VALUE)
+	InputTokens countTokens(@Valid @RequestBody ResponsesRequest body,
+			@RequestAttribute(Exchange.ATTRIBUTE) Exchange exchange, HttpServletRequest http) {
+		return new InputTokens("response.input_tokens",
+				exchange.countTokens(this.service, read(body, exchange, http).request()));
+	}
+
+	private Reading read(ResponsesRequest body, Exchange exchange, HttpServletRequest http) {
+		body.refuseWhatIsNotOffered();
+		StoredResponses stored = new StoredResponses(this.store, DataOwner.of(http), exchange::admit);
+		OpenAiTools tools = new OpenAiTools(body.tools());
+		InputItems input = new InputItems(body, stored, tools);
+		return new Reading(this.translator.translate(body, body.toInput(input.messages()),
+				tools.select(body.toolChoice(), body.parallelToolCalls())), tools, input.items(), stored);
+	}
+
+	/** A request, with all that it refers to looked up. */
+	private record Reading(GenerationRequest request, OpenAiTools tools, List<JsonNode> items, StoredResponses stored) {
+	}
+
+	record InputTokens(String object, @JsonProperty("input_tokens") int inputTokens) {
 	}
 
 }

@@ -7,10 +7,11 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.formwork.constraint.OutputSpec.Answer;
 import dev.formwork.generation.Message;
 import dev.formwork.generation.Sampling;
-import dev.formwork.openai.CommonOptions;
-import dev.formwork.openai.ReasoningEffort;
 import dev.formwork.openai.ResponseFormat;
 import dev.formwork.openai.ToolDefinition;
+import dev.formwork.protocol.CommonOptions;
+import dev.formwork.protocol.ModelInput;
+import dev.formwork.protocol.ReasoningEffort;
 import dev.formwork.web.ApiException;
 import dev.formwork.web.JsonFields;
 import dev.formwork.web.RequestConstraints;
@@ -45,28 +46,32 @@ record ResponsesRequest(@Nullable String model, @Nullable JsonNode input, @Nulla
 		@JsonProperty("enable_thinking") @Nullable Boolean enableThinking,
 		@JsonProperty("thinking_token_budget") @Min(-1) @Nullable Integer thinkingTokenBudget,
 		@JsonProperty("chat_template_kwargs") @Nullable Map<String, @Nullable Object> chatTemplateKwargs,
-		@JsonProperty("previous_response_id") @Hidden @Nullable JsonNode previousResponseId,
+		@JsonProperty("previous_response_id") @Nullable String previousResponseId,
+		@Schema(implementation = Boolean.class) @Nullable JsonNode store,
+		@Schema(implementation = String.class, allowableValues = {
+				"disabled", "auto" }) @Nullable JsonNode truncation,
+		@JsonProperty("continue_final_message") @Schema(
+				implementation = Boolean.class) @Nullable JsonNode continueFinalMessage,
 		@Hidden @Nullable JsonNode conversation, @Hidden @Nullable JsonNode prompt,
 		@Hidden @Nullable Boolean background,
 		@JsonProperty("response_format") @Hidden @Nullable JsonNode responseFormat,
 		@JsonProperty("structured_outputs") @Hidden @Nullable JsonNode structuredOutputs,
 		@JsonProperty("json_schema") @Hidden @Nullable JsonNode jsonSchema,
-		@Hidden @Nullable JsonNode grammar) implements CommonOptions {
-
-	private static final String STATELESS = "this server stores nothing. Send the whole conversation in 'input'.";
+		@Hidden @Nullable JsonNode grammar) implements CommonOptions{
 
 	private static final String USE_TEXT_FORMAT = "on this route a schema goes in 'text.format'.";
 
 	void refuseWhatIsNotOffered() {
-		refuse("previous_response_id", this.previousResponseId, STATELESS);
-		refuse("conversation", this.conversation, STATELESS);
-		refuse("prompt", this.prompt, STATELESS);
+
+		refuse("conversation", this.conversation, "go on from a response with 'previous_response_id'.");
+		refuse("prompt", this.prompt, "there are no saved prompts here. Send the text in 'instructions'.");
 		refuse("response_format", this.responseFormat, USE_TEXT_FORMAT);
 		refuse("structured_outputs", this.structuredOutputs, USE_TEXT_FORMAT);
 		refuse("json_schema", this.jsonSchema, USE_TEXT_FORMAT);
 		refuse("grammar", this.grammar, USE_TEXT_FORMAT);
 		if (Boolean.TRUE.equals(this.background)) {
-			throw ApiException.unsupported("background", "'background' is not offered: this server stores nothing.");
+			throw ApiException.unsupported("background",
+					"'background' is not offered: a request ends with its connection. Use 'stream'.");
 		}
 	}
 
@@ -76,9 +81,17 @@ record ResponsesRequest(@Nullable String model, @Nullable JsonNode input, @Nulla
 		}
 	}
 
-	@Override
-	public List<Message> history() {
-		return InputItems.read(this.instructions, this.input);
+	ModelInput toInput(List<Message> messages) {
+		return ModelInput.conversation(messages, JsonFields.isTrue(this.continueFinalMessage), truncates());
+	}
+
+	boolean truncates() {
+		return JsonFields.stringOrEmpty(this.truncation).equals("auto");
+	}
+
+	/** A response is stored unless the request says no. */
+	boolean allowsStoring() {
+		return this.store == null || this.store.asBoolean(true) || this.store.isNull();
 	}
 
 	@Override

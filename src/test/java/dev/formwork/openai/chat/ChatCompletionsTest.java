@@ -64,8 +64,8 @@ class ChatCompletionsTest {
 						.formatted(run.tag())));
 		assertThat(reply.content()).isEqualTo("Hello");
 		assertThat(run.prompt()).containsSubsequence("system\nBe brief.\n\nBe kind.<|im_end|>",
-				"user\nOne\n" + run.tag(), "\"name\": \"f\", \"arguments\": {\"x\": 1}", " after hm", "tool\n42 for c1",
-				"user\nGo on");
+				"user\nada: One\n" + run.tag(), "\"name\": \"f\", \"arguments\": {\"x\": 1}", " after hm",
+				"tool\n42 for c1", "user\nGo on");
 	}
 
 	@Test

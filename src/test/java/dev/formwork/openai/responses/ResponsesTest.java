@@ -160,16 +160,13 @@ class ResponsesTest {
 
 	@ParameterizedTest
 	@CsvSource(delimiter = '|', textBlock = """
-			previous_response_id | "resp_1"                                                  | previous_response_id
 			conversation         | "conv_1"                                                  | conversation
 			background           | true                                                      | background
 			response_format      | {"type": "json_object"}                                   | response_format
-			tools                | [{"type": "web_search"}]                                  | tools[0].type
 			tool_choice          | {"type": "file_search"}                                   | tool_choice.type
-			input                | [{"type": "item_reference", "id": "msg_1"}]               | input[0].type
 			input                | [{"type": "web_search_call"}]                             | input[0].type
 			""")
-	void stateAndHostedToolsAreNotOffered(String field, String value, String param) {
+	void whatOnlyOpenAiHostsIsNotOffered(String field, String value, String param) {
 		assertThat(this.server.send(response(Script.NOISE).withJson(field, value))
 			.error(400, "unsupported_parameter", param)).contains("not offered");
 	}

@@ -1,4 +1,4 @@
-package dev.formwork.openai;
+package dev.formwork.protocol;
 
 import dev.formwork.support.Internal;
 

@@ -1,4 +1,4 @@
-package dev.formwork.openai;
+package dev.formwork.protocol;
 
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -25,7 +25,7 @@ import org.springframework.stereotype.Component;
 
 import static java.util.Objects.requireNonNullElse;
 
-/** Turns either route's request into a {@link GenerationRequest}, defaults applied. */
+/** Turns any route's request into a {@link GenerationRequest}, defaults applied. */
 @Component
 @Internal
 public class RequestTranslator {
@@ -55,19 +55,28 @@ public class RequestTranslator {
 		this.limits = limits;
 	}
 
-	public GenerationRequest translate(CommonOptions request) {
+	public GenerationRequest translate(CommonOptions request, ModelInput input, ToolSelection tools) {
 		int choices = requireNonNullElse(request.n(), 1);
 		if (choices > this.limits.choices()) {
 			throw ApiException.invalid("n", "must be at most " + this.limits.choices() + " (formwork.limits.choices)");
 		}
+		if (input.opening().raw() && (long) choices * input.messages().size() > this.limits.choices()) {
+			throw ApiException.invalid("prompt",
+					"has %d prompts, and with 'n' they may make %d choices (formwork.limits.choices)"
+						.formatted(input.messages().size(), this.limits.choices()));
+		}
+		if (tools.declared() > this.limits.tools()) {
+			throw ApiException.invalid("tools", "has %d tools, and the limit is %d (formwork.limits.tools)"
+				.formatted(tools.declared(), this.limits.tools()));
+		}
 		Map<String, Object> variables = templateVariables(request);
-		ToolSelection tools = ToolSelection.of(request, this.limits.tools());
 		OutputSpec output = new OutputSpec(request.answer(), tools.tools(), tools.use(), thinking(request, variables),
-				RequestConstraints.resolve(request.constraints(), this.constraints));
+				RequestConstraints.resolve(request.constraints(), this.constraints), input.opening());
 		JsonNode cacheKey = request.promptCacheKey();
-		return new GenerationRequest(request.model(), request.history(), variables, output, sampling(request), choices,
+		return new GenerationRequest(request.model(), input.messages(), variables, output, sampling(request), choices,
 				request.outputBudget(), stop(request), Boolean.TRUE.equals(request.stream()),
-				(cacheKey == null || cacheKey.isNull()) ? null : cacheKey.toString(), request.predictedText());
+				(cacheKey == null || cacheKey.isNull()) ? null : cacheKey.toString(), request.predictedText(),
+				input.options(), tools.notices());
 	}
 
 	private Sampling sampling(CommonOptions request) {
@@ -106,9 +115,9 @@ public class RequestTranslator {
 	}
 
 	private static List<String> stop(CommonOptions request) {
-		List<String> stop = JsonFields.strings(request.stop(), "stop");
+		List<String> stop = JsonFields.strings(request.stop(), request.stopParam());
 		if (stop.size() > MAX_STOP_STRINGS || stop.stream().anyMatch((text) -> text.length() > LONGEST_STOP_STRING)) {
-			throw ApiException.invalid("stop", "may have up to %d strings of up to %d characters"
+			throw ApiException.invalid(request.stopParam(), "may have up to %d strings of up to %d characters"
 				.formatted(MAX_STOP_STRINGS, LONGEST_STOP_STRING));
 		}
 		return stop;

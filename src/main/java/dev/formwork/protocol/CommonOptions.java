@@ -1,10 +1,8 @@
-package dev.formwork.openai;
+package dev.formwork.protocol;
 
-import java.util.List;
 import java.util.Map;
 
 import dev.formwork.constraint.OutputSpec.Answer;
-import dev.formwork.generation.Message;
 import dev.formwork.generation.Sampling;
 import dev.formwork.support.Internal;
 import dev.formwork.web.RequestConstraints;
@@ -12,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * The request fields that chat completions and the Responses API share. Fields that only
- * chat completions has are default methods, which give the neutral value.
+ * The request fields that the protocols share. Those that some route lacks are default
+ * methods, which give the neutral value.
  */
 @Internal
 public interface CommonOptions {
@@ -32,26 +30,7 @@ public interface CommonOptions {
 
 	@Nullable Long seed();
 
-	@Nullable List<ToolDefinition> tools();
-
-	@Nullable JsonNode toolChoice();
-
-	@Nullable Boolean parallelToolCalls();
-
 	@Nullable RequestConstraints constraints();
-
-	/** Any value names a partition of the prefix cache. */
-	@Nullable JsonNode promptCacheKey();
-
-	@Nullable Boolean enableThinking();
-
-	@Nullable Integer thinkingTokenBudget();
-
-	@Nullable Map<String, @Nullable Object> chatTemplateKwargs();
-
-	@Nullable ReasoningEffort reasoningEffort();
-
-	List<Message> history();
 
 	/** Null for free text. */
 	@Nullable Answer answer();
@@ -59,8 +38,31 @@ public interface CommonOptions {
 	/** Null for the server's default. */
 	@Nullable Integer outputBudget();
 
+	/** Any value names a partition of the prefix cache. */
+	default @Nullable JsonNode promptCacheKey() {
+		return null;
+	}
+
+	default @Nullable Boolean enableThinking() {
+		return null;
+	}
+
+	default @Nullable Integer thinkingTokenBudget() {
+		return null;
+	}
+
+	default @Nullable Map<String, @Nullable Object> chatTemplateKwargs() {
+		return null;
+	}
+
+	default @Nullable ReasoningEffort reasoningEffort() {
+		return null;
+	}
+
 	/** See {@link Sampling#topLogprobs()}. */
-	int alternatives();
+	default int alternatives() {
+		return Sampling.NO_LOGPROBS;
+	}
 
 	/** Text that the reply is expected to resemble, or empty. */
 	default String predictedText() {
@@ -77,6 +79,11 @@ public interface CommonOptions {
 
 	default @Nullable JsonNode stop() {
 		return null;
+	}
+
+	/** What the route calls its {@link #stop()}. */
+	default String stopParam() {
+		return "stop";
 	}
 
 	default Map<Integer, Float> biases() {

@@ -1,4 +1,4 @@
-package dev.formwork.openai;
+package dev.formwork.protocol;
 
 import jakarta.validation.constraints.DecimalMax;
 import jakarta.validation.constraints.DecimalMin;

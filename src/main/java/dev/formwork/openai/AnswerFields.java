@@ -1,4 +1,4 @@
-package dev.formwork.openai.chat;
+package dev.formwork.openai;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -7,7 +7,6 @@ import java.util.Map;
 import dev.formwork.constraint.AnchoredPattern;
 import dev.formwork.constraint.OutputSpec;
 import dev.formwork.constraint.OutputSpec.Answer;
-import dev.formwork.openai.ResponseFormat;
 import dev.formwork.web.ApiException;
 import dev.formwork.web.JsonFields;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +15,8 @@ import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Reads each of the ways in which OpenAI, llama.cpp and vLLM ask for a form of answer.
+ * Reads each of the ways in which OpenAI, llama.cpp, vLLM and Ollama ask for a form of
+ * answer.
  */
 final class AnswerFields {
 
@@ -24,7 +24,7 @@ final class AnswerFields {
 	}
 
 	/** Returns null for free text. */
-	static @Nullable Answer of(ChatRequest request) {
+	static @Nullable Answer of(CompletionOptions request) {
 		List<Answer> answers = new ArrayList<>();
 		Answer format = (request.responseFormat() != null) ? request.responseFormat().toAnswer("response_format")
 				: null;
@@ -48,7 +48,18 @@ final class AnswerFields {
 			throw ApiException.invalid(answers.get(1).schema().param(),
 					"cannot be combined with '" + answers.get(0).schema().param() + "'");
 		}
-		return answers.isEmpty() ? null : answers.getFirst();
+		return answers.isEmpty() ? ollamaFormat(request.format()) : answers.getFirst();
+	}
+
+	/**
+	 * The name is so general that it counts only in Ollama's two shapes, and beside no
+	 * other field for the answer.
+	 */
+	private static @Nullable Answer ollamaFormat(@Nullable JsonNode format) {
+		if (format != null && format.isObject()) {
+			return ResponseFormat.schemaAnswer(format, null, false, "format");
+		}
+		return JsonFields.stringOrEmpty(format).equals("json") ? ResponseFormat.anyJsonAnswer("format") : null;
 	}
 
 	private static void add(String kind, @Nullable JsonNode member, String param, List<Answer> answers) {
