@@ -45,6 +45,12 @@ formwork:
     # true repairs common mistakes in schemas, such as "type": "float", and reports each repair.
     repair-schema: true
 
+  # Further names for the models. "*" is any name that is otherwise unknown.
+  #aliases: {gpt-4.1: default}
+  responses:
+    store: true
+    max-size: 64MB
+    max-age: 24h
   limits:
     # A proxy in front has to allow more than these two.
     request-body: 8MB
