@@ -1,4 +1,4 @@
-"""Times token masks in Formwork and its peers, on the same schemas and tokens.
+"""Times token masks in Formwork and its peers, on the same schemas, grammars and tokens.
 
 A corpus has one case a line, gzipped or not: {"id", "schema", "valid": [text...], "invalid": [text...]}.
 Each engine runs in a process of its own. It reads cases whose schema is a string and whose texts are
@@ -19,6 +19,7 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
+import masks_grammars
 import masks_report
 from formwork_build import ROOT, TOOLS, java
 
@@ -66,7 +67,7 @@ def formwork_command() -> list[str]:
     goals = ["test-compile", "dependency:build-classpath", f"-Dmdep.outputFile={libraries}"]
     subprocess.run(["./mvnw", "--quiet", "--batch-mode", *goals], cwd=ROOT, stdout=sys.stderr, check=True)
     classpath = os.pathsep.join([f"{ROOT}/target/classes", f"{ROOT}/target/test-classes", libraries.read_text()])
-    return [*java(), "--enable-native-access=ALL-UNNAMED", "-cp", classpath, "dev.formwork.bench.MaskWorker"]
+    return [*java(), "--enable-native-access=ALL-UNNAMED", "-cp", classpath]
 
 
 def run_peer(name: str, tokenizer: Path, ids: list[str], work: Path) -> None:
@@ -104,25 +105,34 @@ def empty_call_ns() -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run masks", description=__doc__)
-    parser.add_argument("corpus", type=Path)
+    parser.add_argument("corpus", type=Path, nargs="?", help="without one, only the grammars are timed")
     parser.add_argument("--warm-up", type=int, default=2000, help="schemas that warm the JIT")
     parser.add_argument("--schemas", type=int, default=2500, help="schemas that are measured")
     parser.add_argument("--peers", nargs="*", choices=PEER_SECONDS, default=list(PEER_SECONDS))
     parser.add_argument("--plot", type=Path, help="draw the distributions into this file")
     args = parser.parse_args()
-    if not args.corpus.is_file():
+    if args.corpus and not args.corpus.is_file():
         parser.error(f"{args.corpus} is not a file")
 
     tokenizer = llama_tokenizer()
     formwork = formwork_command()
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
+        if "llguidance" in args.peers:
+            masks_grammars.report(formwork, tokenizer, work)
+        if not args.corpus:
+            return
         ids = prepare(args.corpus, tokenizer, args.warm_up, args.schemas, work)
         print(f"Timing formwork on {len(ids)} schemas", file=sys.stderr)
         files = ["warm-up.jsonl", "measured.jsonl", "formwork.jsonl", "figures.json", "prose.txt"]
         files += [f"{name}.jsonl" for name in masks_report.VARIANTS]
         (work / "prose.txt").write_bytes(b"\n".join((ROOT / "docs" / page).read_bytes() for page in PROSE))
-        subprocess.run([*formwork, str(tokenizer), *files], cwd=work, stdout=sys.stderr, check=True)
+        subprocess.run(
+            [*formwork, "dev.formwork.bench.MaskWorker", str(tokenizer), *files],
+            cwd=work,
+            stdout=sys.stderr,
+            check=True,
+        )
         for peer in args.peers:
             print(f"Timing {peer}", file=sys.stderr)
             run_peer(peer, tokenizer, ids, work)

@@ -45,14 +45,14 @@ class Vocabulary:
         return bool((int(self.mask[token >> 5]) >> (token & 31)) & 1)
 
 
-def llguidance(vocabulary: Vocabulary) -> Compiler:
+def llguidance(vocabulary: Vocabulary, lark: bool = False) -> Compiler:
     from llguidance import LLMatcher, LLTokenizer
 
     tokenizer = LLTokenizer(vocabulary.path, eos_token=END_TOKEN)
     target = (vocabulary.mask.ctypes.data, vocabulary.mask.nbytes)
 
     def compile_schema(schema: str) -> Callable[[], Matcher]:
-        grammar = '{"grammars": [{"json_schema": ' + schema + "}]}"
+        grammar = schema if lark else '{"grammars": [{"json_schema": ' + schema + "}]}"
         state = LLMatcher(tokenizer, grammar, log_level=0)
         if state.is_error():
             raise ValueError(state.get_error())

@@ -65,35 +65,38 @@ class ArchitectureTest {
 					trie:
 					span:                automaton
 					grammar:             schema automaton span text trie
+					cfg.syntax:          automaton
+					cfg:                 cfg.syntax grammar schema automaton text trie
 
 					constraint.conflict:
 					constraint:          constraint.reply constraint.conflict constraint.symbols \
-					                     grammar schema schema.repair automaton span text trie
+					                     cfg cfg.syntax grammar schema schema.repair automaton span text trie
 					constraint.symbols:  constraint text trie
-					constraint.reply:    constraint constraint.confidence constraint.conflict constraint.symbols grammar text trie
+					constraint.reply:    constraint constraint.confidence constraint.conflict constraint.symbols \
+					                     cfg cfg.syntax grammar text trie
 					constraint.confidence: constraint constraint.conflict constraint.symbols schema
 					constraint.labels:   constraint constraint.conflict constraint.reply constraint.symbols trie
-					constraint.check:    constraint grammar schema schema.repair automaton text
+					constraint.check:    constraint constraint.symbols cfg cfg.syntax grammar schema schema.repair automaton text
 
 					generation:          generation.memory generation.prompt generation.scheduler generation.speculation \
 					                     constraint constraint.confidence constraint.conflict constraint.labels constraint.reply \
 					                     constraint.symbols grammar schema span model text settings
 					generation.memory:
-					generation.prompt:   generation constraint template schema model text
+					generation.prompt:   generation constraint cfg.syntax template schema model text
 					generation.speculation: constraint constraint.reply constraint.symbols
 					generation.scheduler: generation generation.memory generation.speculation constraint constraint.conflict constraint.labels constraint.reply model text
 
-					web:                 generation constraint constraint.check grammar schema
+					web:                 generation constraint constraint.check cfg.syntax grammar schema
 					store:               security settings
 					protocol:            web generation constraint
 					anthropic:           protocol web generation constraint
-					openai:              protocol web generation constraint constraint.check model security
+					openai:              protocol web generation constraint constraint.check cfg.syntax model security
 					openai.chat:         openai protocol web generation constraint
 					openai.completions:  openai protocol web generation constraint
 					openai.decisions:    openai web generation generation.prompt
 					openai.responses:    openai protocol web store security generation constraint
 
-					admin:               generation constraint grammar schema model text security
+					admin:               generation constraint cfg cfg.syntax grammar schema model text security
 					admin.status:        admin generation generation.memory constraint grammar model security
 					""");
 

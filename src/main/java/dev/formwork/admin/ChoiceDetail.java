@@ -25,10 +25,19 @@ record ChoiceDetail(int index, int attempt, int promptRead, int cachedTokens, in
 
 	/**
 	 * @param pointer null outside a document
+	 * @param rules the innermost first
 	 */
 	@JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
 	record DocumentPosition(@Nullable String pointer, String expected, int allowedTokens,
-			List<ContainerDetail> containers, List<SubschemaText> subschemas) {
+			List<ContainerDetail> containers, List<SubschemaText> subschemas, List<RuleText> rules) {
+	}
+
+	/**
+	 * A rule of a grammar that is open.
+	 *
+	 * @param text ends in an ellipsis if it is long
+	 */
+	record RuleText(String name, String text) {
 	}
 
 	@JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)

@@ -4,6 +4,8 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 
+import dev.formwork.cfg.CfgMatcher;
+import dev.formwork.cfg.syntax.GrammarException;
 import dev.formwork.constraint.CompiledSchema;
 import dev.formwork.constraint.DecodingListener.Origin;
 import dev.formwork.constraint.Place;
@@ -90,15 +92,25 @@ final class ChoiceReader {
 	}
 
 	private static ChoiceDetail.@Nullable DocumentPosition position(Progress progress) {
-		Place place = progress.place();
+		try {
+			return position(progress.place(), progress.schema());
+		}
+		catch (GrammarException tooCostlyToFollow) {
+			return null;
+		}
+	}
+
+	private static ChoiceDetail.@Nullable DocumentPosition position(@Nullable Place place,
+			@Nullable CompiledSchema schema) {
 		int allowed = (place != null) ? place.allowedTokens() : 0;
 		if (place == null || allowed == 0) {
 			return null;
 		}
 		Matcher matcher = place.matcher().orElse(null);
-		CompiledSchema schema = progress.schema();
+		List<ChoiceDetail.RuleText> rules = place.grammarMatcher().map(ChoiceReader::openRules).orElse(List.of());
 		if (matcher == null || schema == null) {
-			return new ChoiceDetail.DocumentPosition(null, place.expected(), allowed, List.of(), List.of());
+			return new ChoiceDetail.DocumentPosition(null, Wording.clip(place.expected(), LONGEST_SUBSCHEMA), allowed,
+					List.of(), List.of(), rules);
 		}
 		List<OpenContainer> open = matcher.openContainers();
 		return new ChoiceDetail.DocumentPosition(Wording.clip(matcher.pointer()), Wording.clip(place.expected()),
@@ -110,7 +122,16 @@ final class ChoiceReader {
 					.map((pointer) -> new ChoiceDetail.SubschemaText(Wording.clip(pointer),
 							Wording.clip(INDENTED.writeValueAsString(schema.document().source().at(pointer)),
 									LONGEST_SUBSCHEMA)))
-					.toList());
+					.toList(),
+				rules);
+	}
+
+	private static List<ChoiceDetail.RuleText> openRules(CfgMatcher matcher) {
+		return matcher.openRules(SHOWN_SUBSCHEMAS)
+			.stream()
+			.map((rule) -> new ChoiceDetail.RuleText(Wording.clip(rule),
+					Wording.clip(matcher.grammar().definitionOf(rule), LONGEST_SUBSCHEMA)))
+			.toList();
 	}
 
 	private static ChoiceDetail.ContainerDetail container(OpenContainer open) {

@@ -4,15 +4,18 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.stream.IntStream;
 
+import dev.formwork.support.Internal;
+
 /**
  * An immutable set of code points, held as an inversion list: the ascending points at
  * which membership changes.
  */
-final class CodePointSet {
+@Internal
+public final class CodePointSet {
 
 	static final int END = Character.MAX_CODE_POINT + 1;
 
-	static final CodePointSet ALL = range(0, Character.MAX_CODE_POINT);
+	public static final CodePointSet ALL = range(0, Character.MAX_CODE_POINT);
 
 	private final int[] boundaries;
 
@@ -24,7 +27,7 @@ final class CodePointSet {
 		return range(codePoint, codePoint);
 	}
 
-	static CodePointSet range(int first, int last) {
+	public static CodePointSet range(int first, int last) {
 		return new CodePointSet(new int[] { first, last + 1 });
 	}
 
@@ -33,7 +36,7 @@ final class CodePointSet {
 		return new CodePointSet(IntStream.range(0, bounds.length()).map((i) -> bounds.charAt(i) + i % 2).toArray());
 	}
 
-	static CodePointSet union(Collection<CodePointSet> sets) {
+	public static CodePointSet union(Collection<CodePointSet> sets) {
 		long[] ranges = sets.stream()
 			.distinct()
 			.flatMapToLong((set) -> IntStream.range(0, set.boundaries.length / 2)
@@ -55,7 +58,7 @@ final class CodePointSet {
 		return new CodePointSet(Arrays.copyOf(boundaries, size));
 	}
 
-	CodePointSet complement() {
+	public CodePointSet complement() {
 		boolean fromStart = boundaries.length > 0 && boundaries[0] == 0;
 		boolean toEnd = boundaries.length > 0 && boundaries[boundaries.length - 1] == END;
 		IntStream inner = Arrays.stream(boundaries, fromStart ? 1 : 0, boundaries.length - (toEnd ? 1 : 0));

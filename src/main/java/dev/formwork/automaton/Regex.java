@@ -2,8 +2,11 @@ package dev.formwork.automaton;
 
 import java.util.List;
 
+import dev.formwork.support.Internal;
+
 /** The syntax tree of a pattern. */
-sealed interface Regex {
+@Internal
+public sealed interface Regex {
 
 	int UNBOUNDED = Integer.MAX_VALUE;
 

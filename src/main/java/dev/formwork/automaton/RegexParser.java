@@ -72,6 +72,9 @@ final class RegexParser {
 
 	private final boolean atomicAllowed;
 
+	/** Whether to read as Rust and Python do, where they differ from ECMA-262. */
+	private final boolean rust;
+
 	private final WorkBudget budget;
 
 	private final Map<String, Integer> groupNames = new HashMap<>();
@@ -86,7 +89,8 @@ final class RegexParser {
 
 	private int nesting;
 
-	private RegexParser(String source, boolean atomicAllowed, WorkBudget budget) {
+	private RegexParser(String source, boolean atomicAllowed, boolean rust, WorkBudget budget) {
+		this.rust = rust;
 		this.atomicAllowed = atomicAllowed;
 		this.source = source;
 		this.budget = budget;
@@ -97,16 +101,32 @@ final class RegexParser {
 	 * @throws PatternSyntaxException if the pattern is malformed
 	 */
 	static Parsed parse(String source, boolean atomicAllowed, WorkBudget budget) {
-		RegexParser parser = new RegexParser(source, atomicAllowed, budget);
-		Regex regex = parser.alternation();
-		if (parser.position < source.length()) {
-			throw parser.error("unmatched )");
-		}
+		RegexParser parser = new RegexParser(source, atomicAllowed, false, budget);
+		Regex regex = parser.whole();
 		if (parser.lastReferredTo > parser.groups) {
 			throw new PatternSyntaxException("there is no group " + parser.lastReferredTo + " to refer to", source,
 					source.indexOf("\\" + parser.lastReferredTo));
 		}
 		return new Parsed(regex, parser.lastReferredTo);
+	}
+
+	/**
+	 * Reads a pattern as Rust's {@code regex} crate does. Its {@code \d}, {@code \w} and
+	 * {@code \s} cover all of Unicode, and its dot leaves out only the line feed.
+	 * @throws PatternSyntaxException if the pattern is malformed
+	 */
+	static Regex parseRust(String source, Flags flags, WorkBudget budget) {
+		RegexParser parser = new RegexParser(source, true, true, budget);
+		parser.flags = flags;
+		return parser.whole();
+	}
+
+	private Regex whole() {
+		Regex regex = alternation();
+		if (position < source.length()) {
+			throw error("unmatched )");
+		}
+		return regex;
 	}
 
 	private Regex alternation() {
@@ -166,7 +186,7 @@ final class RegexParser {
 		return switch (c) {
 			case '^' -> flags.multiline() ? LINE_START : Anchor.START;
 			case '$' -> flags.multiline() ? LINE_END : Anchor.END;
-			case '.' -> new Chars(flags.dotAll() ? CodePointSet.ALL : DOT);
+			case '.' -> new Chars(flags.dotAll() ? CodePointSet.ALL : rust ? RustSyntax.DOT : DOT);
 			case '[' -> new Chars(characterClass());
 			case '(' -> group();
 			case '\\' -> escapedAtom();
@@ -284,7 +304,11 @@ final class RegexParser {
 	private CodePointSet characterClass() {
 		boolean negated = take("^");
 		List<CodePointSet> members = new ArrayList<>();
-		while (!take("]")) {
+		while ((rust && members.isEmpty()) || !take("]")) {
+			if (rust && (at("[") || at("&&"))) {
+				throw error("nested classes and their intersections are not offered; escape the "
+						+ source.charAt(position));
+			}
 			CodePointSet first = classMember();
 			if (at("-]") || !take("-")) {
 				members.add(first);
@@ -314,6 +338,11 @@ final class RegexParser {
 	}
 
 	private CodePointSet escapedSet() {
+		RustSyntax.Escape escape = rust ? RustSyntax.escapeAt(source, position, budget) : null;
+		if (escape != null) {
+			position = escape.end();
+			return escape.set();
+		}
 		int c = next();
 		return switch (c) {
 			case 'd' -> DIGIT;

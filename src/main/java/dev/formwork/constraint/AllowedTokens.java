@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.function.IntPredicate;
 
 import dev.formwork.grammar.Matcher;
+import dev.formwork.grammar.TokenMatcher;
 import dev.formwork.support.Internal;
 import dev.formwork.trie.TokenBits;
 
@@ -68,6 +69,12 @@ public final class AllowedTokens {
 		// A model whose first choice is masked often falls back on the backslash, and
 		// then has to guess the four hex digits of each character.
 		matcher.dropNeedlessEscapes(this.words);
+	}
+
+	/** Takes a matcher's mask as it is. */
+	@Internal
+	public void setToMaskOf(TokenMatcher matcher) {
+		matcher.fillMask(this.words);
 	}
 
 	@Internal

@@ -1,14 +1,21 @@
 package dev.formwork.constraint;
 
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.concurrent.atomic.LongAdder;
 
+import dev.formwork.cfg.ContextFreeGrammar;
+import dev.formwork.cfg.syntax.GrammarSource;
 import dev.formwork.grammar.Grammar;
 import dev.formwork.grammar.GrammarOptions;
 import dev.formwork.schema.SchemaDocument;
 import dev.formwork.schema.repair.RepairedSchema;
+import dev.formwork.support.Internal;
 import dev.formwork.support.Texts;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+
+import org.springframework.util.DigestUtils;
 
 /** A grammar in the {@link GrammarCache}, with what is known about its use. */
 public final class CachedGrammar {
@@ -22,6 +29,8 @@ public final class CachedGrammar {
 	private final RepairedSchema schema;
 
 	private final Grammar grammar;
+
+	private final @Nullable ContextFreeGrammar contextFree;
 
 	private final DocumentValidator validator;
 
@@ -43,17 +52,26 @@ public final class CachedGrammar {
 
 	private final LongAdder closedEarly = new LongAdder();
 
-	CachedGrammar(RepairedSchema schema, GrammarOptions options, Grammar grammar, Duration compileTime) {
+	CachedGrammar(RepairedSchema schema, GrammarOptions options, Grammar grammar,
+			@Nullable ContextFreeGrammar contextFree, Duration compileTime) {
 		SchemaDocument document = schema.document();
 		this.schema = schema;
-		this.grammar = grammar;
+		this.grammar = (contextFree != null) ? grammar.retaining(contextFree.sizeInBytes()) : grammar;
+		this.contextFree = contextFree;
 		this.validator = new DocumentValidator(document);
 		this.hasVerbatim = document.hasVerbatim();
 		this.options = options;
 		this.compileTime = compileTime;
-		this.id = schema.written().fingerprint().substring(0, ID_LENGTH);
-		this.label = Texts.keepChars(label(document.source()), LONGEST_LABEL, Texts.ELLIPSIS);
-		this.excerpt = Texts.keepChars(document.source().toString(), LONGEST_EXCERPT, Texts.ELLIPSIS);
+		GrammarSource source = (contextFree != null) ? contextFree.source() : null;
+		this.id = ((source != null) ? DigestUtils.md5DigestAsHex(source.toString().getBytes(StandardCharsets.UTF_8))
+				: schema.written().fingerprint())
+			.substring(0, ID_LENGTH);
+		this.label = Texts.keepChars(
+				(contextFree != null) ? contextFree.definitionOf(contextFree.startRule()).lines().findFirst().orElse("")
+						: label(document.source()),
+				LONGEST_LABEL, Texts.ELLIPSIS);
+		this.excerpt = Texts.keepChars((source != null) ? source.text() : document.source().toString(), LONGEST_EXCERPT,
+				Texts.ELLIPSIS);
 	}
 
 	private static String label(JsonNode schema) {
@@ -66,6 +84,12 @@ public final class CachedGrammar {
 
 	public Grammar grammar() {
 		return this.grammar;
+	}
+
+	/** The grammar of the schema's one string, if the request has given one. */
+	@Internal
+	public @Nullable ContextFreeGrammar contextFree() {
+		return this.contextFree;
 	}
 
 	RepairedSchema schema() {

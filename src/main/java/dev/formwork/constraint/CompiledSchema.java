@@ -3,7 +3,10 @@ package dev.formwork.constraint;
 import java.util.List;
 import java.util.function.Predicate;
 
+import dev.formwork.cfg.ContextFreeGrammar;
+import dev.formwork.cfg.QuotedTextMatcher;
 import dev.formwork.grammar.Grammar;
+import dev.formwork.grammar.Matcher;
 import dev.formwork.grammar.QuotableText;
 import dev.formwork.schema.Relaxation;
 import dev.formwork.schema.SchemaDocument;
@@ -27,6 +30,16 @@ public record CompiledSchema(SchemaDocument document, CachedGrammar cached, Gram
 	@Internal
 	public JsonNode json() {
 		return this.document.source();
+	}
+
+	/**
+	 * A matcher for the JSON, and for the text in it that a context-free grammar governs.
+	 */
+	@Internal
+	public Matcher newMatcher() {
+		ContextFreeGrammar text = this.cached.contextFree();
+		return (text != null) ? new QuotedTextMatcher(this.grammar.newMatcher(), text.newMatcher())
+				: this.grammar.newMatcher();
 	}
 
 	/** The schema as it was written, and its repairs. */

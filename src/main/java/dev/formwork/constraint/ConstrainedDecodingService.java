@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 
+import dev.formwork.cfg.syntax.GrammarException;
 import dev.formwork.constraint.reply.ReplyDecoder;
 import dev.formwork.grammar.Grammar;
 import dev.formwork.grammar.GrammarOptions;
@@ -51,6 +52,9 @@ public class ConstrainedDecodingService {
 			catch (SchemaException ex) {
 				throw new SchemaRefusedException("", spec.answer().schema().param(), ex);
 			}
+			catch (GrammarException ex) {
+				throw new SchemaRefusedException("", spec.answer().schema().param(), ex);
+			}
 		}
 		Map<String, CompiledSchema> tools = new LinkedHashMap<>();
 		for (OutputSpec.Tool tool : spec.tools()) {
@@ -82,11 +86,14 @@ public class ConstrainedDecodingService {
 		catch (SchemaException ex) {
 			throw new SchemaRefusedException(OutputPlan.subject(tool.name()), tool.parameters().param(), ex);
 		}
+		catch (GrammarException ex) {
+			throw new SchemaRefusedException(OutputPlan.subject(tool.name()), tool.parameters().param(), ex);
+		}
 	}
 
 	private CompiledSchema compile(OutputSpec.Schema schema, GrammarOptions options, RepairMode repairs,
 			ModelDialect dialect) {
-		CompiledSchema compiled = this.grammars.get(schema.json(), options, repairs, dialect);
+		CompiledSchema compiled = this.grammars.get(schema.json(), schema.grammar(), options, repairs, dialect);
 		if (schema.strict() && !compiled.grammar().relaxed().isEmpty()) {
 			Relaxation first = compiled.relaxed().getFirst();
 			throw new SchemaException(Kind.UNENFORCEABLE, first.pointer(), first.keyword(),

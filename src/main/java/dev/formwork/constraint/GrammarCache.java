@@ -14,9 +14,11 @@ import java.util.function.ToDoubleFunction;
 
 import com.github.benmanes.caffeine.cache.AsyncCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.formwork.cfg.ContextFreeGrammar;
+import dev.formwork.cfg.syntax.GrammarException;
+import dev.formwork.cfg.syntax.GrammarSource;
 import dev.formwork.grammar.Grammar;
 import dev.formwork.grammar.GrammarOptions;
-import dev.formwork.grammar.TokenIndex;
 import dev.formwork.schema.SchemaDocument;
 import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.SchemaLimits;
@@ -46,6 +48,8 @@ import org.springframework.stereotype.Component;
 public class GrammarCache implements MeterBinder, AutoCloseable {
 
 	private static final int ENTRY_BYTES = 1024;
+
+	private static final String OUT_OF_TIME = "compiling it ran out of processor time, which a less busy server may not";
 
 	private static final long COMPILER_STACK_BYTES = 32L << 20;
 
@@ -88,9 +92,20 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 	/** As {@link #get(JsonNode, GrammarOptions, ModelDialect)}, with repairs. */
 	@Internal
 	public CompiledSchema get(JsonNode schema, GrammarOptions options, RepairMode repairs, ModelDialect dialect) {
+		return get(schema, null, options, repairs, dialect);
+	}
+
+	/**
+	 * As {@link #get(JsonNode, GrammarOptions, RepairMode, ModelDialect)}.
+	 * @param source a grammar for the schema's one string
+	 * @throws GrammarException if that grammar is refused
+	 */
+	@Internal
+	public CompiledSchema get(JsonNode schema, @Nullable GrammarSource source, GrammarOptions options,
+			RepairMode repairs, ModelDialect dialect) {
 		SchemaDocument document = schema.isString() ? SchemaDocument.parse(schema.stringValue(), this.limits)
 				: SchemaDocument.of(schema, this.limits);
-		return switch (compilation(document, new Key(document.fingerprint(), repairs, options, dialect.tokenIndex()))) {
+		return switch (compilation(document, new Key(document.fingerprint(), source, repairs, options, dialect))) {
 			case Compiled compiled ->
 				new CompiledSchema(compiled.cached().schema().forEqual(document).document(), compiled.cached());
 			case Refused refused -> throw refused.reason();
@@ -111,7 +126,7 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 	/** Drops the grammars that were compiled for a model. */
 	@Internal
 	public void forget(ModelDialect dialect) {
-		this.compilations.asMap().keySet().removeIf((key) -> key.tokens().equals(dialect.tokenIndex()));
+		this.compilations.asMap().keySet().removeIf((key) -> key.dialect().equals(dialect));
 	}
 
 	/** The memory that grammars may take. */
@@ -157,20 +172,25 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 			long start = System.nanoTime();
 			RepairedSchema schema = RepairedSchema.of(document, key.repairs());
 			Grammar grammar = compile(schema, key);
+			ContextFreeGrammar contextFree = (key.source() == null) ? null : ContextFreeGrammar.compile(key.source(),
+					key.options(), this.limits, key.dialect().tokenizer(), key.dialect().tokenIndex());
 			Duration time = Duration.ofNanos(System.nanoTime() - start);
 			Optional.ofNullable(this.compileTime).ifPresent((timer) -> timer.record(time));
 			this.preparer.execute(grammar::prepareMasks);
-			return new Compiled(new CachedGrammar(schema, key.options(), grammar, time));
+			return new Compiled(new CachedGrammar(schema, key.options(), grammar, contextFree, time));
+		}
+		catch (GrammarException ex) {
+			return new Refused(!JobControl.current().hasTimedOut() ? ex : new GrammarException(ex.kind(), OUT_OF_TIME));
 		}
 		catch (SchemaException ex) {
-			return new Refused(!JobControl.current().hasTimedOut() ? ex : new SchemaException(ex.kind(), ex.pointer(),
-					ex.keyword(), "compiling it ran out of processor time, which a less busy server may not"));
+			return new Refused(!JobControl.current().hasTimedOut() ? ex
+					: new SchemaException(ex.kind(), ex.pointer(), ex.keyword(), OUT_OF_TIME));
 		}
 	}
 
 	private static Grammar compile(RepairedSchema schema, Key key) {
 		try {
-			return Grammar.compile(schema.document(), key.options(), key.tokens());
+			return Grammar.compile(schema.document(), key.options(), key.dialect().tokenIndex());
 		}
 		catch (SchemaException ex) {
 			throw ex.movedTo(schema.pointerAsWritten(ex.pointer()));
@@ -180,7 +200,8 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 	private static int weigh(Key key, Compilation compilation) {
 		long bytes = switch (compilation) {
 			case Compiled compiled -> compiled.cached().sizeInBytes();
-			case Refused refused -> 2L * String.valueOf(refused.reason().getMessage()).length();
+			case Refused refused -> 2L * (String.valueOf(refused.reason().getMessage()).length()
+					+ ((key.source() != null) ? key.source().text().length() : 0));
 		};
 		return Math.clamp(ENTRY_BYTES + bytes, 0, Integer.MAX_VALUE);
 	}
@@ -192,7 +213,8 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 	}
 
 	/** The fingerprint is that of the schema as written, so a hit repairs nothing. */
-	private record Key(String fingerprint, RepairMode repairs, GrammarOptions options, TokenIndex tokens) {
+	private record Key(String fingerprint, @Nullable GrammarSource source, RepairMode repairs, GrammarOptions options,
+			ModelDialect dialect) {
 	}
 
 	private sealed interface Compilation {
@@ -202,7 +224,7 @@ public class GrammarCache implements MeterBinder, AutoCloseable {
 	private record Compiled(CachedGrammar cached) implements Compilation {
 	}
 
-	private record Refused(SchemaException reason) implements Compilation {
+	private record Refused(RuntimeException reason) implements Compilation {
 	}
 
 }

@@ -17,6 +17,8 @@ public final class ModelDialect {
 	/** Enough tokens for an opening marker that is spelled as text, and line breaks. */
 	private static final int PROMPT_TAIL = 16;
 
+	private final Tokenizer tokenizer;
+
 	private final TokenIndex tokenIndex;
 
 	private final Lexicon lexicon;
@@ -38,6 +40,7 @@ public final class ModelDialect {
 	@Internal
 	public ModelDialect(Tokenizer tokenizer, CallFormat calls, @Nullable ReasoningFormat reasoning,
 			TemplateCoverage coverage) {
+		this.tokenizer = tokenizer;
 		this.callFormat = calls;
 		// Harmony's reasoning is one of its messages, and has no markers of its own.
 		this.reasoningFormat = (calls == CallFormat.HARMONY) ? null : reasoning;
@@ -53,6 +56,10 @@ public final class ModelDialect {
 
 	public CallFormat callFormat() {
 		return this.callFormat;
+	}
+
+	Tokenizer tokenizer() {
+		return this.tokenizer;
 	}
 
 	TokenIndex tokenIndex() {

@@ -5,9 +5,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
+import dev.formwork.cfg.ContextFreeGrammar;
+import dev.formwork.cfg.syntax.GrammarException;
 import dev.formwork.schema.repair.Repair;
 import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.StringNode;
 
 /**
@@ -107,7 +111,28 @@ public record OutputPlan(OutputSpec spec, ModelDialect dialect, @Nullable Compil
 		return schema.validator()
 			.check(json)
 			.map((violation) -> new FallbackEvent(FallbackEvent.Type.VALIDATION_FAILED, violation.pointer(),
-					subject + violation.message()));
+					subject + violation.message()))
+			.or(() -> checkText(schema.cached().contextFree(), json)
+				.map((fault) -> new FallbackEvent(FallbackEvent.Type.VALIDATION_FAILED, "", subject + fault)));
+	}
+
+	/**
+	 * Parses the text as the client will get it, which a stop string may have cut. That
+	 * says nothing of a grammar that names tokens.
+	 * @param json a string, or an object with one
+	 */
+	private static Optional<String> checkText(@Nullable ContextFreeGrammar grammar, String json) {
+		if (grammar == null || grammar.namesTokens()) {
+			return Optional.empty();
+		}
+		JsonNode value = JsonMapper.shared().readTree(json);
+		try {
+			return grammar.accepts((value.isObject() ? value.iterator().next() : value).stringValue())
+					? Optional.empty() : Optional.of("The text does not match the grammar");
+		}
+		catch (GrammarException ex) {
+			return Optional.of(String.valueOf(ex.getMessage()));
+		}
 	}
 
 }

@@ -2,9 +2,11 @@ package dev.formwork.constraint;
 
 import java.util.List;
 
+import dev.formwork.cfg.syntax.GrammarSource;
 import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
 
 /**
  * What a request asks the model to write.
@@ -39,11 +41,26 @@ public record OutputSpec(@Nullable Answer answer, List<Tool> tools, ToolUse tool
 	 * @param json the schema, or a string that holds it
 	 * @param strict whether a keyword that cannot be enforced is an error
 	 * @param param where it stands in the request, for errors
+	 * @param grammar governs the one string that the schema describes: a plain answer, or
+	 * a custom tool's input
 	 */
-	public record Schema(JsonNode json, boolean strict, String param) {
+	public record Schema(JsonNode json, boolean strict, String param, @Internal @Nullable GrammarSource grammar) {
+
+		public Schema(JsonNode json, boolean strict, String param) {
+			this(json, strict, param, null);
+		}
+
 	}
 
 	public record Answer(Kind kind, Schema schema, @Nullable String description) {
+
+		/** Plain text that matches a grammar. */
+		@Internal
+		public static Answer inGrammar(GrammarSource grammar, String param) {
+			return new Answer(Kind.PLAIN_TEXT,
+					new Schema(JsonNodeFactory.instance.objectNode().put("type", "string"), false, param, grammar),
+					null);
+		}
 
 		public enum Kind {
 

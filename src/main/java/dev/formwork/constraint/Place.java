@@ -2,6 +2,7 @@ package dev.formwork.constraint;
 
 import java.util.Optional;
 
+import dev.formwork.cfg.CfgMatcher;
 import dev.formwork.constraint.reply.ReplyDecoder;
 import dev.formwork.grammar.Matcher;
 import dev.formwork.support.Internal;
@@ -21,6 +22,14 @@ public final class Place {
 	/** A matcher of the caller's own, if a document is being written. */
 	public Optional<Matcher> matcher() {
 		return this.snapshot.matcher();
+	}
+
+	/**
+	 * A matcher of the caller's own, if a context-free grammar governs what comes next.
+	 */
+	@Internal
+	public Optional<CfgMatcher> grammarMatcher() {
+		return this.snapshot.grammarMatcher();
 	}
 
 	@Internal

@@ -18,7 +18,10 @@ public final class Grammar {
 
 	private final TokenIndex index;
 
-	private Grammar(RuleCompiler.CompiledRules rules, Spacing spacing, TokenIndex index) {
+	private final long retainedBytes;
+
+	private Grammar(RuleCompiler.CompiledRules rules, Spacing spacing, TokenIndex index, long retainedBytes) {
+		this.retainedBytes = retainedBytes;
 		this.rules = rules;
 		this.spacing = spacing;
 		this.index = index;
@@ -29,7 +32,7 @@ public final class Grammar {
 	 * @throws SchemaException if the schema is invalid, unsatisfiable or too complex
 	 */
 	public static Grammar compile(SchemaDocument document, GrammarOptions options, TokenIndex index) {
-		return new Grammar(RuleCompiler.compile(document, options), Spacing.of(options), index);
+		return new Grammar(RuleCompiler.compile(document, options), Spacing.of(options), index, 0);
 	}
 
 	/**
@@ -42,7 +45,7 @@ public final class Grammar {
 	@Internal
 	public Grammar boundTo(QuotableText text) {
 		return rules.dependingOnText().isEmpty() ? this
-				: new Grammar(TextBinder.bind(rules, text, index), spacing, index);
+				: new Grammar(TextBinder.bind(rules, text, index), spacing, index, 0);
 	}
 
 	/**
@@ -55,6 +58,12 @@ public final class Grammar {
 		index.prepare(rules.patterns());
 	}
 
+	/** The same grammar, whose size also counts what is kept together with it. */
+	@Internal
+	public Grammar retaining(long moreBytes) {
+		return new Grammar(rules, spacing, index, retainedBytes + moreBytes);
+	}
+
 	/** The keywords that this grammar does not enforce. */
 	public List<Relaxation> relaxed() {
 		return rules.relaxed();
@@ -62,7 +71,7 @@ public final class Grammar {
 
 	/** An estimate of the memory that the grammar keeps alive. */
 	public long sizeInBytes() {
-		return rules.sizeInBytes();
+		return rules.sizeInBytes() + retainedBytes;
 	}
 
 	/** No document is shorter than this. Unlike an ending, it takes no work to find. */

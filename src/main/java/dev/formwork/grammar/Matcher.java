@@ -6,22 +6,15 @@ import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows one document through a grammar. It only ever stands where the document can
- * still be finished, so its mask is never empty. For one thread at a time.
+ * Follows one JSON document through the grammar of a schema.
  * <p>
  * No method takes much more than half a second. One that would throws a
  * {@link dev.formwork.schema.SchemaException}, and the matcher stays where it was.
  */
-public interface Matcher {
+public interface Matcher extends TokenMatcher {
 
 	/** The tokens that may come next, end tokens included where {@link #canEnd()}. */
 	TokenMask mask();
-
-	/**
-	 * Writes the {@link #mask()} over {@code words}, in which bit {@code i % 64} of word
-	 * {@code i / 64} is token i.
-	 */
-	void fillMask(long[] words);
 
 	/**
 	 * Clears from a filled mask the tokens that start an escape where every character
@@ -30,22 +23,11 @@ public interface Matcher {
 	 */
 	void dropNeedlessEscapes(long[] words);
 
-	/** Consumes a text token; returns false, and stays put, if the mask lacks it. */
-	boolean advance(int token);
-
-	/** Consumes bytes; returns false, and stays put, unless all of them may come. */
-	boolean advance(byte[] bytes);
-
-	/** Whether the bytes so far are a whole document. */
-	boolean canEnd();
-
-	/** Whether the document is whole and no byte may follow. */
-	boolean isFinished();
-
 	/**
 	 * The bytes that must come next, up to the first choice. Spelling a character as an
 	 * escape where it needs none does not count as a choice.
 	 */
+	@Override
 	byte[] forcedBytes();
 
 	/**
@@ -56,6 +38,7 @@ public interface Matcher {
 	 * or keys are still required, the answer is an estimate from an earlier place, and
 	 * errs on the long side.
 	 */
+	@Override
 	int endingLength();
 
 	/** The shortest way to finish the document from here. */
@@ -101,10 +84,15 @@ public interface Matcher {
 		return List.of();
 	}
 
-	/** What may come next, in words. */
-	String expected();
+	/**
+	 * Whether a string is open that a context-free grammar governs, and not the schema.
+	 */
+	@Internal
+	default boolean isInGrammarText() {
+		return false;
+	}
 
-	/** An independent matcher at the same place, cheap enough to try a token with. */
+	@Override
 	Matcher copy();
 
 	enum Cap {

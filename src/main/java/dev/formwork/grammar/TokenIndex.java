@@ -4,6 +4,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -132,6 +133,25 @@ public final class TokenIndex {
 		return root;
 	}
 
+	@Internal
+	public Vocabulary vocabulary() {
+		return vocabulary;
+	}
+
+	/**
+	 * Finds or makes a part of masks for another kind of grammar.
+	 * @param key of a class that stands for one type of part
+	 */
+	@Internal
+	public <T extends CachedPart> T cached(Object key, Class<T> type, Supplier<T> maker) {
+		T part = type.cast(lexemeTokens.getIfPresent(key));
+		if (part == null) {
+			part = maker.get();
+			lexemeTokens.put(key, part);
+		}
+		return part;
+	}
+
 	/** The estimated size of the cached parts of masks. */
 	public long cachedBytes() {
 		lexemeTokens.cleanUp();
@@ -206,10 +226,22 @@ public final class TokenIndex {
 	 * share of that.
 	 */
 	private static int sizeInBytes(Object key, Object tokens) {
+		if (tokens instanceof CachedPart part) {
+			return part.sizeInBytes();
+		}
 		if (key instanceof StringKey string) {
 			return ((StringTokens) tokens).sizeInBytes() + (int) (string.dfa().sizeInBytes() / 4);
 		}
 		return 600 + ((NumberTokens) tokens).inside().sizeInBytes() + ((NumberKey) key).prefix().rule().sizeInBytes();
+	}
+
+	/** What {@link #cached} keeps. */
+	@Internal
+	public interface CachedPart {
+
+		/** An estimate of the memory that it and its key keep alive. */
+		int sizeInBytes();
+
 	}
 
 	private record StringKey(TokenNode node, Dfa dfa, int state, int partial, int min, int max) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
+import dev.formwork.cfg.syntax.GrammarSource;
 import dev.formwork.constraint.AnchoredPattern;
 import dev.formwork.constraint.OutputSpec;
 import dev.formwork.constraint.OutputSpec.Answer;
@@ -68,13 +69,18 @@ final class AnswerFields {
 		if (value == null || (value.isBoolean() && !value.booleanValue() && !kind.equals("json"))) {
 			return;
 		}
+		// Clients of llama.cpp send an empty grammar for none.
+		if (kind.equals("grammar") && value.isString() && value.stringValue().isEmpty()) {
+			return;
+		}
 		answers.add(switch (kind) {
 			case "json" -> ResponseFormat.schemaAnswer(value, null, false, param);
 			case "json_object" -> ResponseFormat.anyJsonAnswer(param);
 			case "choice" -> choice(value, param);
 			case "regex" -> regex(value, param);
+			case "grammar" -> Answer.inGrammar(GrammarSource.detect(text(value, param)), param);
 			default -> throw ApiException.unsupported(param, ApiException.quote(param)
-					+ " is not offered. Output can be held to a JSON Schema, a choice or a regular expression.");
+					+ " is not offered. Output can be held to a JSON Schema, a choice, a regular expression or a grammar.");
 		});
 	}
 
@@ -86,11 +92,15 @@ final class AnswerFields {
 	}
 
 	private static Answer regex(JsonNode regex, String param) {
-		if (!regex.isString()) {
+		return plainText("pattern", JsonNodeFactory.instance.stringNode(AnchoredPattern.of(text(regex, param), param)),
+				param);
+	}
+
+	private static String text(JsonNode value, String param) {
+		if (!value.isString()) {
 			throw ApiException.invalid(param, "must be a string");
 		}
-		return plainText("pattern", JsonNodeFactory.instance.stringNode(AnchoredPattern.of(regex.stringValue(), param)),
-				param);
+		return value.stringValue();
 	}
 
 	private static Answer plainText(String keyword, JsonNode value, String param) {

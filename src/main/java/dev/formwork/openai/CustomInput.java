@@ -2,8 +2,11 @@ package dev.formwork.openai;
 
 import java.util.Locale;
 
+import dev.formwork.cfg.syntax.GrammarSource;
 import dev.formwork.constraint.OutputSpec;
 import dev.formwork.support.Internal;
+import dev.formwork.web.ApiException;
+import dev.formwork.web.JsonFields;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -28,7 +31,27 @@ public final class CustomInput {
 		ObjectNode schema = JsonNodeFactory.instance.objectNode().put("type", "object");
 		schema.putObject("properties").putObject(KEY).put("type", "string");
 		schema.put("additionalProperties", false).putArray("required").add(KEY);
-		return new OutputSpec.Schema(schema, false, param);
+		return new OutputSpec.Schema(schema, false, param, grammar(JsonFields.present(format), param));
+	}
+
+	private static @Nullable GrammarSource grammar(@Nullable JsonNode format, String param) {
+		String type = (format != null) ? JsonFields.string(format, "type", param) : "text";
+		if (format == null || type.equals("text")) {
+			return null;
+		}
+		if (!type.equals("grammar")) {
+			throw ApiException.invalid(param + ".type", "must be text or grammar, not " + ApiException.quote(type));
+		}
+		// Chat has one more object around what Responses has in the format itself.
+		JsonNode grammar = format.has(type) ? format.get(type) : format;
+		String at = format.has(type) ? param + "." + type : param;
+		String syntax = JsonFields.string(grammar, "syntax", at);
+		return new GrammarSource(switch (syntax) {
+			case "lark" -> GrammarSource.Syntax.LARK;
+			case "regex" -> GrammarSource.Syntax.REGEX;
+			default ->
+				throw ApiException.invalid(at + ".syntax", "must be lark or regex, not " + ApiException.quote(syntax));
+		}, JsonFields.string(grammar, "definition", at));
 	}
 
 	public static String toArguments(String input) {

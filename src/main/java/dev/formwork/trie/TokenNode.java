@@ -35,6 +35,10 @@ public final class TokenNode {
 	/** A subtree with this many tokens or more keeps them as a bit set. */
 	private static final int LARGE = 600;
 
+	private static final int MANY = 2000;
+
+	private static final int[] NO_IDS = {};
+
 	/**
 	 * Set in {@link #leadBytes} if the bytes from this node's label down are not all
 	 * UTF-8. It is the bit of 0xC0, which UTF-8 never uses.
@@ -72,11 +76,18 @@ public final class TokenNode {
 
 	private @Nullable TokenSet allTokens;
 
+	private @Nullable Words words;
+
 	/** For the walker to cache what it has worked out about this node. */
 	public @Nullable Object attachment;
 
 	/** A node of the vocabulary's own trie. */
 	TokenNode(int label, int[] ids, int from, int ownEnd, Edges edges, boolean wellFormed) {
+		this(label, ids, from, ownEnd, edges, wellFormed, null);
+	}
+
+	private TokenNode(int label, int[] ids, int from, int ownEnd, Edges edges, boolean wellFormed,
+			@Nullable NodeUnion union) {
 		long low = (label < 64) ? 1L << label : 0;
 		long high = (label >= 64 && label < 128) ? 1L << label : 0;
 		long leads = (label >= 0xC0) ? 1L << label : 0;
@@ -98,7 +109,7 @@ public final class TokenNode {
 		this.from = from;
 		this.ownEnd = ownEnd;
 		this.edges = edges;
-		this.union = null;
+		this.union = union;
 	}
 
 	private TokenNode(NodeUnion union, boolean withOwnTokens) {
@@ -148,6 +159,38 @@ public final class TokenNode {
 	 */
 	public static TokenNode merge(List<TokenNode> sources, IntPredicate nextByte, boolean withOwnTokens) {
 		return new TokenNode(new NodeUnion(sources, nextByte), withOwnTokens);
+	}
+
+	/**
+	 * This node without its own tokens, and with only the subtrees whose label passes. It
+	 * counts as merged.
+	 */
+	public TokenNode keeping(int label, IntPredicate nextByte) {
+		Edges all = edges();
+		char[] labels = new char[all.labels.length];
+		TokenNode[] children = new TokenNode[labels.length];
+		int kept = 0;
+		for (int i = 0; i < labels.length; i++) {
+			if (nextByte.test(all.labels[i])) {
+				labels[kept] = all.labels[i];
+				children[kept++] = all.children[i];
+			}
+		}
+		return over(label,
+				(kept == labels.length) ? all : new Edges(Arrays.copyOf(labels, kept), Arrays.copyOf(children, kept)));
+	}
+
+	/** A node whose only child is this one, at {@code ownLabel}. It counts as merged. */
+	public TokenNode below(int label, int ownLabel) {
+		return over(label, new Edges(new char[] { (char) ownLabel }, new TokenNode[] { this }));
+	}
+
+	private static TokenNode over(int label, Edges edges) {
+		boolean wellFormed = label < 0x80;
+		for (TokenNode child : edges.children) {
+			wellFormed &= (child.leadBytes & MALFORMED) == 0;
+		}
+		return new TokenNode(label, NO_IDS, 0, 0, edges, wellFormed, NodeUnion.NONE);
 	}
 
 	public Edges edges() {
@@ -217,6 +260,44 @@ public final class TokenNode {
 			allTokens = all;
 		}
 		tokens.add(all);
+	}
+
+	/**
+	 * Adds the tokens that go on from here with nothing but the letters a to z, and
+	 * returns this node without them. Most tokens are such words, and many patterns take
+	 * them all.
+	 */
+	public TokenNode addWordsTo(TokenSet.Builder tokens) {
+		Words known = words;
+		if (known == null) {
+			TokenSet.Builder builder = new TokenSet.Builder();
+			TokenNode others = withoutWords(0, builder);
+			known = new Words(builder.build(), others);
+			words = known;
+		}
+		tokens.add(known.tokens());
+		return known.others();
+	}
+
+	/** Whether {@link #addWordsTo} is worth its memory. */
+	public boolean hasManyTokens() {
+		return union == null && size >= MANY;
+	}
+
+	private TokenNode withoutWords(int label, TokenSet.Builder removed) {
+		Edges all = edges();
+		Edges pruned = new Edges(all.labels, all.children.clone());
+		for (int i = 0; i < all.labels.length; i++) {
+			if (all.labels[i] >= 'a' && all.labels[i] <= 'z') {
+				removed.addOwn(all.children[i]);
+				pruned.children[i] = all.children[i].withoutWords(all.labels[i], removed);
+			}
+		}
+		TokenNode node = over(label, pruned);
+		return node.keeping(label, (b) -> Objects.requireNonNull(node.child(b)).size > 0);
+	}
+
+	private record Words(TokenSet tokens, TokenNode others) {
 	}
 
 	public static final class Edges {

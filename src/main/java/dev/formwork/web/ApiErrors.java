@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 
+import dev.formwork.cfg.syntax.GrammarException;
 import dev.formwork.constraint.SchemaRefusedException;
 import dev.formwork.generation.GenerationException;
 import dev.formwork.schema.SchemaException;
@@ -78,6 +79,7 @@ class ApiErrors {
 			case GenerationException ex -> describe(ex, null);
 			case SchemaRefusedException ex -> refused(ex.code(), ex.param(), ex);
 			case SchemaException ex -> refused(ex.kind().code(), "schema", ex);
+			case GrammarException ex -> refused(ex.kind().code(), "grammar", ex);
 			case MethodArgumentNotValidException ex -> describe(ex);
 			default -> {
 				logger.error("A request failed unexpectedly", failure);

@@ -103,14 +103,14 @@ public final class MaskWorker {
 		return new Result(entry.id(), times != null, 0, (times != null) ? times : new long[0]);
 	}
 
-	private static void write(List<Result> results, String file) throws IOException {
+	static void write(List<Result> results, String file) throws IOException {
 		try (PrintWriter out = new PrintWriter(Files.newBufferedWriter(Path.of(file)))) {
 			results.forEach((result) -> out.println(JSON.writeValueAsString(Map.of("id", result.id(), "passed",
 					result.passed(), "first_mask_ns", result.firstMaskNs(), "mask_ns", result.maskNs()))));
 		}
 	}
 
-	private static List<Case> read(String file) throws IOException {
+	static List<Case> read(String file) throws IOException {
 		return Files.readAllLines(Path.of(file)).stream().map((line) -> JSON.readValue(line, Case.class)).toList();
 	}
 

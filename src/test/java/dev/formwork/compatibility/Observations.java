@@ -126,7 +126,7 @@ final class Observations {
 	private void errors() {
 		Request chat = Request.chat(says(SHORT));
 		for (Request request : List.of(chat.model("unknown"), chat.model("broken"), chat.with("temperature", 9),
-				chat.with("grammar", "root"), chat.schema("{\"type\": 1}"), chat.schema("false"),
+				chat.withJson("modalities", "[\"audio\"]"), chat.schema("{\"type\": 1}"), chat.schema("false"),
 				chat.with("logit_bias", Map.of("9999999", 1)), Request.chat("word ".repeat(20_000)))) {
 			add("chat", this.server.send(request));
 		}

@@ -179,7 +179,7 @@ class EngineFaultTest {
 			Grammar grammar = Mockito.mock(Grammar.class);
 			Mockito.when(grammar.newMatcher()).then((_) -> faulty(real.grammar().newMatcher(), failing));
 			return new CompiledSchema(real.document(),
-					new CachedGrammar(real.repaired(), real.cached().options(), grammar, Duration.ZERO));
+					new CachedGrammar(real.repaired(), real.cached().options(), grammar, null, Duration.ZERO));
 		}
 
 		private static Matcher faulty(Matcher real, List<String> failing) {

@@ -13,7 +13,7 @@ import dev.formwork.text.Vocabulary;
  * Vocabularies small enough to replay whole at every step, and far nastier than real
  * ones: their tokens run across quotes, keys, numbers and brackets.
  */
-final class TestVocabularies {
+public final class TestVocabularies {
 
 	private static final String[] FRAGMENTS = { "\"", "\"", "\"", ",", ",", ":", "\":", ",\"", "{", "}", "[", "]",
 			"{\"", " ", " ", "\n", "a", "a", "b", "c", "ab", "x", "A", "-", ".", "@", "0", "1", "2", "5", "10", "e",
@@ -21,15 +21,15 @@ final class TestVocabularies {
 			"\\ude00", "é", "雪", "😀", "\"a\":", "\"b\":1", "\":1,\"", "\",\"" };
 
 	/** Merges fall anywhere, so that tokens hold parts of characters. */
-	static final TokenIndex BYTE_LEVEL = new TokenIndex(vocabulary(1, 2500, true));
+	public static final TokenIndex BYTE_LEVEL = new TokenIndex(vocabulary(1, 2500, true));
 
 	/**
 	 * Whole characters, with a token for each byte to fall back on: some bytes have two.
 	 */
-	static final TokenIndex BYTE_FALLBACK = new TokenIndex(vocabulary(2, 1500, false));
+	public static final TokenIndex BYTE_FALLBACK = new TokenIndex(vocabulary(2, 1500, false));
 
 	/** Quick, for tests that are not about masks. */
-	static final TokenIndex SMALL = new TokenIndex(vocabulary(3, 40, true));
+	public static final TokenIndex SMALL = new TokenIndex(vocabulary(3, 40, true));
 
 	private TestVocabularies() {
 	}

@@ -86,9 +86,6 @@ class ErrorsTest {
 	@ParameterizedTest
 	@CsvSource(delimiter = '|',
 			textBlock = """
-					grammar            | "root ::= x"                                               | grammar
-					guided_grammar     | "root ::= x"                                               | guided_grammar
-					structured_outputs | {"grammar": "root ::= x"}                                  | structured_outputs.grammar
 					structured_outputs | {"json": {}, "whitespace_pattern": " "}                    | structured_outputs.whitespace_pattern
 					functions          | [{"name": "f"}]                                            | functions
 					modalities         | ["text", "audio"]                                          | modalities

@@ -152,7 +152,7 @@ final class CallLayout {
 	}
 
 	private Matcher matcherFor(String tool) {
-		return this.plan.tool(tool).grammar().newMatcher();
+		return this.plan.tool(tool).newMatcher();
 	}
 
 	private CandidateTools allTools() {

@@ -147,6 +147,11 @@ final class CandidateTools implements Matcher {
 	}
 
 	@Override
+	public boolean isInGrammarText() {
+		return matchers().anyMatch(Matcher::isInGrammarText);
+	}
+
+	@Override
 	public String pointer() {
 		return nearestToEnd().pointer();
 	}

@@ -7,6 +7,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 
+import dev.formwork.cfg.Derivation;
 import dev.formwork.constraint.symbols.Lexicon;
 import dev.formwork.grammar.Ending;
 import dev.formwork.grammar.Ending.Placeholder;
@@ -35,6 +36,14 @@ record ClosingPlan(List<Step> firstSteps, Size size) {
 	static final int MOST_BYTES_PER_TOKEN = 16;
 
 	static final int STRING_RESERVE = 8;
+
+	/**
+	 * A sentence's ending is derived anew at each token, so a longer one is not planned.
+	 */
+	static final int LONGEST_DERIVATION = 4096;
+
+	/** For a name or a number in a sentence. */
+	private static final int WORD_RESERVE = 3;
 
 	private static final int NUMBER_RESERVE = 6;
 
@@ -67,6 +76,33 @@ record ClosingPlan(List<Step> firstSteps, Size size) {
 	static int room(Document document, int budget) {
 		ClosingPlan plan = of(document, budget);
 		return (plan != null) ? plan.tokens() + plan.reserve() + document.tokensForName() : budget;
+	}
+
+	/**
+	 * A sentence's plan lists all its steps. Returns null if its ending has more than so
+	 * many bytes.
+	 */
+	static @Nullable ClosingPlan of(Sentence sentence, int longest) {
+		if (sentence.matcher().endingLength() > longest) {
+			return null;
+		}
+		List<Step> steps = new ArrayList<>();
+		Size size = Size.NONE;
+		for (Derivation.Part part : sentence.matcher().ending().parts()) {
+			int[] tokens = (part.token() >= 0) ? new int[] { part.token() }
+					: sentence.matcher().grammar().spell(part.bytes());
+			int reserve = part.madeUp() ? WORD_RESERVE + part.bytes().length / 3 : 0;
+			for (int i = 0; i < tokens.length; i++) {
+				steps.add(new Step(tokens[i], part.madeUp() ? "" : null, (i == 0) ? reserve : 0));
+			}
+			size = size.plus(new Size(part.bytes().length, tokens.length, reserve, Integer.signum(reserve)));
+		}
+		return new ClosingPlan(steps, size);
+	}
+
+	static int room(Sentence sentence, int budget) {
+		ClosingPlan plan = of(sentence, LONGEST_DERIVATION);
+		return (plan != null) ? plan.tokens() + plan.reserve() : budget;
 	}
 
 	int tokens() {

@@ -141,7 +141,7 @@ final class ConflictFinder {
 
 	private static @Nullable Claim claimAtRefusal(Document at, byte[] refused) {
 		JsonCursor cursor = at.cursor();
-		Doubt cutOff = (at.notation() instanceof JsonNotation json) ? json.valueGoingOnWith(refused[0]) : null;
+		Notation.Doubt cutOff = (at.notation() instanceof JsonNotation json) ? json.valueGoingOnWith(refused[0]) : null;
 		if (cutOff != null) {
 			return new Claim(cutOff.mark().matcher().pointer(), Site.VALUE, 0,
 					Bytes.concat(cutOff.mark().cursor().text(), cutOff.symbols()), refused, at.notation());

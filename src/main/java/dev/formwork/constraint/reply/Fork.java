@@ -85,6 +85,15 @@ final class Fork implements Phase {
 		return new Fork(this.routes, this.otherwise, first, end, this.depth + 1);
 	}
 
+	/** A token that takes no route goes to the other phase whole. */
+	@Override
+	public @Nullable Phase read(int token, Lexicon lexicon, Output output) {
+		boolean passes = this.depth == 0
+				&& Arrays.stream(this.routes.symbols()).noneMatch((route) -> lexicon.startsWith(token, route[0]));
+		return (passes && this.otherwise != null) ? this.otherwise.copy().read(token, lexicon, output)
+				: Phase.super.read(token, lexicon, output);
+	}
+
 	/** The other phase after the symbols so far, if it reads them. */
 	private @Nullable Phase leave(Output output) {
 		return (this.otherwise != null)

@@ -51,13 +51,13 @@ final class HarmonyLayout {
 
 	private final CallLayout calls;
 
-	private final @Nullable Document answer;
+	private final @Nullable Phase answer;
 
 	private final Supplier<Phase> afterReasoning = SingletonSupplier.of(() -> header(NEXT_MESSAGE, Stage.REASONED));
 
 	private final Supplier<Phase> afterPreamble = SingletonSupplier.of(() -> header(NEXT_MESSAGE, Stage.SPOKEN));
 
-	HarmonyLayout(OutputPlan plan, CallLayout calls, @Nullable Document answer) {
+	HarmonyLayout(OutputPlan plan, CallLayout calls, @Nullable Phase answer) {
 		this.plan = plan;
 		this.lexicon = plan.dialect().lexicon();
 		this.calls = calls;
@@ -86,7 +86,7 @@ final class HarmonyLayout {
 			routes.addAll(this.calls.heads(role + ANALYSIS + RECIPIENT, type + BODY));
 			routes.addAll(this.calls.heads(role + RECIPIENT, COMMENTARY + type + BODY));
 		}
-		Document answer = this.answer;
+		Phase answer = this.answer;
 		if (this.plan.spec().toolUse().required() && !this.plan.tools().isEmpty()) {
 			return Fork.of(this.lexicon, routes, null);
 		}

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * over the {@link Lexicon}'s symbols. A phase may hand over to the next between any two
  * symbols, so a token may span phases, as <code>"}}</code> does at the end of a call.
  */
-sealed interface Phase permits Prose, Fork, Document, Phase.Lookahead, Phase.Finished {
+sealed interface Phase permits Prose, Fork, Document, Sentence, Phase.Lookahead, Phase.Finished {
 
 	/**
 	 * Reads a symbol. This phase is used up, whatever the result: {@link #copy()} it
@@ -61,6 +61,12 @@ sealed interface Phase permits Prose, Fork, Document, Phase.Lookahead, Phase.Fin
 			phase = phase.read(symbols[i], output);
 		}
 		return phase;
+	}
+
+	/** As {@link #read(byte, Output)}, for a whole token. */
+	default @Nullable Phase read(int token, Lexicon lexicon, Output output) {
+		byte[] symbols = lexicon.symbols(token);
+		return (symbols.length > 0) ? read(symbols, output) : null;
 	}
 
 	/**

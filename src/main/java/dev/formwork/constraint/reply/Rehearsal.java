@@ -40,8 +40,7 @@ public final class Rehearsal {
 
 	/** Null if the token may not come next. */
 	public @Nullable Rehearsal after(int token) {
-		byte[] symbols = this.lexicon.symbols(token);
-		Phase next = (symbols.length > 0) ? this.phase.copy().read(symbols, Output.NOWHERE) : null;
+		Phase next = this.phase.copy().read(token, this.lexicon, Output.NOWHERE);
 		return (next != null) ? new Rehearsal(next, this.lexicon, token) : null;
 	}
 

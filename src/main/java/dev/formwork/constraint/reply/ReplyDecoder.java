@@ -2,10 +2,15 @@ package dev.formwork.constraint.reply;
 
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 
+import dev.formwork.cfg.CfgMatcher;
+import dev.formwork.cfg.QuotedTextMatcher;
+import dev.formwork.cfg.syntax.GrammarException;
 import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.DecodingListener;
@@ -17,11 +22,13 @@ import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.OutputSpec;
 import dev.formwork.constraint.Piece;
 import dev.formwork.constraint.conflict.Conflict;
+import dev.formwork.constraint.conflict.TokenOdds;
 import dev.formwork.constraint.symbols.JsonCursor.Position;
 import dev.formwork.constraint.symbols.Lexicon;
 import dev.formwork.constraint.symbols.Output;
 import dev.formwork.grammar.Ending.Placeholder;
 import dev.formwork.grammar.Matcher;
+import dev.formwork.grammar.TokenMatcher;
 import dev.formwork.support.Bytes;
 import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
@@ -215,11 +222,17 @@ public final class ReplyDecoder {
 	}
 
 	public boolean needsAllLogits() {
+		if (this.phase instanceof Sentence sentence) {
+			return !sentence.matcher().canEnd();
+		}
 		return this.phase instanceof Document document && (ConflictFinder.judges(document)
 				|| (this.withheld >= 0 && ConflictFinder.opensStringFromKey(document, this.withheld)));
 	}
 
 	public void adjust(float[] logits, AllowedTokens allowed) {
+		if (this.phase instanceof Sentence sentence && needsAllLogits()) {
+			ValueSteering.narrow(sentence, new TokenOdds(logits, this.lexicon.size()), allowed);
+		}
 		if (!(this.phase instanceof Document document)) {
 			return;
 		}
@@ -266,6 +279,10 @@ public final class ReplyDecoder {
 	}
 
 	private boolean lacksOnlyPunctuation() {
+		if (this.phase instanceof Sentence sentence) {
+			ClosingPlan plan = ClosingPlan.of(sentence, LONGEST_ENDING_AT_ONCE);
+			return plan != null && plan.values() == 0;
+		}
 		return this.phase instanceof Document document && document.matcher().endingLength() <= LONGEST_ENDING_AT_ONCE
 				&& !lacksValue(document);
 	}
@@ -296,7 +313,8 @@ public final class ReplyDecoder {
 	public void recover(Throwable fault) {
 		this.pressure = "the engine failed";
 		try {
-			report(FallbackEvent.Type.ENGINE_FAULT, pointerOrRoot(), "The engine failed: " + fault);
+			report(FallbackEvent.Type.ENGINE_FAULT, pointerOrRoot(), (fault instanceof GrammarException)
+					? String.valueOf(fault.getMessage()) : "The engine failed: " + fault);
 			if (closeNow()) {
 				return;
 			}
@@ -313,6 +331,10 @@ public final class ReplyDecoder {
 	/** Returns false if the token is turned down, and nothing is written in its place. */
 	private boolean propose(int token, Origin origin) {
 		Trial trial = tryToken(token, origin);
+		if (trial != null && this.phase instanceof Sentence sentence) {
+			return apply(this.windDown.judge(sentence, (trial.after() instanceof Sentence next) ? next : null,
+					this.limit - this.used), trial);
+		}
 		if (!(this.phase instanceof Document document)) {
 			if (trial != null && trial.after() instanceof Document next && this.calls > 0 && !hasRoomFor(next)) {
 				// The reply ends with the calls so far, since one more could not be
@@ -329,7 +351,11 @@ public final class ReplyDecoder {
 			throw new IllegalStateException("The matcher refused a token that it had allowed");
 		}
 		int budget = this.limit - this.used - document.tokensForName();
-		switch (this.windDown.judge(document, this.lexicon.symbols(token), trial.after(), budget)) {
+		return apply(this.windDown.judge(document, this.lexicon.symbols(token), trial.after(), budget), trial);
+	}
+
+	private boolean apply(WindDown.Verdict verdict, Trial trial) {
+		switch (verdict) {
 			case WindDown.Keep _ -> commit(trial);
 			case WindDown.CloseNow _ -> abandon(this.pressure);
 			case WindDown.Resample _ -> {
@@ -368,11 +394,10 @@ public final class ReplyDecoder {
 	}
 
 	private @Nullable Trial read(int token, Origin origin, boolean asMeant) {
-		byte[] symbols = this.lexicon.symbols(token);
 		Output.Pending output = new Output.Pending();
 		Phase reader = this.phase.copy();
-		Phase after = (asMeant && reader instanceof Document document) ? document.readAsMeant(symbols, output)
-				: reader.read(symbols, output);
+		Phase after = (asMeant && reader instanceof Document document)
+				? document.readAsMeant(this.lexicon.symbols(token), output) : reader.read(token, this.lexicon, output);
 		return (after != null) ? new Trial(token, origin, reader, after, output.pieces()) : null;
 	}
 
@@ -401,7 +426,10 @@ public final class ReplyDecoder {
 		}
 		this.listener.onToken(token, trial.origin(), pieces);
 		if (trial.reader() instanceof Document document) {
-			reportCap(document.matcher());
+			reportCap(document.matcher().reachedCap(), document.matcher()::pointer);
+		}
+		else if (after instanceof Sentence sentence && sentence.hasLongBlankRun() && trial.origin() == Origin.SAMPLED) {
+			reportCap(Matcher.Cap.WHITESPACE, () -> "");
 		}
 		if (endsReply(after)) {
 			end((this.interruptedAt != null) ? Outcome.CLOSED_EARLY : Outcome.COMPLETE);
@@ -412,7 +440,7 @@ public final class ReplyDecoder {
 	}
 
 	private boolean endsReply(Phase after) {
-		return !(after instanceof Document) && !after.awaitsName()
+		return !(after instanceof Document) && !(after instanceof Sentence) && !after.awaitsName()
 				&& (after instanceof Phase.Finished || this.calls >= this.maxCalls || this.interruptedAt != null);
 	}
 
@@ -437,7 +465,14 @@ public final class ReplyDecoder {
 			this.limit = this.used + Math.clamp((long) ClosingPlan.room(document, left) + forValue, 1, left);
 			this.tightened = true;
 		}
-		else if (!this.tightened && (this.phase instanceof Document || (!owesDocument() && !this.phase.awaitsName()))) {
+		else if (this.phase instanceof Sentence sentence && this.spec.constraints().onBudget() != OnBudget.CUT) {
+			int left = this.limit - this.used;
+			this.limit = this.used + Math
+				.clamp((long) ClosingPlan.room(sentence, left) + (this.tightened ? OPEN_VALUE_TOKENS : 0), 1, left);
+			this.tightened = true;
+		}
+		else if (!this.tightened && (this.phase instanceof Document || this.phase instanceof Sentence
+				|| (!owesDocument() && !this.phase.awaitsName()))) {
 			runOut();
 		}
 	}
@@ -456,34 +491,46 @@ public final class ReplyDecoder {
 			endReasoning(reasoning);
 		}
 		settle();
-		if (!(this.phase instanceof Document document)) {
+		TokenMatcher matcher = snapshot().tokenMatcher();
+		if (matcher != null && matcher.endingLength() > LONGEST_ENDING_AT_ONCE) {
+			this.pressure += ", and no valid ending of up to " + LONGEST_ENDING_AT_ONCE + " bytes was found";
 			return false;
 		}
-		if (document.matcher().endingLength() > LONGEST_ENDING_AT_ONCE) {
-			this.pressure += ", and no valid ending of up to " + LONGEST_ENDING_AT_ONCE + " bytes was found";
+		if (this.phase instanceof Sentence sentence) {
+			ClosingPlan plan = Objects.requireNonNull(ClosingPlan.of(sentence, LONGEST_ENDING_AT_ONCE));
+			closeWith(plan.firstSteps().stream().mapToInt(ClosingPlan.Step::token).toArray(),
+					(plan.values() > 0) ? List.of("") : List.of());
+			return true;
+		}
+		if (!(this.phase instanceof Document document)) {
 			return false;
 		}
 		List<Placeholder> placeholders = document.matcher().ending().placeholders();
 		if (document.awaitsName() || (document.channel() == Channel.ARGUMENTS && !placeholders.isEmpty())) {
 			return false;
 		}
+		closeWith(WindDown.endingTokens(document), placeholders.stream().map(Placeholder::pointer).toList());
+		return true;
+	}
+
+	private void closeWith(int[] ending, List<String> filled) {
 		interrupt();
-		placeholders.forEach((placeholder) -> reportFilled(placeholder.pointer()));
-		for (int token : WindDown.endingTokens(document)) {
+		filled.forEach(this::reportFilled);
+		for (int token : ending) {
 			impose(token);
 		}
 		if (!this.finished) {
 			settle();
 			end(Outcome.CLOSED_EARLY);
 		}
-		return true;
 	}
 
 	/** Ends the sequence where it stands. */
 	private void runOut() {
 		settle();
-		boolean whole = (this.phase instanceof Document document)
-				? document.matcher().canEnd() && this.spec.constraints().onBudget() != OnBudget.CUT : !owesDocument();
+		TokenMatcher matcher = snapshot().tokenMatcher();
+		boolean whole = (matcher != null) ? matcher.canEnd() && this.spec.constraints().onBudget() != OnBudget.CUT
+				: !owesDocument();
 		// A call with no name is dropped, which leaves the calls before it whole.
 		end((this.phase.awaitsName() ? this.calls > 0 : whole) ? Outcome.CLOSED_EARLY : Outcome.TRUNCATED);
 	}
@@ -517,13 +564,12 @@ public final class ReplyDecoder {
 		return (this.phase instanceof Document document) ? document.matcher().pointer() : "";
 	}
 
-	private void reportCap(Matcher matcher) {
-		Matcher.Cap cap = matcher.reachedCap();
+	private void reportCap(Matcher.@Nullable Cap cap, Supplier<String> pointer) {
 		if (cap == Matcher.Cap.WHITESPACE) {
-			report(FallbackEvent.Type.WHITESPACE_CAPPED, matcher.pointer(), "A run of whitespace reached its cap");
+			report(FallbackEvent.Type.WHITESPACE_CAPPED, pointer.get(), "A run of whitespace reached its cap");
 		}
 		else if (cap == Matcher.Cap.DIGITS) {
-			report(FallbackEvent.Type.DIGITS_CAPPED, matcher.pointer(), "A run of digits reached its cap");
+			report(FallbackEvent.Type.DIGITS_CAPPED, pointer.get(), "A run of digits reached its cap");
 		}
 	}
 
@@ -567,6 +613,26 @@ public final class ReplyDecoder {
 		public Optional<Matcher> matcher() {
 			return (this.phase instanceof Document document) ? Optional.of(document.matcher().copy())
 					: Optional.empty();
+		}
+
+		private @Nullable TokenMatcher tokenMatcher() {
+			return switch (this.phase) {
+				case Document document -> document.matcher();
+				case Sentence sentence -> sentence.matcher();
+				default -> null;
+			};
+		}
+
+		/**
+		 * A matcher of the caller's own, if a context-free grammar governs what comes
+		 * next.
+		 */
+		public Optional<CfgMatcher> grammarMatcher() {
+			return Optional.ofNullable(switch (tokenMatcher()) {
+				case CfgMatcher answer -> answer.copy();
+				case QuotedTextMatcher input when input.isInGrammarText() -> input.text();
+				case null, default -> null;
+			});
 		}
 
 		public boolean isReasoning() {

@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 
+import dev.formwork.cfg.ContextFreeGrammar;
 import dev.formwork.constraint.CallFormat;
 import dev.formwork.constraint.Channel;
 import dev.formwork.constraint.CompiledSchema;
@@ -75,7 +76,8 @@ final class ReplyLayout {
 		}
 		if (Boolean.FALSE.equals(this.plan.spec().thinks())) {
 			// After a tool's result, the larger Gemma 4s write an empty thought.
-			boolean mayWriteEmpty = format == ReasoningFormat.CHANNEL && !(body instanceof Document);
+			boolean mayWriteEmpty = format == ReasoningFormat.CHANNEL && !(body instanceof Document)
+					&& !(body instanceof Sentence);
 			return mayWriteEmpty ? skipping(format.open + format.label + "\n" + format.close, body) : body;
 		}
 		return Fork.of(this.lexicon,
@@ -126,9 +128,11 @@ final class ReplyLayout {
 
 	/** The tokens to keep back from reasoning so that any one document can be written. */
 	int roomForDocument(int maxTokens) {
-		Document answer = answer();
-		int room = Math.max((answer != null) ? ClosingPlan.room(answer, maxTokens) : 0,
-				this.calls.roomForCall(maxTokens));
+		int room = Math.max(this.calls.roomForCall(maxTokens), switch (answer()) {
+			case Document document -> ClosingPlan.room(document, maxTokens);
+			case Sentence sentence -> ClosingPlan.room(sentence, maxTokens);
+			case null, default -> 0;
+		});
 		return room + ((this.format == CallFormat.HARMONY) ? HarmonyLayout.headerTokens(this.lexicon) : 0);
 	}
 
@@ -185,10 +189,14 @@ final class ReplyLayout {
 		return markers.toByteArray();
 	}
 
-	private @Nullable Document answer() {
+	private @Nullable Phase answer() {
 		CompiledSchema schema = this.plan.answer();
 		if (schema == null) {
 			return null;
+		}
+		ContextFreeGrammar grammar = schema.cached().contextFree();
+		if (grammar != null) {
+			return new Sentence(this.lexicon, grammar.newMatcher());
 		}
 		boolean plain = this.plan.isPlainText();
 		Document answer = new Document(this.lexicon, Channel.ANSWER, schema.grammar().newMatcher(),

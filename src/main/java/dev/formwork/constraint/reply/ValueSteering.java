@@ -42,6 +42,12 @@ final class ValueSteering {
 	 */
 	private double staying = 1;
 
+	/**
+	 * Whether the last token was chosen for its way to the end. If it began an escape, so
+	 * is the escape's rest.
+	 */
+	private boolean steered;
+
 	private NumberExit number = NumberExit.NONE;
 
 	/** Narrows {@code allowed}, and never empties it. */
@@ -49,7 +55,11 @@ final class ValueSteering {
 		JsonCursor cursor = document.cursor();
 		this.staying = cursor.isInText() ? this.staying : 1;
 		this.number = (cursor.position() == Position.IN_NUMBER) ? this.number : NumberExit.NONE;
-		if (cursor.position() == Position.IN_NUMBER || cursor.position() == Position.BEFORE_VALUE) {
+		this.steered &= cursor.isEscaped();
+		if (this.steered) {
+			keepNearestToEnd(document, odds, allowed);
+		}
+		else if (cursor.position() == Position.IN_NUMBER || cursor.position() == Position.BEFORE_VALUE) {
 			boolean denied = !allowed.contains(odds.likeliest());
 			if (cursor.position() == Position.IN_NUMBER) {
 				narrowNumber(document, odds, allowed);
@@ -68,8 +78,10 @@ final class ValueSteering {
 			Lexicon lexicon = document.lexicon();
 			byte end = document.notation().stringEnd();
 			this.staying *= 1 - odds.of((token) -> lexicon.startsWith(token, end));
-			if (this.staying < 0.5 || lexicon.startsWith(odds.likeliest(), end) || hasLoop(cursor)) {
+			if (this.staying < 0.5 || lexicon.startsWith(odds.likeliest(), end)
+					|| (hasLoop(cursor) && !document.matcher().isInGrammarText())) {
 				this.staying = 1;
+				this.steered = true;
 				keepNearestToEnd(document, odds, allowed);
 			}
 		}
@@ -146,7 +158,10 @@ final class ValueSteering {
 		candidates.setTo(allowed);
 		for (int i = 0, best = odds.likeliestOf(candidates::contains); i < MOST_CANDIDATES && best >= 0; i++) {
 			Phase after = document.copy().read(lexicon.symbols(best), Output.NOWHERE);
-			if (!(after instanceof Document next) || next.matcher().endingLength() < distance) {
+			// A token that is read only as meant would turn the open escape into a
+			// backslash.
+			if ((after instanceof Document next) ? next.matcher().endingLength() < distance
+					: after != null || !document.cursor().isEscaped()) {
 				keepOnly(best, allowed);
 				return;
 			}
@@ -155,6 +170,26 @@ final class ValueSteering {
 		}
 		byte[] ending = lexicon.symbols(ClosingPlan.of(document).firstStep().token());
 		keepOnly(lexicon.longestToken(Bytes.of(ending[0]), 0), allowed);
+	}
+
+	/**
+	 * A model that would end a sentence too early gets its likeliest token that brings
+	 * the end nearer.
+	 */
+	static void narrow(Sentence sentence, TokenOdds odds, AllowedTokens allowed) {
+		if (!sentence.lexicon().vocabulary().isEnd(odds.likeliest())) {
+			return;
+		}
+		AllowedTokens candidates = allowed.copy();
+		for (int i = 0, best = odds.likeliestOf(candidates::contains); i < MOST_CANDIDATES && best >= 0; i++) {
+			if (sentence.isShortenedBy(best)) {
+				keepOnly(best, allowed);
+				return;
+			}
+			candidates.remove(best);
+			best = odds.likeliestOf(candidates::contains);
+		}
+		allowed.removeUnlessAll((token) -> Bytes.firstVisible(sentence.lexicon().symbols(token)) < 0);
 	}
 
 	private static void keepOnly(int kept, AllowedTokens allowed) {

@@ -42,6 +42,9 @@ final class WindDown {
 	 */
 	private static final int MOST_BYTES_UNJUDGED = 4096;
 
+	/** For one token of a sentence. */
+	private static final int MOST_RESAMPLES = 32;
+
 	private final OnBudget policy;
 
 	private final OptionalHoldback holdback = new OptionalHoldback();
@@ -55,6 +58,8 @@ final class WindDown {
 	 * megabytes, which would stall the whole batch.
 	 */
 	private int hopelessBytes;
+
+	private int resamples;
 
 	WindDown(OnBudget policy) {
 		this.policy = policy;
@@ -91,6 +96,40 @@ final class WindDown {
 		this.plan = current;
 		boolean inValue = current.firstStep().placeholderAt() != null || before.continuesNumber(symbols[0]);
 		return inValue ? judgeValue(token, current) : judgeOptionalText(token, current);
+	}
+
+	/**
+	 * As for a document. A grammar does not tell its punctuation from its words, so the
+	 * model is always asked for another token first, and the plan's own is the last
+	 * resort.
+	 * @param after null if the token ends the sentence
+	 */
+	Verdict judge(Sentence before, @Nullable Sentence after, int budget) {
+		int left = budget - 1;
+		if (!isPlanning() || after == null
+				|| (long) after.matcher().endingLength() * ClosingPlan.MOST_TOKENS_PER_BYTE <= left) {
+			return keep(null);
+		}
+		ClosingPlan next = ClosingPlan.of(after, ClosingPlan.LONGEST_DERIVATION);
+		int spare = left - ((next != null) ? next.tokens() : after.matcher().endingLength());
+		if (spare >= ((next != null) ? next.reserve() : 0)
+				|| (spare >= 0 && after.matcher().endingLength() < before.matcher().endingLength())) {
+			return keep(next);
+		}
+		ClosingPlan current = (this.plan != null) ? this.plan : ClosingPlan.of(before, ClosingPlan.LONGEST_DERIVATION);
+		if (current == null || current.tokens() > budget) {
+			return keep(next);
+		}
+		if (current.tokens() == 0) {
+			return new Replace(before.lexicon().endTokens()[0], null);
+		}
+		this.plan = current;
+		if (++this.resamples <= MOST_RESAMPLES) {
+			return new Resample();
+		}
+		this.resamples = 0;
+		this.plan = current.afterFirstStep(before.lexicon());
+		return new Replace(current.firstStep().token(), current.firstStep().placeholderAt());
 	}
 
 	/** The plan does not fit. The ending may, in tokens that span its placeholders. */
@@ -215,6 +254,7 @@ final class WindDown {
 
 	private Verdict keep(@Nullable ClosingPlan nextPlan) {
 		this.plan = nextPlan;
+		this.resamples = 0;
 		return Keep.INSTANCE;
 	}
 
@@ -278,7 +318,9 @@ final class WindDown {
 
 	}
 
-	/** The model must write a value here, and chose whitespace. */
+	/**
+	 * The model is to choose again, as when it must write a value and chose whitespace.
+	 */
 	record Resample() implements Verdict {
 	}
 

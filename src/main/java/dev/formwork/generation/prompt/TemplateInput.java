@@ -81,7 +81,7 @@ final class TemplateInput {
 		boolean flat = format == CallFormat.GEMMA_4 || format == CallFormat.HARMONY;
 		return plan.spec().tools().stream().map((tool) -> {
 			JsonNode parameters = plan.tool(tool.name()).document().source();
-			return tool(tool.name(), Objects.requireNonNullElse(tool.description(), ""),
+			return tool(tool.name(), Objects.requireNonNullElse(ToolInstructions.descriptionOf(tool, plan), ""),
 					flat ? FlatSchema.of(parameters) : parameters);
 		}).toList();
 	}

@@ -2,6 +2,7 @@ package dev.formwork.generation.prompt;
 
 import java.util.List;
 
+import dev.formwork.cfg.syntax.GrammarSource;
 import dev.formwork.constraint.CallFormat;
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.OutputSpec;
@@ -55,10 +56,19 @@ final class ToolInstructions {
 
 	private static ObjectNode entry(OutputSpec.Tool tool, OutputPlan plan) {
 		ObjectNode entry = JsonNodeFactory.instance.objectNode().put("name", tool.name());
-		if (tool.description() != null) {
-			entry.put("description", tool.description());
+		String description = descriptionOf(tool, plan);
+		if (description != null) {
+			entry.put("description", description);
 		}
 		return entry.set("parameters", plan.tool(tool.name()).document().source());
+	}
+
+	/** The tool's own description, and the grammar of its input. */
+	static @Nullable String descriptionOf(OutputSpec.Tool tool, OutputPlan plan) {
+		GrammarSource grammar = plan.spec().constraints().describeSchema() ? tool.parameters().grammar() : null;
+		String input = (grammar != null) ? Instructions.describe("Its input is", grammar) : null;
+		return (input == null) ? tool.description()
+				: (tool.description() == null) ? input : tool.description() + "\n" + input;
 	}
 
 	static String result(@Nullable String tool, String result) {

@@ -68,7 +68,7 @@ record ResponsesRequest(@Nullable String model, @Nullable JsonNode input, @Nulla
 		refuse("response_format", this.responseFormat, USE_TEXT_FORMAT);
 		refuse("structured_outputs", this.structuredOutputs, USE_TEXT_FORMAT);
 		refuse("json_schema", this.jsonSchema, USE_TEXT_FORMAT);
-		refuse("grammar", this.grammar, USE_TEXT_FORMAT);
+		refuse("grammar", this.grammar, "on this route a grammar goes in the 'format' of a custom tool.");
 		if (Boolean.TRUE.equals(this.background)) {
 			throw ApiException.unsupported("background",
 					"'background' is not offered: a request ends with its connection. Use 'stream'.");

@@ -114,6 +114,18 @@ class SpeculationTest {
 		}
 	}
 
+	@Test
+	void aGrammarsTextIsTheSameWithDrafts() {
+		Request request = chat("llama", 3)
+			.with("grammar", "root ::= sum \";\"\nsum ::= sum \" + \" [a-z]{4,9} | [0-9]{20}")
+			.constraint("describe_schema", false)
+			.with("max_tokens", 80);
+		Reply expected = plain.send(request);
+		Reply reply = drafting.send(request.with("prediction", Map.of("content", expected.content())));
+		assertSame(reply, expected);
+		assertThat(accepted(reply)).isPositive();
+	}
+
 	@ParameterizedTest
 	@FieldSource("MODELS")
 	void theNextTurnReusesNothingOfARejectedDraft(String model) {
