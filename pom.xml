@@ -41,6 +41,7 @@
 		<openai-java.version>4.109.0</openai-java.version>
 		<spring-ai.version>2.0.2</spring-ai.version>
 		<springdoc.version>3.2.0</springdoc.version>
+		<opentelemetry-proto.version>1.11.0-alpha</opentelemetry-proto.version>
 		<uplot.version>1.6.30</uplot.version>
 	</properties>
 
@@ -64,6 +65,30 @@
 		<dependency>
 			<groupId>org.springframework.boot</groupId>
 			<artifactId>spring-boot-starter-thymeleaf</artifactId>
+		</dependency>
+		<dependency>
+			<!-- Not Boot's starter, which would send metrics to a collector on this machine where none is set. -->
+			<groupId>org.springframework.boot</groupId>
+			<artifactId>spring-boot-micrometer-tracing-opentelemetry</artifactId>
+		</dependency>
+		<dependency>
+			<groupId>io.micrometer</groupId>
+			<artifactId>micrometer-tracing-bridge-otel</artifactId>
+		</dependency>
+		<dependency>
+			<groupId>io.opentelemetry</groupId>
+			<artifactId>opentelemetry-exporter-otlp</artifactId>
+			<exclusions>
+				<exclusion>
+					<groupId>io.opentelemetry</groupId>
+					<artifactId>opentelemetry-exporter-sender-okhttp</artifactId>
+				</exclusion>
+			</exclusions>
+		</dependency>
+		<dependency>
+			<groupId>io.opentelemetry</groupId>
+			<artifactId>opentelemetry-exporter-sender-jdk</artifactId>
+			<scope>runtime</scope>
 		</dependency>
 		<dependency>
 			<!-- Not Boot's starter, which would reach for a Redis on this machine where none is set. -->
@@ -124,6 +149,12 @@
 		<dependency>
 			<groupId>org.springframework.boot</groupId>
 			<artifactId>spring-boot-starter-test</artifactId>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>io.opentelemetry.proto</groupId>
+			<artifactId>opentelemetry-proto</artifactId>
+			<version>${opentelemetry-proto.version}</version>
 			<scope>test</scope>
 		</dependency>
 		<dependency>

@@ -2,10 +2,40 @@
 
 import random
 
-WORDS = (
-    "account amount balance buffer city count customer date discount entry height index item length limit_of "
-    "name node offset order_id price product quantity rate region result score size status total user value width"
-).split()
+WORDS = [
+    "account",
+    "amount",
+    "balance",
+    "buffer",
+    "city",
+    "count",
+    "customer",
+    "date",
+    "discount",
+    "entry",
+    "height",
+    "index",
+    "item",
+    "length",
+    "limit_of",
+    "name",
+    "node",
+    "offset",
+    "order_id",
+    "price",
+    "product",
+    "quantity",
+    "rate",
+    "region",
+    "result",
+    "score",
+    "size",
+    "status",
+    "total",
+    "user",
+    "value",
+    "width",
+]
 
 
 class Writer:

@@ -52,6 +52,16 @@ groups:
         annotations:
           summary: "Over 20% of requests to {{ $labels.instance }} run out of tokens or time. See /admin/schemas."
 
+      - alert: FormworkOverrulingValues
+        expr: |
+          sum by (instance) (rate(formwork_values_overruled_total[15m]))
+            / sum by (instance) (rate(formwork_requests_total{outcome!="refused"}[15m])) > 0.1
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Schemas change over one value in ten requests on {{ $labels.instance }}. /admin/schemas says which."
+
       - alert: FormworkStuckRequests
         expr: formwork_stuck_requests > 0
         for: 5m

@@ -1,5 +1,8 @@
 // Keeps a page that htmx redraws pleasant to use: nothing moves under a click or a
 // selection, scrolled boxes and the focus stay put, and a hidden tab asks for nothing.
+import { saveDraft } from "./draft.js";
+
+const trouble = document.getElementById("trouble");
 const pause = document.getElementById("pause");
 const live = () => document.getElementById("live");
 const isPoll = (event) => event.detail.requestConfig.elt.id === "live";
@@ -10,13 +13,13 @@ let restore = () => {};
 
 function showState() {
   pause.hidden = !live()?.getAttribute("hx-trigger").includes("every");
-  pause.textContent = paused ? "Paused" : lost ? "No connection" : "Live";
-  pause.className = paused ? "paused" : lost ? "lost" : "";
+  pause.textContent = paused ? "Paused" : lost ? "No connection" : hasSelection() ? "Paused by selection" : "Live";
+  pause.className = lost && !paused ? "lost" : paused || hasSelection() ? "paused" : "";
 }
 
-function isInUse() {
+function hasSelection() {
   const selection = getSelection();
-  return pressing || (!selection.isCollapsed && live().contains(selection.anchorNode));
+  return !selection.isCollapsed && Boolean(live()?.contains(selection.anchorNode));
 }
 
 /** Returns a function that puts the scroll positions and the focus back. */
@@ -59,7 +62,13 @@ for (const release of ["pointerup", "pointercancel", "contextmenu", "blur"]) {
 }
 addEventListener("click", (event) => {
   if (event.target.dataset?.copy) copy(event.target);
+  const { open, syntax, playground } = event.target.dataset ?? {};
+  if (open) {
+    saveDraft({ syntax, schema: document.getElementById(open).textContent });
+    location = playground;
+  }
 });
+document.addEventListener("selectionchange", showState);
 pause.addEventListener("click", () => {
   paused = !paused;
   showState();
@@ -70,7 +79,7 @@ addEventListener("htmx:beforeRequest", (event) => {
 });
 addEventListener("htmx:beforeSwap", (event) => {
   if (!isPoll(event)) return;
-  event.detail.shouldSwap &&= !isInUse();
+  event.detail.shouldSwap &&= !pressing && !hasSelection();
   restore = remember();
 });
 addEventListener("htmx:afterSwap", (event) => {
@@ -78,12 +87,15 @@ addEventListener("htmx:afterSwap", (event) => {
   showState();
 });
 addEventListener("htmx:afterRequest", (event) => {
-  lost = !event.detail.successful;
-  if (!isPoll(event)) {
+  const { successful, xhr, requestConfig } = event.detail;
+  lost = !successful;
+  if (requestConfig.verb === "post") {
+    trouble.hidden = Boolean(successful);
+    trouble.textContent = xhr.status ? `That was not done: the server answered ${xhr.status}.` : "That may not have been done: the server cannot be reached.";
     // Whoever ends a request wants to see the result.
     paused = false;
     getSelection().removeAllRanges();
-    htmx.trigger(live(), "refresh");
+    if (live()) htmx.trigger(live(), "refresh");
   }
   showState();
 });

@@ -78,6 +78,14 @@ management:
     enable:
       # It would time each filter of each request, and fill every scrape with that.
       spring.security: false
+  tracing:
+    # Nothing is sent until management.opentelemetry.tracing.export.otlp.endpoint is set.
+    sampling:
+      probability: 1.0
+    baggage:
+      enabled: false
+    exemplars:
+      include: none
   metrics:
     distribution:
       slo:
@@ -88,6 +96,9 @@ management:
         formwork.mask.time: 10us, 50us, 250us, 1ms, 5ms, 50ms
 
 logging:
+  pattern:
+    # A line has its request's id, and so has the span.
+    correlation: ""
   level:
     # It warns of a failed start, which Boot then reports once more and in better words.
     org.springframework.boot.web.server.servlet.context: error

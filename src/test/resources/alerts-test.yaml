@@ -80,6 +80,22 @@ tests:
           - {labels: '{alertname="FormworkInvalidOutput", instance="a"}', value: 1}
           - {labels: '{alertname="FormworkClosingEarly", instance="a"}', value: 1}
 
+  - name: overruled values
+    interval: 1m
+    input_series:
+      - {series: 'up{job="formwork", instance="a"}', values: 1x60}
+      - {series: 'formwork_requests_total{instance="a", outcome="completed"}', values: 0+100x60}
+      - {series: 'formwork_requests_total{instance="a", outcome="refused"}', values: 0+500x60}
+      - {series: 'formwork_values_overruled_total{instance="a", keyword="maximum"}', values: 0+6x60}
+      - {series: 'formwork_values_overruled_total{instance="a", keyword="enum"}', values: 0+5x60}
+      - {series: 'formwork_requests_total{instance="b", outcome="completed"}', values: 0+100x60}
+      - {series: 'formwork_values_overruled_total{instance="b", keyword="enum"}', values: 0+9x60}
+    promql_expr_test:
+      - eval_time: 20m
+        expr: *firing
+        exp_samples:
+          - {labels: '{alertname="FormworkOverrulingValues", instance="a"}', value: 1}
+
   - name: stuck requests
     interval: 1m
     input_series:

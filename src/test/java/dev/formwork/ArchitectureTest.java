@@ -96,7 +96,10 @@ class ArchitectureTest {
 					openai.decisions:    openai web generation generation.prompt
 					openai.responses:    openai protocol web store security generation constraint
 
-					admin:               generation constraint cfg cfg.syntax grammar schema model text security
+					tracing:             generation constraint schema model
+					admin.schemas:       constraint
+					admin:               admin.schemas generation constraint constraint.check constraint.confidence schema.repair \
+					                     cfg cfg.syntax grammar schema model text security
 					admin.status:        admin generation generation.memory constraint grammar model security
 					""");
 

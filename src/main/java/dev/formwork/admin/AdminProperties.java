@@ -20,6 +20,8 @@ import org.springframework.validation.annotation.Validated;
  * @param longWait the time in the queue after which a request is flagged
  * @param silence the same for time without a token, and for a client that does not read
  * @param stall the time for one step of a model after which health is DOWN
+ * @param recordFields whether each value's confidence is worked out for the dashboard,
+ * where a request does not ask for it
  */
 @Validated
 @ConfigurationProperties("formwork.admin")
@@ -27,5 +29,6 @@ import org.springframework.validation.annotation.Validated;
 public record AdminProperties(@DefaultValue("true") boolean showText,
 		@DefaultValue("200") @PositiveOrZero int historyRequests, @DefaultValue("16MB") DataSize historySize,
 		@DefaultValue("1000") @PositiveOrZero int historyEvents, @DefaultValue("15s") Duration longWait,
-		@DefaultValue("5s") Duration silence, @DefaultValue("2m") Duration stall) {
+		@DefaultValue("5s") Duration silence, @DefaultValue("2m") Duration stall,
+		@DefaultValue("true") boolean recordFields) {
 }

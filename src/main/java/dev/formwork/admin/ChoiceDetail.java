@@ -10,17 +10,21 @@ import tools.jackson.databind.annotation.JsonNaming;
  * One choice in full. It holds only text and numbers, so that history keeps no grammar
  * alive.
  *
+ * @param draftedTokens those of the sampled ones that had been guessed
+ * @param reason why it ended, unless the model ended it
+ * @param fields null until it has ended
  * @param omittedTokens those before {@code output} begins
  * @param latest the latest step that was probed
  * @param conflict the latest at which the model's first choice was forbidden
  */
 @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
 record ChoiceDetail(int index, int attempt, int promptRead, int cachedTokens, int tokens, int forcedTokens,
-		int closingTokens, int omittedTokens, List<Run> output, @Nullable DocumentPosition position,
-		@Nullable ProbedStep latest, @Nullable ProbedStep conflict, List<Removal> removed, List<Diagnosis> diagnoses) {
+		int closingTokens, int draftedTokens, @Nullable String reason, @Nullable DocumentFields fields,
+		int omittedTokens, List<Run> output, @Nullable DocumentPosition position, @Nullable ProbedStep latest,
+		@Nullable ProbedStep conflict, List<Removal> removed, List<Diagnosis> diagnoses) {
 
 	/** Tokens in a row that have one origin. */
-	record Run(String origin, String text) {
+	record Run(String origin, boolean drafted, String text) {
 	}
 
 	/**

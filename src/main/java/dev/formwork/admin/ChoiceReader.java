@@ -1,6 +1,5 @@
 package dev.formwork.admin;
 
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -10,6 +9,7 @@ import dev.formwork.constraint.CompiledSchema;
 import dev.formwork.constraint.DecodingListener.Origin;
 import dev.formwork.constraint.Place;
 import dev.formwork.generation.MaskProbe;
+import dev.formwork.generation.Message;
 import dev.formwork.generation.SequenceTrace;
 import dev.formwork.generation.SequenceTrace.Progress;
 import dev.formwork.generation.SequenceTrace.Token;
@@ -18,10 +18,6 @@ import dev.formwork.grammar.OpenContainer;
 import dev.formwork.text.Utf8Decoder;
 import dev.formwork.text.Vocabulary;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.util.DefaultPrettyPrinter;
-import tools.jackson.core.util.Separators;
-import tools.jackson.databind.ObjectWriter;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Turns the trace of one sequence into a {@link ChoiceDetail}. */
 final class ChoiceReader {
@@ -38,11 +34,6 @@ final class ChoiceReader {
 
 	private static final int LONGEST_SUBSCHEMA = 2000;
 
-	private static final ObjectWriter INDENTED = JsonMapper.shared()
-		.writer()
-		.with(new DefaultPrettyPrinter(
-				Separators.createDefaultInstance().withObjectNameValueSpacing(Separators.Spacing.AFTER)));
-
 	private final Vocabulary vocabulary;
 
 	private final boolean showText;
@@ -52,12 +43,15 @@ final class ChoiceReader {
 		this.showText = showText;
 	}
 
-	ChoiceDetail read(SequenceTrace sequence, List<Diagnosis> diagnoses) {
+	ChoiceDetail read(SequenceTrace sequence, List<Message> messages, List<Diagnosis> diagnoses) {
+		SequenceTrace.Result result = sequence.result();
 		Progress progress = sequence.progress();
 		List<Token> all = progress.tail(progress.length());
 		int omitted = this.showText ? Math.max(0, all.size() - SHOWN_TOKENS) : all.size();
 		return new ChoiceDetail(sequence.choice(), sequence.attempt(), sequence.promptRead(), sequence.cachedTokens(),
-				all.size(), count(all, Origin.FORCED), count(all, Origin.CLOSING), omitted,
+				all.size(), count(all, Origin.FORCED), count(all, Origin.CLOSING),
+				(int) all.stream().filter(Token::drafted).count(), (result != null) ? result.reason() : null,
+				(result != null) ? DocumentFields.of(result.documents().get(), messages, this.showText) : null, omitted,
 				runs(all.subList(omitted, all.size())), position(progress), step(sequence.lastProbe()),
 				step(sequence.lastConflict()), removals(all), diagnoses);
 	}
@@ -73,8 +67,9 @@ final class ChoiceReader {
 		for (int i = 0; i < tokens.size(); i++) {
 			Token token = tokens.get(i);
 			text.append(decoder.append(this.vocabulary.bytes(token.id())));
-			if (!text.isEmpty() && (i + 1 == tokens.size() || tokens.get(i + 1).origin() != token.origin())) {
-				runs.add(new ChoiceDetail.Run(Wording.code(token.origin()), text.toString()));
+			if (!text.isEmpty() && (i + 1 == tokens.size() || tokens.get(i + 1).origin() != token.origin()
+					|| tokens.get(i + 1).drafted() != token.drafted())) {
+				runs.add(new ChoiceDetail.Run(Wording.code(token.origin()), token.drafted(), text.toString()));
 				text.setLength(0);
 			}
 		}
@@ -120,8 +115,7 @@ final class ChoiceReader {
 					.stream()
 					.limit(SHOWN_SUBSCHEMAS)
 					.map((pointer) -> new ChoiceDetail.SubschemaText(Wording.clip(pointer),
-							Wording.clip(INDENTED.writeValueAsString(schema.document().source().at(pointer)),
-									LONGEST_SUBSCHEMA)))
+							Wording.clip(Wording.indented(schema.document().source().at(pointer)), LONGEST_SUBSCHEMA)))
 					.toList(),
 				rules);
 	}
@@ -156,7 +150,7 @@ final class ChoiceReader {
 
 	private String spell(int token) {
 		if (this.vocabulary.isText(token)) {
-			return new String(this.vocabulary.bytes(token), StandardCharsets.UTF_8);
+			return Wording.token(this.vocabulary.bytes(token));
 		}
 		return this.vocabulary.isEnd(token) ? "⟨end⟩" : "⟨control-" + token + "⟩";
 	}

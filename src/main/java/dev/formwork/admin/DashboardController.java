@@ -2,12 +2,11 @@ package dev.formwork.admin;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
-import dev.formwork.constraint.CachedGrammar;
 import dev.formwork.constraint.FallbackEvent;
 import dev.formwork.constraint.GrammarCache;
+import dev.formwork.generation.RequestTrace;
 import dev.formwork.generation.ServedModels;
 import dev.formwork.security.AccessProperties;
 import jakarta.servlet.http.HttpServletRequest;
@@ -19,6 +18,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.ModelAttribute;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -27,13 +27,11 @@ import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.servlet.support.ServletUriComponentsBuilder;
 
 /**
- * The dashboard's pages about requests, fallback events and schemas, and its playground.
+ * The dashboard's pages about requests and fallback events, and its playground.
  */
 @Controller
 @RequestMapping("/admin")
 class DashboardController extends DashboardPages {
-
-	private static final int SHOWN_ROWS = 200;
 
 	private final RequestBoard board;
 
@@ -58,8 +56,25 @@ class DashboardController extends DashboardPages {
 	}
 
 	@GetMapping("/requests")
-	String requests(Model model, HttpServletRequest http) {
-		model.addAttribute("running", this.board.live()).addAttribute("recent", firstRows(this.board.recent()));
+	String requests(@ModelAttribute(name = "query") RequestQuery query, Model model, HttpServletRequest http) {
+		model.addAttribute("running", this.board.live().stream().filter(query).toList())
+			.addAttribute("recent", firstRows(this.board.recent().stream().filter(query).toList()))
+			.addAttribute("refused", firstRows(this.board.refused().stream().filter(query).toList()));
+		if (!isPoll(http)) {
+			model
+				.addAttribute("schemas",
+						schemaChoices(this.board.all().flatMap((request) -> Stream.ofNullable(request.schema())),
+								query.schema()))
+				.addAttribute("models", this.models.ids())
+				.addAttribute("types", eventTypes())
+				.addAttribute("outcomes", Stream.of(RequestTrace.Outcome.values()).map(Wording::code).toList())
+				.addAttribute("keys",
+						this.board.all()
+							.flatMap((request) -> Stream.ofNullable(request.key()))
+							.distinct()
+							.sorted()
+							.toList());
+		}
 		return view("requests", http);
 	}
 
@@ -68,6 +83,15 @@ class DashboardController extends DashboardPages {
 			HttpServletRequest http, HttpServletResponse response) {
 		RequestDetail request = this.board.watch(id).orElse(null);
 		if (request == null) {
+			List<String> alike = this.board.all()
+				.filter(RequestQuery.ofId(id))
+				.map(RequestSummary::id)
+				.limit(2)
+				.toList();
+			if (!alike.isEmpty() && !isPoll(http)) {
+				return (alike.size() == 1) ? "redirect:/admin/requests/" + alike.getFirst()
+						: "redirect:/admin/requests?id={id}";
+			}
 			// htmx shows only what comes with a success.
 			response.setStatus((isPoll(http) ? HttpStatus.OK : HttpStatus.NOT_FOUND).value());
 			return view("unknown-request", http);
@@ -81,6 +105,7 @@ class DashboardController extends DashboardPages {
 		model.addAttribute("detail", request)
 			.addAttribute("summary", request.summary())
 			.addAttribute("choice", shown)
+			.addAttribute("fields", (shown != null) ? shown.fields() : null)
 			.addAttribute("events", request.events().reversed())
 			.addAttribute("diagnoses",
 					(shown != null) ? shown.diagnoses() : Stream.ofNullable(request.summary().diagnosis()).toList())
@@ -90,6 +115,23 @@ class DashboardController extends DashboardPages {
 					request.curl(ServletUriComponentsBuilder.fromContextPath(http).replacePath(null).toUriString(),
 							this.access.hasApiKeys()));
 		return view("request", http);
+	}
+
+	/** For the playground, which shows a reply's fields as the request's page does. */
+	@GetMapping("/requests/{id}/fields")
+	String fields(@PathVariable String id, Model model) {
+		model.addAttribute("fields",
+				this.board.detail(id)
+					.flatMap((request) -> request.choices().stream().findFirst())
+					.map(ChoiceDetail::fields)
+					.orElse(null));
+		return "fields :: card";
+	}
+
+	/** A page that has nothing to poll asks this, to learn when its session has ended. */
+	@GetMapping("/session")
+	@ResponseStatus(HttpStatus.NO_CONTENT)
+	void session() {
 	}
 
 	/** A request that has just ended needs nothing done, and the next poll shows that. */
@@ -106,42 +148,32 @@ class DashboardController extends DashboardPages {
 		Stream<SchemaName> inEvents = this.board.events(null, null)
 			.stream()
 			.flatMap((event) -> Stream.ofNullable(event.schema()));
-		Stream<SchemaName> chosen = this.grammars.grammars()
-			.stream()
-			.filter((cached) -> cached.id().equals(schema))
-			.flatMap((cached) -> Stream.ofNullable(SchemaName.of(cached)));
 		model.addAttribute("events", firstRows(events))
 			.addAttribute("total", events.size())
-			.addAttribute("types", Arrays.stream(FallbackEvent.Type.values()).map(FallbackEvent.Type::code).toList())
-			.addAttribute("schemas", Stream.concat(inEvents, chosen).distinct().toList())
+			.addAttribute("types", eventTypes())
+			.addAttribute("schemas", schemaChoices(inEvents, schema))
 			.addAttribute("type", type)
 			.addAttribute("schema", schema);
 		return view("fallbacks", http);
 	}
 
-	@GetMapping("/schemas")
-	String schemas(Model model, HttpServletRequest http) {
-		// The hit counts are copied first, since a sort fails if its keys change.
-		List<CachedGrammar> kept = this.grammars.grammars()
+	private static List<String> eventTypes() {
+		return Arrays.stream(FallbackEvent.Type.values()).map(FallbackEvent.Type::code).toList();
+	}
+
+	/** The chosen schema is offered even if nothing in the list has it. */
+	private List<SchemaName> schemaChoices(Stream<SchemaName> listed, String chosen) {
+		Stream<SchemaName> cached = this.grammars.grammars()
 			.stream()
-			.map((cached) -> Map.entry(cached, cached.hits()))
-			.sorted(Map.Entry.<CachedGrammar, Long>comparingByValue()
-				.reversed()
-				.thenComparing((entry) -> entry.getKey().id()))
-			.map(Map.Entry::getKey)
-			.toList();
-		model.addAttribute("grammars", firstRows(kept)).addAttribute("total", kept.size());
-		return view("schemas", http);
+			.filter((one) -> one.id().equals(chosen))
+			.flatMap((one) -> Stream.ofNullable(SchemaName.of(one)));
+		return SchemaName.distinct(Stream.concat(listed, cached));
 	}
 
 	@GetMapping("/playground")
 	String playground(Model model) {
 		model.addAttribute("models", this.models.ids()).addAttribute("needsKey", this.access.hasApiKeys());
 		return "playground";
-	}
-
-	private static <T> List<T> firstRows(List<T> rows) {
-		return rows.subList(0, Math.min(rows.size(), SHOWN_ROWS));
 	}
 
 }

@@ -1,5 +1,7 @@
 package dev.formwork.admin;
 
+import java.util.List;
+
 import dev.formwork.support.Internal;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -15,6 +17,8 @@ import org.springframework.web.bind.annotation.ModelAttribute;
 @Internal
 public abstract class DashboardPages {
 
+	private static final int SHOWN_ROWS = 200;
+
 	@ModelAttribute
 	protected void everyPage(Model model, HttpServletRequest http, HttpServletResponse response) {
 		response.setHeader(HttpHeaders.CACHE_CONTROL, "no-store");
@@ -25,6 +29,10 @@ public abstract class DashboardPages {
 
 	protected static String view(String page, HttpServletRequest http) {
 		return isPoll(http) ? page + " :: live" : page;
+	}
+
+	protected static <T> List<T> firstRows(List<T> rows) {
+		return rows.subList(0, Math.min(rows.size(), SHOWN_ROWS));
 	}
 
 	protected static boolean isPoll(HttpServletRequest http) {

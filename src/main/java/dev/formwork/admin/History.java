@@ -54,17 +54,19 @@ final class History {
 	}
 
 	private static long weigh(RequestDetail request) {
-		long bytes = REQUEST_BYTES + weigh(Stream.ofNullable(request
+		long bytes = REQUEST_BYTES + weigh(request.summary().schemaIds().stream()) + weigh(Stream.ofNullable(request
 			.body())) + weigh(request.messages().stream().map(RequestDetail.ShownMessage::content)) + weigh(request
 				.events()
 				.stream()
 				.flatMap((event) -> Stream.of(event.pointer(), event.detail(), Objects.toString(event.wanted(), ""))));
 		for (ChoiceDetail choice : request.choices()) {
+			bytes += weigh(Optional.ofNullable(choice.fields()).stream().flatMap(DocumentFields::texts));
 			bytes += weigh(choice.output().stream().map(ChoiceDetail.Run::text))
 					+ (choice.removed().size() + 20L) * OBJECT_BYTES;
 			ChoiceDetail.DocumentPosition position = choice.position();
 			if (position != null) {
-				bytes += weigh(position.subschemas().stream().map(ChoiceDetail.SubschemaText::text))
+				bytes += weigh(position.rules().stream().map(ChoiceDetail.RuleText::text))
+						+ weigh(position.subschemas().stream().map(ChoiceDetail.SubschemaText::text))
 						+ weigh(position.containers().stream().map(ChoiceDetail.ContainerDetail::pointer))
 						+ weigh(position.containers().stream().flatMap((open) -> open.missingKeys().stream()));
 			}

@@ -5,10 +5,12 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 
+import dev.formwork.admin.schemas.FieldTallies;
 import dev.formwork.constraint.CachedGrammar;
 import dev.formwork.constraint.FallbackEvent;
 import dev.formwork.generation.RequestObserver;
@@ -32,55 +34,62 @@ public class RequestBoard implements RequestObserver, MeterBinder {
 	/** Longer than the pause between two polls of a page, so probing has no gaps. */
 	private static final Duration PROBING_AFTER_POLL = Duration.ofSeconds(3);
 
-	/** Closing a document early can fill thousands of values, each with an event. */
-	private static final int EVENTS_PER_REQUEST = 100;
-
 	private static final Logger logger = LoggerFactory.getLogger(RequestBoard.class);
 
-	private final Map<String, Live> live = new ConcurrentHashMap<>();
+	private final Map<String, LiveRequest> live = new ConcurrentHashMap<>();
 
 	/** The latest comes first. */
 	private final Deque<LoggedEvent> events = new ArrayDeque<>();
 
 	private final History history;
 
-	private final int maxEvents;
+	/**
+	 * Kept apart, since a client that is refused may try again hundreds of times a
+	 * second.
+	 */
+	private final History refusals;
+
+	private final AdminProperties properties;
 
 	private final RequestReader reader;
 
 	private final RequestLog log;
 
-	RequestBoard(AdminProperties properties, RequestReader reader, RequestLog log) {
+	private final FieldTallies tallies;
+
+	RequestBoard(AdminProperties properties, RequestReader reader, RequestLog log, FieldTallies tallies) {
 		this.history = new History(properties.historyRequests(), properties.historySize().toBytes());
-		this.maxEvents = properties.historyEvents();
+		this.refusals = new History(properties.historyRequests(), properties.historySize().toBytes() / 4);
+		this.properties = properties;
 		this.reader = reader;
 		this.log = log;
+		this.tallies = tallies;
+	}
+
+	@Override
+	public boolean wantsFields() {
+		return this.properties.recordFields();
 	}
 
 	@Override
 	public void onStart(RequestTrace request) {
-		this.live.put(request.id(), new Live(request, new CopyOnWriteArrayList<>()));
+		this.live.put(request.id(), new LiveRequest(request));
 		this.log.expect(request.id());
 	}
 
 	@Override
 	public void onFallback(RequestTrace request, FallbackEvent event, @Nullable CachedGrammar schema) {
-		Live owner = this.live.get(request.id());
-		// Events that can come in floods get half of the limit, so that there is still
-		// room for those that say how the request ended.
-		boolean floods = event.type() == FallbackEvent.Type.VALUE_FILLED
-				|| event.type() == FallbackEvent.Type.KEYWORD_RELAXED
-				|| event.type() == FallbackEvent.Type.VALUE_OVERRULED
-				|| event.type() == FallbackEvent.Type.WHITESPACE_CAPPED
-				|| event.type() == FallbackEvent.Type.DIGITS_CAPPED;
-		if (owner == null || owner.events().size() >= EVENTS_PER_REQUEST * (floods ? 1 : 2)) {
+		if (schema != null) {
+			this.tallies.count(schema.id(), event);
+		}
+		LiveRequest owner = this.live.get(request.id());
+		LoggedEvent logged = this.reader.event(request, event, schema);
+		if (owner == null || !owner.add(event.type(), logged)) {
 			return;
 		}
-		LoggedEvent logged = this.reader.event(request, event, schema);
-		owner.events().add(logged);
 		synchronized (this.events) {
 			this.events.addFirst(logged);
-			if (this.events.size() > this.maxEvents) {
+			if (this.events.size() > this.properties.historyEvents()) {
 				this.events.removeLast();
 			}
 		}
@@ -90,7 +99,8 @@ public class RequestBoard implements RequestObserver, MeterBinder {
 	public void onEnd(RequestTrace request) {
 		try {
 			this.log.ended(request);
-			detail(request.id()).ifPresent(this.history::add);
+			boolean refused = Objects.requireNonNull(request.ending()).outcome() == RequestTrace.Outcome.REFUSED;
+			detail(request.id()).ifPresent((refused ? this.refusals : this.history)::add);
 		}
 		catch (RuntimeException ex) {
 			// Reading a trace calls the constraint engine, which may be what failed.
@@ -99,6 +109,10 @@ public class RequestBoard implements RequestObserver, MeterBinder {
 		finally {
 			this.live.remove(request.id());
 		}
+	}
+
+	void addRefusal(RequestDetail request) {
+		this.refusals.add(request);
 	}
 
 	@Override
@@ -123,7 +137,7 @@ public class RequestBoard implements RequestObserver, MeterBinder {
 	List<RequestSummary> live() {
 		return this.live.values()
 			.stream()
-			.map((one) -> this.reader.summary(one.trace()))
+			.map(this.reader::summary)
 			.filter((request) -> request.outcome() == null)
 			.sorted(RequestSummary.URGENCY)
 			.toList();
@@ -133,6 +147,14 @@ public class RequestBoard implements RequestObserver, MeterBinder {
 		return this.history.summaries();
 	}
 
+	List<RequestSummary> refused() {
+		return this.refusals.summaries();
+	}
+
+	Stream<RequestSummary> all() {
+		return Stream.of(live(), recent(), refused()).flatMap(List::stream);
+	}
+
 	/** Returns a request's detail and, if it is live, probes its next steps' masks. */
 	Optional<RequestDetail> watch(String id) {
 		trace(id).ifPresent((request) -> request.watch(PROBING_AFTER_POLL));
@@ -140,9 +162,10 @@ public class RequestBoard implements RequestObserver, MeterBinder {
 	}
 
 	Optional<RequestDetail> detail(String id) {
-		Live one = this.live.get(id);
-		return (one != null) ? Optional.of(this.reader.detail(one.trace(), List.copyOf(one.events())))
-				: this.history.find(id);
+		return Optional.ofNullable(this.live.get(id))
+			.map(this.reader::detail)
+			.or(() -> this.history.find(id))
+			.or(() -> this.refusals.find(id));
 	}
 
 	/** Returns false if no such request is live. */
@@ -153,7 +176,7 @@ public class RequestBoard implements RequestObserver, MeterBinder {
 	}
 
 	private Optional<RequestTrace> trace(String id) {
-		return Optional.ofNullable(this.live.get(id)).map(Live::trace);
+		return Optional.ofNullable(this.live.get(id)).map(LiveRequest::trace);
 	}
 
 	/** The latest first. A filter that is null or empty lets everything through. */
@@ -165,9 +188,6 @@ public class RequestBoard implements RequestObserver, MeterBinder {
 						|| (event.schema() != null && event.schema().id().equals(schemaId)))
 				.toList();
 		}
-	}
-
-	private record Live(RequestTrace trace, List<LoggedEvent> events) {
 	}
 
 }

@@ -1,6 +1,5 @@
 package dev.formwork.admin;
 
-import java.io.IOException;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -8,39 +7,29 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 import dev.formwork.constraint.CompiledSchema;
 import dev.formwork.generation.RequestTrace;
 import dev.formwork.generation.RequestTrace.Outcome;
 import dev.formwork.generation.SequenceTrace;
+import dev.formwork.generation.Usage;
 import dev.formwork.support.Internal;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import jakarta.servlet.FilterChain;
-import jakarta.servlet.ServletException;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-import org.springframework.core.Ordered;
-import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Component;
-import org.springframework.web.filter.OncePerRequestFilter;
 
 /**
  * Gives each request one line in the log, without its text, and counts it by its outcome.
- * It is a filter too, for the requests that are refused before they have a trace.
  */
 @Component
-@Order(Ordered.HIGHEST_PRECEDENCE + 10)
 @Internal
-public class RequestLog extends OncePerRequestFilter {
+public class RequestLog {
 
 	private static final Logger log = LoggerFactory.getLogger(RequestLog.class);
-
-	private static final Set<String> GENERATING = Set.of("/v1/chat/completions", "/v1/completions", "/v1/responses",
-			"/v1/decisions", "/v1/messages");
 
 	/** The requests under way that will be logged when their traces end. */
 	private final Set<String> traced = ConcurrentHashMap.newKeySet();
@@ -65,24 +54,17 @@ public class RequestLog extends OncePerRequestFilter {
 			.register(meters);
 	}
 
-	@Override
-	protected boolean shouldNotFilter(HttpServletRequest request) {
-		return !request.getMethod().equals("POST") || !GENERATING.contains(request.getServletPath());
-	}
-
-	@Override
-	protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
-			throws ServletException, IOException {
-		String id = String.valueOf(response.getHeader("x-request-id"));
-		try {
-			chain.doFilter(request, response);
+	/**
+	 * Logs a request that has been answered, unless it had a trace. Returns whether it
+	 * had none.
+	 */
+	boolean refusedIfUntraced(String id, int status) {
+		boolean untraced = !this.traced.remove(id);
+		if (untraced) {
+			counter(Outcome.REFUSED).increment();
+			log.info("Request {} refused: status={}", id, status);
 		}
-		finally {
-			if (!this.traced.remove(id)) {
-				counter(Outcome.REFUSED).increment();
-				log.info("Request {} refused: status={}", id, response.getStatus());
-			}
-		}
+		return untraced;
 	}
 
 	void expect(String id) {
@@ -99,16 +81,20 @@ public class RequestLog extends OncePerRequestFilter {
 			log.info("Request {} {}: ms={}", request.id(), Wording.code(ending.outcome()), millis);
 			return;
 		}
-		SequenceTrace first = choices.getFirst();
-		CompiledSchema schema = first.progress().schema();
-		int promptTokens = first.promptTokens() + request.furtherPromptTokens();
-		this.promptTokens.increment(promptTokens);
-		this.cachedTokens.increment(first.cachedTokens());
-		log.info("Request {} {}: model={} schema={} prompt_tokens={} cached_tokens={} tokens={} ms={}", request.id(),
+		CompiledSchema schema = choices.getFirst().progress().schema();
+		Usage usage = request.usage();
+		this.promptTokens.increment(usage.promptTokens());
+		this.cachedTokens.increment(usage.cachedTokens());
+		String reason = choices.stream()
+			.flatMap((choice) -> Stream.ofNullable(choice.result()))
+			.flatMap((result) -> Stream.ofNullable(result.reason()))
+			.findFirst()
+			.map(" reason=\"%s\""::formatted)
+			.orElse("");
+		log.info("Request {} {}: model={} schema={} prompt_tokens={} cached_tokens={} tokens={} ms={}{}", request.id(),
 				Wording.code(ending.outcome()), prepared.model().loaded().id(),
-				(schema != null) ? schema.cached().id() : "none", promptTokens, first.cachedTokens(),
-				request.discardedTokens() + choices.stream().mapToInt((choice) -> choice.progress().length()).sum(),
-				millis);
+				(schema != null) ? schema.cached().id() : "none", usage.promptTokens(), usage.cachedTokens(),
+				usage.completionTokens(), millis, reason);
 	}
 
 	public long count(Outcome outcome) {

@@ -1,13 +1,18 @@
 package dev.formwork.admin;
 
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 import dev.formwork.constraint.CachedGrammar;
 import dev.formwork.constraint.CompiledSchema;
+import dev.formwork.constraint.DecodingListener.Origin;
 import dev.formwork.constraint.FallbackEvent;
 import dev.formwork.constraint.Place;
 import dev.formwork.generation.Message;
@@ -16,6 +21,7 @@ import dev.formwork.generation.RequestTrace.Outcome;
 import dev.formwork.generation.SequenceTrace;
 import dev.formwork.generation.SequenceTrace.Progress;
 import dev.formwork.generation.SequenceTrace.Stage;
+import dev.formwork.generation.Usage;
 import dev.formwork.grammar.Matcher;
 import dev.formwork.text.Vocabulary;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +49,8 @@ class RequestReader {
 		this.properties = properties;
 	}
 
-	RequestSummary summary(RequestTrace request) {
+	RequestSummary summary(LiveRequest live) {
+		RequestTrace request = live.trace();
 		RequestTrace.Prepared prepared = request.prepared();
 		RequestTrace.Ending ending = request.ending();
 		List<SequenceTrace> choices = request.choices();
@@ -59,36 +66,73 @@ class RequestReader {
 		if (focus == null && ending == null) {
 			diagnosis = DelayDiagnoser.of(request, this.properties).orElse(null);
 		}
+		Optional.ofNullable(diagnosis).ifPresent(live::remember);
+		Usage usage = request.usage();
 		Optional<Progress> progress = Optional.ofNullable(focus).map(SequenceTrace::progress);
 		Optional<Place> place = progress.map(Progress::place);
 		return new RequestSummary(request.id(), phase(request, focus),
 				(ending != null) ? Wording.code(ending.outcome()) : null,
 				(prepared != null) ? prepared.model().loaded().id() : null, request.arrival(),
 				(((ending != null) ? ending.time() : System.nanoTime()) - request.started()) / 1e9,
-				(prepared != null) ? prepared.promptTokens() : 0,
-				choices.stream().mapToInt((choice) -> choice.progress().length()).sum(),
-				choices.stream().mapToInt(SequenceTrace::budget).sum(), speed(choices),
-				(focus != null) ? focus.choice() : 0,
+				usage.promptTokens(), usage.completionTokens(), choices.stream().mapToInt(SequenceTrace::budget).sum(),
+				speed(choices), (focus != null) ? focus.choice() : 0,
 				place.flatMap(Place::matcher).map(Matcher::pointer).map(Wording::clip).orElse(null),
 				place.map(Place::expected).map(Wording::clip).orElse(null),
-				SchemaName.of(progress.map(Progress::schema).map(CompiledSchema::cached).orElse(null)), diagnosis);
+				SchemaName.of(progress.map(Progress::schema).map(CompiledSchema::cached).orElse(null)), diagnosis,
+				usage.cachedTokens(), label(request.submission().key()), live.eventTypes(),
+				(prepared == null) ? Set.of() : Stream
+					.concat(Stream.ofNullable(prepared.plan().answer()), prepared.plan().tools().values().stream())
+					.map((schema) -> schema.cached().id())
+					.collect(Collectors.toSet()));
 	}
 
-	RequestDetail detail(RequestTrace request, List<LoggedEvent> events) {
+	private static @Nullable String label(String key) {
+		return key.isEmpty() ? null : key;
+	}
+
+	/** A request that was refused before it had a trace. */
+	RequestDetail refusal(String id, String path, String key, Instant arrival, int status, @Nullable String error) {
+		return new RequestDetail(
+				new RequestSummary(id, "finished", Wording.code(Outcome.REFUSED), null, arrival,
+						Duration.between(arrival, Instant.now()).toNanos() / 1e9, 0, 0, 0, null, 0, null, null, null,
+						null, 0, label(key), Set.of(), Set.of()),
+				"Status " + status + ((error != null) ? ": " + mayQuoteText(error) : ""), List.of(), List.of(), 0,
+				List.of(), List.of(), path, null, null);
+	}
+
+	RequestDetail detail(LiveRequest live) {
+		// This comes first, since a page stops polling once it says that the request has
+		// ended.
+		RequestSummary summary = summary(live);
+		RequestTrace request = live.trace();
 		RequestTrace.Prepared prepared = request.prepared();
 		RequestTrace.Ending ending = request.ending();
 		List<ChoiceDetail> choices = (prepared == null) ? List.of()
 				: request.choices()
 					.stream()
 					.map((choice) -> new ChoiceReader(vocabulary(prepared), this.properties.showText()).read(choice,
-							diagnoses(request, choice)))
+							request.request().messages(), diagnoses(request, choice)))
 					.toList();
 		byte[] body = request.submission().body();
 		boolean keepsBody = this.properties.showText() && body.length <= LARGEST_BODY;
-		return new RequestDetail(summary(request),
-				(ending != null && ending.error() != null) ? mayQuoteText(ending.error()) : null, choices, events,
+
+		List<Diagnosis> current = Stream
+			.concat(Stream.ofNullable(summary.diagnosis()),
+					choices.stream().flatMap((choice) -> choice.diagnoses().stream()))
+			.toList();
+		current.forEach(live::remember);
+		return new RequestDetail(summary,
+				(ending != null && ending.error() != null) ? mayQuoteText(ending.error()) : null, choices,
+				live.events(), live.droppedEvents(),
+				live.diagnoses()
+					.stream()
+					.filter((earlier) -> current.stream().noneMatch((now) -> now.kind() == earlier.kind()))
+					.toList(),
 				messages(request.request().messages()), request.submission().path(),
-				keepsBody ? new String(body, StandardCharsets.UTF_8) : null);
+				keepsBody ? new String(body, StandardCharsets.UTF_8) : null,
+				(prepared != null
+						&& request.request().sampling().on(prepared.model().loaded().sampling()).temperature() > 0)
+								? request.request().sampling().seed() : null);
 	}
 
 	LoggedEvent event(RequestTrace request, FallbackEvent event, @Nullable CachedGrammar schema) {
@@ -154,14 +198,23 @@ class RequestReader {
 		};
 	}
 
-	/** A running choice is timed until now, so that its speed falls when it stalls. */
+	/**
+	 * A running choice is timed until now, so that its speed falls when it stalls. An
+	 * ending that the server writes at once does not count.
+	 */
 	private static @Nullable Double speed(List<SequenceTrace> choices) {
 		double speed = 0;
 		for (SequenceTrace choice : choices) {
 			Progress progress = choice.progress();
 			long end = (choice.stage() == Stage.OVER) ? progress.lastToken() : System.nanoTime();
-			if (progress.length() > 1 && progress.lastToken() != progress.firstToken()) {
-				speed += (progress.length() - 1) * 1e9 / (end - progress.firstToken());
+			long timed = progress.tail(progress.length())
+				.stream()
+				.dropWhile((token) -> token.origin() != Origin.SAMPLED)
+				.skip(1)
+				.filter((token) -> token.origin() != Origin.CLOSING)
+				.count();
+			if (timed > 0 && progress.lastToken() != progress.firstToken()) {
+				speed += timed * 1e9 / (end - progress.firstToken());
 			}
 		}
 		return (speed > 0) ? speed : null;

@@ -3,7 +3,6 @@ package dev.formwork.admin;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -13,7 +12,7 @@ import dev.formwork.generation.SequenceTrace.Progress;
 import dev.formwork.generation.SequenceTrace.Token;
 import dev.formwork.grammar.Matcher;
 import dev.formwork.grammar.OpenContainer;
-import dev.formwork.text.Utf8Decoder;
+import dev.formwork.support.Bytes;
 import dev.formwork.text.Vocabulary;
 
 /**
@@ -150,8 +149,13 @@ final class RunawayDiagnoser {
 	}
 
 	private String quote(List<Token> tokens) {
-		Utf8Decoder decoder = new Utf8Decoder();
-		String text = tokens.stream().map((token) -> decoder.append(bytes(token))).collect(Collectors.joining());
+		byte[] cycle = Bytes.concat(tokens.stream().map(this::bytes).toArray(byte[][]::new));
+		// A cycle may be entered anywhere, so it is quoted from the start of a character.
+		int start = IntStream.range(0, cycle.length)
+			.filter((at) -> !Bytes.isContinuation(cycle[at]))
+			.findFirst()
+			.orElse(0);
+		String text = Wording.token(Arrays.copyOfRange(Bytes.concat(cycle, cycle), start, start + cycle.length));
 		return "“" + Wording.clip(text.strip().replaceAll("\\s+", " "), LONGEST_QUOTE) + "”";
 	}
 

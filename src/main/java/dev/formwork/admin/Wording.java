@@ -1,12 +1,28 @@
 package dev.formwork.admin;
 
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.StandardCharsets;
+import java.text.Bidi;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 import dev.formwork.support.Internal;
 import dev.formwork.support.Texts;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.util.DefaultIndenter;
+import tools.jackson.core.util.DefaultPrettyPrinter;
+import tools.jackson.core.util.Separators;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectWriter;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Formats numbers, times and names for the dashboard and for diagnoses. */
 @Internal
@@ -17,6 +33,22 @@ public final class Wording {
 
 	/** Enough of a pointer or a message to tell what it is. */
 	private static final int LONGEST_PHRASE = 500;
+
+	/** Indenting a deeper schema in full could make it hundreds of times as long. */
+	private static final int DEEPEST_INDENT = 16;
+
+	private static final ObjectWriter INDENTED = JsonMapper.shared()
+		.writer()
+		.with(new DefaultPrettyPrinter(
+				Separators.createDefaultInstance().withObjectNameValueSpacing(Separators.Spacing.AFTER))
+			.withObjectIndenter(new DefaultIndenter("  ", "\n") {
+
+				@Override
+				public void writeIndentation(JsonGenerator json, int level) {
+					super.writeIndentation(json, Math.min(level, DEEPEST_INDENT));
+				}
+
+			}));
 
 	private Wording() {
 	}
@@ -64,7 +96,37 @@ public final class Wording {
 	}
 
 	public static String place(String pointer) {
-		return pointer.isEmpty() ? "the root" : clip(pointer, 120);
+		return pointer.isEmpty() ? "the root"
+				: segments(clip(pointer, 120)).stream()
+					.map((segment) -> Bidi.requiresBidi(segment.toCharArray(), 0, segment.length())
+							? "\u2068" + segment + "\u2069" : segment)
+					.collect(Collectors.joining("/", "/", ""));
+	}
+
+	/**
+	 * A pointer's keys. Each has to be isolated from the others, or those in a
+	 * right-to-left script swap places.
+	 */
+	public static List<String> segments(String pointer) {
+		return Stream.of(pointer.split("/", -1)).skip(1).toList();
+	}
+
+	/**
+	 * A token's text, with the bytes of a character that it has only a part of in
+	 * hexadecimal.
+	 */
+	static String token(byte[] bytes) {
+		CharsetDecoder decoder = StandardCharsets.UTF_8.newDecoder();
+		ByteBuffer rest = ByteBuffer.wrap(bytes);
+		CharBuffer text = CharBuffer.allocate("⟨FF⟩".length() * bytes.length);
+		while (decoder.decode(rest, text, true).isError()) {
+			text.put("⟨%02X⟩".formatted(rest.get()));
+		}
+		return text.flip().toString().replaceAll("(?<=⟨\\p{XDigit}{2})⟩⟨(?=\\p{XDigit}{2}⟩)", " ");
+	}
+
+	static String indented(JsonNode json) {
+		return INDENTED.writeValueAsString(json);
 	}
 
 	/** A name from JSON as it reads in a sentence. */
@@ -85,6 +147,10 @@ public final class Wording {
 	public static String ago(Instant time) {
 		long seconds = Duration.between(time, Instant.now()).toSeconds();
 		return (seconds < 10) ? "just now" : seconds((double) seconds) + " ago";
+	}
+
+	public static String moment(Instant time) {
+		return time.truncatedTo(ChronoUnit.SECONDS).toString().replace('T', ' ').replace("Z", " UTC");
 	}
 
 	/** Enough of a request's id to tell it from its neighbours. */

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 import org.springframework.util.DigestUtils;
+import org.springframework.util.StringUtils;
 
 /** A grammar in the {@link GrammarCache}, with what is known about its use. */
 public final class CachedGrammar {
@@ -45,6 +46,8 @@ public final class CachedGrammar {
 	private final String label;
 
 	private final String excerpt;
+
+	private volatile @Nullable String name;
 
 	private final LongAdder uses = new LongAdder();
 
@@ -92,7 +95,8 @@ public final class CachedGrammar {
 		return this.contextFree;
 	}
 
-	RepairedSchema schema() {
+	@Internal
+	public RepairedSchema schema() {
 		return this.schema;
 	}
 
@@ -126,6 +130,18 @@ public final class CachedGrammar {
 	/** The schema's title, or failing that something to know it by. */
 	public String label() {
 		return this.label;
+	}
+
+	/** What the latest request that named it called the schema, or its tool. */
+	@Internal
+	public @Nullable String name() {
+		return this.name;
+	}
+
+	void setName(@Nullable String name) {
+		if (StringUtils.hasText(name)) {
+			this.name = Texts.keepChars(name, LONGEST_LABEL, Texts.ELLIPSIS);
+		}
 	}
 
 	/** The schema as JSON, ending in an ellipsis if it is long. */

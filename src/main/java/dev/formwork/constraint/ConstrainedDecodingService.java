@@ -47,6 +47,7 @@ public class ConstrainedDecodingService {
 		if (spec.answer() != null) {
 			try {
 				answer = compile(spec.answer().schema(), options, spec.constraints().repairMode(false), dialect);
+				answer.cached().setName(spec.answer().name());
 				onCompiled.accept(answer.grammar());
 			}
 			catch (SchemaException ex) {
@@ -80,6 +81,7 @@ public class ConstrainedDecodingService {
 			if (!parameters.grammar().newMatcher().advance(Bytes.of('{'))) {
 				throw new SchemaException(Kind.INVALID, "", "type", "a tool's parameters must allow an object");
 			}
+			parameters.cached().setName(tool.name());
 			onCompiled.accept(parameters.grammar());
 			return parameters;
 		}

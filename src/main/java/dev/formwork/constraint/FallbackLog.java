@@ -4,8 +4,10 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
 
+import dev.formwork.schema.KeywordNames;
 import dev.formwork.support.Texts;
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,7 +26,12 @@ public class FallbackLog {
 
 	private final Map<FallbackEvent.Type, Counter> counters = new EnumMap<>(FallbackEvent.Type.class);
 
+	private final Meter.MeterProvider<Counter> overruled;
+
 	FallbackLog(MeterRegistry meters) {
+		this.overruled = Counter.builder("formwork.values.overruled")
+			.description("Values that a schema changed, by the keyword that did")
+			.withRegistry(meters);
 		for (FallbackEvent.Type type : FallbackEvent.Type.values()) {
 			this.counters.put(type,
 					Counter.builder("formwork.fallbacks")
@@ -36,6 +43,10 @@ public class FallbackLog {
 
 	public void record(String requestId, FallbackEvent event) {
 		Objects.requireNonNull(this.counters.get(event.type())).increment();
+		if (event.type() == FallbackEvent.Type.VALUE_OVERRULED) {
+			String keyword = Objects.toString(event.keyword(), "");
+			this.overruled.withTag("keyword", KeywordNames.ALL.contains(keyword) ? keyword : "other").increment();
+		}
 		// The detail can quote the output, which stays out of logs. The pointer is quoted
 		// because its keys are users' text.
 		String pointer = Texts.keepChars(event.pointer(), LONGEST_POINTER, "");

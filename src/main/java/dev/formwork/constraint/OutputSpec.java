@@ -52,7 +52,21 @@ public record OutputSpec(@Nullable Answer answer, List<Tool> tools, ToolUse tool
 
 	}
 
-	public record Answer(Kind kind, Schema schema, @Nullable String description) {
+	/**
+	 * What an answer must be.
+	 *
+	 * @param name the client's for the schema
+	 */
+	public record Answer(Kind kind, Schema schema, @Nullable String description, @Internal @Nullable String name) {
+
+		public Answer(Kind kind, Schema schema, @Nullable String description) {
+			this(kind, schema, description, null);
+		}
+
+		@Internal
+		public Answer named(@Nullable String name) {
+			return new Answer(this.kind, this.schema, this.description, name);
+		}
 
 		/** Plain text that matches a grammar. */
 		@Internal

@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 import dev.formwork.constraint.ConstraintReport;
@@ -25,6 +26,8 @@ import dev.formwork.generation.prompt.PromptWriter;
 import dev.formwork.generation.scheduler.Sequence;
 import dev.formwork.generation.scheduler.SequenceEvent;
 import org.jspecify.annotations.Nullable;
+
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Produces one of a request's {@code n} choices, on the request's thread.
@@ -158,10 +161,15 @@ final class ChoiceRunner {
 		List<Finding> overruled = byCall.values().stream().flatMap(List::stream).filter(this::isNotFilled).toList();
 		overruled.forEach(this.fallbacks::record);
 		boolean valid = whole && complaints.isEmpty();
-		ReplyReview review = ReplyReview.of(reply, attempt.transcript, this.plan, this.request.messages(),
-				this.fallbacks.events(), byCall, valid);
+		List<FallbackEvent> events = this.fallbacks.events();
+		Supplier<ReplyReview> reviewed = SingletonSupplier.of(() -> ReplyReview.of(reply, attempt.transcript, this.plan,
+				this.request.messages(), events, byCall, valid));
+		boolean asked = this.plan.spec().constraints().needsConfidence();
+		ReplyReview review = asked ? reviewed.get() : ReplyReview.none(reply);
 		review.withheld().forEach(this.fallbacks::record);
 		Completion result = completionOf(reply, review, outcome, valid);
+		boolean recorded = asked || (attempt.trace.wantsFields() && reply.tokens() <= ReplyReview.LONGEST_UNASKED);
+		attempt.trace.finish(result, () -> recorded ? reviewed.get().documents() : List.of());
 		if (outcome == Outcome.FAILED || (!complaints.isEmpty() && hasEngineFault())) {
 			throw new GenerationException(Kind.ENGINE_FAULT, "The engine failed while it was writing this reply. "
 					+ "The request is not at fault; the server's log has the cause under " + this.requestId + ".",
@@ -250,7 +258,9 @@ final class ChoiceRunner {
 		FinishReason reason = (outcome != Outcome.COMPLETE) ? FinishReason.LENGTH
 				: calls.isEmpty() ? FinishReason.STOP : FinishReason.TOOL_CALLS;
 		ConstraintReport report = (this.request.output().isConstrained() || !this.fallbacks.events().isEmpty())
-				? new ConstraintReport(valid, reply.forcedTokens(), this.fallbacks.events(), review.fields()) : null;
+				? new ConstraintReport(valid, reply.forcedTokens(), this.fallbacks.events(),
+						this.plan.spec().constraints().fields() ? review.fields() : null)
+				: null;
 		return new Completion(reply.reasoning(), review.content(), calls, reply.logprobs(), reason, report,
 				reply.stopString());
 	}

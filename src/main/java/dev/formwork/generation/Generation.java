@@ -152,7 +152,7 @@ public final class Generation implements AutoCloseable {
 		}
 		this.lease.close();
 		if (isFinished()) {
-			this.trace.endWith(completions());
+			this.trace.endWith(completions(), usage());
 		}
 		else {
 			this.trace.end(this.cancellation.isCancelled() ? Outcome.CANCELLED : Outcome.DISCONNECTED, null);

@@ -49,14 +49,15 @@ public class GenerationService {
 	private final boolean checksCalls;
 
 	GenerationService(MemoryLedger ledger, ServedModels models, ConstrainedDecodingService decoding,
-			FallbackLog fallbacks, LimitProperties limits, RequestObserver observer, RequestObserver.Timings timings,
-			Shutdown shutdown, SchedulerProperties scheduler, DialectProperties dialects) {
+			FallbackLog fallbacks, LimitProperties limits, List<RequestObserver> observers,
+			RequestObserver.Timings timings, Shutdown shutdown, SchedulerProperties scheduler,
+			DialectProperties dialects) {
 		this.ledger = ledger;
 		this.models = models;
 		this.decoding = decoding;
 		this.fallbacks = fallbacks;
 		this.limits = limits;
-		this.observer = observer;
+		this.observer = RequestObserver.all(observers);
 		this.timings = timings;
 		this.shutdown = shutdown;
 		this.keysSharePrefixes = scheduler.sharePrefixesBetweenKeys();

@@ -13,7 +13,6 @@ import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.confidence.DocumentReview;
 import dev.formwork.constraint.confidence.Transcript;
 import dev.formwork.generation.FallbackRecorder.Finding;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.StringNode;
 
 /**
@@ -23,9 +22,24 @@ import tools.jackson.databind.node.StringNode;
  * @param content without the withheld values
  * @param calls likewise
  * @param withheld an event for each of those
- * @param fields null unless the request asks for them
+ *
  */
-record ReplyReview(String content, List<ToolCall> calls, List<Finding> withheld, @Nullable List<FieldReport> fields) {
+record ReplyReview(String content, List<ToolCall> calls, List<Finding> withheld, List<DocumentReview> documents) {
+
+	/** The most tokens of a reply that is reviewed only for the dashboard. */
+	static final int LONGEST_UNASKED = 4096;
+
+	/** Changes nothing. */
+	static ReplyReview none(ReplyAssembler reply) {
+		return new ReplyReview(reply.content(), reply.calls(), List.of(), List.of());
+	}
+
+	List<FieldReport> fields() {
+		return this.documents.stream()
+			.flatMap((document) -> document.fields().stream())
+			.map(DocumentReview.Field::report)
+			.toList();
+	}
 
 	/**
 	 * @param events the reply's fallback events so far
@@ -39,9 +53,7 @@ record ReplyReview(String content, List<ToolCall> calls, List<Finding> withheld,
 		String prefill = plan.spec().opening().prefill();
 		String content = reply.content();
 		List<ToolCall> calls = new ArrayList<>(reply.calls());
-		if (!constraints.needsConfidence()) {
-			return new ReplyReview(content, calls, List.of(), null);
-		}
+
 		double least = valid ? constraints.minConfidence() : 0;
 		List<Finding> withheld = new ArrayList<>();
 		List<DocumentReview> documents = new ArrayList<>();
@@ -71,8 +83,7 @@ record ReplyReview(String content, List<ToolCall> calls, List<Finding> withheld,
 				.forEach((event) -> withheld.add(new Finding(event, schema)));
 			calls.set(index, new ToolCall(call.id(), call.name(), document.text()));
 		}
-		return new ReplyReview(content, List.copyOf(calls), withheld, constraints.fields()
-				? documents.stream().flatMap((document) -> document.fields().stream()).toList() : null);
+		return new ReplyReview(content, List.copyOf(calls), withheld, documents);
 	}
 
 	private static List<FallbackEvent> eventsOf(Map<Integer, List<Finding>> byCall, int call) {

@@ -1,8 +1,11 @@
 package dev.formwork.generation;
 
+import java.util.List;
+
 import dev.formwork.constraint.CachedGrammar;
 import dev.formwork.constraint.DecodingListener.Origin;
 import dev.formwork.constraint.FallbackEvent;
+import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** Is told of every request's start, fallbacks and end, on the request's thread. */
@@ -18,6 +21,43 @@ public interface RequestObserver {
 
 	/** Called once, when the request has its {@link RequestTrace#ending()}. */
 	void onEnd(RequestTrace request);
+
+	/**
+	 * Whether each value's confidence is to be worked out, even where the client has not
+	 * asked.
+	 */
+	@Internal
+	default boolean wantsFields() {
+		return false;
+	}
+
+	/** Tells each of several observers in turn. */
+	@Internal
+	static RequestObserver all(List<RequestObserver> observers) {
+		return new RequestObserver() {
+
+			@Override
+			public void onStart(RequestTrace request) {
+				observers.forEach((observer) -> observer.onStart(request));
+			}
+
+			@Override
+			public void onFallback(RequestTrace request, FallbackEvent event, @Nullable CachedGrammar schema) {
+				observers.forEach((observer) -> observer.onFallback(request, event, schema));
+			}
+
+			@Override
+			public void onEnd(RequestTrace request) {
+				observers.forEach((observer) -> observer.onEnd(request));
+			}
+
+			@Override
+			public boolean wantsFields() {
+				return observers.stream().anyMatch(RequestObserver::wantsFields);
+			}
+
+		};
+	}
 
 	/** Takes measurements on the model's thread, so it must be quick and never block. */
 	interface Timings {

@@ -44,6 +44,10 @@ public final class RequestTrace {
 
 	private volatile @Nullable Ending ending;
 
+	private volatile @Nullable Usage usage;
+
+	private volatile @Nullable SequenceTrace firstAttempt;
+
 	private volatile int discardedTokens;
 
 	private final AtomicInteger furtherPromptTokens = new AtomicInteger();
@@ -103,12 +107,18 @@ public final class RequestTrace {
 	}
 
 	/**
-	 * What the other prompts add to the first, in a request with several prompts or
-	 * questions.
+	 * What the client is told. Until the request has ended, it is an estimate from the
+	 * tokens so far.
 	 */
 	@Internal
-	public int furtherPromptTokens() {
-		return this.furtherPromptTokens.get();
+	public Usage usage() {
+		Usage told = this.usage;
+		Prepared prepared = this.prepared;
+		SequenceTrace first = this.firstAttempt;
+		return (told != null) ? told
+				: new Usage(((prepared != null) ? prepared.promptTokens() : 0) + this.furtherPromptTokens.get(),
+						(first != null) ? first.cachedTokens() : 0,
+						this.discardedTokens + choices().stream().mapToInt(SequenceTrace::length).sum(), 0);
 	}
 
 	void addPromptTokens(int tokens) {
@@ -145,6 +155,19 @@ public final class RequestTrace {
 		}
 	}
 
+	boolean wantsFields() {
+		return this.observer.wantsFields();
+	}
+
+	/**
+	 * Why a sequence is being ended that has tokens left; null if nothing says that it
+	 * is.
+	 */
+	@Nullable String interruption() {
+		String timeout = this.cancellation.timeoutReason();
+		return (timeout == null && isFinishing()) ? "an operator finished the request" : timeout;
+	}
+
 	boolean isWatched() {
 		return this.watchedUntil - System.nanoTime() > 0;
 	}
@@ -158,6 +181,7 @@ public final class RequestTrace {
 		SequenceTrace trace = new SequenceTrace(this, this.timings, plan, choice,
 				(previous != null) ? previous.attempt() + 1 : 1, promptTokens, budget);
 		this.choices.put(choice, trace);
+		this.firstAttempt = (this.firstAttempt != null) ? this.firstAttempt : trace;
 		this.discardedTokens += (previous != null) ? previous.length() : 0;
 		return trace;
 	}
@@ -172,7 +196,8 @@ public final class RequestTrace {
 		this.writing = writing;
 	}
 
-	void endWith(Collection<Completion> completions) {
+	void endWith(Collection<Completion> completions, Usage usage) {
+		this.usage = usage;
 		boolean interrupted = completions.stream()
 			.anyMatch((one) -> one.finishReason() == Completion.FinishReason.LENGTH);
 		boolean invalid = completions.stream().anyMatch((one) -> one.report() != null && !one.report().valid());

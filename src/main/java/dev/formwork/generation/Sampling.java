@@ -30,7 +30,8 @@ public record Sampling(double temperature, double topP, int topK, double minP, l
 	}
 
 	/** The settings that apply on a model with these recommendations. */
-	Sampling on(SamplingDefaults model) {
+	@Internal
+	public Sampling on(SamplingDefaults model) {
 		return new Sampling(choose(Setting.TEMPERATURE, model.temperature(), this.temperature),
 				choose(Setting.TOP_P, model.topP(), this.topP), choose(Setting.TOP_K, model.topK(), this.topK),
 				choose(Setting.MIN_P, model.minP(), this.minP), this.seed,

@@ -70,8 +70,10 @@ final class SequenceLauncher {
 		int budget = Math.min(this.maxTokens, roomAfter(prompt.length));
 		SequenceTrace trace = this.trace.beginAttempt(choice, this.plan, prompt.length, budget);
 		Transcript transcript = new Transcript();
-		OddsRecorder odds = (this.plan.spec().isConstrained() && this.plan.spec().constraints().needsConfidence())
-				? new OddsRecorder(this.plan.dialect().lexicon(), transcript) : null;
+		int recorded = this.plan.spec().constraints().needsConfidence() ? Integer.MAX_VALUE
+				: trace.wantsFields() ? ReplyReview.LONGEST_UNASKED : 0;
+		OddsRecorder odds = (this.plan.spec().isConstrained() && recorded > 0)
+				? new OddsRecorder(this.plan.dialect().lexicon(), transcript, recorded) : null;
 		LabelChooser labels = this.labels.newChooser();
 		Sequence sequence = new Sequence(this.owner, Sequence.Purpose.REPLY,
 				new Sequence.Input(prompt, budget, this.sampling, random, vocabulary(), odds, labels,

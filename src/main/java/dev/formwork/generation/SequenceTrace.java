@@ -4,6 +4,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 
 import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.constraint.Channel;
@@ -12,8 +13,12 @@ import dev.formwork.constraint.DecodingListener.Origin;
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.Piece;
 import dev.formwork.constraint.Place;
+import dev.formwork.constraint.confidence.DocumentReview;
 import dev.formwork.generation.scheduler.SequenceObserver;
+import dev.formwork.support.Internal;
 import org.jspecify.annotations.Nullable;
+
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * What one sequence has done so far, for the dashboard. Times are by
@@ -65,7 +70,9 @@ public final class SequenceTrace {
 
 	private volatile @Nullable MaskProbe lastConflict;
 
-	private boolean admitted;
+	private volatile @Nullable Long admitted;
+
+	private volatile @Nullable Result result;
 
 	private int steps;
 
@@ -132,6 +139,39 @@ public final class SequenceTrace {
 		return this.lastConflict;
 	}
 
+	@Internal
+	public long submitted() {
+		return this.submitted;
+	}
+
+	/** When the model first took the sequence up; null until it has. */
+	@Internal
+	public @Nullable Long admitted() {
+		return this.admitted;
+	}
+
+	/** Null until the reply has been reviewed, and for a sequence that is cancelled. */
+	@Internal
+	public @Nullable Result result() {
+		return this.result;
+	}
+
+	boolean wantsFields() {
+		return this.request.wantsFields();
+	}
+
+	/**
+	 * @param documents may be costly, and is called only if their fields are shown
+	 */
+	void finish(Completion completion, Supplier<List<DocumentReview>> documents) {
+		String interruption = (length() < this.budget) ? this.request.interruption() : null;
+		String reason = (completion.stopString() != null) ? "the text met a stop string"
+				: (completion.finishReason() != Completion.FinishReason.LENGTH) ? null
+						: (interruption != null) ? interruption
+								: "its budget of " + this.budget + " tokens ran out (max_tokens, or the context)";
+		this.result = new Result(completion.finishReason(), reason, SingletonSupplier.of(documents));
+	}
+
 	int length() {
 		return this.progress.length;
 	}
@@ -152,8 +192,8 @@ public final class SequenceTrace {
 	private void enter(Stage stage) {
 		this.lastChange = System.nanoTime();
 		this.stage = stage;
-		if (stage == Stage.PREFILL && !this.admitted) {
-			this.admitted = true;
+		if (stage == Stage.PREFILL && this.admitted == null) {
+			this.admitted = this.lastChange;
 			this.timings.queued(this.lastChange - this.submitted);
 		}
 	}
@@ -248,6 +288,11 @@ public final class SequenceTrace {
 		@Override
 		public void onGuessed() {
 			SequenceTrace.this.timings.guessed();
+			// A reader may see the token before this mark, and then sees the mark at its
+			// next look.
+			Progress now = SequenceTrace.this.progress;
+			Token last = now.log[now.length - 1];
+			now.log[now.length - 1] = new Token(last.id(), last.origin(), last.removed(), true);
 		}
 
 		@Override
@@ -296,8 +341,25 @@ public final class SequenceTrace {
 	 *
 	 * @param removed the probability that the mask took away at this step; NaN if the
 	 * step was not probed
+	 * @param drafted whether it was guessed, and the model then wrote it
 	 */
-	public record Token(int id, Origin origin, float removed) {
+	public record Token(int id, Origin origin, float removed, @Internal boolean drafted) {
+
+		public Token(int id, Origin origin, float removed) {
+			this(id, origin, removed, false);
+		}
+
+	}
+
+	/**
+	 * How an attempt came out.
+	 *
+	 * @param reason why it ended, unless the model ended it. It holds no text of the
+	 * request or the reply.
+	 */
+	@Internal
+	public record Result(Completion.FinishReason finishReason, @Nullable String reason,
+			Supplier<List<DocumentReview>> documents) {
 	}
 
 	/** The sequence at one moment. */

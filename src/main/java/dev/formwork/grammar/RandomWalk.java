@@ -23,6 +23,13 @@ public final class RandomWalk {
 	/** How often to draw again for a token that is readable, or longer than a byte. */
 	private static final int DRAWS = 12;
 
+	/** After the free tokens, so many more values are drawn, each of a few tokens. */
+	private static final int MOST_DRAWN_VALUES = 200;
+
+	private static final int TOKENS_PER_VALUE = 4;
+
+	private static final int LONGEST_VARIED_ENDING = 8192;
+
 	private final TokenIndex index;
 
 	private final Matcher matcher;
@@ -42,7 +49,8 @@ public final class RandomWalk {
 
 	/**
 	 * A random document of the grammar.
-	 * @param freeTokens after so many, the walk takes the shortest ending
+	 * @param freeTokens after so many, the walk adds nothing to the shortest ending but
+	 * short values
 	 * @param eachToken runs before each token is taken, and may throw to stop the walk
 	 */
 	public static String sample(Grammar grammar, RandomGenerator random, int freeTokens, Runnable eachToken) {
@@ -51,11 +59,39 @@ public final class RandomWalk {
 		for (int step = 0; step < freeTokens && goesOn; step++) {
 			goesOn = !walk.matcher.isFinished() && walk.takeRandomToken();
 		}
+		for (int value = 0; goesOn && value < MOST_DRAWN_VALUES; value++) {
+			goesOn = walk.drawNextValue();
+		}
 		walk.follow(walk.matcher.ending().bytes());
 		if (!walk.matcher.canEnd()) {
 			throw new IllegalStateException("The shortest ending left the document open");
 		}
 		return walk.text.toString(StandardCharsets.UTF_8);
+	}
+
+	/**
+	 * Follows the shortest ending to the next value that it would make up, and draws that
+	 * value's first tokens, so that samples differ to their ends. Returns false if there
+	 * is no such value.
+	 */
+	private boolean drawNextValue() {
+		Ending ending = (matcher.endingLength() <= LONGEST_VARIED_ENDING) ? matcher.ending() : null;
+		Ending.Placeholder value = (ending == null) ? null
+				: ending.placeholders().stream().filter((one) -> !one.begun()).findFirst().orElse(null);
+		if (ending == null || value == null) {
+			return false;
+		}
+		// A container stays empty, since what it might hold would lengthen the ending.
+		byte first = ending.bytes()[value.start()];
+		boolean container = first == '[' || first == '{';
+		follow(Arrays.copyOf(ending.bytes(), container ? value.end() : value.start() + ((first == '"') ? 1 : 0)));
+		for (int i = 0; !container && i < TOKENS_PER_VALUE && !matcher.isFinished()
+				&& (i == 0 || matcher.pointer().equals(value.pointer())); i++) {
+			if (!takeRandomToken()) {
+				return false;
+			}
+		}
+		return true;
 	}
 
 	/** Returns false if the document ends here instead. */

@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.formwork.generation.ServedModels;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +40,7 @@ class ModelsController {
 
 	@Operation(summary = "Describe a model, without loading it")
 	@GetMapping("/v1/models/{*id}")
-	Model get(@PathVariable String id) {
+	Model get(@Parameter(example = ServedModels.DEFAULT) @PathVariable String id) {
 		// The variable keeps the slash in front of it, which a folder's id has too.
 		String resolved = this.models.resolve(this.models.ids().contains(id) ? id : id.replaceFirst("^/", ""));
 		this.models.requireUsable(resolved);

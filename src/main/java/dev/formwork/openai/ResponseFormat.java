@@ -44,11 +44,13 @@ public record ResponseFormat(@Schema(implementation = String.class, allowableVal
 	public @Nullable Answer toAnswer(String param) {
 		if (this.jsonSchema != null) {
 			return schemaAnswer(this.jsonSchema.schema(), this.jsonSchema.description(),
-					Boolean.TRUE.equals(this.jsonSchema.strict()), param + ".json_schema.schema");
+					Boolean.TRUE.equals(this.jsonSchema.strict()), param + ".json_schema.schema")
+				.named(this.jsonSchema.name());
 		}
 		JsonNode bare = JsonFields.present(this.schema);
 		if (bare != null) {
-			return schemaAnswer(bare, this.description, Boolean.TRUE.equals(this.strict), param + ".schema");
+			return schemaAnswer(bare, this.description, Boolean.TRUE.equals(this.strict), param + ".schema")
+				.named(this.name);
 		}
 		return (this.type == Type.JSON_OBJECT) ? anyJsonAnswer(param) : null;
 	}

@@ -13,6 +13,7 @@ import dev.formwork.support.Internal;
 public record ModelInput(List<Message> messages, Opening opening, PromptOptions options) {
 
 	/**
+	 * Reads a conversation.
 	 * @param continues whether a last message that is the assistant's text begins the
 	 * reply
 	 * @param truncates whether the oldest turns may be left out to fit the context

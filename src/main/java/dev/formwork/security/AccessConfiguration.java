@@ -17,6 +17,7 @@ import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.authentication.AnonymousAuthenticationFilter;
+import org.springframework.security.web.context.SecurityContextHolderFilter;
 import org.springframework.security.web.firewall.RequestRejectedHandler;
 import org.springframework.security.web.header.HeaderWriterFilter;
 import org.springframework.security.web.header.writers.ContentSecurityPolicyHeaderWriter;
@@ -45,7 +46,7 @@ class AccessConfiguration {
 	private static final String DASHBOARD_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
 	/** Static content, which reveals nothing about this server. */
-	private static final String[] PUBLIC_PATHS = { DashboardRoutes.LOGIN_PAGE, DashboardRoutes.HOME + "/assets/**",
+	private static final String[] PUBLIC_PATHS = { "/", DashboardRoutes.LOGIN_PAGE, DashboardRoutes.HOME + "/assets/**",
 			"/webjars/**", "/swagger-ui.html", "/swagger-ui/**", "/v3/api-docs/**", "/v3/api-docs.yaml" };
 
 	private final AccessProperties access;
@@ -137,6 +138,7 @@ class AccessConfiguration {
 	 */
 	private HttpSecurity common(HttpSecurity http, RequestMatcher allowedOrigin) {
 		return http.csrf(AbstractHttpConfigurer::disable)
+			.addFilterBefore(new IdleSessionFilter(), SecurityContextHolderFilter.class)
 			.addFilterBefore(new CrossSiteFilter(allowedOrigin, this.refusals), CorsFilter.class)
 			.requestCache(AbstractHttpConfigurer::disable)
 			.headers((headers) -> headers.cacheControl((cache) -> cache.disable())

@@ -51,8 +51,9 @@ final class ApiKeyFilter extends OncePerRequestFilter {
 						"The API key is not one of this server's (" + AccessProperties.API_KEYS + ").");
 				return;
 			}
-			AccessRole.CLIENT.grantAs("key " + (key + 1));
-			DataOwner.assign(request, this.keys.fingerprint(key));
+			String label = "key " + (key + 1);
+			AccessRole.CLIENT.grantAs(label);
+			DataOwner.assign(request, this.keys.fingerprint(key), label);
 		}
 		chain.doFilter(request, response);
 	}

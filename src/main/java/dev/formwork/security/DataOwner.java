@@ -12,11 +12,19 @@ public final class DataOwner {
 
 	private static final String ATTRIBUTE = DataOwner.class.getName();
 
+	private static final String LABEL = ATTRIBUTE + ".label";
+
 	private DataOwner() {
 	}
 
-	static void assign(HttpServletRequest request, String fingerprint) {
+	static void assign(HttpServletRequest request, String fingerprint, String label) {
 		request.setAttribute(ATTRIBUTE, fingerprint);
+		request.setAttribute(LABEL, label);
+	}
+
+	/** How the dashboard names a request's key; empty if it has none that is valid. */
+	public static String labelOf(HttpServletRequest request) {
+		return (request.getAttribute(LABEL) instanceof String label) ? label : "";
 	}
 
 	/** All requests without a key have the same owner. */

@@ -3,6 +3,8 @@ package dev.formwork.security;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 import jakarta.servlet.http.HttpServletRequest;
@@ -31,8 +33,9 @@ final class LoginFlow {
 		boolean dashboard = DashboardRoutes.PAGES.matches(request);
 		String accepted = request.getHeader(HttpHeaders.ACCEPT);
 		if (dashboard && DashboardRoutes.isFromScript(request)) {
-			// A redirect would have htmx draw the form inside the page that is polling.
-			response.setHeader("HX-Refresh", "true");
+			// A plain redirect would have htmx draw the form inside the page that is
+			// polling.
+			response.setHeader("HX-Redirect", form(request, "ended&", currentPage(request)));
 			Refusal.send(response, HttpStatus.UNAUTHORIZED, "login_required", "The session has ended. Log in again.");
 		}
 		else if (dashboard && accepted != null && accepted.startsWith(MediaType.TEXT_HTML_VALUE)
@@ -65,8 +68,19 @@ final class LoginFlow {
 
 	private static void toForm(HttpServletRequest request, HttpServletResponse response, String flags, String next)
 			throws IOException {
-		response.sendRedirect(request.getContextPath() + DashboardRoutes.LOGIN_PAGE + "?" + flags + NEXT + "="
-				+ URLEncoder.encode(next, StandardCharsets.UTF_8));
+		response.sendRedirect(form(request, flags, next));
+	}
+
+	private static String form(HttpServletRequest request, String flags, String next) {
+		return request.getContextPath() + DashboardRoutes.LOGIN_PAGE + "?" + flags + NEXT + "="
+				+ URLEncoder.encode(next, StandardCharsets.UTF_8);
+	}
+
+	/** The page whose script has sent a request. */
+	private static String currentPage(HttpServletRequest request) {
+		String url = Objects.requireNonNullElse(request.getHeader("HX-Current-URL"), "");
+		Matcher page = PAGE.matcher(url.replaceFirst("^\\w+://[^/]*", ""));
+		return page.find() ? page.group() : DashboardRoutes.HOME;
 	}
 
 	private static String next(HttpServletRequest request) {

@@ -45,6 +45,7 @@ public final class JsonStore {
 	}
 
 	/**
+	 * Stores a value.
 	 * @throws StoreException if it is not stored
 	 */
 	public void put(String owner, String key, JsonNode value) {
@@ -62,6 +63,7 @@ public final class JsonStore {
 	}
 
 	/**
+	 * Finds a value.
 	 * @param admit sees the stored bytes before they are parsed, and may refuse them
 	 * @throws StoreException if there is no telling whether it is there, or it cannot be
 	 * read

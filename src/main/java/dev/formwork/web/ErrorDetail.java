@@ -18,6 +18,7 @@ public record ErrorDetail(String message, String type, @Nullable String param, S
 		@JsonInclude(JsonInclude.Include.NON_NULL) @JsonProperty("constraint_report") @Nullable ConstraintReport constraintReport) {
 
 	/**
+	 * Describes an error for a reply.
 	 * @param type the protocol's own word for the kind of error
 	 */
 	public static ErrorDetail of(ApiException error, String type) {

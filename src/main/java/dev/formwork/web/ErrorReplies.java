@@ -26,6 +26,8 @@ class ErrorReplies {
 	}
 
 	ResponseEntity<Object> reply(ApiException error, HttpServletRequest request) {
+		// For the history of refusals.
+		request.setAttribute(RequestDispatcher.ERROR_MESSAGE, error.getMessage());
 		HttpStatusCode status = error.status();
 		ResponseEntity.BodyBuilder reply = ResponseEntity.status(status).contentType(MediaType.APPLICATION_JSON);
 		if (status == HttpStatus.TOO_MANY_REQUESTS || status == HttpStatus.SERVICE_UNAVAILABLE) {

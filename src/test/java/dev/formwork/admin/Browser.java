@@ -4,11 +4,13 @@ import java.io.File;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.logging.Level;
 
 import org.awaitility.core.ConditionFactory;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
+import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
@@ -71,6 +73,47 @@ final class Browser implements AutoCloseable {
 	void type(String selector, String text) {
 		find(selector).clear();
 		find(selector).sendKeys(text);
+	}
+
+	/** As a paste would, which is quicker than typing and takes any character. */
+	void paste(String selector, String text) {
+		run("const box = document.querySelector(arguments[0]); box.value = arguments[1]; box.dispatchEvent(new Event('input')); box.dispatchEvent(new Event('change'))",
+				selector, text);
+	}
+
+	long count(String selector) {
+		return (Long) run("return document.querySelectorAll(arguments[0]).length", selector);
+	}
+
+	void setOffline(boolean offline) {
+		this.driver.executeCdpCommand("Network.enable", Map.of());
+		this.driver.executeCdpCommand("Network.emulateNetworkConditions",
+				Map.of("offline", offline, "latency", 0, "downloadThroughput", -1, "uploadThroughput", -1));
+	}
+
+	/**
+	 * Checks the open page on a phone and a desktop, in light and dark. With
+	 * {@code -Dscreenshots=FOLDER}, it saves each.
+	 */
+	void requireFit(String name) {
+		for (int width : new int[] { 390, 1280 }) {
+			for (String scheme : List.of("dark", "light")) {
+				setScreen(width, scheme);
+				String as = name + "-" + width + "-" + scheme;
+				retrying().untilAsserted(() -> assertThat((List<?>) run(
+						"""
+								return [document.documentElement, ...document.querySelectorAll('.card')]
+								  .filter((box) => box.scrollWidth > box.clientWidth + 1).map((box) => box.outerHTML.slice(0, 80))"""))
+					.as(as)
+					.isEmpty());
+				assertThat(run("return getComputedStyle(document.body).backgroundColor")).as(as)
+					.isEqualTo(scheme.equals("dark") ? "rgb(17, 20, 21)" : "rgb(245, 245, 242)");
+				Optional.ofNullable(System.getProperty("screenshots"))
+					.ifPresent((folder) -> this.driver.getScreenshotAs(OutputType.FILE)
+						.renameTo(new File(folder, as + ".png")));
+			}
+		}
+		assertThat(run("return document.compatMode")).as(name).isEqualTo("CSS1Compat");
 	}
 
 	void press(Keys key) {

@@ -1,39 +1,18 @@
 package dev.formwork.admin;
 
 import java.util.List;
+import java.util.stream.IntStream;
 
 import dev.formwork.testing.Reply;
 import dev.formwork.testing.Request;
-import dev.formwork.testing.Run;
-import dev.formwork.testing.TestServer;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
+import static dev.formwork.testing.Request.chat;
+import static dev.formwork.testing.Script.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
-class DashboardBrowserTest {
-
-	@AutoClose
-	private static Browser browser;
-
-	private final TestServer server = TestServer.scripted();
-
-	@BeforeAll
-	static void openBrowser() {
-		browser = new Browser();
-	}
-
-	@AfterEach
-	void nothingWentWrongInThePage() {
-		assertThat(browser.takeErrors()).isEmpty();
-	}
-
-	private void open(String path) {
-		browser.open(this.server.url(path));
-	}
+class DashboardBrowserTest extends InBrowser {
 
 	@Test
 	void anOperatorWatchesARequestAndFinishesIt() {
@@ -82,68 +61,92 @@ class DashboardBrowserTest {
 	}
 
 	@Test
-	void thePlaygroundChecksASchemaAndADocumentAndRunsAPrompt() {
-		open("/admin/playground");
-		browser.click("#compile");
-		browser.awaitText("#enforced", "Fully enforced");
-		assertThat(Request.json(browser.text(".sample")).propertyNames()).contains("name", "born", "field",
-				"known_for");
-		browser.type("#document", "{\"name\": \"<b>é\", \"born\": 1x}");
-		browser.click("#check");
-		browser.awaitText("#verdict", "Rejected at /born");
-		assertThat(browser.text("#verdict mark")).isEqualTo("x");
-		assertThat(browser.text("#verdict pre")).contains("<b>é");
-		browser.type("#schema", "{\"type\": \"int\", \"maximum\": 120}");
-		browser.click("#compile");
-		browser.awaitText("#enforced", "is read as \"integer\"");
-		browser.type("#document", "420");
-		browser.click("#check");
-		browser.awaitText("#verdict", "420 is more than the maximum, 120");
-
-		browser.type("#prompt", Run.of(Held.writing("{\"name\":\"<b>Ada", Held.numbers(300, " "))).tag());
-		browser.type("#schema", "{\"required\": [\"name\"], \"type\": \"object\"}");
-		browser.type("#max-tokens", "2000");
-		browser.click("#run");
-		browser.awaitText("#reply", "<b>Ada1 38");
-		browser.click("#finish");
-		browser.awaitText("#outcome", "validfinish_reason: length");
-		assertThat(Request.json(browser.text("#reply")).get("name").asString()).startsWith("<b>Ada");
-
-		browser.type("#schema", "{\"pattern\": \"^(.+)\\\\1$\"}");
-		browser.click("#compile");
-		browser.awaitText("#enforced", "Partly enforced");
-		browser.type("#schema", "{\"type\": \"text\"}");
-		browser.click("#compile");
-		browser.awaitText("#enforced .error", "/type");
-		assertThat(browser.takeErrors()).singleElement().asString().contains("400");
+	void aFailedActionAndAFrozenPageSaySo() {
+		try (Held held = Held.start(this.server, Held.order())) {
+			open("/admin/requests/" + held.id());
+			browser.run("getSelection().selectAllChildren(document.querySelector('h1'))");
+			browser.awaitText("#pause", "Paused by selection");
+			browser.setOffline(true);
+			browser.click("#finish");
+			browser.awaitText("#trouble", "the server cannot be reached");
+			browser.awaitText("#pause", "No connection");
+			browser.setOffline(false);
+			browser.click("#finish");
+			browser.awaitText("#reason", "an operator finished the request");
+			assertThat(browser.find("#trouble").isDisplayed()).isFalse();
+			browser.takeErrors();
+		}
 	}
 
 	@Test
-	void everyPageFitsANarrowScreenInTheDark() {
-		String id = this.server.send(Held.order().with("max_tokens", 30)).header("x-request-id");
-		browser.setScreen(360, "dark");
-		try (Held held = Held.start(this.server, Held.order())) {
-			for (String page : List.of("/requests", "/requests/" + id, "/requests/" + held.id(), "/fallbacks",
-					"/schemas", "/playground", "")) {
-				open("/admin" + page);
-				assertThat(browser.run("return document.compatMode")).as(page).isEqualTo("CSS1Compat");
-				assertThat((Long) browser.run("return document.documentElement.scrollWidth")).as(page)
-					.isLessThanOrEqualTo(360);
-			}
-			assertThat(browser.run("return getComputedStyle(document.body).backgroundColor"))
-				.isEqualTo("rgb(17, 20, 21)");
-			assertThat(browser.run("return document.querySelectorAll('.plot canvas').length")).isEqualTo(4L);
+	void aRequestIsFoundByAnyPartOfItsIdAndByItsTraits() {
+		Reply cut = this.server.send(Held.order().model("llama").with("max_tokens", 30));
+		String id = cut.header("x-request-id");
+		String other = this.server.send(chat(says("Hello"))).header("x-request-id");
+		open("/admin/requests");
+		browser.type("#id", id.substring(9, 20));
+		browser.click("#search");
+		Held.soon().until(() -> browser.count("[data-request]") == 1 && browser.count("#to-" + id) == 1);
+		String schema = this.server.get("/actuator/decoding/" + id).json().at("/schema/id").asString();
+		for (String query : List.of("id=" + cut.json().get("id").asString(), "schema=" + schema, "model=llama",
+				"outcome=closed_early", "event=closed_early")) {
+			open("/admin/requests?" + query);
+			assertThat(List.of(browser.count("#to-" + id), browser.count("#to-" + other))).as(query)
+				.containsExactly(1L, 0L);
 		}
-		finally {
-			browser.setScreen(1280, "light");
-		}
+		open("/admin/requests/" + browser.text("#to-" + id));
+		assertThat(browser.text("h1")).startsWith(id);
+		assertThat(browser.text("#arrival")).matches("\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d UTC");
+	}
+
+	@Test
+	void refusalsAreKeptApartAndCanAllBeFound() {
+		String real = this.server.send(chat(says("Hello"))).header("x-request-id");
+		IntStream.range(0, 210).forEach((_) -> this.server.send(chat("hi").model("unknown")));
+		String unreadable = this.server.post("/v1/chat/completions", "{").header("x-request-id");
+		open("/admin/requests");
+		browser.awaitText("#refused [data-request=" + unreadable + "]", "refused");
+		browser.awaitText("#recent [data-request=" + real + "]", "completed");
+		browser.click("#to-" + unreadable);
+		browser.awaitText("#live .error", "Status 400: ");
+	}
+
+	@Test
+	void modelsAreLoadedAndUnloaded() {
+		this.server.post("/actuator/models", "{\"action\": \"unload\", \"model\": \"gemma\"}");
+		open("/admin/models");
+		browser.click("[data-model=gemma] button");
+		browser.awaitText("[data-model=gemma]", "gemma_4");
+		assertThat(browser.text("[data-model=gemma]")).contains("ready", "16,384", "Unload");
+		browser.click("[data-model=gemma] button");
+		browser.awaitText("[data-model=gemma]", "not loaded");
+		browser.type("#model", "broken");
+		browser.click("#add");
+		browser.awaitText("#failure", "its weights are missing");
+		browser.requireFit("models");
+	}
+
+	@Test
+	void aBrowserAtTheRootGetsTheDashboardAndAClientAnError() {
+		open("/");
+		browser.awaitText("h1", "Overview");
+		assertThat(browser.count(".plot canvas")).isEqualTo(4);
+		assertThat(this.server.get("/").json().has("error")).isTrue();
+	}
+
+	@Test
+	void aModelIsDescribedByItsSwaggerExample() {
+		open("/swagger-ui.html");
+		browser.click("[data-path='/v1/models/{id}']");
+		browser.click("button.execute");
+		browser.awaitText(".live-responses-table tbody .response-col_status", "200");
 	}
 
 	@Test
 	void aSwaggerExampleRunsAsItStands() {
 		open("/swagger-ui.html");
 		browser.click("[data-path='/v1/chat/completions']");
-		browser.awaitText(".examples-select select", "ExtractionA unionRecursionA tool call");
+		browser.awaitText(".examples-select select", "ExtractionA unionRecursionA tool callA grammar");
 		browser.click(".examples-select option:nth-child(2)");
 		browser.click("button.execute");
 		browser.awaitText(".live-responses-table tbody .response-col_status", "200");

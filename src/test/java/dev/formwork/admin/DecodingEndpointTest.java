@@ -1,7 +1,5 @@
 package dev.formwork.admin;
 
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 
 import dev.formwork.testing.Reply;
@@ -155,7 +153,7 @@ class DecodingEndpointTest {
 		this.server.post("/actuator/decoding/req_0", "{\"action\": \"finish\"}").error(404, "request_not_found", "id");
 		this.server.get("/actuator/decoding/req_0").error(404, "request_not_found", "id");
 		assertThat(this.server.post("/actuator/decoding/req_0", "{").status()).isEqualTo(400);
-		assertThat(this.server.get("/admin/requests/req_0").status()).isEqualTo(404);
+		assertThat(this.server.get("/admin/requests/req_none").status()).isEqualTo(404);
 	}
 
 	@Test
@@ -177,20 +175,17 @@ class DecodingEndpointTest {
 		for (int hit = 0; hit < 50; hit++) {
 			this.server.post("/v1/schemas/check", "{\"schema\": " + filtered + "}");
 		}
-		assertThat(this.server.get("/admin/schemas").text()).containsPattern("schema=" + schema + "\">1 of 1<");
+		assertThat(this.server.get("/admin/schemas").text())
+			.containsPattern("(?s)id=\"schema-" + schema + "((?!</tr>).)*>1 of 1<");
 	}
 
 	@Test
-	void theCurlCommandSendsTheSameBody() throws IOException {
+	void theCurlCommandSendsTheSameBody() throws Exception {
 		Request request = Request.chat("it's $(echo a) `b` \\ \"é\"\n!c").with("max_tokens", 1);
 		String id = this.server.send(request).header("x-request-id");
 		String command = this.server.bean(RequestBoard.class).detail(id).orElseThrow().curl("http://here", false);
-		Process shell = new ProcessBuilder("sh").start();
-		try (var input = shell.outputWriter(StandardCharsets.UTF_8)) {
-			input.write("curl() { printf '%s %s' \"$1\" \"$5\"; }\n" + command);
-		}
-		assertThat(shell.getInputStream()).asString(StandardCharsets.UTF_8)
-			.isEqualTo("http://here/v1/chat/completions " + request.body());
+		assertThat(Shell.run("curl() { echo \"$1\"; cat; }\n" + command))
+			.isEqualTo("http://here/v1/chat/completions\n" + request.body() + "\n");
 	}
 
 }

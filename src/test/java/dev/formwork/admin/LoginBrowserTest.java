@@ -1,13 +1,21 @@
 package dev.formwork.admin;
 
+import java.util.List;
+
 import dev.formwork.security.GuardedServer;
+import dev.formwork.testing.Request;
 import dev.formwork.testing.Run;
 import dev.formwork.testing.Script;
+import dev.formwork.testing.ScriptedModels;
 import dev.formwork.testing.TestServer;
+import jakarta.servlet.http.HttpSessionEvent;
+import jakarta.servlet.http.HttpSessionListener;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+
+import org.springframework.boot.SpringApplication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -63,14 +71,43 @@ class LoginBrowserTest {
 		logIn(GuardedServer.PASSWORD);
 		browser.awaitText("nav [aria-current]", "Requests");
 		browser.forgetCookies();
-		browser.awaitText("main > #login h1", "Log in");
+		browser.awaitText("main > #login", "The session has ended");
 		logIn(GuardedServer.PASSWORD);
 		browser.awaitText("nav [aria-current]", "Requests");
 
 		browser.open(this.server.url("/admin/playground"));
+		browser.paste("#schema", "{\"const\": 7}");
 		browser.forgetCookies();
-		browser.click("#compile");
-		browser.awaitText("#enforced", "The session has ended");
+		browser.awaitText("main > #login", "The session has ended");
+		browser.requireFit("login");
+		logIn(GuardedServer.PASSWORD);
+		browser.awaitText("#curl", "\"const\": 7");
+		browser.run("sessionStorage.clear()");
+	}
+
+	@Test
+	void aFinishedRequestLeavesTheScreenWithItsSessionAndShowsItsKeyByALabel() {
+		String id = this.server.send(Request.chat(Script.says("Hello")).key(GuardedServer.KEY)).header("x-request-id");
+		browser.open(this.server.url("/admin/requests?key=key+2"));
+		logIn(GuardedServer.PASSWORD);
+		browser.click("#to-" + id);
+		browser.awaitText(".facts", "key 2");
+		assertThat(browser.text("html")).doesNotContain(GuardedServer.KEY);
+		browser.run("fetch('/admin/logout', { method: 'POST' })");
+		browser.awaitText("main > #login", "The session has ended");
+	}
+
+	@Test
+	void pollingDoesNotKeepASessionAlive() {
+		SpringApplication application = TestServer.application(new ScriptedModels());
+		application.addPrimarySources(List.of(BriefSessions.class));
+		try (TestServer brief = TestServer
+			.of(application.run(TestServer.arguments("formwork.security.admin-password=secret")))) {
+			browser.open(brief.url("/admin/requests"));
+			logIn("secret");
+			browser.awaitText("h1", "Requests");
+			browser.awaitText("main > #login", "The session has ended");
+		}
 	}
 
 	@Test
@@ -108,6 +145,19 @@ class LoginBrowserTest {
 		browser.click(".auth-btn-wrapper .btn-done");
 		browser.click("button.execute");
 		browser.awaitText(".live-responses-table tbody .response-col_status", "200");
+	}
+
+	/**
+	 * Tomcat's own setting counts in minutes. This is still longer than the pause between
+	 * two polls.
+	 */
+	static class BriefSessions implements HttpSessionListener {
+
+		@Override
+		public void sessionCreated(HttpSessionEvent event) {
+			event.getSession().setMaxInactiveInterval(5);
+		}
+
 	}
 
 }

@@ -44,6 +44,7 @@ class StrictServerTest {
 			healthWhileDownloading = loading.get("/actuator/health");
 			livenessWhileDownloading = loading.get("/actuator/health/liveness").status();
 			overviewWhileDownloading = loading.get("/admin").text();
+			assertThat(loading.get("/admin/models").text()).contains("downloading", "1.0 KB of 4.0 KB");
 			assertThat(loading.get("/admin/requests/" + held.id()).text()).contains("preparing");
 		}, "formwork.scheduler.batch-size=1", "formwork.admin.long-wait=300ms", "formwork.admin.silence=500ms",
 				"formwork.admin.stall=1s", "formwork.admin.show-text=false", "formwork.admin.history-requests=3",
@@ -63,7 +64,14 @@ class StrictServerTest {
 		assertThat(reply.report().at("/events/0/wanted").asString()).isEqualTo("Samarkand");
 		assertThat(server.get("/actuator/fallbacks").text()).contains("value_overruled", "maxLength")
 			.doesNotContain("Samarkand");
-		assertThat(server.get("/admin/requests/" + reply.header("x-request-id")).text()).doesNotContain("Samarkand");
+		for (String page : List.of("/admin/requests/%s", "/admin/requests/%s/fields", "/actuator/decoding/%s")) {
+			assertThat(server.get(page.formatted(reply.header("x-request-id"))).text())
+				.containsIgnoringCase("confidence")
+				.contains("maxLength")
+				.doesNotContain("Samarkand", "Sa\"", "Sa&quot;", "Sa\\");
+		}
+		assertThat(server.get("/actuator/prometheus").text())
+			.contains("formwork_values_overruled_total{keyword=\"maxLength\"}");
 	}
 
 	@Test
@@ -175,8 +183,8 @@ class StrictServerTest {
 		History byMemory = new History(100, 50_000);
 		RequestDetail last = board.detail(ids.getLast()).orElseThrow();
 		for (String id : ids.subList(2, 5)) {
-			byMemory.add(new RequestDetail(board.detail(id).orElseThrow().summary(), null, List.of(), List.of(),
-					List.of(), last.path(), "x".repeat(8000)));
+			byMemory.add(new RequestDetail(board.detail(id).orElseThrow().summary(), null, List.of(), List.of(), 0,
+					List.of(), List.of(), last.path(), "x".repeat(8000), null));
 		}
 		assertThat(byMemory.summaries()).extracting(RequestSummary::id).containsExactly(ids.get(4), ids.get(3));
 	}

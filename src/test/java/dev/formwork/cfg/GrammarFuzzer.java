@@ -40,7 +40,7 @@ class GrammarFuzzer {
 
 	@MethodSource("seeds")
 	@DictionaryEntries({ "root", "start", " ::= ", ": ", "\"\"", "{2,}", "{0}", "~3", "<[1]>", "!<", "[^", "[]",
-			"\\U0010FFFF", "\\ud800", "%ignore ", "%import common", "%json {}", "/a*/", "//", "->", "..", "\n|" })
+			"\\U0010FFFF", "\\ud800", "%ignore ", "%import common", "%json {}", "/a*/", "//", "->", ".." })
 	@FuzzTest(maxDuration = "5m", lifecycle = Lifecycle.PER_EXECUTION)
 	void eachReaderCompilesOrRefuses(byte[] input) {
 		for (GrammarSource.Syntax syntax : List.of(GrammarSource.Syntax.GBNF, GrammarSource.Syntax.LARK)) {

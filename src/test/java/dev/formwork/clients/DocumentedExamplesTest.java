@@ -36,9 +36,19 @@ class DocumentedExamplesTest {
 			.contains("Place[city=Paris]");
 	}
 
+	@Test
+	void aQueryInAGrammarRunsInSqlite() throws Exception {
+		assertThat(Programs.run(this.folder, Programs.python(), example("docs/grammars.md", "python", "query.py")))
+			.containsPattern("SELECT.*FROM ?books.*; \\[");
+	}
+
 	private String example(String language, String fileName) throws IOException {
+		return example("docs/clients.md", language, fileName);
+	}
+
+	private String example(String page, String language, String fileName) throws IOException {
 		var block = Pattern.compile("```" + language + "\n(.*?)```", Pattern.DOTALL)
-			.matcher(Files.readString(Path.of("docs/clients.md")));
+			.matcher(Files.readString(Path.of(page)));
 		assertThat(block.find()).isTrue();
 		String source = block.group(1).replace("http://127.0.0.1:8080", TestServer.real().url(""));
 		return Files.writeString(this.folder.resolve(fileName), source).toString();

@@ -66,7 +66,7 @@ class GrammarsTest {
 				Reply reply = this.server.send(spelled);
 				assertThat(List.of(reply.content(), reply.finishReason(), reply.valid(), reply.fallbacks()))
 					.containsExactly(SUM, "stop", true, List.of());
-				assertThat(run.prompt()).contains(grammar.strip());
+				assertThat(run.prompt()).doesNotContain("total");
 			}
 		}
 		assertThat(this.server.send(chat(says("Hello")).with("grammar", "")).content()).isEqualTo("Hello");
@@ -166,15 +166,17 @@ class GrammarsTest {
 			""")
 	void aCustomToolsInputIsHeldToItsGrammar(String syntax, String definition) {
 		Map<String, String> grammar = Map.of("syntax", syntax, "definition", definition);
-		Script script = says(
-				"<tool_call>\n{\"name\": \"edit\", \"arguments\": {\"input\": \"+say \\\"hi\\\"\"}}\n</tool_call>");
-		Reply chat = this.server.send(chat(script).model("hermes")
+		Run run = Run.of(says(
+				"<tool_call>\n{\"name\": \"edit\", \"arguments\": {\"input\": \"+say \\\"hi\\\"\"}}\n</tool_call>"));
+		Reply chat = this.server.send(chat(run.tag()).model("hermes")
 			.with("max_tokens", 200)
 			.with("parallel_tool_calls", false)
 			.with("tools", List.of(Map.of("type", "custom", "custom",
 					Map.of("name", "edit", "format", Map.of("type", "grammar", "grammar", grammar))))));
 		assertThat(chat.choice().at("/message/tool_calls/0/custom/input").stringValue()).isEqualTo("+say \"hi\"\n");
-		Reply response = this.server.send(response(script).model("hermes")
+		assertThat(run.prompt()).contains("Its input is text that matches this");
+		Reply response = this.server.send(response(Script.NOISE).with("input", run.tag())
+			.model("hermes")
 			.with("max_output_tokens", 200)
 			.with("parallel_tool_calls", false)
 			.with("tools", List.of(Map.of("type", "custom", "name", "edit", "format",

@@ -72,7 +72,7 @@ class RealModelOverHttpTest {
 			.map((example) -> this.server.sendAsync(new Request("/v1/chat/completions", (ObjectNode) example)))
 			.toList();
 		// So small a model nests the tree until its tokens run out, and is wound down.
-		assertThat(replies).hasSize(4)
+		assertThat(replies).hasSize(5)
 			.allSatisfy((reply) -> assertThat(reply.join().valid()).as(reply.join().text()).isTrue());
 		assertThat(this.server.post("/v1/responses", examples("/v1/responses").getFirst().toString())
 			.json()
@@ -81,6 +81,13 @@ class RealModelOverHttpTest {
 		assertThat(this.server.post("/v1/decisions", examples("/v1/decisions").getFirst().toString())
 			.json()
 			.findValuesAsString("type")).containsExactly("predicate", "choice", "score");
+		for (String path : List.of("/v1/messages", "/v1/messages/count_tokens", "/v1/completions",
+				"/v1/responses/input_tokens", "/v1/grammars/check")) {
+			assertThat(examples(path)).as(path)
+				.isNotEmpty()
+				.allSatisfy(
+						(example) -> assertThat(this.server.post(path, example.toString()).status()).isEqualTo(200));
+		}
 	}
 
 	@Test

@@ -7,6 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToDoubleFunction;
 
 import dev.formwork.admin.AdminProperties;
+import dev.formwork.admin.Wording;
 import dev.formwork.generation.SchedulerStatus;
 import dev.formwork.generation.ServedModel;
 import dev.formwork.generation.ServedModels;
@@ -60,7 +61,9 @@ class ModelStates implements MeterBinder {
 			return new ModelState(id,
 					(status.busyFor().compareTo(this.stall) > 0) ? Availability.STALLED
 							: this.models.isUnloading(id) ? Availability.UNLOADING : Availability.READY,
-					new Serving(served.loaded().backend(), served.contextLength(), status), null);
+					new Serving(served.loaded().backend(), served.contextLength(),
+							Wording.code(served.dialect().callFormat()), status),
+					null);
 		}
 		if (this.models.lastingFault(id).isPresent()) {
 			return new ModelState(id, Availability.UNUSABLE, null, null);
@@ -127,7 +130,7 @@ class ModelStates implements MeterBinder {
 	record ModelState(String id, Availability state, @Nullable Serving serving, @Nullable DownloadProgress download) {
 	}
 
-	record Serving(String backend, int contextLength, SchedulerStatus scheduler) {
+	record Serving(String backend, int contextLength, String dialect, SchedulerStatus scheduler) {
 	}
 
 }

@@ -75,8 +75,8 @@ class ModelsEndpoint {
 		SchedulerStatus scheduler = (serving != null) ? serving.scheduler() : null;
 		DownloadProgress download = model.download();
 		return new Model(id, Wording.code(model.state()), (serving != null) ? serving.backend() : null,
-				(serving != null) ? serving.contextLength() : null, this.models.requestsUsing(id),
-				this.models.weightBytes(id),
+				(serving != null) ? serving.contextLength() : null, (serving != null) ? serving.dialect() : null,
+				this.models.requestsUsing(id), this.models.weightBytes(id),
 				(scheduler != null) ? scheduler.runningBytes() + scheduler.prefixBytes() : 0,
 				(download != null) ? new Download(download.file(), download.bytesDone(), download.bytesInAll()) : null,
 				this.models.lastingFault(id).orElse(null));
@@ -95,8 +95,9 @@ class ModelsEndpoint {
 
 	@JsonNaming(SnakeCaseStrategy.class)
 	@JsonInclude(JsonInclude.Include.NON_NULL)
-	record Model(String id, String state, @Nullable String backend, @Nullable Integer contextLength, int requests,
-			long weightBytes, long cacheBytes, @Nullable Download download, @Nullable String error) {
+	record Model(String id, String state, @Nullable String backend, @Nullable Integer contextLength,
+			@Nullable String dialect, int requests, long weightBytes, long cacheBytes, @Nullable Download download,
+			@Nullable String error) {
 	}
 
 	@JsonNaming(SnakeCaseStrategy.class)

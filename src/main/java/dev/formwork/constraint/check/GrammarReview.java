@@ -80,13 +80,15 @@ public final class GrammarReview {
 			drawn.add(new String(this.grammar.sample(random.split()).bytes(), StandardCharsets.UTF_8));
 			onSample.accept(drawn.getLast().length());
 		}
-		return new SchemaCheck(List.of(), results, drawn,
-				this.grammar.unusedRules()
-					.stream()
-					.map((rule) -> new SchemaCheck.Note("",
-							"Nothing uses the rule %s at %s".formatted(GrammarException.quote(rule),
-									this.grammar.placeOf(rule))))
-					.toList());
+		return new SchemaCheck(List.of(), results, drawn, notesOn(this.grammar));
+	}
+
+	static List<SchemaCheck.Note> notesOn(ContextFreeGrammar grammar) {
+		return grammar.unusedRules()
+			.stream()
+			.map((rule) -> new SchemaCheck.Note("",
+					"Nothing uses the rule %s at %s".formatted(GrammarException.quote(rule), grammar.placeOf(rule))))
+			.toList();
 	}
 
 	/** Where the text spells a token that the grammar names, it stands for that token. */

@@ -3,6 +3,8 @@ package dev.formwork.constraint.check;
 import java.util.List;
 import java.util.function.IntConsumer;
 
+import dev.formwork.cfg.ContextFreeGrammar;
+import dev.formwork.constraint.CachedGrammar;
 import dev.formwork.constraint.CompiledSchema;
 import dev.formwork.constraint.Constraints;
 import dev.formwork.constraint.GrammarCache;
@@ -44,6 +46,13 @@ public final class SchemaReview {
 		Narrowings narrowings = new Narrowings(options,
 				(wider) -> grammars.get(sent.json(), wider, constraints.repairMode(false), dialect).grammar());
 		return new SchemaReview(sent, compiled, new Verdicts(compiled.validator(), narrowings));
+	}
+
+	/** The notes on a schema that requests have sent. */
+	public static List<SchemaCheck.Note> notesOn(CachedGrammar cached) {
+		ContextFreeGrammar grammar = cached.contextFree();
+		return (grammar != null) ? GrammarReview.notesOn(grammar)
+				: SchemaNotes.of(cached.schema(), new SentSchema(cached.schema().written().source(), List.of()));
 	}
 
 	/** As {@link SchemaChecker#check}. */

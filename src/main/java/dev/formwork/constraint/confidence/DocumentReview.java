@@ -42,6 +42,8 @@ public final class DocumentReview {
 
 	private String text;
 
+	private final List<FallbackEvent> events;
+
 	/**
 	 * @param call the index of the call whose arguments these are, or -1 for an answer
 	 * @param events the reply's fallback events that concern this document
@@ -53,6 +55,7 @@ public final class DocumentReview {
 		this.sources = sources;
 		this.written = json;
 		this.text = json;
+		this.events = new ArrayList<>(events);
 		this.scalars = Scalar.allIn(json);
 		Set<String> filled = events.stream()
 			.filter((event) -> event.type() == FallbackEvent.Type.VALUE_FILLED)
@@ -93,13 +96,25 @@ public final class DocumentReview {
 			.sorted(Comparator.comparingDouble(this::confidence))
 			.toList());
 		this.text = withholding.text();
-		return this.withheld.entrySet()
+		List<FallbackEvent> removals = this.withheld.entrySet()
 			.stream()
 			.map((entry) -> new FallbackEvent(FallbackEvent.Type.VALUE_WITHHELD, entry.getKey().pointer(),
 					subject + "The value's confidence is below min_confidence, so it "
 							+ ((entry.getValue() == Withholding.Change.NULL) ? "is null" : "is left out"),
 					null, null, confidence(entry.getKey())))
 			.toList();
+		this.events.addAll(removals);
+		return removals;
+	}
+
+	/** The values of this document that were overruled, filled or withheld. */
+	public List<FallbackEvent> events() {
+		return List.copyOf(this.events);
+	}
+
+	/** The index of the call whose arguments it is; null for an answer. */
+	public @Nullable Integer call() {
+		return (this.call >= 0) ? this.call : null;
 	}
 
 	/** The document, without what was withheld. */
@@ -108,22 +123,24 @@ public final class DocumentReview {
 	}
 
 	/** One entry for each scalar of the {@link #text()}. */
-	public List<FieldReport> fields() {
-		Integer call = (this.call >= 0) ? this.call : null;
+	public List<Field> fields() {
+		Integer call = call();
 		// Leaving an item out changes the pointers of those after it.
 		Iterator<Scalar> present = Scalar.allIn(this.text).iterator();
-		List<FieldReport> fields = new ArrayList<>();
+		List<Field> fields = new ArrayList<>();
 		for (Scalar scalar : this.scalars) {
 			Withholding.Change change = this.withheld.get(scalar);
 			if (change == Withholding.Change.LEFT_OUT) {
 				continue;
 			}
-			String pointer = present.next().pointer();
+			Scalar now = present.next();
+			String pointer = now.pointer();
 			Estimate estimate = (change == null) ? this.estimates.get(scalar) : null;
-			fields.add((estimate == null) ? new FieldReport(call, pointer, null, null, null)
-					: new FieldReport(call, pointer, confidence(scalar),
-							scalar.words(this.written).flatMap(this.sources::find).orElse(null),
-							alternatives(estimate)));
+			fields.add(new Field(now.json(this.text),
+					(estimate == null) ? new FieldReport(call, pointer, null, null, null)
+							: new FieldReport(call, pointer, confidence(scalar),
+									scalar.words(this.written).flatMap(this.sources::find).orElse(null),
+									alternatives(estimate))));
 		}
 		return fields;
 	}
@@ -144,6 +161,10 @@ public final class DocumentReview {
 
 	private static double round(double probability) {
 		return Math.round(probability * 1000) / 1000.0;
+	}
+
+	/** A scalar as JSON, and what is known about it. */
+	public record Field(String json, FieldReport report) {
 	}
 
 }

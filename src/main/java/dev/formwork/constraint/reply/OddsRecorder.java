@@ -32,6 +32,8 @@ public final class OddsRecorder {
 	private final Transcript transcript;
 
 	/** How many calls' arguments have ended. */
+	private final int mostTokens;
+
 	private int calls;
 
 	/** For the token that is about to be sampled. */
@@ -47,14 +49,19 @@ public final class OddsRecorder {
 
 	private Transcript.@Nullable Address open;
 
-	public OddsRecorder(Lexicon lexicon, Transcript transcript) {
+	/**
+	 * Begins a record.
+	 * @param mostTokens after which it records nothing
+	 */
+	public OddsRecorder(Lexicon lexicon, Transcript transcript, int mostTokens) {
+		this.mostTokens = mostTokens;
 		this.lexicon = lexicon;
 		this.transcript = transcript;
 	}
 
 	/** Whether {@link #beforeSampling} reads the logits at this place. */
 	public boolean needsAllLogits(Place place) {
-		return place.snapshot().phase() instanceof Document;
+		return this.position < this.mostTokens && place.snapshot().phase() instanceof Document;
 	}
 
 	/** Takes the logits of the next token, before anything has adjusted them. */
@@ -69,7 +76,9 @@ public final class OddsRecorder {
 
 	/** Takes the logits that a forced token would have been sampled from. */
 	public void afterForcing(int position, float[] logits) {
-		this.transcript.setCandidates(position, candidates(logits));
+		if (position < this.mostTokens) {
+			this.transcript.setCandidates(position, candidates(logits));
+		}
 	}
 
 	private Candidates candidates(float[] logits) {
@@ -78,6 +87,9 @@ public final class OddsRecorder {
 
 	/** Takes the reply's next token, and the place before it. */
 	public void onToken(Place before, int token, Origin origin) {
+		if (this.position >= this.mostTokens) {
+			return;
+		}
 		this.transcript.beginToken(origin == Origin.CLOSING, this.scored);
 		this.scored = Map.of();
 		if (this.pending != null) {

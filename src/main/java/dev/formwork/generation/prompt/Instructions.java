@@ -1,6 +1,5 @@
 package dev.formwork.generation.prompt;
 
-import dev.formwork.cfg.syntax.GrammarSource;
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.OutputSpec;
 import dev.formwork.constraint.SchemaStyle;
@@ -46,12 +45,6 @@ final class Instructions {
 
 	private static final String LEAVE_OUT = " A key with a ? is optional: leave it out if you have nothing for it.";
 
-	/**
-	 * A longer grammar is that of a whole language, which a model knows better by its
-	 * name.
-	 */
-	private static final int LONGEST_GRAMMAR = 4000;
-
 	private Instructions() {
 	}
 
@@ -61,9 +54,9 @@ final class Instructions {
 		if (answer == null || plan.answer() == null || plan.spec().toolUse().required()) {
 			return null;
 		}
-		GrammarSource grammar = answer.schema().grammar();
-		if (grammar != null) {
-			return describe("Answer with nothing but", grammar);
+		if (answer.schema().grammar() != null) {
+			// A model that is shown a grammar tends to use all of its optional parts.
+			return null;
 		}
 		JsonNode schema = plan.answer().document().source();
 		String about = (answer.description() != null) ? answer.description() + "\n" : "";
@@ -74,15 +67,6 @@ final class Instructions {
 					: "Answer with nothing but text that matches this regular expression: "
 							+ schema.path("pattern").asString();
 		};
-	}
-
-	/**
-	 * Null if the grammar is too long to show.
-	 * @param lead the start of a sentence about the text
-	 */
-	static @Nullable String describe(String lead, GrammarSource grammar) {
-		return (grammar.text().length() > LONGEST_GRAMMAR) ? null
-				: lead + " text that matches this " + grammar.syntax().noun() + ":\n" + grammar.text().strip();
 	}
 
 	private static String describe(JsonNode schema, SchemaStyle style) {

@@ -21,6 +21,12 @@ final class ToolInstructions {
 
 	static final String MAY_DECLINE = "If none of the tools fits, answer in words.";
 
+	/**
+	 * A longer grammar is that of a whole language, which a model knows better by its
+	 * name.
+	 */
+	private static final int LONGEST_GRAMMAR = 4000;
+
 	private ToolInstructions() {
 	}
 
@@ -66,7 +72,8 @@ final class ToolInstructions {
 	/** The tool's own description, and the grammar of its input. */
 	static @Nullable String descriptionOf(OutputSpec.Tool tool, OutputPlan plan) {
 		GrammarSource grammar = plan.spec().constraints().describeSchema() ? tool.parameters().grammar() : null;
-		String input = (grammar != null) ? Instructions.describe("Its input is", grammar) : null;
+		String input = (grammar == null || grammar.text().length() > LONGEST_GRAMMAR) ? null
+				: "Its input is text that matches this " + grammar.syntax().noun() + ":\n" + grammar.text().strip();
 		return (input == null) ? tool.description()
 				: (tool.description() == null) ? input : tool.description() + "\n" + input;
 	}

@@ -42,7 +42,8 @@ class ChatController {
 					examples = { @ExampleObject(name = "Extraction", value = ChatExamples.EXTRACTION),
 							@ExampleObject(name = "A union", value = ChatExamples.UNION),
 							@ExampleObject(name = "Recursion", value = ChatExamples.RECURSION),
-							@ExampleObject(name = "A tool call", value = ChatExamples.TOOL_CALL) })))
+							@ExampleObject(name = "A tool call", value = ChatExamples.TOOL_CALL),
+							@ExampleObject(name = "A grammar", value = ChatExamples.GRAMMAR) })))
 	@PostMapping(path = "/v1/chat/completions", consumes = MediaType.APPLICATION_JSON_VALUE)
 	@Nullable ResponseEntity<ChatCompletion> complete(@Valid @RequestBody ChatRequest body,
 			@RequestAttribute(Exchange.ATTRIBUTE) Exchange exchange) {

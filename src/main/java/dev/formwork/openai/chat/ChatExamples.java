@@ -25,8 +25,8 @@ final class ChatExamples {
 			{"model": "default", "temperature": 0, "max_tokens": 200,
 			 "messages": [{"role": "user", "content": "Write this as a tree: the folder home holds docs and music."}],
 			 "response_format": {"type": "json_schema", "json_schema": {"name": "folder", "schema": {
-			   "type": "object", "required": ["name"], "properties": {
-			     "name": {"type": "string"}, "children": {"type": "array", "maxItems": 2, "items": {"$ref": "#"}}}}}}}
+			   "type": "object", "required": ["name", "children"], "properties": {
+			     "name": {"type": "string"}, "children": {"type": "array", "items": {"$ref": "#"}}}}}}}
 			""";
 
 	static final String TOOL_CALL = """
@@ -34,6 +34,12 @@ final class ChatExamples {
 			 "messages": [{"role": "user", "content": "What is the weather in Oslo?"}],
 			 "tools": [{"type": "function", "function": {"name": "get_weather", "description": "The weather in a city",
 			   "parameters": {"type": "object", "required": ["city"], "properties": {"city": {"type": "string"}}}}}]}
+			""";
+
+	static final String GRAMMAR = """
+			{"model": "default", "temperature": 0,
+			 "messages": [{"role": "user", "content": "Write the sum of two and three, and its result."}],
+			 "grammar": "root ::= number \\" + \\" number \\" = \\" number\\nnumber ::= [0-9]{1,3}"}
 			""";
 
 	private ChatExamples() {

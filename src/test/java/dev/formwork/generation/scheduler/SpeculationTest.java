@@ -124,6 +124,8 @@ class SpeculationTest {
 		Reply reply = drafting.send(request.with("prediction", Map.of("content", expected.content())));
 		assertSame(reply, expected);
 		assertThat(accepted(reply)).isPositive();
+		assertThat(drafting.get("/admin/requests/" + reply.header("x-request-id")).text())
+			.contains(accepted(reply) + " of them drafted", "<span class=\"drafted\">");
 	}
 
 	@ParameterizedTest
