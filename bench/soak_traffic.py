@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
@@ -142,6 +143,20 @@ class Client:
             check_document(schema, reply["output"][0]["content"][0]["text"])
         return "stop" if reply["status"] == "completed" else "length"
 
+    def grammar(self) -> str:
+        """A new grammar each time, of sums in brackets."""
+        tag = f"{self.dice.getrandbits(32):x}"
+        body = self._body() | {"n": 1, "grammar": f'root ::= "{tag}=" e\ne ::= e "+" e | "(" e ")" | [0-9]{{1,3}}'}
+        with closing(self._post(CHAT, body)) as response:
+            reply = joined(events(response)) if body["stream"] else json.load(response)
+        reason = ending(reply, body)
+        if reply["choices"][0]["constraint_report"]["valid"]:
+            text, reduced = "", re.sub("[0-9]{1,3}", "n", reply["choices"][0]["message"]["content"][len(tag) + 1 :])
+            while reduced != text:
+                text, reduced = reduced, reduced.replace("n+n", "n").replace("(n)", "n")
+            require(text == "n", "Not a sum", reply)
+        return reason
+
     def schema_check(self) -> str:
         schema = self._invented_schema()
         with closing(self._post(CHECK, {"schema": schema, "samples": 2})) as response:
@@ -216,7 +231,9 @@ class Client:
         return error_code(json.loads(text), code)
 
     def monitoring(self) -> str:
-        path = self.dice.choice(["/admin", "/admin/requests", "/actuator/decoding", "/actuator/prometheus"])
+        path = self.dice.choice(
+            ["/admin", "/admin/requests", "/admin/schemas", "/actuator/decoding", "/actuator/prometheus"]
+        )
         status, text = self.server.call(path)
         require(status == 200, f"{path} answered {status}", text)
         return "answered"
@@ -285,6 +302,7 @@ MIX: dict[Callable[[Client], str], float] = {
     Client.tools: 12,
     Client.free_text: 5,
     Client.responses_api: 6,
+    Client.grammar: 5,
     Client.schema_check: 3,
     Client.disconnect: 5,
     Client.operator_action: 5,

@@ -1,5 +1,5 @@
 // Keeps a page that htmx redraws pleasant to use: nothing moves under a click or a
-// selection, scrolled boxes and the focus stay put, and a hidden tab asks for nothing.
+// selection, scrolled boxes and the focus stay put, and a hidden tab is not redrawn.
 import { saveDraft } from "./draft.js";
 
 const trouble = document.getElementById("trouble");

@@ -50,7 +50,7 @@ record DocumentFields(List<Row> rows, int omitted, List<Passage> passages) {
 				rows.add(new Row(document.call(), Wording.clip(report.pointer()),
 						showText ? Wording.clip(field.json()) : null, report.confidence(),
 						(origin != null) ? anchor(report) : null, showText ? otherValues(field) : List.of(),
-						Objects.requireNonNullElse(remarks.remove(report.pointer()), List.of())));
+						Objects.requireNonNullElse(remarks.remove(field.writtenAt()), List.of())));
 			}
 			// These are about an array, or a value that was left out.
 			remarks.forEach((pointer, rest) -> rows

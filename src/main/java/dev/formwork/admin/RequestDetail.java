@@ -38,7 +38,8 @@ record RequestDetail(@JsonUnwrapped RequestSummary summary, @Nullable String err
 	 * @param needsKey whether to send a key, which the shell takes from a variable
 	 */
 	@Nullable String curl(String server, boolean needsKey) {
-		if (this.body == null) {
+		String json = (this.body != null) ? withSeed(this.body) : null;
+		if (json == null) {
 			return null;
 		}
 		List<String> lines = new ArrayList<>(List.of("curl '" + (server + this.path).replace("'", "%27") + "'"));
@@ -46,18 +47,22 @@ record RequestDetail(@JsonUnwrapped RequestSummary summary, @Nullable String err
 			lines.add("-H \"Authorization: Bearer $OPENAI_API_KEY\"");
 		}
 		lines.add("-H 'Content-Type: application/json'");
-		lines.add("--data-binary @- <<'JSON'\n" + withSeed(this.body) + "\nJSON\n");
+		lines.add("--data-binary @- <<'JSON'\n" + json + "\nJSON\n");
 		return String.join(" \\\n  ", lines);
 	}
 
-	private String withSeed(String sent) {
+	/**
+	 * Null if it is not JSON, as a body in another charset than UTF-8 is not. The shell
+	 * could take that for commands.
+	 */
+	private @Nullable String withSeed(String sent) {
+		String text = sent.replaceFirst("^\uFEFF", "").strip();
 		try {
-			return (this.seed != null && EXACT.readTree(sent) instanceof ObjectNode json
-					&& json.path("seed").asLong(-1) != this.seed) ? json.put("seed", this.seed).toString()
-							: sent.strip();
+			return (EXACT.readTree(text) instanceof ObjectNode json && this.seed != null
+					&& json.path("seed").asLong(-1) != this.seed) ? json.put("seed", this.seed).toString() : text;
 		}
-		catch (JacksonException beyondThisMappersLimits) {
-			return sent.strip();
+		catch (JacksonException _) {
+			return null;
 		}
 	}
 

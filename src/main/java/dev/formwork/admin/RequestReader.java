@@ -80,10 +80,8 @@ class RequestReader {
 				place.map(Place::expected).map(Wording::clip).orElse(null),
 				SchemaName.of(progress.map(Progress::schema).map(CompiledSchema::cached).orElse(null)), diagnosis,
 				usage.cachedTokens(), label(request.submission().key()), live.eventTypes(),
-				(prepared == null) ? Set.of() : Stream
-					.concat(Stream.ofNullable(prepared.plan().answer()), prepared.plan().tools().values().stream())
-					.map((schema) -> schema.cached().id())
-					.collect(Collectors.toSet()));
+				(prepared == null) ? Set.of()
+						: prepared.plan().schemas().map((schema) -> schema.cached().id()).collect(Collectors.toSet()));
 	}
 
 	private static @Nullable String label(String key) {
@@ -130,9 +128,8 @@ class RequestReader {
 					.toList(),
 				messages(request.request().messages()), request.submission().path(),
 				keepsBody ? new String(body, StandardCharsets.UTF_8) : null,
-				(prepared != null
-						&& request.request().sampling().on(prepared.model().loaded().sampling()).temperature() > 0)
-								? request.request().sampling().seed() : null);
+				(prepared != null && !request.request().sampling().on(prepared.model().loaded().sampling()).isGreedy())
+						? request.request().sampling().seed() : null);
 	}
 
 	LoggedEvent event(RequestTrace request, FallbackEvent event, @Nullable CachedGrammar schema) {

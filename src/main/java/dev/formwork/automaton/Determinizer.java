@@ -76,11 +76,11 @@ final class Determinizer {
 	}
 
 	private BitSet matchingLookbehinds(Ints lookbehinds) {
-		BitSet matchingLookbehinds = new BitSet();
+		BitSet matching = new BitSet();
 		for (int i = 0; i < lookbehinds.values().length; i++) {
-			matchingLookbehinds.set(i, Automata.accepts(nfa.lookbehinds.get(i), lookbehinds.values()[i]));
+			matching.set(i, Automata.accepts(nfa.lookbehinds.get(i), lookbehinds.values()[i]));
 		}
-		return matchingLookbehinds;
+		return matching;
 	}
 
 	/** What must hold after {@code codePoint} for the formula to hold before it. */

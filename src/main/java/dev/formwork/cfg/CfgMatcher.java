@@ -225,9 +225,7 @@ public final class CfgMatcher implements TokenMatcher {
 		Column column = this.state.atBoundary(this.chart);
 		return (column == null) ? List.of()
 				: Stream.of(column.expected)
-					.filter((expected) -> expected.position() != Rules.DONE
-							&& (expected.terminal().kind instanceof Terminal.Tokens
-									|| TokenBits.count(expected.terminal().firstBytes) > 0))
+					.filter(Column.Expected::isVisible)
 					.sorted(Comparator.comparingInt(Column.Expected::position))
 					.toList();
 	}

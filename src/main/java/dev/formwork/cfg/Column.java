@@ -35,6 +35,15 @@ final class Column {
 	 * {@link Rules#DONE} if it is ignored text
 	 */
 	record Expected(Terminal terminal, Frame frame, int position) {
+
+		/**
+		 * False for ignored text, and for a terminal that matches only the empty text.
+		 */
+		boolean isVisible() {
+			return this.position != Rules.DONE
+					&& (this.terminal.kind instanceof Terminal.Tokens || TokenBits.count(this.terminal.firstBytes) > 0);
+		}
+
 	}
 
 }

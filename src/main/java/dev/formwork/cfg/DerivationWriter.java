@@ -80,8 +80,7 @@ final class DerivationWriter {
 		for (int i = 0; i < SAMPLED_TERMINALS
 				&& (frame.distance > 0 || i == 0 || random.nextDouble() > ENDING_TEXT); i++) {
 			List<Column.Expected> choices = Stream.of(chart.after(frame).expected)
-				.filter((one) -> one.position() != Rules.DONE && (one.terminal().kind instanceof Terminal.Tokens
-						|| TokenBits.count(one.terminal().firstBytes) > 0))
+				.filter(Column.Expected::isVisible)
 				.toList();
 			if (choices.isEmpty()) {
 				break;

@@ -191,7 +191,7 @@ final class MaskBuilder {
 				left = (literal.otherCase(b) != b) ? 2 : 1; left > 0; spelling = literal.otherCase(b), left--) {
 			TokenNode child = node.child(spelling);
 			if (child != null) {
-				addOwnTokens(child);
+				child.addOwnTo(this.mask);
 				addLiteral(literal, at + 1, child, frame, terminals);
 			}
 		}
@@ -233,12 +233,6 @@ final class MaskBuilder {
 		walk.below(node, walk.at(state));
 	}
 
-	private void addOwnTokens(TokenNode node) {
-		for (int i = node.from; i < node.ownEnd; i++) {
-			TokenBits.add(this.mask, node.ids[i]);
-		}
-	}
-
 	/**
 	 * A walk of the trie byte by byte. If it is long, it builds the automaton of the
 	 * parser's states as it goes.
@@ -259,7 +253,7 @@ final class MaskBuilder {
 		}
 
 		void enter(TokenNode node, Place place) {
-			addOwnTokens(node);
+			node.addOwnTo(MaskBuilder.this.mask);
 			below(node, place);
 		}
 

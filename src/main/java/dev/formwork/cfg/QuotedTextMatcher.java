@@ -194,9 +194,7 @@ public final class QuotedTextMatcher implements Matcher {
 			TokenNode child = edges.children[i];
 			QuotedTextMatcher next = (!plain || child.mayContain('"') || child.mayContain('\\')) ? copy() : null;
 			if (next != null && next.step(edges.labels[i])) {
-				for (int own = child.from; own < child.ownEnd; own++) {
-					TokenBits.add(words, child.ids[own]);
-				}
+				child.addOwnTo(words);
 				next.addTokensBelow(child, plain && !needsEscape(edges.labels[i]), words);
 			}
 		}

@@ -41,8 +41,7 @@ public record BoundPlan(OutputPlan plan, boolean dropsAnything, List<FallbackEve
 	 * @throws SchemaRefusedException if a schema is refused
 	 */
 	public static BoundPlan of(OutputPlan plan, List<String> texts, Consumer<Grammar> onBound) {
-		boolean needsText = (plan.answer() != null && plan.answer().cached().hasVerbatim())
-				|| plan.tools().values().stream().anyMatch((tool) -> tool.cached().hasVerbatim());
+		boolean needsText = plan.schemas().anyMatch((schema) -> schema.cached().hasVerbatim());
 		return needsText ? DeepStack.call(() -> new Binder(texts, onBound).bind(plan))
 				: new BoundPlan(plan, false, List.of());
 	}

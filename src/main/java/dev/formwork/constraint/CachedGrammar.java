@@ -122,7 +122,7 @@ public final class CachedGrammar {
 		return this.compileTime;
 	}
 
-	/** The start of the schema's fingerprint, the same under any options. */
+	/** The start of a digest of the schema or the grammar, the same under any options. */
 	public String id() {
 		return this.id;
 	}
@@ -144,7 +144,7 @@ public final class CachedGrammar {
 		}
 	}
 
-	/** The schema as JSON, ending in an ellipsis if it is long. */
+	/** The schema as JSON or the grammar's text, ending in an ellipsis if it is long. */
 	public String excerpt() {
 		return this.excerpt;
 	}

@@ -9,7 +9,6 @@ import dev.formwork.cfg.syntax.GrammarException;
 import dev.formwork.constraint.reply.ReplyDecoder;
 import dev.formwork.grammar.Grammar;
 import dev.formwork.grammar.GrammarOptions;
-import dev.formwork.schema.Relaxation;
 import dev.formwork.schema.SchemaException;
 import dev.formwork.schema.SchemaException.Kind;
 import dev.formwork.schema.repair.RepairMode;
@@ -96,10 +95,8 @@ public class ConstrainedDecodingService {
 	private CompiledSchema compile(OutputSpec.Schema schema, GrammarOptions options, RepairMode repairs,
 			ModelDialect dialect) {
 		CompiledSchema compiled = this.grammars.get(schema.json(), schema.grammar(), options, repairs, dialect);
-		if (schema.strict() && !compiled.grammar().relaxed().isEmpty()) {
-			Relaxation first = compiled.relaxed().getFirst();
-			throw new SchemaException(Kind.UNENFORCEABLE, first.pointer(), first.keyword(),
-					first.reason() + "; without \"strict\": true it is checked once the output is complete");
+		if (schema.strict()) {
+			compiled.requireEnforced();
 		}
 		return compiled;
 	}

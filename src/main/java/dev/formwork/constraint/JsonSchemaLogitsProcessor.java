@@ -92,7 +92,8 @@ public final class JsonSchemaLogitsProcessor {
 	/**
 	 * Corrects the logits and the mask for what masking alone would distort, and tells
 	 * the listener where the schema may be overruling the model.
-	 * @param logits a whole row, except inside a key that allows few tokens
+	 * @param logits a whole row if {@link #needsAllLogits()}, and else at least the
+	 * allowed tokens'
 	 */
 	public void adjust(float[] logits, AllowedTokens allowed) {
 		this.decoder.adjust(logits, allowed);

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 import dev.formwork.cfg.ContextFreeGrammar;
 import dev.formwork.cfg.syntax.GrammarException;
@@ -67,6 +68,12 @@ public record OutputPlan(OutputSpec spec, ModelDialect dialect, @Nullable Compil
 				this.spec.opening()), this.dialect, this.answer, Map.of());
 	}
 
+	/** The answer's schema, if there is one, and then the tools'. */
+	@Internal
+	public Stream<CompiledSchema> schemas() {
+		return Stream.concat(Stream.ofNullable(this.answer), this.tools.values().stream());
+	}
+
 	public CompiledSchema tool(String name) {
 		return Objects.requireNonNull(this.tools.get(name));
 	}
@@ -85,7 +92,8 @@ public record OutputPlan(OutputSpec spec, ModelDialect dialect, @Nullable Compil
 	}
 
 	/** Begins a message about a tool. */
-	static String subject(String tool) {
+	@Internal
+	public static String subject(String tool) {
 		return "Tool '" + tool + "': ";
 	}
 

@@ -4,7 +4,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 import dev.formwork.constraint.OutputPlan;
 import dev.formwork.constraint.Place;
@@ -32,9 +31,7 @@ final class Drafting {
 	Drafting(ServedModel model, OutputPlan plan, Tenant tenant, String prediction, int maxTokens) {
 		this.lexicon = plan.dialect().lexicon();
 		this.owner = hash(tenant.key() + "/" + tenant.partition());
-		this.schema = hash(Stream.concat(Stream.ofNullable(plan.answer()), plan.tools().values().stream())
-			.map((compiled) -> compiled.cached().id())
-			.collect(Collectors.joining(",")));
+		this.schema = hash(plan.schemas().map((compiled) -> compiled.cached().id()).collect(Collectors.joining(",")));
 		int characters = Math.clamp((long) CHARACTERS_PER_TOKEN * maxTokens, 0,
 				Math.min(prediction.length(), LONGEST_PREDICTION));
 		this.prediction = (characters > 0) ? model.loaded().tokenizer().encode(prediction.substring(0, characters))
@@ -42,8 +39,7 @@ final class Drafting {
 	}
 
 	BiFunction<Experience, Place, Drafter> forPrompt(int[] prompt, Sampling sampling) {
-		Drafter.Subject subject = new Drafter.Subject(this.owner, this.schema,
-				sampling.temperature() == 0 || sampling.topK() == 1);
+		Drafter.Subject subject = new Drafter.Subject(this.owner, this.schema, sampling.isGreedy());
 		return (experience, start) -> new Drafter(experience, subject, this.lexicon, prompt, this.prediction, start);
 	}
 

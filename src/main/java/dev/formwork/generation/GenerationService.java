@@ -161,7 +161,7 @@ public class GenerationService {
 		ServedModel model = admitted.model();
 		checkLogitBias(request.sampling(), model.loaded().network().logitsWidth());
 		ReplyMemory memory = new ReplyMemory(request, Math.min(maxTokens(request), model.contextLength()),
-				admitted.reply(), admitted.owner().cancellation());
+				this.observer.wantsFields(), admitted.reply(), admitted.owner().cancellation());
 		OutputPlan compiled = this.decoding.plan(request.output(), model.dialect(), admitted.grammars()::addGrammar);
 		Function<OutputPlan, PromptWriter> writers = (plan) -> promptWriter(model, plan, request, maxTokens(request));
 		List<PreparedPrompt> prompts = PreparedPrompt.allOf(request, compiled, writers, admitted.ticket(),
@@ -215,8 +215,8 @@ public class GenerationService {
 
 	private Questions prepareQuestions(Questionnaire questionnaire, Admitted admitted) {
 		RequestTrace trace = admitted.trace();
-		ReplyMemory memory = new ReplyMemory(trace.request(), Questionnaire.ANSWER_TOKENS, admitted.reply(),
-				admitted.owner().cancellation());
+		ReplyMemory memory = new ReplyMemory(trace.request(), Questionnaire.ANSWER_TOKENS, this.observer.wantsFields(),
+				admitted.reply(), admitted.owner().cancellation());
 		// If the longest question fits, no answer is likely to be wasted on a later
 		// error.
 		admitted.ticket().takeTurn();

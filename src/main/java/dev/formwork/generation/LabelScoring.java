@@ -48,8 +48,7 @@ final class LabelScoring {
 	static LabelScoring ofReply(ServedModel model, OutputPlan plan, Sampling sampling, String partition) {
 		// A request that biases tokens has asked for the choice to be made by tokens.
 		boolean applies = plan.spec().constraints().labels() == Labels.SCORED && sampling.logitBias().isEmpty()
-				&& canScore(model) && Stream.concat(Stream.ofNullable(plan.answer()), plan.tools().values().stream())
-					.anyMatch(LabelScoring::mayListLabels);
+				&& canScore(model) && plan.schemas().anyMatch(LabelScoring::mayListLabels);
 		if (!applies) {
 			return new LabelScoring(model, false, null);
 		}

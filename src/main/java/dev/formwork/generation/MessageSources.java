@@ -44,7 +44,7 @@ final class MessageSources implements Sources {
 	}
 
 	@Override
-	public Optional<FieldReport.Source> find(String value) {
+	public synchronized Optional<FieldReport.Source> find(String value) {
 		return this.found.computeIfAbsent(value,
 				(_) -> this.given.find(value).or(() -> this.others.find(value)).map(this::asListed));
 	}

@@ -40,19 +40,24 @@ final class ReplyMemory {
 
 	/**
 	 * @param maxTokens of each choice
+	 * @param wantsFields whether the dashboard has confidences worked out, which are
+	 * counted but not booked ahead
 	 * @throws GenerationException if other large replies leave no room for this one
 	 */
-	ReplyMemory(GenerationRequest request, int maxTokens, MemoryLedger.Reservation reservation,
+	ReplyMemory(GenerationRequest request, int maxTokens, boolean wantsFields, MemoryLedger.Reservation reservation,
 			CancellationToken cancellation) {
 		this.reservation = reservation;
 		this.cancellation = cancellation;
 		int alternatives = request.sampling().topLogprobs();
-		this.bytesPerToken = BYTES_PER_TOKEN
+		boolean asked = request.output().constraints().needsConfidence();
+		int expectedPerToken = BYTES_PER_TOKEN
 				+ ((alternatives == Sampling.NO_LOGPROBS) ? 0 : BYTES_PER_LOGPROB * (2 + alternatives))
-				+ (request.output().constraints().needsConfidence() ? BYTES_PER_CANDIDATE_LIST : 0);
+				+ (asked ? BYTES_PER_CANDIDATE_LIST : 0);
+		this.bytesPerToken = expectedPerToken
+				+ ((!asked && wantsFields && request.output().isConstrained()) ? BYTES_PER_CANDIDATE_LIST : 0);
 		long expectedTokens = (long) request.promptCount() * request.choices()
 				* Math.min(maxTokens, MOST_EXPECTED_TOKENS);
-		this.booked += reservation.expectReply(expectedTokens * this.bytesPerToken);
+		this.booked += reservation.expectReply(expectedTokens * expectedPerToken);
 	}
 
 	/**

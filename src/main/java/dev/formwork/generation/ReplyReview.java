@@ -22,7 +22,7 @@ import tools.jackson.databind.node.StringNode;
  * @param content without the withheld values
  * @param calls likewise
  * @param withheld an event for each of those
- *
+ * @param documents the answer's review, or each call's; empty after {@link #none}
  */
 record ReplyReview(String content, List<ToolCall> calls, List<Finding> withheld, List<DocumentReview> documents) {
 
@@ -53,7 +53,6 @@ record ReplyReview(String content, List<ToolCall> calls, List<Finding> withheld,
 		String prefill = plan.spec().opening().prefill();
 		String content = reply.content();
 		List<ToolCall> calls = new ArrayList<>(reply.calls());
-
 		double least = valid ? constraints.minConfidence() : 0;
 		List<Finding> withheld = new ArrayList<>();
 		List<DocumentReview> documents = new ArrayList<>();
@@ -79,7 +78,7 @@ record ReplyReview(String content, List<ToolCall> calls, List<Finding> withheld,
 			DocumentReview document = new DocumentReview(call.arguments(), schema, index, transcript, sources,
 					eventsOf(overruled, index));
 			documents.add(document);
-			document.withholdBelow(least, "", "Tool '" + call.name() + "': ")
+			document.withholdBelow(least, "", OutputPlan.subject(call.name()))
 				.forEach((event) -> withheld.add(new Finding(event, schema)));
 			calls.set(index, new ToolCall(call.id(), call.name(), document.text()));
 		}

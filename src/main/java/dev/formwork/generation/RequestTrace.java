@@ -159,15 +159,6 @@ public final class RequestTrace {
 		return this.observer.wantsFields();
 	}
 
-	/**
-	 * Why a sequence is being ended that has tokens left; null if nothing says that it
-	 * is.
-	 */
-	@Nullable String interruption() {
-		String timeout = this.cancellation.timeoutReason();
-		return (timeout == null && isFinishing()) ? "an operator finished the request" : timeout;
-	}
-
 	boolean isWatched() {
 		return this.watchedUntil - System.nanoTime() > 0;
 	}

@@ -40,6 +40,12 @@ public record Sampling(double temperature, double topP, int topK, double minP, l
 				this.logitBias, this.minTokens, this.topLogprobs);
 	}
 
+	/** Whether the likeliest token is always taken. */
+	@Internal
+	public boolean isGreedy() {
+		return this.temperature == 0 || this.topK == 1;
+	}
+
 	private <T> T choose(Setting setting, @Nullable T recommended, T own) {
 		return (recommended != null && this.leftToModel.contains(setting)) ? recommended : own;
 	}

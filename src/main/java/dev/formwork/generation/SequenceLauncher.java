@@ -122,7 +122,7 @@ final class SequenceLauncher {
 	}
 
 	/**
-	 * @param transcript stays empty unless the request needs confidences
+	 * @param transcript stays empty unless the request or the dashboard needs confidences
 	 * @param labels null unless its labels are scored
 	 */
 	record Launched(Sequence sequence, SequenceTrace trace, Transcript transcript, @Nullable LabelChooser labels) {

@@ -25,9 +25,10 @@ import org.springframework.util.function.SingletonSupplier;
  * {@link System#nanoTime()}.
  * <p>
  * The model's thread writes it and any thread reads it, with no lock. The log of tokens
- * is only appended to, and each token is published by replacing one immutable
- * {@link Progress}. A reader that sees 40 tokens therefore also sees the place in the
- * document after the 40th, however far the model has got since.
+ * is only appended to, but for the mark on a guessed token, and each token is published
+ * by replacing one immutable {@link Progress}. A reader that sees 40 tokens therefore
+ * also sees the place in the document after the 40th, however far the model has got
+ * since.
  */
 public final class SequenceTrace {
 
@@ -71,6 +72,8 @@ public final class SequenceTrace {
 	private volatile @Nullable MaskProbe lastConflict;
 
 	private volatile @Nullable Long admitted;
+
+	private volatile @Nullable String interruption;
 
 	private volatile @Nullable Result result;
 
@@ -161,10 +164,10 @@ public final class SequenceTrace {
 	}
 
 	/**
-	 * @param documents may be costly, and is called only if their fields are shown
+	 * @param documents may be costly, so it is called on first use, by any thread
 	 */
 	void finish(Completion completion, Supplier<List<DocumentReview>> documents) {
-		String interruption = (length() < this.budget) ? this.request.interruption() : null;
+		String interruption = this.interruption;
 		String reason = (completion.stopString() != null) ? "the text met a stop string"
 				: (completion.finishReason() != Completion.FinishReason.LENGTH) ? null
 						: (interruption != null) ? interruption
@@ -318,6 +321,11 @@ public final class SequenceTrace {
 		@Override
 		public void onToken(int token, Origin origin, List<Piece> pieces, Place place) {
 			add(token, origin, pieces, place);
+		}
+
+		@Override
+		public void onInterrupted(String reason) {
+			SequenceTrace.this.interruption = reason;
 		}
 
 		@Override

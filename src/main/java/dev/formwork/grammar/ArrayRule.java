@@ -83,11 +83,11 @@ final class ArrayRule implements ContainerRule {
 
 	/** How many values the packed counts can take. */
 	static long countCombinations(List<Quota> quotas) {
-		long countCombinations = 1;
+		long combinations = 1;
 		for (Quota quota : quotas) {
-			countCombinations = Cost.times(countCombinations, ceiling(quota) + 1);
+			combinations = Cost.times(combinations, ceiling(quota) + 1);
 		}
-		return countCombinations;
+		return combinations;
 	}
 
 	static boolean hasMaximum(Quota quota) {

@@ -109,9 +109,7 @@ final class MaskWalk {
 	}
 
 	void allowOwn(TokenNode node) {
-		for (int i = node.from; i < node.ownEnd; i++) {
-			TokenBits.add(mask, node.ids[i]);
-		}
+		node.addOwnTo(mask);
 	}
 
 	void allow(TokenSet tokens) {

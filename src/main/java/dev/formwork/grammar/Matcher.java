@@ -84,6 +84,24 @@ public interface Matcher extends TokenMatcher {
 		return List.of();
 	}
 
+	@Override
+	void fillMask(long[] words);
+
+	@Override
+	boolean advance(int token);
+
+	@Override
+	boolean advance(byte[] bytes);
+
+	@Override
+	boolean canEnd();
+
+	@Override
+	boolean isFinished();
+
+	@Override
+	String expected();
+
 	/**
 	 * Whether a string is open that a context-free grammar governs, and not the schema.
 	 */

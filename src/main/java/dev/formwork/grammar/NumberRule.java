@@ -283,10 +283,12 @@ final class NumberRule {
 					|| numeral.run() + count > rule.digitCap || !rule.isRange) {
 				return false;
 			}
+			if (rule.acceptsAnyValue) {
+				return true;
+			}
 			ExponentSearch search = rule.exponents(numeral);
-			if (rule.acceptsAnyValue || search != null) {
-				return rule.acceptsAnyValue
-						|| (search != null && search.spansADecade() && numeral.magnitude().signum() > 0);
+			if (search != null) {
+				return search.spansADecade() && numeral.magnitude().signum() > 0;
 			}
 			NumberShape side = rule.side(numeral);
 			return side.contains(numeral.magnitude())

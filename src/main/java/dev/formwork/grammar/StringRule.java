@@ -191,10 +191,7 @@ sealed interface StringRule {
 			if (root == null) {
 				return pattern;
 			}
-			WordTrie barred = WordTrie.ofSpans(root);
-			for (int i = 0; i < pattern.barred().to; i++) {
-				barred = barred.with(pattern.barred().word(i));
-			}
+			WordTrie barred = WordTrie.ofSpans(root).withAll(pattern.barred());
 			PatternCandidate start = PatternCandidate.start(pattern.language(), barred, 0);
 			return new NonSpanRule(pattern, barred,
 					(start == null) ? Cost.NEVER : 1 + JsonChars.spelledLength(start.shortestRest(), 0));

@@ -22,14 +22,7 @@ record ValueSet(WordTrie wordTrie, PersistentList<String> words, NumberSet numbe
 
 	/** The strings among these values, and the words of a sorted list. */
 	WordTrie wordsAnd(WordTrie listed) {
-		if (words.isEmpty()) {
-			return listed;
-		}
-		WordTrie all = wordTrie;
-		for (int i = 0; i < listed.to; i++) {
-			all = all.with(listed.word(i));
-		}
-		return all;
+		return words.isEmpty() ? listed : wordTrie.withAll(listed);
 	}
 
 	boolean isEmpty() {

@@ -186,6 +186,15 @@ final class WordTrie {
 		return node;
 	}
 
+	/** As {@link #with}, for each word of a sorted list. */
+	WordTrie withAll(WordTrie listed) {
+		WordTrie all = this;
+		for (int i = 0; i < listed.to; i++) {
+			all = all.with(listed.word(i));
+		}
+		return all;
+	}
+
 	static final class Edges {
 
 		final int[] labels;

@@ -1,14 +1,13 @@
 package dev.formwork.model;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 import dev.formwork.support.Internal;
+import dev.formwork.text.TokenizerFiles;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * The sampling settings that a model's authors recommend. Each is null if they name none.
@@ -25,8 +24,7 @@ public record SamplingDefaults(@Nullable Double temperature, @Nullable Double to
 
 	/** Reads a checkpoint's {@code generation_config.json}, if it has one. */
 	public static SamplingDefaults load(Path folder) {
-		Path file = folder.resolve("generation_config.json");
-		return Files.exists(file) ? of(JsonMapper.shared().readTree(file)) : NONE;
+		return of(TokenizerFiles.readJson(folder.resolve("generation_config.json")));
 	}
 
 	private static SamplingDefaults of(JsonNode config) {

@@ -3,6 +3,7 @@ package dev.formwork.openai;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.formwork.generation.Usage;
 import dev.formwork.support.Internal;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The {@code usage} of a chat completion or a text completion. */
 @Internal
@@ -15,6 +16,15 @@ public record TokenUsage(@JsonProperty("prompt_tokens") int promptTokens,
 		return new TokenUsage(usage.promptTokens(), usage.completionTokens(), usage.totalTokens(),
 				new PromptDetails(usage.cachedTokens()), new CompletionDetails(usage.reasoningTokens(),
 						usage.acceptedPredictionTokens(), usage.rejectedPredictionTokens()));
+	}
+
+	/** The form that responses and decisions have. */
+	public static void writeAsInputAndOutput(ObjectNode json, Usage usage) {
+		json.put("input_tokens", usage.promptTokens());
+		json.putObject("input_tokens_details").put("cached_tokens", usage.cachedTokens()).put("cache_write_tokens", 0);
+		json.put("output_tokens", usage.completionTokens());
+		json.putObject("output_tokens_details").put("reasoning_tokens", usage.reasoningTokens());
+		json.put("total_tokens", usage.totalTokens());
 	}
 
 	public record PromptDetails(@JsonProperty("cached_tokens") int cachedTokens) {

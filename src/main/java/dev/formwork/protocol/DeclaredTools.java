@@ -32,7 +32,7 @@ public final class DeclaredTools {
 	private final List<FallbackEvent> skipped = new ArrayList<>();
 
 	/**
-	 * Checks a tool.
+	 * Adds a tool, and refuses a name that is invalid or taken.
 	 * @param param where the object with the tool's name stands in the request
 	 */
 	public void add(Tool tool, String param) {

@@ -49,7 +49,8 @@ final class CrossSiteFilter extends OncePerRequestFilter {
 		}
 		else if (isDashboardAction(request) && !DashboardRoutes.isFromScript(request)) {
 			// This holds even in a browser that names no origin.
-			refuse(request, response, "Only the dashboard posts here. Scripts post to /actuator/decoding/{id}.");
+			refuse(request, response,
+					"Only the dashboard posts here. Scripts post to /actuator/decoding/{id} or /actuator/models.");
 		}
 		else {
 			chain.doFilter(request, response);

@@ -1,6 +1,7 @@
 package dev.formwork.support;
 
 import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
 /** Operations on byte strings. */
@@ -85,6 +86,10 @@ public final class Bytes {
 	/** Whether a byte of UTF-8 goes on with a character, and does not begin one. */
 	public static boolean isContinuation(byte value) {
 		return (value & 0xC0) == 0x80;
+	}
+
+	public static byte[] utf8(String text) {
+		return text.getBytes(StandardCharsets.UTF_8);
 	}
 
 }

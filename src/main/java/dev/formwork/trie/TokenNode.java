@@ -213,6 +213,13 @@ public final class TokenNode {
 		return ownEnd > from;
 	}
 
+	/** Adds the tokens that end exactly here to a mask. */
+	public void addOwnTo(long[] mask) {
+		for (int i = from; i < ownEnd; i++) {
+			TokenBits.add(mask, ids[i]);
+		}
+	}
+
 	public boolean isLeaf() {
 		return height == 1;
 	}

@@ -1,5 +1,7 @@
 package dev.formwork.admin;
 
+import java.net.http.HttpRequest;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 
 import dev.formwork.testing.Reply;
@@ -177,6 +179,17 @@ class DecodingEndpointTest {
 		}
 		assertThat(this.server.get("/admin/schemas").text())
 			.containsPattern("(?s)id=\"schema-" + schema + "((?!</tr>).)*>1 of 1<");
+	}
+
+	@Test
+	void aBodyThatWouldEndTheCommandsInputGetsNoCommand() {
+		Request request = Request.chat("\u0A4A\u534F\u4E0A").with("max_tokens", 1);
+		Reply reply = this.server.send(this.server.post(request.path(),
+				HttpRequest.BodyPublishers.ofString(request.body().toString(), StandardCharsets.UTF_16BE)));
+		assertThat(this.server.bean(RequestBoard.class)
+			.detail(reply.header("x-request-id"))
+			.orElseThrow()
+			.curl("http://here", false)).isNull();
 	}
 
 	@Test

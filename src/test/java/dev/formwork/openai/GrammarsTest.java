@@ -106,6 +106,15 @@ class GrammarsTest {
 	}
 
 	@Test
+	void aModelWhoseEveryChoiceIsTooLongGetsTheEndingsOwnToken() {
+		Reply reply = this.server.send(chat(says("<")).with("grammar", "root ::= \"<\" (\"weather\" | \"xyz\")")
+			.with("max_tokens", 2)
+			.with("logit_bias", Map.of((int) 'x', 5)));
+		assertThat(reply.content()).isEqualTo("<weather");
+		assertThat(reply.fallbackTypes()).containsExactly("closed_early");
+	}
+
+	@Test
 	void aModelThatWritesNoiseStillEndsWithAText() {
 		for (int seed = 0; seed < 20; seed++) {
 			Reply reply = this.server.send(chat(Script.NOISE).with("grammar", LARK_SUMS)

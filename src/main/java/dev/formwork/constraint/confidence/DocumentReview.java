@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each scalar of one finished document its confidence, withholds those that have
- * too little, and describes the ones that remain. For the request's thread.
+ * too little, and describes the ones that remain.
  */
 @Internal
 public final class DocumentReview {
@@ -136,7 +136,7 @@ public final class DocumentReview {
 			Scalar now = present.next();
 			String pointer = now.pointer();
 			Estimate estimate = (change == null) ? this.estimates.get(scalar) : null;
-			fields.add(new Field(now.json(this.text),
+			fields.add(new Field(now.json(this.text), scalar.pointer(),
 					(estimate == null) ? new FieldReport(call, pointer, null, null, null)
 							: new FieldReport(call, pointer, confidence(scalar),
 									scalar.words(this.written).flatMap(this.sources::find).orElse(null),
@@ -163,8 +163,12 @@ public final class DocumentReview {
 		return Math.round(probability * 1000) / 1000.0;
 	}
 
-	/** A scalar as JSON, and what is known about it. */
-	public record Field(String json, FieldReport report) {
+	/**
+	 * A scalar as JSON, and what is known about it.
+	 *
+	 * @param writtenAt its pointer before any item was left out, as events have it
+	 */
+	public record Field(String json, String writtenAt, FieldReport report) {
 	}
 
 }

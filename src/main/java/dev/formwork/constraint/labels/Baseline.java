@@ -1,6 +1,5 @@
 package dev.formwork.constraint.labels;
 
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -59,10 +58,10 @@ public final class Baseline {
 	 */
 	@Nullable Bias of(@Nullable String tool, String pointer, List<String> labels) {
 		boolean bare = this.plainText && tool == null;
-		int[] leadIn = bare ? new int[0] : this.lexicon.encode(utf8(leadIn(tool, pointer)));
+		int[] leadIn = bare ? new int[0] : this.lexicon.encode(Bytes.utf8(leadIn(tool, pointer)));
 		int[] context = IntStream.concat(Arrays.stream(this.prompt), Arrays.stream(leadIn)).toArray();
 		List<int[]> spelled = labels.stream().map((json) -> {
-			byte[] text = utf8(json.substring(1, json.length() - 1));
+			byte[] text = Bytes.utf8(json.substring(1, json.length() - 1));
 			return this.lexicon.encode(Bytes.concat(text, Bytes.of(bare ? Lexicon.END : '"')));
 		}).toList();
 		int room = Math.min(Scoring.LONGEST_LABEL, this.contextLength - context.length);
@@ -78,10 +77,6 @@ public final class Baseline {
 			json.append(step.mayMatchElement() ? "[" : "{" + StringNode.valueOf(step.getMatchingProperty()) + ": ");
 		}
 		return json.append('"').toString();
-	}
-
-	private static byte[] utf8(String text) {
-		return text.getBytes(StandardCharsets.UTF_8);
 	}
 
 	/** The scores of one list on the baseline, from the cache or from the model. */

@@ -1,6 +1,5 @@
 package dev.formwork.constraint.reply;
 
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -102,7 +101,7 @@ final class CallLayout {
 		List<Route> routes = new ArrayList<>();
 		boolean more = maxCalls() > 1;
 		if (this.format.isTaggedList()) {
-			LIST_ENDINGS.forEach((end) -> routes.add(new Route(utf8(end), (_) -> Phase.Finished.INSTANCE)));
+			LIST_ENDINGS.forEach((end) -> routes.add(new Route(Bytes.utf8(end), (_) -> Phase.Finished.INSTANCE)));
 			if (more) {
 				LIST_SEPARATORS.forEach((separator) -> routes.addAll(listEntries(separator)));
 			}
@@ -125,12 +124,12 @@ final class CallLayout {
 
 	/** Goes on past the name, so that no tool's head is the start of another's. */
 	private byte[] head(String beforeName, String tool, String afterName) {
-		return Bytes.concat(this.lexicon.spell(beforeName), utf8(tool), this.lexicon.spell(afterName),
+		return Bytes.concat(this.lexicon.spell(beforeName), Bytes.utf8(tool), this.lexicon.spell(afterName),
 				(this.format == CallFormat.QWEN_XML || this.format == CallFormat.LFM_2) ? Bytes.NONE : OPEN_BRACE);
 	}
 
 	private Document arguments(String tool, Output output) {
-		output.write(Channel.CALL, utf8(tool));
+		output.write(Channel.CALL, Bytes.utf8(tool));
 		Notation notation = switch (this.format) {
 			case GEMMA_4 -> GemmaNotation.start(this.lexicon.spell(CallFormat.GEMMA_QUOTE)[0]);
 			case QWEN_XML -> XmlNotation.START;
@@ -170,7 +169,7 @@ final class CallLayout {
 			.stream()
 			.map((tool) -> new Route(name(tool), (output) -> {
 				if (unsent) {
-					output.write(Channel.CALL, utf8(tool));
+					output.write(Channel.CALL, Bytes.utf8(tool));
 					output.write(Channel.ARGUMENTS, held);
 				}
 				return this.afterCall.get();
@@ -180,11 +179,7 @@ final class CallLayout {
 	}
 
 	private static byte[] name(String tool) {
-		return utf8(", \"name\": \"" + tool + "\"");
-	}
-
-	private static byte[] utf8(String text) {
-		return text.getBytes(StandardCharsets.UTF_8);
+		return Bytes.utf8(", \"name\": \"" + tool + "\"");
 	}
 
 }

@@ -31,9 +31,9 @@ public final class OddsRecorder {
 
 	private final Transcript transcript;
 
-	/** How many calls' arguments have ended. */
 	private final int mostTokens;
 
+	/** How many calls' arguments have ended. */
 	private int calls;
 
 	/** For the token that is about to be sampled. */

@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.constraint.OutputPlan;
@@ -37,8 +36,7 @@ record OptionalMember(Set<String> optionalKeys, Document.@Nullable Mark start, @
 
 	static OptionalMember before(OutputPlan plan) {
 		Set<String> keys = new HashSet<>();
-		Stream.concat(Stream.ofNullable(plan.answer()), plan.tools().values().stream())
-			.forEach((schema) -> addOptionalKeys(schema.json(), keys));
+		plan.schemas().forEach((schema) -> addOptionalKeys(schema.json(), keys));
 		return before(keys);
 	}
 

@@ -230,8 +230,11 @@ public final class ReplyDecoder {
 	}
 
 	public void adjust(float[] logits, AllowedTokens allowed) {
-		if (this.phase instanceof Sentence sentence && needsAllLogits()) {
-			ValueSteering.narrow(sentence, new TokenOdds(logits, this.lexicon.size()), allowed);
+		if (this.phase instanceof Sentence sentence) {
+			if (needsAllLogits()) {
+				ValueSteering.narrow(sentence, new TokenOdds(logits, this.lexicon.size()), allowed);
+			}
+			this.windDown.limitResamples(allowed.count());
 		}
 		if (!(this.phase instanceof Document document)) {
 			return;

@@ -1,7 +1,6 @@
 package dev.formwork.constraint.reply;
 
 import java.io.ByteArrayOutputStream;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -90,7 +89,8 @@ final class ReplyLayout {
 	private Phase continuation(OutputSpec.Opening opening) {
 		Phase answer = answer();
 		if (answer != null) {
-			return Objects.requireNonNull(answer.read(utf8(opening.prefill()), Output.NOWHERE)).settle(Output.NOWHERE);
+			return Objects.requireNonNull(answer.read(Bytes.utf8(opening.prefill()), Output.NOWHERE))
+				.settle(Output.NOWHERE);
 		}
 		if (opening.raw()) {
 			return Prose.text(this.lexicon, this.lexicon.markersWithText());
@@ -108,17 +108,13 @@ final class ReplyLayout {
 		Phase phase = answer();
 		int[] characters = prefill.codePoints().toArray();
 		for (int i = 0; phase != null && i < characters.length; i++) {
-			Phase next = phase.copy().read(utf8(Character.toString(characters[i])), Output.NOWHERE);
+			Phase next = phase.copy().read(Bytes.utf8(Character.toString(characters[i])), Output.NOWHERE);
 			if (next == null) {
 				return Optional.of("after %d characters, the answer's format allows %s".formatted(i, phase.expected()));
 			}
 			phase = next;
 		}
 		return Optional.empty();
-	}
-
-	private static byte[] utf8(String text) {
-		return text.getBytes(StandardCharsets.UTF_8);
 	}
 
 	/** The most calls that the reply may make. */

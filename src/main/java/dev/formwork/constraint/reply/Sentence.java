@@ -63,9 +63,13 @@ final class Sentence implements Phase {
 	public void allow(AllowedTokens allowed) {
 		allowed.setToMaskOf(this.matcher);
 		if (hasLongBlankRun()) {
-			allowed.removeUnlessAll((token) -> this.lexicon.vocabulary().isText(token)
-					&& Bytes.firstVisible(this.lexicon.vocabulary().bytes(token)) < 0);
+			allowed.removeUnlessAll(this::isBlank);
 		}
+	}
+
+	boolean isBlank(int token) {
+		return this.lexicon.vocabulary().isText(token)
+				&& Bytes.firstVisible(this.lexicon.vocabulary().bytes(token)) < 0;
 	}
 
 	boolean hasLongBlankRun() {

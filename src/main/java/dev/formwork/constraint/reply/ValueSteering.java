@@ -1,6 +1,7 @@
 package dev.formwork.constraint.reply;
 
 import java.util.Arrays;
+import java.util.function.IntPredicate;
 
 import dev.formwork.constraint.AllowedTokens;
 import dev.formwork.constraint.conflict.TokenOdds;
@@ -154,22 +155,17 @@ final class ValueSteering {
 			return;
 		}
 		Lexicon lexicon = document.lexicon();
-		AllowedTokens candidates = new AllowedTokens(lexicon.size());
-		candidates.setTo(allowed);
-		for (int i = 0, best = odds.likeliestOf(candidates::contains); i < MOST_CANDIDATES && best >= 0; i++) {
-			Phase after = document.copy().read(lexicon.symbols(best), Output.NOWHERE);
+		IntPredicate shortens = (token) -> {
+			Phase after = document.copy().read(lexicon.symbols(token), Output.NOWHERE);
 			// A token that is read only as meant would turn the open escape into a
 			// backslash.
-			if ((after instanceof Document next) ? next.matcher().endingLength() < distance
-					: after != null || !document.cursor().isEscaped()) {
-				keepOnly(best, allowed);
-				return;
-			}
-			candidates.remove(best);
-			best = odds.likeliestOf(candidates::contains);
+			return (after instanceof Document next) ? next.matcher().endingLength() < distance
+					: after != null || !document.cursor().isEscaped();
+		};
+		if (!keepLikeliest(shortens, odds, allowed)) {
+			byte[] ending = lexicon.symbols(ClosingPlan.of(document).firstStep().token());
+			keepOnly(lexicon.longestToken(Bytes.of(ending[0]), 0), allowed);
 		}
-		byte[] ending = lexicon.symbols(ClosingPlan.of(document).firstStep().token());
-		keepOnly(lexicon.longestToken(Bytes.of(ending[0]), 0), allowed);
 	}
 
 	/**
@@ -177,19 +173,26 @@ final class ValueSteering {
 	 * the end nearer.
 	 */
 	static void narrow(Sentence sentence, TokenOdds odds, AllowedTokens allowed) {
-		if (!sentence.lexicon().vocabulary().isEnd(odds.likeliest())) {
-			return;
+		if (sentence.lexicon().vocabulary().isEnd(odds.likeliest())
+				&& !keepLikeliest(sentence::isShortenedBy, odds, allowed)) {
+			allowed.removeUnlessAll(sentence::isBlank);
 		}
+	}
+
+	/**
+	 * Keeps only the likeliest token that passes the test, if one of the first few does.
+	 */
+	private static boolean keepLikeliest(IntPredicate test, TokenOdds odds, AllowedTokens allowed) {
 		AllowedTokens candidates = allowed.copy();
 		for (int i = 0, best = odds.likeliestOf(candidates::contains); i < MOST_CANDIDATES && best >= 0; i++) {
-			if (sentence.isShortenedBy(best)) {
+			if (test.test(best)) {
 				keepOnly(best, allowed);
-				return;
+				return true;
 			}
 			candidates.remove(best);
 			best = odds.likeliestOf(candidates::contains);
 		}
-		allowed.removeUnlessAll((token) -> Bytes.firstVisible(sentence.lexicon().symbols(token)) < 0);
+		return false;
 	}
 
 	private static void keepOnly(int kept, AllowedTokens allowed) {

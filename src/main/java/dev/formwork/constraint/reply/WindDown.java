@@ -59,14 +59,14 @@ final class WindDown {
 	 */
 	private int hopelessBytes;
 
-	private int resamples;
+	private int resamplesLeft = MOST_RESAMPLES;
 
 	WindDown(OnBudget policy) {
 		this.policy = policy;
 	}
 
 	/** Whether placeholders may stand for the model's values in this document. */
-	boolean fills(Document document) {
+	private boolean fills(Document document) {
 		return this.policy == OnBudget.FILL && document.channel() == Channel.ANSWER;
 	}
 
@@ -124,12 +124,20 @@ final class WindDown {
 			return new Replace(before.lexicon().endTokens()[0], null);
 		}
 		this.plan = current;
-		if (++this.resamples <= MOST_RESAMPLES) {
+		if (this.resamplesLeft-- > 0) {
 			return new Resample();
 		}
-		this.resamples = 0;
+		this.resamplesLeft = MOST_RESAMPLES;
 		this.plan = current.afterFirstStep(before.lexicon());
 		return new Replace(current.firstStep().token(), current.firstStep().placeholderAt());
+	}
+
+	/**
+	 * Hears the size of a sentence's mask for the next step, so that resampling never
+	 * empties it.
+	 */
+	void limitResamples(int allowedTokens) {
+		this.resamplesLeft = Math.min(MOST_RESAMPLES, allowedTokens - 1);
 	}
 
 	/** The plan does not fit. The ending may, in tokens that span its placeholders. */
@@ -254,7 +262,7 @@ final class WindDown {
 
 	private Verdict keep(@Nullable ClosingPlan nextPlan) {
 		this.plan = nextPlan;
-		this.resamples = 0;
+		this.resamplesLeft = MOST_RESAMPLES;
 		return Keep.INSTANCE;
 	}
 

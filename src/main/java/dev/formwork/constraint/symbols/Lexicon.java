@@ -58,10 +58,6 @@ public final class Lexicon {
 
 	private final int[] startingWithQuote;
 
-	public Lexicon(Tokenizer tokenizer, TokenNode trie, List<String> markerSpellings) {
-		this(tokenizer, trie, markerSpellings, "");
-	}
-
 	/**
 	 * Spells out a vocabulary.
 	 * @param trie the trie of the tokenizer's vocabulary

@@ -48,7 +48,7 @@ final class Instructions {
 	private Instructions() {
 	}
 
-	/** What the model should know about its answer, or null if there is no schema. */
+	/** What the model should know about its answer, or null if it is told nothing. */
 	static @Nullable String answer(OutputPlan plan) {
 		OutputSpec.Answer answer = plan.spec().answer();
 		if (answer == null || plan.answer() == null || plan.spec().toolUse().required()) {

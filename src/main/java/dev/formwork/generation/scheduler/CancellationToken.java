@@ -60,11 +60,6 @@ public final class CancellationToken {
 		return this.finishRequested != null;
 	}
 
-	/** Sets the time limit, counted from this call, with no limit on winding down. */
-	public void expireAfter(Duration time) {
-		expireAfter(time, Duration.ofNanos(Long.MAX_VALUE));
-	}
-
 	/**
 	 * Sets the time limit, counted from this call.
 	 * @param windDownTime how long after it, or after a Finish now, the model may go on

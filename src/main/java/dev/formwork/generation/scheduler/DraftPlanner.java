@@ -70,14 +70,10 @@ final class DraftPlanner {
 		}
 		int room = Math.min(LONGEST_DRAFT, sequence.maxLength() - sequence.length() - 1);
 		long bytes = this.model.cacheBytes(sequence.length());
-		if (room <= 0 || this.model.cacheBytes(sequence.length() + room) == bytes) {
-			return room;
+		while (room > 0 && this.model.cacheBytes(sequence.length() + room) != bytes) {
+			room--;
 		}
-		int fits = 0;
-		while (this.model.cacheBytes(sequence.length() + fits + 1) == bytes) {
-			fits++;
-		}
-		return fits;
+		return room;
 	}
 
 	void recordPass(int tokens, long nanos) {

@@ -42,7 +42,7 @@ final class Sampler {
 
 	int sample(float[] logits, AllowedTokens allowed, Sampling sampling, RandomGenerator random) {
 		gather(logits, allowed);
-		if (sampling.temperature() == 0 || sampling.topK() == 1 || this.size == 1) {
+		if (sampling.isGreedy() || this.size == 1) {
 			return this.tokens[this.best];
 		}
 		double total = weigh(sampling.temperature(), Math.max(NEGLIGIBLE, Math.log(sampling.minP())));

@@ -1,5 +1,8 @@
 package dev.formwork.generation.scheduler;
 
+import java.util.function.BiConsumer;
+
+import dev.formwork.constraint.JsonSchemaLogitsProcessor;
 import dev.formwork.constraint.labels.Scoring;
 import dev.formwork.model.LanguageModel;
 import org.jspecify.annotations.Nullable;
@@ -109,7 +112,7 @@ final class ScheduledSequence {
 	void finishIfRequested() {
 		if (!this.finishing && cancellation().isFinishRequested() && !this.sequence.isOver()) {
 			this.finishing = true;
-			this.sequence.withProcessor((processor) -> processor.finish("an operator finished the request"));
+			interrupt("an operator finished the request", JsonSchemaLogitsProcessor::finish);
 		}
 	}
 
@@ -117,13 +120,18 @@ final class ScheduledSequence {
 	void hurry(String reason) {
 		if (!this.hurried) {
 			this.hurried = true;
-			this.sequence.withProcessor((processor) -> processor.hurry(reason));
+			interrupt(reason, JsonSchemaLogitsProcessor::hurry);
 		}
 	}
 
 	/** Ends the reply without another forward pass. */
 	void abandon(String reason) {
-		this.sequence.withProcessor((processor) -> processor.abandon(reason));
+		interrupt(reason, JsonSchemaLogitsProcessor::abandon);
+	}
+
+	private void interrupt(String reason, BiConsumer<JsonSchemaLogitsProcessor, String> how) {
+		this.sequence.observer().onInterrupted(reason);
+		this.sequence.withProcessor((processor) -> how.accept(processor, reason));
 	}
 
 	void dropCache() {
@@ -158,7 +166,7 @@ final class ScheduledSequence {
 
 	void fail(Throwable fault) {
 		if (!this.sequence.isOver()) {
-			this.sequence.withProcessor((processor) -> processor.recover(fault));
+			interrupt("the engine failed", (processor, _) -> processor.recover(fault));
 		}
 		logger.error("Request {} met a fault in the engine", this.sequence.owner().requestId(), fault);
 	}

@@ -385,7 +385,7 @@ public final class Sequence {
 	 * What to continue, how far, and how to choose the tokens.
 	 *
 	 * @param prompt shared, and not to be changed
-	 * @param odds null unless the request needs its values' confidence
+	 * @param odds null unless the values' confidences are to be worked out
 	 * @param labels null if labels are sampled as other values are
 	 * @param drafters null if nothing is to be guessed for it
 	 */
@@ -405,8 +405,8 @@ public final class Sequence {
 		REPLY,
 
 		/**
-		 * Shows what the model would have written without a mask. Such a sequence adds
-		 * nothing to the prefix cache.
+		 * Shows what the model would have written, without a mask or with a reminder. Its
+		 * cache is kept only in place of one that it took.
 		 */
 		LOOKAHEAD
 

@@ -68,4 +68,8 @@ public interface SequenceObserver {
 	default void onOver() {
 	}
 
+	/** The sequence is told to end before the model is done. */
+	default void onInterrupted(String reason) {
+	}
+
 }

@@ -58,7 +58,7 @@ final class Gemma3 {
 		}
 		Matrix embedding = modules.table("embed_tokens", width);
 		return new Architecture(embedding, (float) Math.sqrt(width), null, layers, modules.offsetNorm("norm", width),
-				modules.head(embedding, true), 1, (float) config.number("final_logit_softcapping", 0),
+				modules.head(embedding), 1, (float) config.number("final_logit_softcapping", 0),
 				config.size("max_position_embeddings", 131_072));
 	}
 

@@ -67,7 +67,7 @@ final class Gemma4 {
 		}
 		Matrix embedding = this.modules.table("embed_tokens", this.width);
 		return new Architecture(embedding, (float) Math.sqrt(this.width), (this.inputWidth > 0) ? layerInputs() : null,
-				layers, this.modules.norm("norm", this.width), this.modules.head(embedding, true), 1,
+				layers, this.modules.norm("norm", this.width), this.modules.head(embedding), 1,
 				(float) this.config.number("final_logit_softcapping", 0),
 				this.config.size("max_position_embeddings", 131_072));
 	}

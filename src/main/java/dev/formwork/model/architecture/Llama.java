@@ -59,7 +59,7 @@ class Llama {
 		}
 		Matrix embedding = this.modules.table("embed_tokens", this.width);
 		return new Architecture(embedding, multipliers.embedding(), null, layers, norm(storedName("norm"), this.width),
-				this.modules.head(embedding, true), multipliers.logits(), 0, contextLength());
+				this.modules.head(embedding), multipliers.logits(), 0, contextLength());
 	}
 
 	/** What the family's checkpoints call a module. */

@@ -32,17 +32,16 @@ record Modules(Checkpoint checkpoint, Backend backend, int quantizeBits) {
 	}
 
 	Matrix matrix(String name, int rows, int columns) {
-		return WeightTransfer.copy(List.of(this.checkpoint.matrix(name, rows, columns)), Rearrangement.NONE,
-				MixedPrecision.bitsFor(name, this.quantizeBits), (one) -> this.backend.matrix(one.getFirst()));
-	}
-
-	private Matrix matrix(Weights weights) {
-		return matrix(weights, Rearrangement.NONE);
+		return matrix(this.checkpoint.matrix(name, rows, columns), Rearrangement.NONE,
+				MixedPrecision.bitsFor(name, this.quantizeBits));
 	}
 
 	Matrix matrix(Weights weights, Rearrangement rearrangement) {
-		return WeightTransfer.copy(List.of(weights), rearrangement, this.quantizeBits,
-				(one) -> this.backend.matrix(one.getFirst()));
+		return matrix(weights, rearrangement, this.quantizeBits);
+	}
+
+	private Matrix matrix(Weights weights, Rearrangement rearrangement, int bits) {
+		return WeightTransfer.copy(List.of(weights), rearrangement, bits, (one) -> this.backend.matrix(one.getFirst()));
 	}
 
 	ExpertMatrices experts(List<Weights> weights, Rearrangement rearrangement) {
@@ -71,7 +70,7 @@ record Modules(Checkpoint checkpoint, Backend backend, int quantizeBits) {
 		Weights fused = this.checkpoint.matrix(name, IntStream.of(outputs).sum(), inputs);
 		List<Linear> parts = new ArrayList<>();
 		for (int i = 0, first = 0; i < outputs.length; first += outputs[i++]) {
-			parts.add(new Linear(matrix(fused.slice(first, outputs[i])), null));
+			parts.add(new Linear(matrix(fused.slice(first, outputs[i]), Rearrangement.NONE), null));
 		}
 		return parts;
 	}
@@ -84,9 +83,9 @@ record Modules(Checkpoint checkpoint, Backend backend, int quantizeBits) {
 		return matrix(name, this.checkpoint.rows(name), columns);
 	}
 
-	Matrix head(Matrix embedding, boolean tiedByDefault) {
+	Matrix head(Matrix embedding) {
 		boolean separate = this.checkpoint.has("lm_head.weight");
-		if (config().flag("tie_embedding", config().flag("tie_word_embeddings", tiedByDefault && !separate))) {
+		if (config().flag("tie_embedding", config().flag("tie_word_embeddings", !separate))) {
 			this.checkpoint.ignore("lm_head.");
 			return embedding;
 		}

@@ -48,7 +48,7 @@ final class Phi3 extends Llama {
 		double share = parameters.number("partial_rotary_factor", this.config.number("partial_rotary_factor", 1));
 		int turning = (int) (share * this.headSize);
 		this.config.refuse("partial_rotary_factor", turning == 0 || turning % 2 != 0 || turning > this.headSize);
-		String type = parameters.text("rope_type", parameters.text("type", "default"));
+		String type = RopeScaling.type(parameters);
 		boolean stretched = type.equals("longrope") || type.equals("su");
 		this.config.refuse("rope_scaling", !stretched && !type.equals("default"));
 		double[] slowdowns = stretched ? parameters.numbers("long_factor", turning / 2) : null;

@@ -1,7 +1,7 @@
 package dev.formwork.model.architecture;
 
 import dev.formwork.model.architecture.Modules.RmsNorm;
-import dev.formwork.model.checkpoint.Checkpoint;
+import dev.formwork.model.checkpoint.ModelConfig;
 import dev.formwork.tensor.Activation;
 import org.jspecify.annotations.Nullable;
 
@@ -32,22 +32,24 @@ final class Qwen extends Llama {
 	/** A config has two ways to say which layers are dense, so the weights are asked. */
 	@Override
 	Mlp mlp(String layer) {
-		Checkpoint checkpoint = this.modules.checkpoint();
 		String name = layer + "mlp.";
-		if (!checkpoint.has(name + "gate.weight")) {
-			return super.mlp(layer);
-		}
-		Experts.Shape shape = new Experts.Shape(checkpoint.rows(name + "gate"), this.width,
-				this.config.size("moe_intermediate_size"));
-		return new Experts(this.modules.linear(name + "gate", this.width, shape.count()),
-				this.config.size("num_experts_per_tok", 8), this.config.flag("norm_topk_prob", false), null,
-				expertProjections(this.modules, name, shape), Activation.SILU);
+		return this.modules.checkpoint().has(name + "gate.weight") ? experts(this.modules, name, this.width, false)
+				: super.mlp(layer);
 	}
 
 	/**
 	 * @param mlp the name of the mixture, with a dot at its end
 	 */
-	static Experts.Projections expertProjections(Modules modules, String mlp, Experts.Shape shape) {
+	static Experts experts(Modules modules, String mlp, int width, boolean renormalizesByDefault) {
+		ModelConfig config = modules.config();
+		Experts.Shape shape = new Experts.Shape(modules.checkpoint().rows(mlp + "gate"), width,
+				config.size("moe_intermediate_size"));
+		return new Experts(modules.linear(mlp + "gate", width, shape.count()), config.size("num_experts_per_tok", 8),
+				config.flag("norm_topk_prob", renormalizesByDefault), null, expertProjections(modules, mlp, shape),
+				Activation.SILU);
+	}
+
+	private static Experts.Projections expertProjections(Modules modules, String mlp, Experts.Shape shape) {
 		if (modules.checkpoint().has(mlp + "switch_mlp.up_proj.weight")) {
 			return Experts.Projections.stacked(modules, mlp + "switch_mlp", shape);
 		}

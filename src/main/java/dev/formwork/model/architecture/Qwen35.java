@@ -3,12 +3,10 @@ package dev.formwork.model.architecture;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.formwork.model.architecture.Modules.Linear;
 import dev.formwork.model.architecture.Modules.RmsNorm;
-import dev.formwork.model.checkpoint.Checkpoint;
 import dev.formwork.tensor.Activation;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Qwen 3.5 and its successors. Most layers have a {@link GatedDeltaNet} in place of
@@ -88,16 +86,11 @@ final class Qwen35 extends Llama {
 
 	@Override
 	Mlp mlp(String layer) {
-		Checkpoint checkpoint = this.modules.checkpoint();
 		String name = layer + "mlp.";
 		if (!this.config.text("model_type", "").contains("moe")) {
 			return super.mlp(layer);
 		}
-		Experts.Shape shape = new Experts.Shape(checkpoint.rows(name + "gate"), this.width,
-				this.config.size("moe_intermediate_size"));
-		Experts routed = new Experts(this.modules.linear(name + "gate", this.width, shape.count()),
-				this.config.size("num_experts_per_tok", 8), this.config.flag("norm_topk_prob", true), null,
-				Qwen.expertProjections(this.modules, name, shape), Activation.SILU);
+		Experts routed = Qwen.experts(this.modules, name, this.width, true);
 		Mlp shared = this.modules.feedForward(name + "shared_expert", this.width, Activation.SILU);
 		Linear sharedGate = this.modules.linear(name + "shared_expert_gate", this.width, 1);
 		return (scope, x) -> scope.add(routed.apply(scope, x),

@@ -34,7 +34,7 @@ record RopeScaling(Rope rope, float scoreFactor) {
 				1);
 	}
 
-	private static String type(ModelConfig parameters) {
+	static String type(ModelConfig parameters) {
 		return parameters.text("rope_type", parameters.text("type", "default"));
 	}
 

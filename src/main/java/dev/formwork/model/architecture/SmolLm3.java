@@ -10,8 +10,7 @@ final class SmolLm3 extends Llama {
 	/** Despite its name, {@code no_rope_layers} has a 1 for each layer that has one. */
 	@Override
 	boolean hasRope(int layer) {
-		return this.config.has("no_rope_layers")
-				? this.config.numbers("no_rope_layers", this.config.size("num_hidden_layers"))[layer] != 0
+		return this.config.has("no_rope_layers") ? this.config.numbers("no_rope_layers", this.layerCount)[layer] != 0
 				: (layer + 1) % this.config.size("no_rope_layer_interval", 4) != 0;
 	}
 

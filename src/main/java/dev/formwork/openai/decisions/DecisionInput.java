@@ -2,6 +2,7 @@ package dev.formwork.openai.decisions;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 
 import dev.formwork.openai.ContentParts;
@@ -48,8 +49,7 @@ record DecisionInput(List<String> instructions, String text) {
 	}
 
 	private static Turn turn(JsonNode item, String param) {
-		String type = (JsonFields.present(item.get("type")) != null) ? JsonFields.string(item, "type", param)
-				: "message";
+		String type = Objects.requireNonNullElse(JsonFields.optionalString(item, "type", param), "message");
 		return switch (type) {
 			case "message" -> new Turn(speaker(item, param), text(item.get("content"), param + ".content"));
 			case "function_call" -> call(item, "arguments", param);

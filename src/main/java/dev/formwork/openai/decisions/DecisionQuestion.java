@@ -35,7 +35,7 @@ record DecisionQuestion(Type type, @Nullable String name, Question forModel, Lis
 
 	static DecisionQuestion read(JsonNode sent, String param) {
 		String type = JsonFields.string(sent, "type", param);
-		String name = optionalString(sent, "name", param);
+		String name = JsonFields.optionalString(sent, "name", param);
 		String instructions = DecisionInput.text(sent.get("instructions"), param + ".instructions");
 		return switch (type) {
 			case "predicate" -> new DecisionQuestion(Type.PREDICATE, name, new Question(instructions, YES_OR_NO),
@@ -84,12 +84,8 @@ record DecisionQuestion(Type type, @Nullable String name, Question forModel, Lis
 	}
 
 	private static Question.Option option(String name, JsonNode sent, String param) {
-		String description = optionalString(sent, "description", param);
+		String description = JsonFields.optionalString(sent, "description", param);
 		return new Question.Option(name, (description != null) ? description : "");
-	}
-
-	private static @Nullable String optionalString(JsonNode parent, String member, String param) {
-		return (JsonFields.present(parent.get(member)) != null) ? JsonFields.string(parent, member, param) : null;
 	}
 
 	/**

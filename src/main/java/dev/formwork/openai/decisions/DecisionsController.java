@@ -7,7 +7,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.formwork.generation.Generation;
 import dev.formwork.generation.GenerationService;
 import dev.formwork.generation.Questionnaire;
-import dev.formwork.generation.Usage;
+import dev.formwork.openai.TokenUsage;
 import dev.formwork.web.ApiException;
 import dev.formwork.web.Exchange;
 import io.swagger.v3.oas.annotations.Operation;
@@ -67,7 +67,7 @@ class DecisionsController {
 			for (int i = 0; i < questions.size(); i++) {
 				answers.add(questions.get(i).answer(generation.probabilities(i)));
 			}
-			writeUsage(decision.putObject("usage"), generation.usage());
+			TokenUsage.writeAsInputAndOutput(decision.putObject("usage"), generation.usage());
 			return ResponseEntity.ok().contentType(MediaType.APPLICATION_JSON).body(decision);
 		}
 	}
@@ -79,14 +79,6 @@ class DecisionsController {
 		return IntStream.range(0, sent.size())
 			.mapToObj((i) -> DecisionQuestion.read(sent.get(i), "questions[" + i + "]"))
 			.toList();
-	}
-
-	private static void writeUsage(ObjectNode json, Usage usage) {
-		json.put("input_tokens", usage.promptTokens());
-		json.putObject("input_tokens_details").put("cached_tokens", usage.cachedTokens()).put("cache_write_tokens", 0);
-		json.put("output_tokens", usage.completionTokens());
-		json.putObject("output_tokens_details").put("reasoning_tokens", usage.reasoningTokens());
-		json.put("total_tokens", usage.totalTokens());
 	}
 
 	/**

@@ -13,6 +13,7 @@ import dev.formwork.openai.CustomInput;
 import dev.formwork.openai.Logprob;
 import dev.formwork.openai.OpenAiErrorFormat;
 import dev.formwork.openai.OpenAiTools;
+import dev.formwork.openai.TokenUsage;
 import dev.formwork.web.ApiException;
 import dev.formwork.web.ErrorDetail;
 import org.jspecify.annotations.Nullable;
@@ -96,14 +97,7 @@ final class ResponseWriter {
 		else {
 			this.response.putObject("incomplete_details").put("reason", "max_output_tokens");
 		}
-		ObjectNode counts = this.response.putObject("usage")
-			.put("input_tokens", usage.promptTokens())
-			.put("output_tokens", usage.completionTokens())
-			.put("total_tokens", usage.totalTokens());
-		counts.putObject("input_tokens_details")
-			.put("cached_tokens", usage.cachedTokens())
-			.put("cache_write_tokens", 0);
-		counts.putObject("output_tokens_details").put("reasoning_tokens", usage.reasoningTokens());
+		TokenUsage.writeAsInputAndOutput(this.response.putObject("usage"), usage);
 		if (completion.report() != null) {
 			this.response.putPOJO("constraint_report", completion.report());
 		}

@@ -103,7 +103,7 @@ final class StoredResponses {
 	}
 
 	/**
-	 * Stores a response.
+	 * Stores a response's input.
 	 * @param required whether the request has asked for it. One that says nothing does
 	 * not need the store.
 	 * @return whether it was stored

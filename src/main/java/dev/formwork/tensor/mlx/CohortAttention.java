@@ -1,7 +1,5 @@
 package dev.formwork.tensor.mlx;
 
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -98,20 +96,8 @@ final class CohortAttention {
 			.toArray();
 		int from = Math.max(0, Arrays.stream(positions).min().orElseThrow() - layout.window() + 1);
 		int to = Arrays.stream(positions).max().orElseThrow() + 1;
-		return new Reads(depth, from, to, selection(rows, layout.rows()), selection(real, rows.length),
-				mask(positions, from, to, layout.window(), depth));
-	}
-
-	private MlxArray mask(int[] positions, int from, int to, int window, int depth) {
-		try (Arena arena = Arena.ofConfined()) {
-			MemorySegment visible = arena.allocate((long) positions.length * (to - from));
-			for (int query = 0; query < positions.length; query++) {
-				int start = Math.max(from, positions[query] - window + 1);
-				visible.asSlice((long) query * (to - from) + start - from, positions[query] + 1L - start)
-					.fill((byte) 1);
-			}
-			return this.shared.array(visible, ElementType.BOOL, positions.length / depth, 1, depth, to - from);
-		}
+		return new Reads(depth, from, to, selection(rows, layout.rows()), selection(real, rows.length), this.shared
+			.windowMask(positions, from, to, layout.window(), positions.length / depth, 1, depth, to - from));
 	}
 
 	/** The indices of some rows, or null if they are all of them in order. */

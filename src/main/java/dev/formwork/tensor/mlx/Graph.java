@@ -11,6 +11,7 @@ import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
+import dev.formwork.tensor.Tensor;
 import org.jspecify.annotations.Nullable;
 
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
@@ -110,6 +111,32 @@ final class Graph implements AutoCloseable {
 	MlxArray scatter(MlxArray x, Collection<MlxArray> indices, MlxArray updates, int[] axes) {
 		withVector(indices, (vector) -> apply(MlxFunction.SCATTER, x, vector, updates, axes));
 		return this.owned.getLast();
+	}
+
+	/** Some rows of a tensor. Nothing is copied. */
+	MlxArray rows(Tensor x, int first, int count) {
+		MlxArray all = MlxTensor.arrayOf(x);
+		return (count == x.rows()) ? all : slice(all, new int[] { first, 0 }, new int[] { first + count, x.columns() });
+	}
+
+	MlxArray joinRows(List<MlxArray> parts) {
+		return (parts.size() == 1) ? parts.getFirst() : concatenate(parts, 0);
+	}
+
+	/**
+	 * For the query at each position, which of the keys from {@code from} up to
+	 * {@code to} it sees.
+	 */
+	MlxArray windowMask(int[] positions, int from, int to, int window, int... shape) {
+		try (Arena arena = Arena.ofConfined()) {
+			MemorySegment visible = arena.allocate((long) positions.length * (to - from));
+			for (int query = 0; query < positions.length; query++) {
+				int start = Math.max(from, positions[query] - window + 1);
+				visible.asSlice((long) query * (to - from) + start - from, positions[query] + 1L - start)
+					.fill((byte) 1);
+			}
+			return array(visible, ElementType.BOOL, shape);
+		}
 	}
 
 	MlxArray concatenate(List<MlxArray> parts, int axis) {

@@ -1,7 +1,5 @@
 package dev.formwork.tensor.mlx;
 
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -100,8 +98,7 @@ final class MlxAttention {
 				}
 			}
 		}
-		return this.cohorts.take((results.size() == 1) ? results.getFirst() : this.graph.concatenate(results, 0),
-				this.cohorts.selection(order, order.length));
+		return this.cohorts.take(this.graph.joinRows(results), this.cohorts.selection(order, order.length));
 	}
 
 	private static Collection<List<Part>> group(List<Span> spans, List<KvCache> caches, Function<Part, Object> keyOf) {
@@ -151,25 +148,16 @@ final class MlxAttention {
 
 	/** A span's rows as {@code [1, heads, rows, headSize]}. Nothing is copied. */
 	private MlxArray heads(Tensor x, Part part) {
-		int firstRow = part.firstRow();
 		Span span = part.span();
 		MlxCache cache = part.cache();
-		MlxArray rows = (span.rows() == x.rows()) ? MlxTensor.arrayOf(x) : this.graph.slice(MlxTensor.arrayOf(x),
-				new int[] { firstRow, 0 }, new int[] { firstRow + span.rows(), x.columns() });
+		MlxArray rows = this.graph.rows(x, part.firstRow(), span.rows());
 		return (span.rows() == 1) ? this.graph.reshape(rows, 1, -1, 1, cache.headSize())
 				: this.graph.transpose(this.graph.reshape(rows, 1, span.rows(), -1, cache.headSize()), 0, 2, 1, 3);
 	}
 
 	private MlxArray mask(Band band) {
-		try (Arena arena = Arena.ofConfined()) {
-			MemorySegment visible = arena.allocate((long) band.queries() * band.keys());
-			for (int query = 0; query < band.queries(); query++) {
-				int end = band.keys() - band.queries() + query + 1;
-				int start = Math.max(0, end - band.window());
-				visible.asSlice((long) query * band.keys() + start, end - start).fill((byte) 1);
-			}
-			return this.shared.array(visible, ElementType.BOOL, band.queries(), band.keys());
-		}
+		return this.shared.windowMask(IntStream.range(band.keys() - band.queries(), band.keys()).toArray(), 0,
+				band.keys(), band.window(), band.queries(), band.keys());
 	}
 
 	/** One sequence's part in the pass. */

@@ -37,15 +37,16 @@ final class MlxRecurrence {
 		List<MlxArray> parts = new ArrayList<>();
 		for (int i = 0, first = 0; i < spans.size(); first += spans.get(i++).rows()) {
 			int rows = spans.get(i).rows();
-			MlxArray window = this.graph.concatenate(
-					List.of(current(states.get(i), this.backend.type(), remembered, columns), rows(x, first, rows)), 0);
+			MlxArray window = this.graph.concatenate(List
+				.of(current(states.get(i), this.backend.type(), remembered, columns), this.graph.rows(x, first, rows)),
+					0);
 			// Made contiguous, so that the state does not keep the whole window alive.
 			stage(states.get(i), this.graph
 				.contiguous(this.graph.slice(window, new int[] { rows, 0 }, new int[] { rows + remembered, columns })));
 			parts.add(this.graph.reshape(this.graph.depthwiseConvolution(this.graph.reshape(window, 1, -1, columns),
 					this.backend.constants().weights(convolution), columns), rows, columns));
 		}
-		return joined(parts);
+		return this.graph.joinRows(parts);
 	}
 
 	MlxArray deltaRule(DeltaRule.Inputs inputs, DeltaRule rule, List<Span> spans, List<RecurrentState> states) {
@@ -76,23 +77,13 @@ final class MlxRecurrence {
 			}
 			stage(states.get(i), state);
 		}
-		return graph.cast(joined(parts), this.backend.type());
+		return graph.cast(this.graph.joinRows(parts), this.backend.type());
 	}
 
 	/** Some rows as {@code [keyHeads, sharing, rows, size]}, in float32. */
 	private MlxArray heads(Tensor x, int first, int rows, int keyHeads, int sharing) {
-		return this.graph.transpose(
-				this.graph.reshape(this.graph.cast(rows(x, first, rows), FLOAT32), rows, keyHeads, sharing, -1), 1, 2,
-				0, 3);
-	}
-
-	private MlxArray rows(Tensor x, int first, int count) {
-		return (count == x.rows()) ? arrayOf(x)
-				: this.graph.slice(arrayOf(x), new int[] { first, 0 }, new int[] { first + count, x.columns() });
-	}
-
-	private MlxArray joined(List<MlxArray> parts) {
-		return (parts.size() == 1) ? parts.getFirst() : this.graph.concatenate(parts, 0);
+		return this.graph.transpose(this.graph.reshape(this.graph.cast(this.graph.rows(x, first, rows), FLOAT32), rows,
+				keyHeads, sharing, -1), 1, 2, 0, 3);
 	}
 
 	private MlxArray current(RecurrentState state, ElementType type, int... shape) {

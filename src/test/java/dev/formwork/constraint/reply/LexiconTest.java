@@ -19,7 +19,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 class LexiconTest {
 
 	private static final Lexicon LEXICON = new Lexicon(TOKENIZER, new TokenIndex(TOKENIZER.vocabulary()).trie(),
-			List.of("</think>", "[ARGS]"));
+			List.of("</think>", "[ARGS]"), "");
 
 	private static final Phase ANY_TEXT = Prose.text(LEXICON, Bytes.NONE);
 

@@ -25,7 +25,7 @@ class WindDownTest {
 
 	private static final TokenIndex INDEX = new TokenIndex(TOKENIZER.vocabulary());
 
-	private static final Lexicon LEXICON = new Lexicon(TOKENIZER, INDEX.trie(), List.of());
+	private static final Lexicon LEXICON = new Lexicon(TOKENIZER, INDEX.trie(), List.of(), "");
 
 	private static final String STORY = """
 			{"type": "object", "required": ["story"], "properties": {"story": {"type": "string"}}}""";
