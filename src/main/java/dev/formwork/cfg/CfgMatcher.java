@@ -253,7 +253,7 @@ public final class CfgMatcher implements TokenMatcher {
 		return names.isEmpty() ? List.of(rules.names[0]) : List.copyOf(names);
 	}
 
-	@Override
+	/** An independent matcher at the same place, cheap enough to try a token with. */
 	public CfgMatcher copy() {
 		return new CfgMatcher(this.grammar, this.chart, this.state, this.lastByte);
 	}

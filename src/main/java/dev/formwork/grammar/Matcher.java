@@ -110,7 +110,7 @@ public interface Matcher extends TokenMatcher {
 		return false;
 	}
 
-	@Override
+	/** An independent matcher at the same place, cheap enough to try a token with. */
 	Matcher copy();
 
 	enum Cap {

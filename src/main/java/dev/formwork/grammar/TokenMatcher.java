@@ -41,7 +41,4 @@ public interface TokenMatcher {
 	/** What may come next, in words. */
 	String expected();
 
-	/** An independent matcher at the same place, cheap enough to try a token with. */
-	TokenMatcher copy();
-
 }

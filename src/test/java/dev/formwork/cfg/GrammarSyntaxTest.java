@@ -91,7 +91,7 @@ class GrammarSyntaxTest {
 	void aTokenIsMatchedAsItselfAndNotByItsText() {
 		ContextFreeGrammar grammar = Walks.compile("root ::= <control> !<[0,100]>* <[100]> \"z\"");
 		CfgMatcher matcher = grammar.newMatcher();
-		assertThat(Walks.checkedMask(matcher, grammar.index(), "start")).containsExactly(0);
+		assertThat(Walks.checkedMask(matcher::copy, grammar.index(), "start")).containsExactly(0);
 		assertThat(IntStream.of(0, 200, 50, 100).allMatch(matcher::advance)).isTrue();
 		assertThat(matcher.forcedBytes()).asString().isEqualTo("z");
 		Walks.walk(grammar, 10, new SplittableRandom(1), (text) -> assertThat(text).endsWith("z"));
@@ -148,7 +148,7 @@ class GrammarSyntaxTest {
 				String whole = new String(Bytes.concat(json, matcher.ending().bytes()), StandardCharsets.UTF_8);
 				assertThat(grammar.accepts(JsonMapper.shared().readTree(whole).get("a").stringValue())).as(whole)
 					.isTrue();
-				int[] tokens = Walks.checkedMask(matcher, index, whole);
+				int[] tokens = Walks.checkedMask(matcher::copy, index, whole);
 				int token = tokens[random.nextInt(tokens.length)];
 				matcher.advance(token);
 				json = Bytes.concat(json, index.vocabulary().bytes(token));

@@ -3,6 +3,7 @@ package dev.formwork.cfg;
 import java.nio.charset.StandardCharsets;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 
@@ -55,14 +56,15 @@ final class Walks {
 	 * The text tokens of a mask, which must equal a replay of each token, and agree with
 	 * the forced bytes.
 	 */
-	static int[] checkedMask(TokenMatcher matcher, TokenIndex index, String where) {
+	static int[] checkedMask(Supplier<TokenMatcher> copies, TokenIndex index, String where) {
+		TokenMatcher matcher = copies.get();
 		Vocabulary vocabulary = index.vocabulary();
 		long[] mask = new long[index.maskWords()];
 		matcher.fillMask(mask);
 		byte[] forced = matcher.forcedBytes();
 		IntStream.Builder allowed = IntStream.builder();
 		for (int token = 0; token < vocabulary.size(); token++) {
-			boolean replayed = vocabulary.isEnd(token) ? matcher.canEnd() : matcher.copy().advance(token);
+			boolean replayed = vocabulary.isEnd(token) ? matcher.canEnd() : copies.get().advance(token);
 			byte[] bytes = vocabulary.bytes(token);
 			if (TokenBits.contains(mask, token) != replayed) {
 				fail("%s: the replay %s '%s', unlike the mask", where, replayed ? "takes" : "refuses",
@@ -90,7 +92,7 @@ final class Walks {
 		byte[] text = Bytes.NONE;
 		for (int step = 0; step < steps; step++) {
 			String where = grammar.source().text() + "\nafter '" + new String(text, StandardCharsets.UTF_8) + "'";
-			int[] tokens = checkedMask(matcher, grammar.index(), where);
+			int[] tokens = checkedMask(matcher::copy, grammar.index(), where);
 			assertThat(matcher.expected()).isNotBlank();
 			matcher.openRules(4).forEach(grammar::definitionOf);
 			if (matcher.endingLength() < 2000) {
