@@ -24,6 +24,8 @@ public class FallbackLog {
 
 	private static final int LONGEST_POINTER = 200;
 
+	private static final String OTHER_KEYWORD = "other";
+
 	private final Map<FallbackEvent.Type, Counter> counters = new EnumMap<>(FallbackEvent.Type.class);
 
 	private final Meter.MeterProvider<Counter> overruled;
@@ -32,6 +34,8 @@ public class FallbackLog {
 		this.overruled = Counter.builder("formwork.values.overruled")
 			.description("Values that a schema changed, by the keyword that did")
 			.withRegistry(meters);
+		// An alert needs a series before the first value is overruled.
+		this.overruled.withTag("keyword", OTHER_KEYWORD);
 		for (FallbackEvent.Type type : FallbackEvent.Type.values()) {
 			this.counters.put(type,
 					Counter.builder("formwork.fallbacks")
@@ -45,7 +49,7 @@ public class FallbackLog {
 		Objects.requireNonNull(this.counters.get(event.type())).increment();
 		if (event.type() == FallbackEvent.Type.VALUE_OVERRULED) {
 			String keyword = Objects.toString(event.keyword(), "");
-			this.overruled.withTag("keyword", KeywordNames.ALL.contains(keyword) ? keyword : "other").increment();
+			this.overruled.withTag("keyword", KeywordNames.ALL.contains(keyword) ? keyword : OTHER_KEYWORD).increment();
 		}
 		// The detail can quote the output, which stays out of logs. The pointer is quoted
 		// because its keys are users' text.

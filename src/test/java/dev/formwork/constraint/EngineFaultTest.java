@@ -11,6 +11,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
+import dev.formwork.cfg.syntax.GrammarSource;
 import dev.formwork.grammar.Grammar;
 import dev.formwork.grammar.GrammarOptions;
 import dev.formwork.grammar.Matcher;
@@ -173,8 +174,9 @@ class EngineFaultTest {
 		}
 
 		@Override
-		public CompiledSchema get(JsonNode schema, GrammarOptions options, RepairMode repairs, ModelDialect dialect) {
-			CompiledSchema real = super.get(schema, options, repairs, dialect);
+		public CompiledSchema get(JsonNode schema, GrammarSource source, GrammarOptions options, RepairMode repairs,
+				ModelDialect dialect) {
+			CompiledSchema real = super.get(schema, source, options, repairs, dialect);
 			List<String> failing = List.of(schema.get("title").asString().split(" ", -1));
 			Grammar grammar = Mockito.mock(Grammar.class);
 			Mockito.when(grammar.newMatcher()).then((_) -> faulty(real.grammar().newMatcher(), failing));

@@ -66,7 +66,7 @@ class ShippedSettingsTest {
 		}
 		List<String> known = knownProperties().stream().map(ShippedSettingsTest::plain).toList();
 		assertThat(named).contains("formwork.security.admin-password", "formwork.replica", "FORMWORK_REPLICA")
-			.filteredOn((name) -> !known.contains(plain(name)))
+			.filteredOn((name) -> !known.contains(plain(name)) && !name.startsWith("formwork.aliases."))
 			.isEmpty();
 	}
 

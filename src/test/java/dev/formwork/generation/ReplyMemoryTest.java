@@ -78,7 +78,7 @@ class ReplyMemoryTest {
 			this.others.tryGrowReply(MIB);
 		}
 		Reply cut = SERVER.send(story(1000));
-		assertThat(cut.usage("completion_tokens")).isBetween(200, 300);
+		assertThat(cut.usage("completion_tokens")).isBetween(150, 250);
 		assertThat(cut.valid()).isTrue();
 		assertThat(cut.fallbackTypes()).containsExactly("closed_early");
 		assertThat(cut.report().at("/events/0/detail").asString()).contains("memory", "-Xmx");

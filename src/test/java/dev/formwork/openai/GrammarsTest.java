@@ -107,10 +107,10 @@ class GrammarsTest {
 
 	@Test
 	void aModelWhoseEveryChoiceIsTooLongGetsTheEndingsOwnToken() {
-		Reply reply = this.server.send(chat(says("<")).with("grammar", "root ::= \"<\" (\"weather\" | \"xyz\")")
+		Reply reply = this.server.send(chat(says("<")).with("grammar", "root ::= \"<\" (\"true\" | \"maybe\")")
 			.with("max_tokens", 2)
-			.with("logit_bias", Map.of((int) 'x', 5)));
-		assertThat(reply.content()).isEqualTo("<weather");
+			.with("logit_bias", Map.of((int) 't', 5)));
+		assertThat(reply.content()).isEqualTo("<true");
 		assertThat(reply.fallbackTypes()).containsExactly("closed_early");
 	}
 

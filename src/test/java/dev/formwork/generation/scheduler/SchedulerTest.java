@@ -50,7 +50,8 @@ class SchedulerTest {
 				"formwork.scheduler.prefix-cache=false", "formwork.scheduler.partial-logits=false",
 				"formwork.scheduler.forced-tokens=false", "formwork.scheduler.prefill-chunk=100000");
 		small = TestServer.start(new ScriptedModels(), "formwork.scheduler.kv-budget=" + BUDGET_TOKENS + "KB",
-				"formwork.scheduler.prefill-chunk=40", "formwork.scheduler.forced-tokens=false");
+				"formwork.scheduler.prefill-chunk=40", "formwork.scheduler.forced-tokens=false",
+				"formwork.admin.record-fields=false");
 	}
 
 	@AfterAll

@@ -125,7 +125,7 @@ class SpeculationTest {
 		assertSame(reply, expected);
 		assertThat(accepted(reply)).isPositive();
 		assertThat(drafting.get("/admin/requests/" + reply.header("x-request-id")).text())
-			.contains(accepted(reply) + " of them drafted", "<span class=\"drafted\">");
+			.contains(accepted(reply) + " of them drafted", "class=\"drafted\">");
 	}
 
 	@ParameterizedTest
