@@ -25,7 +25,6 @@ import dev.formwork.support.Texts;
 import dev.formwork.text.Tokenizer;
 import dev.formwork.text.Vocabulary;
 import dev.formwork.trie.TokenBits;
-import tools.jackson.databind.node.StringNode;
 
 /**
  * Makes the terminals of one grammar for one vocabulary, at the cost of the current
@@ -107,11 +106,9 @@ final class TerminalCompiler {
 	 * @throws GrammarException if no automaton of a reasonable size matches it
 	 */
 	Terminal lexeme(Expression expression, Rule rule) {
-		String name = Texts.keepChars(switch (expression) {
-			case Expression.Literal literal -> StringNode.valueOf(literal.text()).toString();
-			case Expression.Pattern pattern when !rule.terminal() -> pattern.spelling();
-			default -> rule.name();
-		}, LONGEST_NAME, Texts.ELLIPSIS);
+		String name = Texts.keepChars(
+				(rule.terminal() && !(expression instanceof Expression.Literal)) ? rule.name() : expression.spelling(),
+				LONGEST_NAME, Texts.ELLIPSIS);
 		if (expression instanceof Expression.Literal(String text, boolean ignoreCase)
 				&& (!ignoreCase || text.chars().allMatch((c) -> c < 0x80))) {
 			this.sizeInBytes += 2L * text.length();

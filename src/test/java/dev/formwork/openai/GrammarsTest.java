@@ -219,6 +219,7 @@ class GrammarsTest {
 		assertThat(check.get("results").findValuesAsString("offset")).containsExactly("10", "8", "9");
 		assertThat(check.at("/results/1/message").stringValue()).isEqualTo(
 				"At line 1, column 11, it has \";\" where the grammar expects more of /[a-z0-9]+/, \"+\" or \")\"");
+		assertThat(check(SUMS, "total = +").at("/results/0/expected").stringValue()).isEqualTo("[a-z0-9]+ or \"(\"");
 		assertThat(check.at("/notes/0/detail").stringValue())
 			.isEqualTo("Nothing uses the rule 'spare' at line 4, column 1");
 		assertThat(check.get("samples")).hasSize(10)

@@ -1,9 +1,11 @@
 package dev.formwork.cfg.syntax;
 
 import java.util.List;
+import java.util.stream.Collectors;
 
 import dev.formwork.automaton.Regex;
 import dev.formwork.support.Internal;
+import tools.jackson.databind.node.StringNode;
 
 /**
  * The right side of a rule, or a part of it. An {@code offset} is its place in the
@@ -19,6 +21,21 @@ public sealed interface Expression {
 	/** The expressions directly inside this one. */
 	default List<Expression> parts() {
 		return List.of();
+	}
+
+	/** Much as it was written. */
+	default String spelling() {
+		return switch (this) {
+			case Literal(String text, boolean _) -> StringNode.valueOf(text).toString();
+			case Reference(String name, int _) -> name;
+			case Repeat(Expression body, int min, int max) ->
+				((body instanceof Sequence) ? "(" + body.spelling() + ")" : body.spelling())
+						+ ((max != Regex.UNBOUNDED) ? ((min == 0 && max == 1) ? "?" : "{" + min + "," + max + "}")
+								: (min > 1) ? "{" + min + ",}" : (min == 0) ? "*" : "+");
+			case Choice(List<Expression> options) ->
+				options.stream().map(Expression::spelling).collect(Collectors.joining(" | ", "(", ")"));
+			default -> parts().stream().map(Expression::spelling).collect(Collectors.joining(" "));
+		};
 	}
 
 	static Expression sequence(List<Expression> parts) {
