@@ -109,7 +109,7 @@ class GrammarsTest {
 	void aModelWhoseEveryChoiceIsTooLongGetsTheEndingsOwnToken() {
 		Reply reply = this.server.send(chat(says("<")).with("grammar", "root ::= \"<\" (\"true\" | \"maybe\")")
 			.with("max_tokens", 2)
-			.with("logit_bias", Map.of((int) 't', 5)));
+			.with("logit_bias", Map.of((int) 't', 20)));
 		assertThat(reply.content()).isEqualTo("<true");
 		assertThat(reply.fallbackTypes()).containsExactly("closed_early");
 	}
