@@ -56,7 +56,12 @@ class ReplicasIT {
 
 	@BeforeAll
 	static void start(@TempDir Path folder) throws Exception {
-		stack = new Stack(folder, (MODEL != null) ? MODEL : TinyModel.write(folder.resolve("model")).toString());
+		Path tiny = TinyModel.write(folder.resolve("model"));
+		// Its own template shows only the last message, and so nothing of a stored
+		// conversation.
+		Files.writeString(tiny.resolve("chat_template.jinja"),
+				"{% for turn in messages if turn.role == 'user' %}{{ turn.content }}{% endfor %}<|im_start|>");
+		stack = new Stack(folder, (MODEL != null) ? MODEL : tiny.toString());
 		stack.start();
 	}
 

@@ -107,9 +107,9 @@ class GrammarsTest {
 
 	@Test
 	void aModelWhoseEveryChoiceIsTooLongGetsTheEndingsOwnToken() {
-		Reply reply = this.server.send(chat(says("<")).with("grammar", "root ::= \"<\" (\"true\" | \"maybe\")")
-			.with("max_tokens", 2)
-			.with("logit_bias", Map.of((int) 't', 20)));
+		Reply reply = this.server.send(chat(says("<").then((turn) -> turn.boost("t", 10)))
+			.with("grammar", "root ::= \"<\" (\"true\" | \"maybe\")")
+			.with("max_tokens", 2));
 		assertThat(reply.content()).isEqualTo("<true");
 		assertThat(reply.fallbackTypes()).containsExactly("closed_early");
 	}
