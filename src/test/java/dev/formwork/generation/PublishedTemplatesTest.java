@@ -61,6 +61,7 @@ class PublishedTemplatesTest {
 	}
 
 	private static LoadedModel load(String template) {
+		InstalledTools.require("chat-templates");
 		return new ScriptedModels().load(ScriptedModels.PUBLISHED + template);
 	}
 
