@@ -126,6 +126,12 @@ def ask_all(server: Server, variant: Variant, cases: Sequence[Case], saved: Save
                 print(time.strftime("%H:%M:%S"), f"{done} of {len(cases)}", file=sys.stderr)
 
 
+def dropped_its_call(reply: Json) -> bool:
+    """Whether Formwork's check of calls replaced a call with words."""
+    reports = (choice.get("constraint_report", {}) for choice in reply.get("choices", []))
+    return any(event["type"] == "tool_skipped" for report in reports for event in report.get("events", []))
+
+
 def figures(variant: Variant, cases: Sequence[Case], saved: SavedReplies) -> Json:
     entries = [saved.get(case.id, variant.request(case)) for case in cases]
     replies = [entry["reply"] for entry in entries]
@@ -138,6 +144,7 @@ def figures(variant: Variant, cases: Sequence[Case], saved: SavedReplies) -> Jso
         "auroc": tally.auroc(),
         "calibration_error": tally.calibration_error(),
         "refused": sum("error" in reply for reply in replies),
+        "dropped_calls": sum(map(dropped_its_call, replies)),
         "prompt_tokens": statistics.mean(reply.get("usage", {}).get("prompt_tokens", 0) for reply in replies),
         "output_tokens": statistics.mean(reply.get("usage", {}).get("completion_tokens", 0) for reply in replies),
         "seconds_per_case": statistics.mean(entry["seconds"] for entry in entries),

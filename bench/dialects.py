@@ -5,13 +5,12 @@ import json
 import os
 import sys
 from collections.abc import Callable
-from pathlib import Path
 
 import agents
-from huggingface_hub import snapshot_download
 from openai import AsyncOpenAI, OpenAI
 
 import formwork_build
+import real_model
 import servers
 from servers import Json
 
@@ -106,8 +105,7 @@ def main() -> None:
     failures = []
     for model in arguments.models:
         print(model)
-        folder = Path(snapshot_download(model, allow_patterns=["*.json", "*.jinja", "model*.safetensors"]))
-        with servers.formwork(jar, folder, arguments.threads) as server:
+        with servers.formwork(jar, real_model.download(model), arguments.threads) as server:
             for check in arguments.checks or (CHECKS if model == THINKER else ROUTES):
                 problems = CHECKS[check](f"http://{servers.HOST}:{server.port}/v1")
                 failures += [f"{model}, {check}: {problem}" for problem in problems]

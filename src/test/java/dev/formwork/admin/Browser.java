@@ -1,10 +1,11 @@
 package dev.formwork.admin;
 
 import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.logging.Level;
 
 import org.awaitility.core.ConditionFactory;
@@ -21,6 +22,7 @@ import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.junit.jupiter.api.Assertions.fail;
 import static org.junit.jupiter.api.Assumptions.abort;
 
@@ -108,12 +110,19 @@ final class Browser implements AutoCloseable {
 					.isEmpty());
 				assertThat(run("return getComputedStyle(document.body).backgroundColor")).as(as)
 					.isEqualTo(scheme.equals("dark") ? "rgb(17, 20, 21)" : "rgb(245, 245, 242)");
-				Optional.ofNullable(System.getProperty("screenshots"))
-					.ifPresent((folder) -> this.driver.getScreenshotAs(OutputType.FILE)
-						.renameTo(new File(folder, as + ".png")));
+				saveScreenshot(as);
 			}
 		}
 		assertThat(run("return document.compatMode")).as(name).isEqualTo("CSS1Compat");
+	}
+
+	private void saveScreenshot(String name) {
+		String folder = System.getProperty("screenshots");
+		if (folder != null) {
+			assertThatNoException()
+				.isThrownBy(() -> Files.write(Files.createDirectories(Path.of(folder)).resolve(name + ".png"),
+						this.driver.getScreenshotAs(OutputType.BYTES)));
+		}
 	}
 
 	void press(Keys key) {

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-import dev.formwork.openai.ValidationTest;
 import dev.formwork.testing.Reply;
 import dev.formwork.testing.Request;
 import dev.formwork.testing.Run;
@@ -20,11 +19,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.StringNode;
 
-import static dev.formwork.openai.StructuredOutputTest.CITY;
-import static dev.formwork.openai.StructuredOutputTest.PARIS;
 import static dev.formwork.testing.Request.chat;
 import static dev.formwork.testing.Request.json;
 import static dev.formwork.testing.Request.message;
+import static dev.formwork.testing.Samples.CITY;
+import static dev.formwork.testing.Samples.DOUBLED;
+import static dev.formwork.testing.Samples.NOT_DOUBLED;
+import static dev.formwork.testing.Samples.PARIS;
 import static dev.formwork.testing.Script.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -214,10 +215,9 @@ class MessagesTest {
 
 	@Test
 	void aStreamThatFailsEndsWithAnErrorEvent() {
-		Reply reply = this.server
-			.send(withSchema(says(ValidationTest.BAD), ValidationTest.DOUBLED).with("stream", true));
+		Reply reply = this.server.send(withSchema(says(NOT_DOUBLED), DOUBLED).with("stream", true));
 		assertThat(reply.text()).contains("event: error\n").doesNotContain("message_stop");
-		assertThat(reply.json().at("/error/text").asString()).isEqualTo(ValidationTest.BAD);
+		assertThat(reply.json().at("/error/text").asString()).isEqualTo(NOT_DOUBLED);
 	}
 
 }

@@ -1,22 +1,17 @@
 package dev.formwork.grammar;
 
-import java.nio.charset.StandardCharsets;
-
 import dev.formwork.constraint.DocumentValidator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+import static dev.formwork.testing.ScriptedTokenizer.utf8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 class ExponentTest {
 
 	private static Matcher after(String schema, String prefix) {
 		return Grammars.after(Grammars.compile(schema), prefix);
-	}
-
-	private static byte[] bytes(String text) {
-		return text.getBytes(StandardCharsets.UTF_8);
 	}
 
 	@ParameterizedTest
@@ -58,7 +53,7 @@ class ExponentTest {
 			{`minimum`:1}                      | 1e30  | 9
 			""")
 	void aByteThatNoExponentMakesGoodIsRefused(String schema, String prefix, String deadEnd) {
-		assertThat(after(schema, prefix).advance(bytes(deadEnd))).isFalse();
+		assertThat(after(schema, prefix).advance(utf8(deadEnd))).isFalse();
 	}
 
 	@ParameterizedTest
@@ -90,21 +85,21 @@ class ExponentTest {
 	void digitsThatNeedAnExponentAreCappedAndHaveAShortWayOut() {
 		Matcher matcher = after("{`maximum`:100}", "9".repeat(40));
 		assertThat(matcher.reachedCap()).isEqualTo(Matcher.Cap.DIGITS);
-		assertThat(matcher.advance(bytes("9"))).isFalse();
-		assertThat(matcher.advance(bytes("." + "9".repeat(40)))).isTrue();
-		assertThat(matcher.advance(bytes("9"))).isFalse();
+		assertThat(matcher.advance(utf8("9"))).isFalse();
+		assertThat(matcher.advance(utf8("." + "9".repeat(40)))).isTrue();
+		assertThat(matcher.advance(utf8("9"))).isFalse();
 		assertThat(matcher.ending().bytes()).asString().isEqualTo("e-38");
 	}
 
 	@Test
 	void theLastDigitsBeforeTheCapMustReachAMember() {
-		assertThat(after("{`minimum`:1}", "0." + "0".repeat(39)).advance(bytes("0"))).isFalse();
+		assertThat(after("{`minimum`:1}", "0." + "0".repeat(39)).advance(utf8("0"))).isFalse();
 		assertThat(after("{`multipleOf`:3}", "1." + "0".repeat(39)).expected()).isEqualTo("a digit (258)");
 	}
 
 	@Test
 	void aTinyUniqueItemDoesNotRaiseTheCapOfTheNext() {
-		assertThat(after("{`uniqueItems`:true}", "[1e-999,0." + "1".repeat(40)).advance(bytes("1"))).isFalse();
+		assertThat(after("{`uniqueItems`:true}", "[1e-999,0." + "1".repeat(40)).advance(utf8("1"))).isFalse();
 	}
 
 	@Test

@@ -19,9 +19,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
-import static dev.formwork.openai.StructuredOutputTest.VALUES;
 import static dev.formwork.testing.Request.chat;
 import static dev.formwork.testing.Request.json;
+import static dev.formwork.testing.Samples.VALUES;
 import static dev.formwork.testing.Script.says;
 import static org.assertj.core.api.Assertions.assertThat;
 

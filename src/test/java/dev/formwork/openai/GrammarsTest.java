@@ -19,9 +19,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 
-import static dev.formwork.openai.StructuredOutputTest.CITY;
 import static dev.formwork.testing.Request.chat;
 import static dev.formwork.testing.Request.response;
+import static dev.formwork.testing.Samples.CITY;
 import static dev.formwork.testing.Script.says;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -13,11 +13,11 @@ import dev.formwork.testing.TestServer;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ArrayNode;
 
-import static dev.formwork.openai.StructuredOutputTest.CITY;
-import static dev.formwork.openai.StructuredOutputTest.PARIS;
 import static dev.formwork.testing.Request.chat;
 import static dev.formwork.testing.Request.json;
 import static dev.formwork.testing.Request.response;
+import static dev.formwork.testing.Samples.CITY;
+import static dev.formwork.testing.Samples.PARIS;
 import static dev.formwork.testing.Script.says;
 import static org.assertj.core.api.Assertions.assertThat;
 

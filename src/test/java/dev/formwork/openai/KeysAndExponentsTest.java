@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-import static dev.formwork.openai.StructuredOutputTest.assertStopsWith;
+import static dev.formwork.testing.Reply.assertStopsWith;
 import static dev.formwork.testing.Request.chat;
 import static dev.formwork.testing.Request.json;
 import static dev.formwork.testing.Script.says;

@@ -12,10 +12,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-import static dev.formwork.openai.StructuredOutputTest.CITY;
-import static dev.formwork.openai.StructuredOutputTest.PARIS;
 import static dev.formwork.testing.Request.chat;
 import static dev.formwork.testing.Request.message;
+import static dev.formwork.testing.Samples.CITY;
+import static dev.formwork.testing.Samples.PARIS;
 import static dev.formwork.testing.Script.says;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -11,9 +11,9 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-import static dev.formwork.openai.StructuredOutputTest.VALUES;
 import static dev.formwork.testing.Request.chat;
 import static dev.formwork.testing.Request.json;
+import static dev.formwork.testing.Samples.VALUES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** The smallest real model, over HTTP. */

@@ -14,6 +14,7 @@ import tools.jackson.databind.JsonNode;
 
 import static dev.formwork.testing.Request.chat;
 import static dev.formwork.testing.Request.response;
+import static dev.formwork.testing.Samples.q;
 import static dev.formwork.testing.Script.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,10 +30,6 @@ class RepairedSchemasTest {
 	private static final String CALL = q("<tool_call>\n{`name`: `weigh`, `arguments`: {`kg`:1.5}}\n</tool_call>");
 
 	private final TestServer server = TestServer.scripted();
-
-	private static String q(String text) {
-		return text.replace('`', '"');
-	}
 
 	/** The last column is the code of the refusal without repairs, if there is one. */
 	@ParameterizedTest

@@ -21,22 +21,17 @@ import org.junit.jupiter.params.provider.FieldSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
+import static dev.formwork.testing.Reply.assertStopsWith;
 import static dev.formwork.testing.Request.chat;
 import static dev.formwork.testing.Request.json;
+import static dev.formwork.testing.Samples.CITY;
+import static dev.formwork.testing.Samples.PARIS;
+import static dev.formwork.testing.Samples.VALUES;
 import static dev.formwork.testing.Script.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Models that fight the mask in the ways that have broken other servers. */
-public class StructuredOutputTest {
-
-	static final String VALUES = """
-			{"type": "object", "properties": {"values": {"type": "array", "items": {"type": "integer"}}},
-			 "required": ["values"], "additionalProperties": false}""";
-
-	public static final String CITY = """
-			{"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}""";
-
-	public static final String PARIS = "{\"city\":\"Paris\"}";
+class StructuredOutputTest {
 
 	private final TestServer server = TestServer.scripted();
 
@@ -288,12 +283,6 @@ public class StructuredOutputTest {
 	void aSchemaMayBeABooleanOrAString() {
 		assertStopsWith("null", this.server.send(chat(says("null")).schema("true")));
 		assertStopsWith("5", this.server.send(chat(says("6")).schema("\"{\\\"const\\\": 5}\"")));
-	}
-
-	public static void assertStopsWith(String content, Reply reply) {
-		assertThat(reply.content()).isEqualTo(content);
-		assertThat(reply.finishReason()).isEqualTo("stop");
-		assertThat(reply.valid()).isTrue();
 	}
 
 }

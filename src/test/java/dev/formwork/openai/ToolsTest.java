@@ -20,10 +20,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-import static dev.formwork.openai.StructuredOutputTest.CITY;
-import static dev.formwork.openai.StructuredOutputTest.PARIS;
-import static dev.formwork.openai.StructuredOutputTest.assertStopsWith;
+import static dev.formwork.testing.Reply.assertStopsWith;
 import static dev.formwork.testing.Request.chat;
+import static dev.formwork.testing.Samples.CITY;
+import static dev.formwork.testing.Samples.PARIS;
 import static dev.formwork.testing.Script.says;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -7,20 +7,16 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.junit.jupiter.api.Test;
 
-import static dev.formwork.openai.StructuredOutputTest.assertStopsWith;
+import static dev.formwork.testing.Reply.assertStopsWith;
 import static dev.formwork.testing.Request.chat;
+import static dev.formwork.testing.Samples.DOUBLED;
+import static dev.formwork.testing.Samples.IS_DOUBLED;
+import static dev.formwork.testing.Samples.NOT_DOUBLED;
 import static dev.formwork.testing.Script.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Keywords that the grammar cannot enforce, and the validator that decides instead. */
-public class ValidationTest {
-
-	public static final String DOUBLED = """
-			{"type": "object", "properties": {"a": {"type": "string", "pattern": "^(.+)\\\\1$"}}, "required": ["a"]}""";
-
-	public static final String GOOD = "{\"a\":\"xyxy\"}";
-
-	public static final String BAD = "{\"a\":\"xyz\"}";
+class ValidationTest {
 
 	private static final String RELAXED = "keyword_relaxed /properties/a/pattern";
 
@@ -33,8 +29,8 @@ public class ValidationTest {
 		Counter counter = this.server.bean(MeterRegistry.class)
 			.counter("formwork.fallbacks", "type", "keyword_relaxed");
 		double before = counter.count();
-		Reply reply = this.server.send(chat(says(GOOD)).schema(DOUBLED));
-		assertStopsWith(GOOD, reply);
+		Reply reply = this.server.send(chat(says(IS_DOUBLED)).schema(DOUBLED));
+		assertStopsWith(IS_DOUBLED, reply);
 		assertThat(reply.fallbacks()).containsExactly(RELAXED);
 		assertThat(counter.count()).isEqualTo(before + 1);
 	}
@@ -49,25 +45,25 @@ public class ValidationTest {
 
 	@Test
 	void aRejectedDocumentIsTriedAgainWithTheComplaint() {
-		Run run = Run.of((turn) -> says(turn.prompt().contains("At /a: ") ? GOOD : BAD).rank(turn));
+		Run run = Run.of((turn) -> says(turn.prompt().contains("At /a: ") ? IS_DOUBLED : NOT_DOUBLED).rank(turn));
 		Reply reply = this.server.send(chat(run.tag()).schema(DOUBLED));
-		assertStopsWith(GOOD, reply);
+		assertStopsWith(IS_DOUBLED, reply);
 		assertThat(reply.fallbacks()).containsExactly(RELAXED, FAILED);
-		assertThat(run.prompt()).contains("assistant\n" + BAD);
+		assertThat(run.prompt()).contains("assistant\n" + NOT_DOUBLED);
 	}
 
 	@Test
 	void afterTwoNewTriesItIsA422WithTheText() {
-		Reply reply = this.server.send(chat(says(BAD)).schema(DOUBLED));
+		Reply reply = this.server.send(chat(says(NOT_DOUBLED)).schema(DOUBLED));
 		assertThat(reply.error(422, "output_invalid", null)).contains("/a", "3 tries");
-		assertThat(reply.json().at("/error/text").asString()).isEqualTo(BAD);
+		assertThat(reply.json().at("/error/text").asString()).isEqualTo(NOT_DOUBLED);
 		assertThat(reply.fallbacks()).containsExactly(RELAXED, FAILED, FAILED, FAILED);
 		assertThat(reply.header("x-should-retry")).isEqualTo("false");
 	}
 
 	@Test
 	void aStreamCannotBeTakenBackAndEndsInAnError() {
-		Reply reply = this.server.send(chat(says(BAD)).schema(DOUBLED).streamed(true));
+		Reply reply = this.server.send(chat(says(NOT_DOUBLED)).schema(DOUBLED).streamed(true));
 		reply.error(200, "output_invalid", null);
 		assertThat(reply.fallbacks()).containsExactly(RELAXED, FAILED);
 		assertThat(reply.text()).doesNotContain("\"finish_reason\":\"");
@@ -85,7 +81,7 @@ public class ValidationTest {
 	@Test
 	void aToolsArgumentsAreCheckedAndTheErrorNamesTheTool() {
 		Reply reply = this.server
-			.send(chat(says("{\"name\": \"twice\", \"arguments\": " + BAD + "}")).tool("twice", DOUBLED));
+			.send(chat(says("{\"name\": \"twice\", \"arguments\": " + NOT_DOUBLED + "}")).tool("twice", DOUBLED));
 		assertThat(reply.error(422, "output_invalid", null)).contains("'twice'", "/a");
 		assertThat(reply.fallbacks()).containsExactly(RELAXED, FAILED, FAILED, FAILED);
 	}

@@ -16,6 +16,7 @@ import tools.jackson.databind.JsonNode;
 
 import static dev.formwork.testing.Request.chat;
 import static dev.formwork.testing.Request.response;
+import static dev.formwork.testing.Samples.q;
 import static dev.formwork.testing.Script.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,10 +30,6 @@ class VerbatimOverHttpTest {
 	private static final String EMAIL = needing(",`format`:`email`");
 
 	private final TestServer server = TestServer.scripted();
-
-	private static String q(String text) {
-		return text.replace('`', '"');
-	}
 
 	private static String needing(String keywords) {
 		return q("{`type`:`object`,`required`:[`v`],`properties`:{`v`:{`type`:`string`,`x-verbatim`:true" + keywords

@@ -68,6 +68,11 @@ public record Reply(int status, HttpHeaders headers, String text, JsonNode json,
 		return this.json.at("/usage/" + pointer).intValue();
 	}
 
+	/** The logprob of every token, in every choice. */
+	public double[] logprobs() {
+		return this.json.findValues("logprob").stream().mapToDouble(JsonNode::asDouble).toArray();
+	}
+
 	/** Asserts an error in OpenAI's format, and returns its message. */
 	public String error(int status, String code, String param) {
 		JsonNode error = this.json.path("error");
@@ -76,6 +81,12 @@ public record Reply(int status, HttpHeaders headers, String text, JsonNode json,
 		assertThat(error.get("code").asString()).as(this.text).isEqualTo(code);
 		assertThat(error.get("param").stringValue(null)).as(this.text).isEqualTo(param);
 		return error.get("message").asString();
+	}
+
+	public static void assertStopsWith(String content, Reply reply) {
+		assertThat(reply.content()).isEqualTo(content);
+		assertThat(reply.finishReason()).isEqualTo("stop");
+		assertThat(reply.valid()).isTrue();
 	}
 
 }

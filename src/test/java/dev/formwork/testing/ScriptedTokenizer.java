@@ -53,7 +53,7 @@ public final class ScriptedTokenizer implements Tokenizer {
 		this.vocabulary = new Vocabulary(bytes, ENDS.stream().mapToInt(this::id).toArray());
 	}
 
-	static byte[] utf8(String text) {
+	public static byte[] utf8(String text) {
 		return text.getBytes(StandardCharsets.UTF_8);
 	}
 

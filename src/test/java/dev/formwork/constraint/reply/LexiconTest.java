@@ -1,6 +1,5 @@
 package dev.formwork.constraint.reply;
 
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -13,6 +12,7 @@ import dev.formwork.support.Bytes;
 import org.junit.jupiter.api.Test;
 
 import static dev.formwork.testing.ScriptedModels.TOKENIZER;
+import static dev.formwork.testing.ScriptedTokenizer.utf8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** The vocabulary's trie has {@code </think>} as text, and the lexicon must not. */
@@ -22,10 +22,6 @@ class LexiconTest {
 			List.of("</think>", "[ARGS]"), "");
 
 	private static final Phase ANY_TEXT = Prose.text(LEXICON, Bytes.NONE);
-
-	private static byte[] utf8(String text) {
-		return text.getBytes(StandardCharsets.UTF_8);
-	}
 
 	@Test
 	void aMarkersTokenSpellsItsSymbolAndNotItsText() {

@@ -1,6 +1,5 @@
 package dev.formwork.constraint.reply;
 
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Set;
 
@@ -18,6 +17,7 @@ import dev.formwork.schema.SchemaLimits;
 import org.junit.jupiter.api.Test;
 
 import static dev.formwork.testing.ScriptedModels.TOKENIZER;
+import static dev.formwork.testing.ScriptedTokenizer.utf8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Each verdict, at the budget where it begins to apply. */
@@ -43,10 +43,6 @@ class WindDownTest {
 				JsonNotation.start(new PromptText(new int[0], LEXICON), OptionalMember.before(Set.of())),
 				(_) -> Phase.Finished.INSTANCE);
 		return (Document) start.read(utf8(written), Output.NOWHERE);
-	}
-
-	private static byte[] utf8(String text) {
-		return text.getBytes(StandardCharsets.UTF_8);
 	}
 
 	private static WindDown.Verdict judge(WindDown windDown, Document before, String token, int budget) {

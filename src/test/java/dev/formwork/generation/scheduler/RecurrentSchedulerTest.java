@@ -202,11 +202,7 @@ class RecurrentSchedulerTest {
 		assertThat(actual.status()).as(actual.text()).isEqualTo(200);
 		assertThat(actual.json().findValuesAsString("token")).isNotEmpty()
 			.isEqualTo(expected.json().findValuesAsString("token"));
-		assertThat(logprobs(actual)).containsExactly(logprobs(expected), within(1e-3));
-	}
-
-	private static double[] logprobs(Reply reply) {
-		return reply.json().findValues("logprob").stream().mapToDouble(JsonNode::asDouble).toArray();
+		assertThat(actual.logprobs()).containsExactly(expected.logprobs(), within(1e-3));
 	}
 
 	private static int cached(Reply reply) {

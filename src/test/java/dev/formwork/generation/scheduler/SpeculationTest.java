@@ -19,7 +19,6 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.FieldSource;
-import tools.jackson.databind.JsonNode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -180,14 +179,10 @@ class SpeculationTest {
 		assertThat(actual.status()).as(actual.text()).isEqualTo(200);
 		assertThat(actual.content()).isEqualTo(expected.content());
 		assertThat(actual.usage("completion_tokens")).isEqualTo(expected.usage("completion_tokens"));
-		assertThat(logprobs(actual)).containsExactly(logprobs(expected), within(1e-3));
+		assertThat(actual.logprobs()).containsExactly(expected.logprobs(), within(1e-3));
 		if (this.backend == TestBackends.JVM) {
 			assertThat(actual.json().get("choices")).isEqualTo(expected.json().get("choices"));
 		}
-	}
-
-	private static double[] logprobs(Reply reply) {
-		return reply.json().findValues("logprob").stream().mapToDouble(JsonNode::asDouble).toArray();
 	}
 
 	private static int accepted(Reply reply) {

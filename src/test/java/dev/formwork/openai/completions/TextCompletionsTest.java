@@ -15,10 +15,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
-import static dev.formwork.openai.StructuredOutputTest.CITY;
-import static dev.formwork.openai.StructuredOutputTest.PARIS;
 import static dev.formwork.testing.Request.completion;
 import static dev.formwork.testing.Request.json;
+import static dev.formwork.testing.Samples.CITY;
+import static dev.formwork.testing.Samples.PARIS;
 import static dev.formwork.testing.Script.says;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -18,12 +18,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-import static dev.formwork.openai.StructuredOutputTest.CITY;
-import static dev.formwork.openai.StructuredOutputTest.PARIS;
 import static dev.formwork.testing.Request.chat;
 import static dev.formwork.testing.Request.json;
 import static dev.formwork.testing.Request.message;
 import static dev.formwork.testing.Request.response;
+import static dev.formwork.testing.Samples.CITY;
+import static dev.formwork.testing.Samples.PARIS;
 import static dev.formwork.testing.Script.says;
 import static org.assertj.core.api.Assertions.assertThat;
 

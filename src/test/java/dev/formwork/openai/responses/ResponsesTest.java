@@ -5,7 +5,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-import dev.formwork.openai.ValidationTest;
 import dev.formwork.testing.Reply;
 import dev.formwork.testing.Request;
 import dev.formwork.testing.Run;
@@ -18,10 +17,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
-import static dev.formwork.openai.StructuredOutputTest.CITY;
-import static dev.formwork.openai.StructuredOutputTest.PARIS;
 import static dev.formwork.testing.Request.json;
 import static dev.formwork.testing.Request.response;
+import static dev.formwork.testing.Samples.CITY;
+import static dev.formwork.testing.Samples.DOUBLED;
+import static dev.formwork.testing.Samples.IS_DOUBLED;
+import static dev.formwork.testing.Samples.NOT_DOUBLED;
+import static dev.formwork.testing.Samples.PARIS;
 import static dev.formwork.testing.Script.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -133,18 +135,14 @@ class ResponsesTest {
 
 	@Test
 	void aDiscardedTryLeavesNoTrace() {
-		Script learns = (turn) -> says(turn.prompt().contains("At /a: ") ? ValidationTest.GOOD : ValidationTest.BAD)
-			.rank(turn);
-		assertThat(this.server.send(withFormat(learns, ValidationTest.DOUBLED))
-			.json()
-			.get("output")
-			.findValuesAsString("text")).containsExactly(ValidationTest.GOOD);
+		Script learns = (turn) -> says(turn.prompt().contains("At /a: ") ? IS_DOUBLED : NOT_DOUBLED).rank(turn);
+		assertThat(this.server.send(withFormat(learns, DOUBLED)).json().get("output").findValuesAsString("text"))
+			.containsExactly(IS_DOUBLED);
 	}
 
 	@Test
 	void aStreamThatFailsEndsWithAnErrorAndAFailedResponse() {
-		Reply reply = this.server
-			.send(withFormat(says(ValidationTest.BAD), ValidationTest.DOUBLED).with("stream", true));
+		Reply reply = this.server.send(withFormat(says(NOT_DOUBLED), DOUBLED).with("stream", true));
 		assertThat(reply.events().get(reply.events().size() - 2).get("code").asString()).isEqualTo("output_invalid");
 		assertThat(reply.json().get("status").asString()).isEqualTo("failed");
 	}
