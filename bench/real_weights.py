@@ -9,6 +9,7 @@ from pathlib import Path
 import torch
 import transformers
 
+import expert_ties
 import formwork_build
 import real_model
 import servers
@@ -31,6 +32,30 @@ def formwork_reply(folder: Path) -> Json:
     return reply
 
 
+def compare_logprobs(model: torch.nn.Module, sequence: torch.Tensor, ours: list[float]) -> float:
+    """The largest difference over the reply, with which the sequence ends."""
+    routers = expert_ties.Routers(model)
+
+    def largest_difference() -> float:
+        with torch.no_grad():
+            theirs = model(sequence[:, :-1]).logits[0, -len(ours) :].log_softmax(-1).amax(-1)
+        return float((theirs - torch.tensor(ours)).abs().max())
+
+    difference = largest_difference()
+    print(f"Largest difference between the logprobs of {len(ours)} tokens: {difference:.4f}")
+    for tie in routers.ties():
+        if difference <= TOLERANCE:
+            break
+        margin = routers.margins[tie]
+        routers.swapped.add(tie)
+        if (swapped := largest_difference()) < difference:
+            difference = swapped
+            print(f"With the other of two experts {margin:.6f} apart, at {tie}: {difference:.4f}")
+        else:
+            routers.swapped.remove(tie)
+    return difference
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run real_weights", description=__doc__)
     parser.add_argument("model", help="a Hugging Face id")
@@ -45,23 +70,14 @@ def main() -> None:
         MESSAGES, add_generation_prompt=True, enable_thinking=False, return_dict=False
     )
     model = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
-    output = model.generate(
-        torch.tensor([prompt]),
-        max_new_tokens=len(ours),
-        do_sample=False,
-        output_logits=True,
-        return_dict_in_generate=True,
-    )
-    theirs = [logits[0].log_softmax(-1).max().item() for logits in output.logits]
-    text = tokenizer.decode(output.sequences[0, len(prompt) :], skip_special_tokens=True)
+    sequence = model.generate(torch.tensor([prompt]), max_new_tokens=len(ours), do_sample=False)
+    text = tokenizer.decode(sequence[0, len(prompt) :], skip_special_tokens=True)
 
     same_prompt = reply["usage"]["prompt_tokens"] == len(prompt)
     same_text = choice["message"]["content"].strip() == text.strip()
-    difference = max(abs(a - b) for a, b in zip(ours, theirs, strict=False))
     print(f"Formwork:     {choice['message']['content']!r}\ntransformers: {text!r}")
     print(f"Prompt tokens: {reply['usage']['prompt_tokens']} and {len(prompt)}")
-    print(f"Largest difference between the logprobs of {len(ours)} tokens: {difference:.4f}")
-    if not (same_prompt and same_text and difference <= TOLERANCE):
+    if not (same_prompt and same_text and compare_logprobs(model, sequence, ours) <= TOLERANCE):
         sys.exit(f"{model_id} does not match transformers")
 
 
